@@ -1,0 +1,1 @@
+"""Roundtrip: Travel and Highway, online."""
