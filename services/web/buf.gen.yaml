@@ -1,0 +1,13 @@
+version: v2
+clean: true
+inputs:
+  # The public protos: these two import all the others.
+  - directory: ../../proto
+    paths:
+      - ../../proto/roundtrip/v1/socket.proto
+      - ../../proto/roundtrip/v1/replay.proto
+plugins:
+  - local: protoc-gen-es
+    out: src/gen
+    include_imports: true
+    opt: target=ts
