@@ -1,0 +1,132 @@
+"""The browser page as the gateway serves it: a request in, a response out, and no network.
+
+Every address of the page gets the same document, whose script draws the screen. So fetching an
+invitation, as a messenger does for its preview, takes no seat.
+"""
+
+import gzip
+import html
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+# The addresses that services/web/src/routes.tsx draws.
+_SCREEN = re.compile(
+    r"/(?:(?:r|play|watch|replay)/[^/]{1,200}"
+    r"|(?:rules|profile|leaderboard)(?:/[^/]{1,200})?"
+    r"|tables|transfer|check)?/?"
+)
+_HTML = "text/html; charset=utf-8"
+_TYPES = {
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+}
+_GUARDS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+# A preview is fetched by a messenger's server, which does not know its reader's language.
+_PREVIEWS = {
+    "r": ("같이 한 판 해요 · Join my game", "누르면 바로 입장해요. Tap to take a seat."),
+    "watch": ("게임 구경하기 · Watch a game", "지금 진행 중인 판이에요. It is on right now."),
+    "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
+}
+_PREVIEW = ("Roundtrip", "가입 없이 바로 하는 보드게임. Board games with no sign-up.")
+_NOT_BUILT = (
+    b"<!doctype html><html lang=en><title>Roundtrip</title>"
+    b"<p>The page is not built. Run <code>npm ci && npm run build</code> in "
+    b"<code>services/web</code>, then start the gateway again.</p></html>"
+)
+
+
+class Page(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+class _File(NamedTuple):
+    content_type: str
+    plain: bytes
+    zipped: bytes
+
+
+class Site:
+    """The bundle in `folder`, held in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self.version = ""
+        self._document = ""
+        self._files: dict[str, _File] = {}
+        if (folder / "index.html").is_file():
+            self.version = (folder / "version").read_text(encoding="ascii")
+            self._document = (folder / "index.html").read_text(encoding="utf-8")
+            for file in folder.rglob("*"):
+                if file.suffix in _TYPES:
+                    address = f"/{file.relative_to(folder).as_posix()}"
+                    self._files[address] = _pack(_TYPES[file.suffix], file.read_bytes())
+
+    def respond(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
+        """Answers a GET of the raw target `path`. Others reach the page at `origin`."""
+        path = path.partition("?")[0]
+        if not self._document:
+            return _send(503, _pack(_HTML, _NOT_BUILT), headers, "no-store")
+        if file := self._files.get(path):
+            # An asset's name holds the hash of its contents.
+            lasting = path.startswith("/assets/")
+            caching = "public, max-age=31536000, immutable" if lasting else "public, max-age=86400"
+            return _send(200, file, headers, caching)
+        if path.startswith("/assets/"):
+            return _send(404, _pack("text/plain", b"Not found\n"), headers, "no-store")
+        known = _SCREEN.fullmatch(path)
+        document = self._document.replace("<!--preview-->", _preview(origin, path) if known else "")
+        file = _pack(_HTML, document.encode(errors="replace"))
+        return _send(200 if known else 404, file, headers, "no-cache")
+
+
+def _preview(origin: str, path: str) -> str:
+    title, description = _PREVIEWS.get(path.split("/")[1], _PREVIEW)
+    origin = origin.rstrip("/")
+    properties = {
+        "type": "website",
+        "site_name": "Roundtrip",
+        "title": title,
+        "description": description,
+        "url": origin + path,
+        "image": f"{origin}/preview.png",
+    }
+    return "".join(
+        f'<meta property="og:{name}" content="{html.escape(value)}">'
+        for name, value in properties.items()
+    )
+
+
+def _pack(content_type: str, plain: bytes) -> _File:
+    return _File(content_type, plain, gzip.compress(plain, mtime=0))
+
+
+def _send(status: int, file: _File, asked: Mapping[str, str], caching: str) -> Page:
+    headers = {
+        **_GUARDS,
+        "Content-Type": file.content_type,
+        "Cache-Control": caching,
+        "Vary": "Accept-Encoding",
+    }
+    if len(file.zipped) < len(file.plain) and _takes_gzip(asked.get("Accept-Encoding", "")):
+        return Page(status, {**headers, "Content-Encoding": "gzip"}, file.zipped)
+    return Page(status, headers, file.plain)
+
+
+def _takes_gzip(encodings: str) -> bool:
+    for entry in encodings.lower().replace(" ", "").split(","):
+        name, _, quality = entry.partition(";q=")
+        if name == "gzip":
+            return not re.fullmatch(r"0(\.0*)?", quality)
+    return False
