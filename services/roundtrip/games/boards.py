@@ -1,0 +1,56 @@
+"""What reading any game's board file needs."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import TypeVar
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from roundtrip.v1.games_pb2 import Board
+from roundtrip.v1.name_pb2 import Name
+
+Data = TypeVar("Data", bound=Message)
+
+MOST_MONEY = 100_000
+"""The largest figure on a board, which keeps any game's sums within 32 bits."""
+
+
+class BadBoard(ValueError):
+    """The message names the entry at fault."""
+
+
+def parse(text: str, data: Data) -> Data:
+    """Reads a board file, which is the game's board message as ProtoJSON."""
+    try:
+        require(isinstance(json.loads(text), dict), "the file", "must hold one JSON object")
+        return json_format.Parse(text, data)
+    except (json_format.ParseError, json.JSONDecodeError, RecursionError) as error:
+        raise BadBoard(" ".join(str(error).split())) from None
+
+
+def require(condition: object, entry: str, rule: str) -> None:
+    if not condition:
+        raise BadBoard(f"{entry} {rule}")
+
+
+def require_money(entry: str, *amounts: int) -> None:
+    fits = all(0 < amount <= MOST_MONEY for amount in amounts)
+    require(fits, entry, f"must have every amount from 1 to {MOST_MONEY}")
+
+
+def require_unique(entry: str, ids: Iterable[str]) -> None:
+    seen = set()
+    for index, name in enumerate(ids):
+        require(name and name not in seen, f"{entry}[{index}]", "needs an id of its own")
+        seen.add(name)
+
+
+def seal(board: Board, names: Iterable[tuple[str, Name]]) -> Board:
+    """Gives a board its names, and then its hash."""
+    for key, name in names:
+        require(name.ko and name.en, key, "needs a name in Korean and in English")
+        board.names[key].CopyFrom(name)
+    board.hash = hashlib.sha256(board.SerializeToString(deterministic=True)).hexdigest()[:24]
+    return board

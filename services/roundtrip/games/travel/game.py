@@ -1,0 +1,155 @@
+"""Travel behind the Game interface: which chapter of the rules takes which move."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from roundtrip.games.game import BANK, Game, Millis, PromptRule, Score, Seat, Seating, Table
+from roundtrip.games.travel import choices, cities, debt, island, squares, trade
+from roundtrip.games.travel.board import SQUARES, Layout, read_board
+from roundtrip.games.travel.choices import plain_move
+from roundtrip.games.travel.estate import Estate
+from roundtrip.games.travel.play import CALM_PROMPTS, Play
+from roundtrip.refusal import Refused
+from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
+from roundtrip.v1.games_state_pb2 import GameState
+from roundtrip.v1.name_pb2 import Name
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
+from roundtrip.v1.table_pb2 import Own
+from roundtrip.v1.travel_pb2 import TravelBoard
+
+_LAST_ROUND_MS = 20 * 60_000
+_ASIDES = frozenset({"offer", "accept", "decline", "cancel"})
+
+
+class Travel(Game):
+    info = GameInfo(
+        game="travel", name=Name(ko="여행게임", en="Travel"), least_seats=2, most_seats=4
+    )
+    prompts: ClassVar[Mapping[str, PromptRule]] = {
+        "roll": PromptRule(plain_move("roll")),
+        "island": PromptRule(plain_move("roll")),
+        "travel": PromptRule(plain_move("skip")),
+        "buy": PromptRule(plain_move("skip")),
+        "debt": PromptRule(plain_move("auto_sell"), limit_ms=30_000),
+        "build": PromptRule(plain_move("skip")),
+    }
+    read_board = staticmethod(read_board)
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.layout = Layout(board.data.travel)
+        self.kept_cards = frozenset(
+            index
+            for index, card in enumerate(board.data.travel.cards)
+            if card.effect == TravelBoard.EFFECT_PASS
+        )
+
+    def set_up(self, state: GameState, seats: int, options: Mapping[str, str]) -> Millis:
+        for _ in range(seats):
+            state.travel.players.add(cash=self.layout.data.starting_cash)
+        state.travel.owners.extend([BANK] * SQUARES)
+        state.travel.levels.extend([0] * SQUARES)
+        return _LAST_ROUND_MS
+
+    def open_turn(self, table: Table, seat: Seat) -> None:
+        player = table.state.travel.players[seat - 1]
+        if player.stranded:
+            island.open_turn(Play(self.layout, table), seat)
+            return
+        flies = player.may_fly and player.cash >= self.layout.data.fare
+        player.may_fly = False
+        table.ask("travel" if flies else "roll")
+
+    def answer(self, table: Table, seat: Seat, move: Move) -> None:
+        play, travel = Play(self.layout, table), move.travel
+        match table.prompt_kind, travel.WhichOneof("kind"):
+            case "roll", "roll":
+                squares.walk(play, seat, sum(table.roll(seat)))
+            case "island", "roll":
+                island.roll(play, seat)
+            case "island", "pay":
+                island.pay(play, seat)
+            case "island", "use_pass":
+                island.use_pass(play, seat)
+            case "travel", "fly":
+                squares.fly(play, seat, travel.fly.square)
+            case "travel", "skip":
+                table.ask("roll")
+            case "buy", "buy":
+                cities.buy(play, seat)
+            case "buy", "skip":
+                cities.offer_build(play, seat)
+            case "build", "build":
+                cities.build(play, seat, travel.build.square, travel.build.level)
+            case "build", "skip":
+                table.end_turn()
+            case "debt", "sell":
+                debt.sell(play, seat, travel.sell.square)
+            case "debt", "auto_sell":
+                debt.auto_sell(play, seat)
+            case prompt, "sell" if prompt in CALM_PROMPTS:
+                cities.sell(play, seat, travel.sell.square)
+            case prompt, _:
+                raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)
+
+    def is_aside(self, move: Move) -> bool:
+        return move.travel.WhichOneof("kind") in _ASIDES
+
+    def take_aside(self, table: Table, seat: Seat, move: Move) -> None:
+        play, travel = Play(self.layout, table), move.travel
+        match travel.WhichOneof("kind"):
+            case "offer":
+                trade.propose(play, seat, travel.offer.receiver, travel.offer.terms)
+            case "accept":
+                trade.accept(play, seat, travel.accept.offer)
+            case "decline":
+                trade.decline(play, seat, travel.decline.offer)
+            case "cancel":
+                trade.cancel(play, seat, travel.cancel.offer)
+
+    def next_alarm_ms(self, state: GameState) -> Millis | None:
+        offers = state.travel.offers
+        return min(offer.expires_ms for offer in offers) if offers else None
+
+    def ring(self, table: Table) -> None:
+        trade.expire(Play(self.layout, table))
+
+    def withdraw(self, table: Table, seat: Seat) -> None:
+        trade.withdraw(Play(self.layout, table), seat)
+
+    def scores(self, state: GameState) -> Sequence[Score]:
+        return Estate(self.layout, state.travel).scores()
+
+    def show(self, state: GameState, view: GameView) -> None:
+        travel, shown = state.travel, view.travel
+        shown.players.extend(travel.players)
+        if travel.HasField("debt"):
+            shown.debt.CopyFrom(travel.debt)
+        estate = Estate(self.layout, travel)
+        for square in self.layout.cities:
+            if owner := estate.owners[square]:
+                level = estate.levels[square]
+                shown.cities.add(
+                    square=square,
+                    owner=owner,
+                    level=level,
+                    toll=estate.toll_at(square, owner, level),
+                    monopoly=estate.is_monopoly(square, owner),
+                    tradable=level == 0,
+                )
+
+    def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
+        state = table.state.travel
+        offer = trade.open_offer(state, seat)
+        if offer:
+            own.game.travel.offer.CopyFrom(offer)
+        if not may_move:
+            return
+        if seat == table.prompt_seat:
+            estate = Estate(self.layout, state)
+            own.choices.extend(choices.answers(estate, seat, table.prompt_kind))
+        if offer:
+            own.choices.extend(choices.replies(offer, seat, table.prompt_kind))
+        elif table.is_human(seat):
+            # Seats in a trade of their own are listed too, or this would give that trade away.
+            own.game.travel.partners.extend(at for at in table.seats_in_play() if at != seat)

@@ -1,0 +1,20 @@
+"""Ids of rooms, players and commands, which are safe in subjects, keys, links and logs."""
+
+import re
+import secrets
+
+from roundtrip.refusal import Refused
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
+
+_ID = re.compile(r"[A-Za-z0-9_-]{8,40}")
+
+
+def new_id() -> str:
+    """96 random bits. It never begins with a dash, which a command line would take for a flag."""
+    return secrets.token_urlsafe(12).replace("-", "_")
+
+
+def check_id(text: str, field: str) -> str:
+    if not _ID.fullmatch(text):
+        raise Refused(REFUSAL_CODE_MALFORMED, field=field)
+    return text

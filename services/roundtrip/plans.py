@@ -1,0 +1,62 @@
+"""What makes a table's plan fit to play. The lobby and the engine hold it to the same rules."""
+
+import re
+from collections.abc import Mapping
+
+from roundtrip.refusal import Refused
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import GameInfo
+from roundtrip.v1.table_pb2 import BotLevel, Plan
+
+SHORTEST_HOLD_MS = 60_000
+LONGEST_HOLD_MS = 600_000
+
+
+def complete_plan(info: GameInfo, plan: Plan) -> Plan:
+    """The plan with its defaults filled in."""
+    check_seats(info, len(plan.occupants))
+    players = [each.player.id for each in plan.occupants if each.HasField("player")]
+    bots = [each.bot for each in plan.occupants if not each.HasField("player")]
+    if not players or not all(players) or len(set(players)) < len(players):
+        raise Refused(codes.REFUSAL_CODE_MALFORMED, field="occupants")
+    for level in bots:
+        check_level(level)
+    return Plan(
+        game=info.game,
+        options=complete_options(info, plan.options),
+        occupants=plan.occupants,
+        hold_ms=complete_hold(plan.hold_ms),
+        rated=plan.rated,
+    )
+
+
+def check_seats(info: GameInfo, seats: int) -> None:
+    least, most = info.least_seats, info.most_seats
+    if not least <= seats <= most:
+        raise Refused(codes.REFUSAL_CODE_BAD_SEAT_COUNT, least=least, most=most)
+
+
+def check_level(level: BotLevel.ValueType) -> None:
+    if level not in BotLevel.values()[1:]:
+        raise Refused(codes.REFUSAL_CODE_MALFORMED, field="level")
+
+
+def complete_hold(hold_ms: int) -> int:
+    if hold_ms and not SHORTEST_HOLD_MS <= hold_ms <= LONGEST_HOLD_MS:
+        least, most = SHORTEST_HOLD_MS // 1000, LONGEST_HOLD_MS // 1000
+        raise Refused(codes.REFUSAL_CODE_BAD_HOLD, least=least, most=most)
+    return hold_ms or SHORTEST_HOLD_MS
+
+
+def complete_options(info: GameInfo, given: Mapping[str, str]) -> dict[str, str]:
+    known = {option.name: option for option in info.options}
+    for name, value in sorted(given.items()):
+        if name not in known or not _allows(known[name], value):
+            raise Refused(codes.REFUSAL_CODE_BAD_OPTION, option=name[:40])
+    return {name: option.default_value for name, option in known.items()} | dict(given)
+
+
+def _allows(option: GameInfo.Option, value: str) -> bool:
+    if option.choices:
+        return value in option.choices
+    return bool(re.fullmatch(r"[0-9]{1,9}", value)) and option.least <= int(value) <= option.most

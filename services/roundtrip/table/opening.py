@@ -1,0 +1,33 @@
+"""From a plan to a room's first prompt."""
+
+from roundtrip.games.game import Game
+from roundtrip.plans import complete_plan
+from roundtrip.table.chance import SEEDED, Chance, below, commit
+from roundtrip.table.draft import Draft
+from roundtrip.table.timing import HARD_STOP_AFTER_MS
+from roundtrip.v1.room_pb2 import Room
+from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_PAUSED, Event, Plan
+
+
+def lay_out(game: Game, room_id: str, plan: Plan, seed: bytes) -> Room:
+    """A room before its first turn, with nobody connected yet. Refuses a plan that is unfit."""
+    plan = complete_plan(game.info, plan)
+    room = Room(id=room_id, phase=PHASE_PAUSED, round=1, chance=Room.Chance(seed=seed))
+    for occupant in plan.occupants:
+        control = CONTROL_HUMAN if occupant.HasField("player") else CONTROL_BOT
+        room.seats.add(control=control, hold_ends_ms=plan.hold_ms)
+    setup = room.setup
+    setup.plan.CopyFrom(plan)
+    setup.board_hash = game.board.hash
+    setup.commitment = commit(seed)
+    setup.first_seat = below(room.chance, len(room.seats)) + 1
+    setup.last_round_ms = game.set_up(room.game, len(room.seats), plan.options)
+    setup.hard_stop_ms = setup.last_round_ms + HARD_STOP_AFTER_MS
+    return room
+
+
+def begin(game: Game, room: Room, chance: Chance = SEEDED) -> Draft:
+    draft = Draft(game, room, 0, chance)
+    draft.events.append(Event(began=Event.AtSeat(seat=room.setup.first_seat)))
+    draft.begin_turn(room.setup.first_seat)
+    return draft

@@ -1,0 +1,40 @@
+"""Game time and what falls due in it (C1 to C7)."""
+
+from roundtrip.games.game import Game, Millis
+from roundtrip.v1.room_pb2 import Alarm, Room
+from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_OVER, PHASE_RUNNING
+
+TURN_MS = 60_000
+LEAST_PROMPT_MS = 3_000
+RECOVERED_PROMPT_MS = 10_000
+HARD_STOP_AFTER_MS = 5 * 60_000
+
+ROLL_ALLOWANCE_MS = 1_000
+STEP_ALLOWANCE_MS = 150
+JUMP_ALLOWANCE_MS = 1_000
+CARD_ALLOWANCE_MS = 1_500
+
+
+def has_ended(room: Room) -> bool:
+    return room.phase in (PHASE_OVER, PHASE_CLOSED)
+
+
+def next_alarm_ms(game: Game, room: Room) -> Millis:
+    due = min(room.prompt.deadline_ms, room.setup.hard_stop_ms)
+    games_own = game.next_alarm_ms(room.game)
+    return due if games_own is None else min(due, games_own)
+
+
+def next_alarm(game: Game, room: Room) -> Alarm:
+    return Alarm(at_ms=next_alarm_ms(game, room), prompt=room.prompt.id, seat=room.prompt.seat)
+
+
+def game_time(game: Game, room: Room, elapsed_ms: Millis) -> Millis:
+    """Game time this long after the room's last step. It waits at an alarm until that rings."""
+    if elapsed_ms == 0 or room.phase != PHASE_RUNNING:
+        return room.time_ms
+    return min(room.time_ms + elapsed_ms, next_alarm_ms(game, room))
+
+
+def hold_left_ms(room: Room, seat: Room.Seat, elapsed_ms: Millis) -> Millis:
+    return max(0, seat.hold_ends_ms - room.wall_ms - elapsed_ms)

@@ -1,0 +1,54 @@
+"""A script's first statements: `game`, `seats` and `set`."""
+
+import functools
+
+from roundtrip.games.dialect import Unreadable, Words
+from roundtrip.games.registry import DIALECTS, GAMES, load_game
+from roundtrip.plans import complete_options
+from roundtrip.refusal import Refused
+from roundtrip.table.chance import SEED_BYTES
+from roundtrip.table.opening import lay_out
+from roundtrip.table.seating import holders
+from roundtrip.v1.room_pb2 import Room
+from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_BOT, Occupant, Plan, Player
+
+_built_in_game = functools.cache(load_game)
+
+
+class Position:
+    def __init__(self, words: Words) -> None:
+        """Reads what follows `game`."""
+        name = words.one_of(GAMES)
+        self.game = _built_in_game(name)
+        self.dialect = DIALECTS[name](self.game)
+        self.room = Room()
+        given = words.terms([option.name for option in self.game.info.options])
+        try:
+            self._options = complete_options(self.game.info, given)
+        except Refused as refused:
+            option = refused.refusal.arguments["option"]
+            raise Unreadable(f"{given[option]!r} is not a value of {option}") from None
+
+    def seat_players(self, words: Words) -> None:
+        seats = words.within(self.game.info.least_seats, self.game.info.most_seats)
+        occupants = [Occupant(player=Player(id=f"P{seat + 1}")) for seat in range(seats)]
+        plan = Plan(options=self._options, occupants=occupants)
+        self.room = lay_out(self.game, "script", plan, bytes(SEED_BYTES))
+        self.room.setup.first_seat = 1
+
+    def set(self, words: Words) -> None:
+        room = self.room
+        seat = words.seat() if words.at_seat() else 0
+        if seat and words.accept("bot"):
+            room.seats[seat - 1].control = CONTROL_BOT
+            room.setup.plan.occupants[seat - 1].bot = BOT_LEVEL_NORMAL
+            if not holders(room):
+                raise Unreadable("one seat must stay human")
+        elif not seat and words.accept("first"):
+            room.setup.first_seat = words.seat()
+        elif not seat and words.accept("clock"):
+            if (time_ms := words.millis()) >= room.setup.hard_stop_ms:
+                raise Unreadable("the clock must be below the hard stop")
+            room.time_ms = time_ms
+        else:
+            self.dialect.place(room.game, seat, words)

@@ -1,0 +1,103 @@
+"""One room on simulated time, driven by the same step and clock logic that the services run."""
+
+from collections import deque
+
+from roundtrip.clock.judgement import judge, next_due_ms
+from roundtrip.games.game import Game, Millis, Seat
+from roundtrip.refusal import Refused
+from roundtrip.table import step, views
+from roundtrip.table.chance import Chance
+from roundtrip.table.draft import Draft
+from roundtrip.table.opening import begin
+from roundtrip.table.seating import holders
+from roundtrip.table.timing import has_ended
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.room_pb2 import Room
+from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_RUNNING, Command, Update
+
+
+class Mismatch(Exception):
+    """The game did not go as the script says."""
+
+    def __init__(self, expected: object, found: object) -> None:
+        super().__init__(f"expected {expected}, found {found}")
+
+
+class QueuedChance(Chance):
+    def __init__(self) -> None:
+        self.rolls: deque[tuple[int, int]] = deque()
+        self.cards: deque[int] = deque()
+
+    def roll(self, state: Room.Chance) -> tuple[int, int]:
+        if not self.rolls:
+            raise Mismatch("a queued roll", "none")
+        return self.rolls.popleft()
+
+    def draw(self, state: Room.Chance, cards: int) -> int:
+        if not self.cards:
+            raise Mismatch("a queued card", "none")
+        return self.cards.popleft()
+
+
+class Stage:
+    def __init__(self, game: Game, position: Room, chance: Chance) -> None:
+        """Begins the game from a position, with every human connected."""
+        self.game = game
+        self._chance = chance
+        self._present = set(holders(position))
+        for seat in holders(position).values():
+            position.seats[seat - 1].connected = True
+        position.phase = PHASE_RUNNING
+        self.room = begin(game, position, chance).room
+        self._elapsed_ms = 0
+
+    def view(self) -> Update:
+        return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms)
+
+    def command(self, seat: Seat, command: Command) -> None:
+        """A move speaks for the seat's controller, and any other command for its player."""
+        command.prompt = self.room.prompt.id
+        by_bot = command.HasField("move") and self.room.seats[seat - 1].control != CONTROL_HUMAN
+        self._keep(
+            step.take(
+                self.game,
+                self.room,
+                self._elapsed_ms,
+                seat,
+                command,
+                by_bot=by_bot,
+                chance=self._chance,
+            )
+        )
+
+    def set_connected(self, seat: Seat, connected: bool) -> None:
+        player_id = self.room.setup.plan.occupants[seat - 1].player.id
+        if has_ended(self.room):
+            raise Refused(codes.REFUSAL_CODE_GAME_ENDED)
+        if player_id not in holders(self.room):
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        if (player_id in self._present) == connected:
+            raise Refused(codes.REFUSAL_CODE_MALFORMED, field="presence")
+        self._present ^= {player_id}
+        self._tick()
+
+    def wait(self, duration_ms: Millis) -> None:
+        while not has_ended(self.room):
+            due_ms = next_due_ms(views.header(self.game, self.room, self._elapsed_ms))
+            if due_ms is None or due_ms > duration_ms:
+                break
+            self._elapsed_ms += due_ms
+            duration_ms -= due_ms
+            self._tick()
+        self._elapsed_ms += duration_ms
+
+    def _tick(self) -> None:
+        header = views.header(self.game, self.room, self._elapsed_ms)
+        tick = judge(header, 0, self._present, vouch=lambda _player, _due: True)
+        draft = tick and step.apply_tick(self.game, self.room, self._elapsed_ms, tick, self._chance)
+        if not draft:
+            raise Mismatch("the clock to act", "that it did not")
+        self._keep(draft)
+
+    def _keep(self, draft: Draft) -> None:
+        self.room, self._elapsed_ms = draft.room, 0
