@@ -34,6 +34,7 @@ class Beat(_message.Message):
     SERVING_FIELD_NUMBER: _builtins.int
     LIFE_FIELD_NUMBER: _builtins.int
     ASKS_FIELD_NUMBER: _builtins.int
+    PARTITIONS_FIELD_NUMBER: _builtins.int
     replica: _builtins.str
     service: _builtins.str
     address: _builtins.str
@@ -45,6 +46,7 @@ class Beat(_message.Message):
     """Goes up when it has been cut off: treat it as having left and come again."""
     asks: _builtins.int
     """Goes up when it may have missed something: tell it everything again."""
+    partitions: _builtins.int
     def __init__(
         self,
         *,
@@ -55,10 +57,11 @@ class Beat(_message.Message):
         serving: _builtins.bool = ...,
         life: _builtins.int = ...,
         asks: _builtins.int = ...,
+        partitions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "asks", b"asks", "life", b"life", "number", b"number", "replica", b"replica", "service", b"service", "serving", b"serving"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "asks", b"asks", "life", b"life", "number", b"number", "partitions", b"partitions", "replica", b"replica", "service", b"service", "serving", b"serving"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,1 @@
+"""All that knows NATS, and the calls that services make to each other."""

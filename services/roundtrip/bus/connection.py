@@ -1,0 +1,166 @@
+"""A service's connection to NATS, with its node beating on it."""
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+import nats.errors
+import structlog
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+
+from roundtrip.bus.store import Store
+from roundtrip.mesh.node import Node
+from roundtrip.mesh.roster import Peer
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.process import Process
+from roundtrip.runtime.tasks import Tasks
+
+log = structlog.get_logger()
+
+_BEATS = "roundtrip.beat"
+_PARCELS = "roundtrip.parcel"
+_OLDEST_SERVER = (2, 9)
+_FIRST_SERVER_THAT_SYNCS = (2, 10)
+_CONNECT_S = 30
+_MOST_UNSENT = 4096
+
+
+@dataclass(frozen=True)
+class Bus:
+    node: Node
+    store: Store
+    tasks: Tasks
+    """Cancelled when the bus closes."""
+
+
+class _NatsWire:
+    """Lets the node, which never waits, publish in order."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(_MOST_UNSENT)
+
+    def broadcast(self, beat: bytes) -> None:
+        self._queue(_BEATS, beat)
+
+    def send(self, receiver: str, parcel: bytes) -> None:
+        self._queue(f"{_PARCELS}.{receiver}", parcel)
+
+    async def run(self) -> None:
+        while True:
+            subject, data = await self._unsent.get()
+            try:
+                # What was said during an outage would only be stale when it arrived.
+                if self._client.is_connected:
+                    await self._client.publish(subject, data)
+            except nats.errors.Error as error:
+                log.warning("a message was not sent", subject=subject, error=repr(error))
+            self._unsent.task_done()
+
+    async def drain(self) -> None:
+        with contextlib.suppress(TimeoutError, nats.errors.Error):
+            async with asyncio.timeout(1):
+                await self._unsent.join()
+                await self._client.flush()
+
+    def _queue(self, subject: str, data: bytes) -> None:
+        # The receiver of a dropped parcel sees the gap and asks again.
+        with contextlib.suppress(asyncio.QueueFull):
+            self._unsent.put_nowait((subject, data))
+
+
+@contextlib.asynccontextmanager
+async def open_bus(process: Process) -> AsyncIterator[Bus]:
+    """Connects. The node stays silent until the service passes it to `serve_on`."""
+    name = f"{process.service}-{secrets.token_hex(4)}"
+    client = await _connect(process, name)
+    wire = _NatsWire(client)
+    node = Node(
+        Peer(name, process.service, process.address), wire, time.monotonic, process.settings
+    )
+    tasks = Tasks()
+    tasks.spawn(wire.run())
+    await _subscribe(client, _BEATS, node.hear_beat)
+    await _subscribe(client, f"{_PARCELS}.{name}", node.hear_parcel)
+    try:
+        yield Bus(node, Store(client, process.settings.store_replicas), tasks)
+    finally:
+        node.leave()
+        await wire.drain()
+        await tasks.cancel()
+        process.stopping.set()
+        with contextlib.suppress(nats.errors.Error, OSError):
+            await client.close()
+
+
+async def serve_on(bus: Bus, process: Process, ready: Callable[[], bool] = lambda: True) -> None:
+    """Joins the other replicas and serves until told to stop. Set the node's listener first."""
+
+    async def beat() -> None:
+        try:
+            await bus.node.run()
+        except CannotRun as failure:
+            process.fail(failure)
+        except Exception:
+            process.fail(CannotRun("The replica's beat failed; the log has the cause."))
+            raise
+
+    bus.tasks.spawn(beat())
+    await process.serve(lambda: bus.node.serving and ready())
+
+
+async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]) -> None:
+    async def deliver(message: Msg) -> None:
+        try:
+            hear(message.data)
+        except Exception:
+            log.exception("a message could not be handled", subject=subject)
+
+    await client.subscribe(subject, cb=deliver)
+
+
+async def _connect(process: Process, name: str) -> Client:
+    client = Client()
+    last_error = ""
+
+    async def report(error: Exception) -> None:
+        nonlocal last_error
+        if repr(error) != last_error:
+            last_error = repr(error)
+            log.warning("trouble with NATS", error=last_error)
+
+    async def closed() -> None:
+        if not process.stopping.is_set():
+            process.fail(CannotRun(f"NATS closed the connection for good: {last_error}"))
+
+    try:
+        async with asyncio.timeout(_CONNECT_S):
+            await client.connect(
+                [url.strip() for url in process.settings.nats.get_secret_value().split(",")],
+                name=name,
+                error_cb=report,
+                closed_cb=closed,
+                max_reconnect_attempts=-1,
+                reconnect_time_wait=0.2,  # type: ignore[arg-type]
+                connect_timeout=1,
+                # A frozen server is left for another within two seconds.
+                ping_interval=0.6,  # type: ignore[arg-type]
+                max_outstanding_pings=2,
+            )
+    except (TimeoutError, nats.errors.Error, OSError) as error:
+        raise CannotRun(f"Cannot connect to NATS: {last_error or error!r}") from None
+    _check_version(client)
+    return client
+
+
+def _check_version(client: Client) -> None:
+    server = client.connected_server_version
+    version = (server.major, server.minor)
+    if version < _OLDEST_SERVER:
+        raise CannotRun(f"nats-server {server.major}.{server.minor} is too old: use 2.9 or later.")
+    if version < _FIRST_SERVER_THAT_SYNCS:
+        log.info("this nats-server cannot sync every write: use 2.10 or later in production")

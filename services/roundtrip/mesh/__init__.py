@@ -1,0 +1,1 @@
+"""How replicas find each other, share out the rooms and keep each other informed. No I/O."""

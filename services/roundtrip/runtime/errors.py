@@ -1,0 +1,13 @@
+"""Failures that are nobody's request's fault."""
+
+
+class CannotRun(Exception):
+    """The process must stop. The message is one line for the operator."""
+
+
+class StoreUnavailable(Exception):
+    """The store did not answer. A write that raised this may have been stored all the same."""
+
+
+class Conflict(Exception):
+    """Somebody else wrote first."""

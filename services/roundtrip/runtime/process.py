@@ -1,0 +1,119 @@
+"""The life of a service's process: its gRPC server, health, metrics and signals."""
+
+import asyncio
+import contextlib
+import signal
+from collections.abc import Awaitable, Callable
+
+import grpc
+import prometheus_client
+import structlog
+import uvloop
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.logs import configure_logs
+from roundtrip.runtime.settings import Settings
+
+log = structlog.get_logger()
+
+LIVENESS = "live"
+"""The health service's name for "the process answers". The empty name is readiness."""
+
+_READINESS_POLL_S = 0.1
+_STOP_GRACE_S = 2
+_SERVER_OPTIONS = (
+    # Without this, a second server binds a port that is in use and takes half of its calls.
+    ("grpc.so_reuseport", 0),
+    # A client that has gone silent is noticed within the sum of these two.
+    ("grpc.keepalive_time_ms", 5000),
+    ("grpc.keepalive_timeout_ms", 3000),
+    ("grpc.http2.ping_timeout_ms", 3000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.bdp_probe", 0),
+)
+
+
+class Process:
+    """What a service's `run` is handed. It adds its servicers, then awaits `serve`."""
+
+    def __init__(self, service: str, settings: Settings) -> None:
+        self.service = service
+        self.settings = settings
+        self.stopping = asyncio.Event()
+        self.failure: CannotRun | None = None
+        self.server = grpc.aio.server(
+            options=(
+                *_SERVER_OPTIONS,
+                ("grpc.max_receive_message_length", settings.max_message_bytes),
+            )
+        )
+        self._health = health.aio.HealthServicer()
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, self.server)
+        try:
+            port = self.server.add_insecure_port(host_port(settings.host, settings.grpc_port))
+        except RuntimeError:
+            raise cannot_listen("gRPC", settings.host, settings.grpc_port) from None
+        self.address = host_port(settings.advertise_host or settings.host, port)
+
+    async def serve(self, ready: Callable[[], bool]) -> None:
+        """Answers calls until told to stop. They go on being answered until `run` returns."""
+        await self._report(LIVENESS, True)
+        await self._report("", False)
+        await self.server.start()
+        was_ready = False
+        while not self.stopping.is_set():
+            if ready() != was_ready:
+                was_ready = not was_ready
+                await self._report("", was_ready)
+                log.info("ready" if was_ready else "not ready", address=self.address)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_READINESS_POLL_S * (5 if was_ready else 1)):
+                    await self.stopping.wait()
+        await self._report("", False)
+
+    def fail(self, failure: CannotRun) -> None:
+        """Stops the process with an error, from a callback that cannot raise one."""
+        self.failure = self.failure or failure
+        self.stopping.set()
+
+    async def _report(self, name: str, healthy: bool) -> None:
+        status = health_pb2.HealthCheckResponse
+        await self._health.set(name, status.SERVING if healthy else status.NOT_SERVING)
+
+
+def run_process(
+    service: str, settings: Settings, run: Callable[[Process], Awaitable[None]]
+) -> None:
+    """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
+    configure_logs(service, settings.log_level)
+    try:
+        prometheus_client.start_http_server(settings.metrics_port, settings.metrics_host)
+    except OSError:
+        raise cannot_listen("metrics", settings.metrics_host, settings.metrics_port) from None
+
+    async def main() -> None:
+        process = Process(service, settings)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, process.stopping.set)
+        try:
+            await run(process)
+        finally:
+            await process.server.stop(_STOP_GRACE_S)
+        if process.failure:
+            raise process.failure
+
+    uvloop.run(main())
+
+
+def host_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def cannot_listen(what: str, host: str, port: int) -> CannotRun:
+    return CannotRun(
+        f"Cannot listen for {what} on {host_port(host, port)}: "
+        "the port is in use, or the address is not this machine's."
+    )
