@@ -1,0 +1,41 @@
+"""What a bot is: one method from a seat's update to a move."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar
+
+from roundtrip.v1.games_pb2 import Board, Move
+from roundtrip.v1.table_pb2 import TableView, Update
+
+_USUAL_TURN_MS = 8_000
+
+
+class Bot(ABC):
+    """Bound to a board. It remembers nothing, so one bot serves every room on that board."""
+
+    routine: ClassVar[frozenset[str]] = frozenset({"roll"})
+    """The prompts that it always answers with their default. The arena builds no view for them."""
+
+    @abstractmethod
+    def choose(self, update: Update, random: Random) -> Move | None:
+        """A legal move, or None to wait. It sees what a player in that seat would, and no more."""
+
+
+BotMaker = Callable[[Board], Bot]
+
+
+@dataclass(frozen=True)
+class Levels:
+    """One game's bots. Normal must be the cheapest to run: an overloaded runner relies on it."""
+
+    easy: BotMaker
+    normal: BotMaker
+    hard: BotMaker
+
+
+def rounds_left(table: TableView) -> float:
+    """How many rounds will follow this one if the table keeps its pace."""
+    round_ms = (table.time_ms + _USUAL_TURN_MS * len(table.seats)) / (table.round + 0.5)
+    return max(0, table.setup.last_round_ms - table.time_ms) / round_ms
