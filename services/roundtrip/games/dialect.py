@@ -3,16 +3,27 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
+from typing import NamedTuple
 
-from roundtrip.games.game import Game, Millis, Seat, Seating
+from roundtrip.games.game import Game, Millis, Money, Seat, Seating, Square
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.games_state_pb2 import GameState
 
 _LARGEST = 1_000_000_000
+_MOST_CASH = 100_000_000
+_MOST_PASSES = 99
 
 
 class Unreadable(Exception):
     """A script's line makes no sense. The message names the cause."""
+
+
+class Offer(NamedTuple):
+    receiver: Seat
+    give_cash: Money
+    give: list[Square]
+    take_cash: Money
+    take: list[Square]
 
 
 class Words:
@@ -66,6 +77,12 @@ class Words:
             raise Unreadable(f"{word!r} is not from {least} to {most}")
         return number
 
+    def cash(self) -> Money:
+        return self.within(0, _MOST_CASH)
+
+    def passes(self) -> int:
+        return self.within(0, _MOST_PASSES)
+
     def millis(self) -> Millis:
         word = self.word("a time")
         if not (match := re.fullmatch(r"([0-9]{1,9})(?:\.([0-9]{1,3}))?", word)):
@@ -83,6 +100,21 @@ class Words:
                 raise Unreadable(f"{name} is given twice")
             terms[name] = value
         return terms
+
+    def offer(self) -> Offer:
+        """What follows `offer`."""
+        receiver = self.seat()
+        terms = self.terms(("give-cash", "give", "take-cash", "take"))
+
+        def squares(name: str) -> list[Square]:
+            return [whole_number(word) for word in terms[name].split(",")] if name in terms else []
+
+        def cash(name: str) -> Money:
+            return whole_number(terms.get(name, "0"))
+
+        return Offer(
+            receiver, cash("give-cash"), squares("give"), cash("take-cash"), squares("take")
+        )
 
     def end(self) -> None:
         if self._words:

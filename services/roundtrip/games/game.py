@@ -120,12 +120,13 @@ class Game(ABC):
     def answer(self, table: Table, seat: Seat, move: Move) -> None:
         """Takes a move, or a default, at the seat's open prompt."""
 
-    @abstractmethod
     def is_aside(self, move: Move) -> bool:
         """Whether the move is one that names no prompt."""
+        return False
 
-    @abstractmethod
-    def take_aside(self, table: Table, seat: Seat, move: Move) -> None: ...
+    def take_aside(self, table: Table, seat: Seat, move: Move) -> None:
+        """Takes such a move, from any seat in play."""
+        raise NotImplementedError
 
     def next_alarm_ms(self, state: GameState) -> Millis | None:
         """When something of the game's own next falls due."""

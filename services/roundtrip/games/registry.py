@@ -7,12 +7,14 @@ from pathlib import Path
 from roundtrip.games.boards import BadBoard
 from roundtrip.games.dialect import Dialect
 from roundtrip.games.game import Game
+from roundtrip.games.highway.game import Highway
+from roundtrip.games.highway.script import HighwayDialect
 from roundtrip.games.travel.game import Travel
 from roundtrip.games.travel.script import TravelDialect
 from roundtrip.v1.games_pb2 import Board
 
-GAMES: Mapping[str, type[Game]] = {"travel": Travel}
-DIALECTS: Mapping[str, type[Dialect]] = {"travel": TravelDialect}
+GAMES: Mapping[str, type[Game]] = {"travel": Travel, "highway": Highway}
+DIALECTS: Mapping[str, type[Dialect]] = {"travel": TravelDialect, "highway": HighwayDialect}
 
 
 def load_game(name: str, boards_dir: Path | None = None) -> Game:

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from roundtrip.v1 import highway_pb2 as _highway_pb2
 from roundtrip.v1 import name_pb2 as _name_pb2
 from roundtrip.v1 import travel_pb2 as _travel_pb2
 import builtins as _builtins
@@ -159,18 +160,22 @@ class GameBoard(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_pb2.TravelBoard: ...
+    @_builtins.property
+    def highway(self) -> _highway_pb2.HighwayBoard: ...
     def __init__(
         self,
         *,
         travel: _travel_pb2.TravelBoard | None = ...,
+        highway: _highway_pb2.HighwayBoard | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -183,18 +188,22 @@ class Move(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_pb2.TravelMove: ...
+    @_builtins.property
+    def highway(self) -> _highway_pb2.HighwayMove: ...
     def __init__(
         self,
         *,
         travel: _travel_pb2.TravelMove | None = ...,
+        highway: _highway_pb2.HighwayMove | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -207,18 +216,22 @@ class Preview(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_pb2.TravelPreview: ...
+    @_builtins.property
+    def highway(self) -> _highway_pb2.HighwayPreview: ...
     def __init__(
         self,
         *,
         travel: _travel_pb2.TravelPreview | None = ...,
+        highway: _highway_pb2.HighwayPreview | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -231,18 +244,22 @@ class GameEvent(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_pb2.TravelEvent: ...
+    @_builtins.property
+    def highway(self) -> _highway_pb2.HighwayEvent: ...
     def __init__(
         self,
         *,
         travel: _travel_pb2.TravelEvent | None = ...,
+        highway: _highway_pb2.HighwayEvent | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 
@@ -255,18 +272,22 @@ class GameView(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_pb2.TravelView: ...
+    @_builtins.property
+    def highway(self) -> _highway_pb2.HighwayView: ...
     def __init__(
         self,
         *,
         travel: _travel_pb2.TravelView | None = ...,
+        highway: _highway_pb2.HighwayView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 

@@ -22,10 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from roundtrip.v1 import highway_state_pb2 as roundtrip_dot_v1_dot_highway__state__pb2
 from roundtrip.v1 import travel_state_pb2 as roundtrip_dot_v1_dot_travel__state__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/games_state.proto\x12\x0croundtrip.v1\x1a\x1froundtrip/v1/travel_state.proto\"@\n\tGameState\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelStateH\x00\x42\x06\n\x04gameB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/games_state.proto\x12\x0croundtrip.v1\x1a roundtrip/v1/highway_state.proto\x1a\x1froundtrip/v1/travel_state.proto\"o\n\tGameState\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelStateH\x00\x12-\n\x07highway\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.HighwayStateH\x00\x42\x06\n\x04gameB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,6 +34,6 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.games_state_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_GAMESTATE']._serialized_start=81
-  _globals['_GAMESTATE']._serialized_end=145
+  _globals['_GAMESTATE']._serialized_start=115
+  _globals['_GAMESTATE']._serialized_end=226
 # @@protoc_insertion_point(module_scope)

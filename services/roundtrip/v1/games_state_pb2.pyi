@@ -5,6 +5,7 @@ Internal. The envelope of every game's stored state."""
 
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from roundtrip.v1 import highway_state_pb2 as _highway_state_pb2
 from roundtrip.v1 import travel_state_pb2 as _travel_state_pb2
 import builtins as _builtins
 import sys
@@ -24,18 +25,22 @@ class GameState(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TRAVEL_FIELD_NUMBER: _builtins.int
+    HIGHWAY_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def travel(self) -> _travel_state_pb2.TravelState: ...
+    @_builtins.property
+    def highway(self) -> _highway_state_pb2.HighwayState: ...
     def __init__(
         self,
         *,
         travel: _travel_state_pb2.TravelState | None = ...,
+        highway: _highway_state_pb2.HighwayState | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "travel", b"travel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "highway", b"highway", "travel", b"travel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel"]  # noqa: Y015
+    _WhichOneofReturnType_game: _TypeAlias = _typing.Literal["travel", "highway"]  # noqa: Y015
     _WhichOneofArgType_game: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_game) -> _WhichOneofReturnType_game | None: ...
 

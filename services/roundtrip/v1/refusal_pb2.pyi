@@ -106,6 +106,21 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     """square"""
     REFUSAL_CODE_NO_SUCH_OFFER: _RefusalCode.ValueType  # 109
     REFUSAL_CODE_CANNOT_ACCEPT_NOW: _RefusalCode.ValueType  # 110
+    REFUSAL_CODE_BAD_CHIP_COUNT: _RefusalCode.ValueType  # 130
+    """Highway.
+    most
+    """
+    REFUSAL_CODE_TOO_FEW_SITES: _RefusalCode.ValueType  # 131
+    """empty"""
+    REFUSAL_CODE_NO_SUCH_SITE: _RefusalCode.ValueType  # 132
+    REFUSAL_CODE_SITE_TAKEN: _RefusalCode.ValueType  # 133
+    """site"""
+    REFUSAL_CODE_NOT_A_DEED: _RefusalCode.ValueType  # 134
+    REFUSAL_CODE_CANNOT_KEEP: _RefusalCode.ValueType  # 135
+    """site"""
+    REFUSAL_CODE_SITE_NAMED_TWICE: _RefusalCode.ValueType  # 136
+    """site"""
+    REFUSAL_CODE_NOTHING_TO_CLAIM: _RefusalCode.ValueType  # 137
 
 class RefusalCode(_RefusalCode, metaclass=_RefusalCodeEnumTypeWrapper):
     """A comment names the arguments that come with a code."""
@@ -191,6 +206,21 @@ REFUSAL_CODE_CITY_IS_BUILT: RefusalCode.ValueType  # 108
 """square"""
 REFUSAL_CODE_NO_SUCH_OFFER: RefusalCode.ValueType  # 109
 REFUSAL_CODE_CANNOT_ACCEPT_NOW: RefusalCode.ValueType  # 110
+REFUSAL_CODE_BAD_CHIP_COUNT: RefusalCode.ValueType  # 130
+"""Highway.
+most
+"""
+REFUSAL_CODE_TOO_FEW_SITES: RefusalCode.ValueType  # 131
+"""empty"""
+REFUSAL_CODE_NO_SUCH_SITE: RefusalCode.ValueType  # 132
+REFUSAL_CODE_SITE_TAKEN: RefusalCode.ValueType  # 133
+"""site"""
+REFUSAL_CODE_NOT_A_DEED: RefusalCode.ValueType  # 134
+REFUSAL_CODE_CANNOT_KEEP: RefusalCode.ValueType  # 135
+"""site"""
+REFUSAL_CODE_SITE_NAMED_TWICE: RefusalCode.ValueType  # 136
+"""site"""
+REFUSAL_CODE_NOTHING_TO_CLAIM: RefusalCode.ValueType  # 137
 Global___RefusalCode: _TypeAlias = RefusalCode  # noqa: Y015
 
 @_typing.final

@@ -1,13 +1,6 @@
 """Travel's words in a game script."""
 
-from roundtrip.games.dialect import (
-    Comparison,
-    Dialect,
-    Unreadable,
-    Words,
-    seat_name,
-    whole_number,
-)
+from roundtrip.games.dialect import Comparison, Dialect, Unreadable, Words, seat_name
 from roundtrip.games.game import Game, Seat, Seating, Square
 from roundtrip.games.travel.board import SQUARES, TOP_LEVEL, Layout
 from roundtrip.games.travel.choices import plain_move
@@ -20,7 +13,6 @@ from roundtrip.v1.travel_pb2 import TravelBoard, TravelMove, TravelPlayer, Trave
 
 _PLAIN = ("roll", "skip", "buy", "auto-sell", "pay", "use-pass")
 _REPLIES = ("accept", "decline", "cancel")
-_MOST_PASSES = 99
 
 
 class TravelDialect(Dialect):
@@ -79,9 +71,9 @@ class TravelDialect(Dialect):
     def _place_player(self, player: TravelPlayer, words: Words) -> None:
         word = words.one_of(("cash", "passes", "at", "stranded", "may-fly"))
         if word == "cash":
-            player.cash = words.within(0, 100_000_000)
+            player.cash = words.cash()
         elif word == "passes":
-            player.passes = words.within(0, _MOST_PASSES)
+            player.passes = words.passes()
         else:
             player.stranded, player.may_fly = word == "stranded", word == "may-fly"
             player.failed_rolls = words.within(0, MOST_FAILED_ROLLS) if player.stranded else 0
@@ -98,21 +90,9 @@ class TravelDialect(Dialect):
 
 
 def _offer(words: Words) -> TravelMove.Offer:
-    receiver = words.seat()
-    terms = words.terms(("give-cash", "give", "take-cash", "take"))
-
-    def squares(name: str) -> list[Square]:
-        return [whole_number(word) for word in terms[name].split(",")] if name in terms else []
-
-    return TravelMove.Offer(
-        receiver=receiver,
-        terms=TravelTerms(
-            give_cash=whole_number(terms.get("give-cash", "0")),
-            give=squares("give"),
-            take_cash=whole_number(terms.get("take-cash", "0")),
-            take=squares("take"),
-        ),
-    )
+    receiver, give_cash, give, take_cash, take = words.offer()
+    terms = TravelTerms(give_cash=give_cash, give=give, take_cash=take_cash, take=take)
+    return TravelMove.Offer(receiver=receiver, terms=terms)
 
 
 def _holding(owner: Seat, level: int) -> str:

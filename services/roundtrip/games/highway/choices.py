@@ -1,0 +1,84 @@
+"""Every move that a seat could make now, with its cost and preview."""
+
+from collections.abc import Iterator, Sequence
+
+from roundtrip.games.game import BANK, Money, Seat, Square
+from roundtrip.games.highway.deeds import buildable
+from roundtrip.games.highway.estate import Estate
+from roundtrip.games.highway.layout import Site
+from roundtrip.v1.games_pb2 import Move, Preview
+from roundtrip.v1.highway_pb2 import HighwayMove, HighwayPreview
+from roundtrip.v1.table_pb2 import Choice
+
+
+def plain_move(kind: str) -> Move:
+    """A move that has no arguments, by its field's name."""
+    move = Move()
+    getattr(move.highway, kind).SetInParent()
+    return move
+
+
+_ROLL, _SKIP, _AUTO_SELL = (Choice(move=plain_move(kind)) for kind in ("roll", "skip", "auto_sell"))
+
+
+def answers(estate: Estate, seat: Seat, prompt: str) -> Iterator[Choice]:
+    if unclaimed := estate.state.unclaimed:
+        yield Choice(move=plain_move("claim"), proceeds=unclaimed)
+    square = estate.player(seat).square
+    match prompt:
+        case "roll" | "rest":
+            yield _ROLL
+        case "buy":
+            move = HighwayMove(buy=HighwayMove.Plain())
+            yield _gain(estate, seat, move, estate.layout.deeds[square].price, square, ())
+        case "build":
+            sites, site_cost = buildable(estate, seat), estate.layout.deeds[square].site_cost
+            for count in range(1, len(sites) + 1):
+                move = HighwayMove(build=HighwayMove.Build(count=count))
+                yield _gain(estate, seat, move, site_cost * count, square, sites[:count])
+        case "gift":
+            for site in estate.chips_of(BANK):
+                move = HighwayMove(place=HighwayMove.Place(site=estate.layout.site_ids[site]))
+                yield _gain(estate, seat, move, 0, None, [site])
+        case "debt":
+            yield _AUTO_SELL
+            for deed in estate.deeds_of(seat):
+                yield from _sales(estate, seat, deed)
+    if prompt not in ("roll", "debt"):
+        yield _SKIP
+
+
+def _gain(
+    estate: Estate,
+    seat: Seat,
+    move: HighwayMove,
+    cost: Money,
+    deed: Square | None,
+    sites: Sequence[Site],
+) -> Choice:
+    """A move after which the seat has the deed, and chips on the sites."""
+    after = estate.supposing(seat, () if deed is None else [deed], sites)
+    preview = HighwayPreview(winner=after.winner(seat))
+    if deed is not None:
+        preview.toll, preview.chip_count = after.toll(deed), after.chip_count(deed)
+        preview.sites.extend(estate.names(sites))
+    for square in sorted({at for site in sites for at in estate.layout.deeds_through[site]}):
+        if square != deed and estate.owners[square] == seat:
+            preview.raised.add(square=square, toll=after.toll(square))
+    return Choice(move=Move(highway=move), cost=cost, preview=Preview(highway=preview))
+
+
+def _sales(estate: Estate, seat: Seat, square: Square) -> Iterator[Choice]:
+    """Keeping nothing, then keeping all that may be kept. The preview prices what lies between."""
+    chips, keepable = estate.chips_along(square, seat), estate.keepable(square)
+    for kept in ([], keepable) if keepable else ([],):
+        sold = [site for site in chips if site not in kept]
+        preview = HighwayPreview(sites=estate.names(sold))
+        for site in keepable:
+            preview.keepable.add(site=estate.layout.site_ids[site], forgone=estate.state.paid[site])
+        sale = HighwayMove.Sell(square=square, keep=estate.names(kept))
+        yield Choice(
+            move=Move(highway=HighwayMove(sell=sale)),
+            proceeds=estate.proceeds([square], sold),
+            preview=Preview(highway=preview),
+        )

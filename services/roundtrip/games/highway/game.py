@@ -1,0 +1,136 @@
+"""Highway behind the Game interface: which chapter of the rules takes which move."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from roundtrip.games.game import BANK, Game, Millis, PromptRule, Score, Seat, Seating, Table
+from roundtrip.games.highway import choices, debt, deeds, squares, turn
+from roundtrip.games.highway.board import read_board
+from roundtrip.games.highway.choices import plain_move
+from roundtrip.games.highway.estate import Estate
+from roundtrip.games.highway.layout import GOAL, SQUARES, Layout
+from roundtrip.games.highway.play import Play
+from roundtrip.refusal import Refused
+from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
+from roundtrip.v1.games_state_pb2 import GameState
+from roundtrip.v1.highway_pb2 import HighwayBoard
+from roundtrip.v1.name_pb2 import Name
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
+from roundtrip.v1.table_pb2 import Own
+
+_UNTIMED_MINUTES = 180
+"""H28: so that no room runs for ever."""
+
+
+class Highway(Game):
+    info = GameInfo(
+        game="highway",
+        name=Name(ko="고속도로 게임", en="Highway"),
+        least_seats=2,
+        most_seats=4,
+        options=[
+            GameInfo.Option(
+                name="victory",
+                default_value="timed",
+                choices=["timed", "last-standing", "five-routes"],
+            ),
+            GameInfo.Option(name="minutes", default_value="30", least=10, most=120),
+            GameInfo.Option(
+                name="salary", default_value="automatic", choices=["automatic", "claim"]
+            ),
+        ],
+    )
+    prompts: ClassVar[Mapping[str, PromptRule]] = {
+        "roll": PromptRule(plain_move("roll")),
+        "rest": PromptRule(plain_move("roll")),
+        "buy": PromptRule(plain_move("skip")),
+        "build": PromptRule(plain_move("skip")),
+        "gift": PromptRule(plain_move("skip")),
+        "debt": PromptRule(plain_move("auto_sell"), limit_ms=30_000),
+        "salary": PromptRule(plain_move("skip")),
+    }
+    read_board = staticmethod(read_board)
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.layout = Layout(board.data.highway)
+        self.kept_cards = frozenset(
+            index
+            for index, card in enumerate(board.data.highway.cards)
+            if card.effect == HighwayBoard.EFFECT_PASS
+        )
+
+    def set_up(self, state: GameState, seats: int, options: Mapping[str, str]) -> Millis:
+        highway, sites = state.highway, len(self.layout.sites)
+        for _ in range(seats):
+            highway.players.add(cash=self.layout.data.starting_cash)
+        highway.owners, highway.chips = bytes(SQUARES), bytes(sites)
+        highway.paid.extend([0] * sites)
+        highway.salary_is_claimed = options["salary"] == "claim"
+        highway.goal = GOAL if options["victory"] == "five-routes" else 0
+        is_timed = options["victory"] == "timed"
+        return (int(options["minutes"]) if is_timed else _UNTIMED_MINUTES) * 60_000
+
+    def open_turn(self, table: Table, seat: Seat) -> None:
+        highway = table.state.highway
+        highway.doubles, highway.rolls_again = 0, False
+        table.ask("rest" if highway.players[seat - 1].resting else "roll")
+
+    def answer(self, table: Table, seat: Seat, move: Move) -> None:
+        play, highway = Play(self.layout, table, seat), move.highway
+        match table.prompt_kind, highway.WhichOneof("kind"):
+            case "roll", "roll":
+                squares.roll(play)
+            case "rest", "roll":
+                squares.roll_to_leave(play)
+            case "rest", "skip":
+                squares.stay(play)
+            case "buy", "buy":
+                deeds.buy(play)
+            case "build", "build":
+                deeds.build(play, highway.build.count)
+            case "gift", "place":
+                deeds.place(play, highway.place.site)
+            case "buy" | "build" | "gift", "skip":
+                turn.carry_on(play)
+            case "debt", "sell":
+                kept = deeds.check_sale(play, highway.sell.square, highway.sell.keep)
+                debt.sell(play, highway.sell.square, kept)
+            case "debt", "auto_sell":
+                debt.auto_sell(play)
+            case "salary", "skip":
+                turn.forfeit_salary(play)
+            case _, "claim":
+                turn.claim_salary(play)
+            case prompt, _:
+                raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)
+
+    def scores(self, state: GameState) -> Sequence[Score]:
+        return Estate(self.layout, state.highway).scores()
+
+    def show(self, state: GameState, view: GameView) -> None:
+        highway, shown = state.highway, view.highway
+        estate = Estate(self.layout, highway)
+        tolls, counts = [0] * SQUARES, [0] * SQUARES
+        for square, deed in self.layout.deeds.items():
+            if estate.owners[square]:
+                counts[square] = count = estate.chip_count(square)
+                tolls[square] = deed.tolls[count]
+        shown.players.extend(highway.players)
+        shown.owners.extend(estate.owners)
+        shown.tolls.extend(tolls)
+        shown.chip_counts.extend(counts)
+        shown.chips.extend(estate.chips)
+        routes = self.layout.routes
+        shown.route_holders.extend([estate.holder(route) for route in routes])
+        shown.empty_sites.extend([route.chips_on(estate.chips).count(BANK) for route in routes])
+        shown.complete_routes.extend(estate.complete_routes())
+        shown.goal, shown.fund = highway.goal, highway.fund
+        shown.unclaimed, shown.doubles = highway.unclaimed, highway.doubles
+        if highway.HasField("debt"):
+            shown.debt.CopyFrom(highway.debt)
+
+    def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
+        if may_move and seat == table.prompt_seat:
+            estate = Estate(self.layout, table.state.highway)
+            own.choices.extend(choices.answers(estate, seat, table.prompt_kind))
