@@ -1,0 +1,38 @@
+"""The `roundtrip` command."""
+
+import importlib
+import sys
+
+import typer
+
+from roundtrip.runtime.errors import CannotRun
+
+COMMANDS = (
+    "up",
+    "play",
+    "serve",
+    "script",
+)
+"""Each is a function of that name, or a Typer called so, in the module of that name."""
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="Roundtrip: two Korean board games, Travel and Highway, online.",
+        callback=lambda: None,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    # Only the command that was asked for is imported, so a service carries none of the tools.
+    for name in [name for name in COMMANDS if [name] == sys.argv[1:2]] or COMMANDS:
+        command = getattr(importlib.import_module(f"roundtrip.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    try:
+        app(prog_name="roundtrip")
+    except CannotRun as failure:
+        sys.exit(str(failure))

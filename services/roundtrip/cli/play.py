@@ -1,0 +1,6 @@
+"""`roundtrip play`."""
+
+
+def play() -> None:
+    """Play in this terminal."""
+    raise NotImplementedError

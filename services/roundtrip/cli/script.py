@@ -1,0 +1,23 @@
+"""`roundtrip script`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from roundtrip.tools.script.runner import run_file
+from roundtrip.tools.terminal.screen import show
+
+
+def script(
+    # A file that cannot be read is a failure like any other, and the rest still run.
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Game scripts.")],
+) -> None:
+    """Run game scripts through the rules, on simulated time."""
+    failed = 0
+    for file in files:
+        if failure := run_file(Path(file)):
+            failed += 1
+            show(f"{file}:{failure.line}: {failure.cause}")
+    show(f"{len(files) - failed} passed, {failed} failed")
+    raise typer.Exit(1 if failed else 0)

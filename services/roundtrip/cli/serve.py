@@ -1,0 +1,26 @@
+"""`roundtrip serve`."""
+
+import importlib
+from typing import Annotated
+
+import typer
+
+from roundtrip.cli.flags import read_settings, with_flags
+from roundtrip.mesh.roster import SERVICES
+from roundtrip.runtime.process import run_process
+from roundtrip.runtime.settings import Settings
+
+
+@with_flags(Settings)
+def serve(
+    service: Annotated[str, typer.Argument(help=f"One of: {', '.join(SERVICES)}.")],
+    **flags: object,
+) -> None:
+    """Run one service.
+
+    Every flag is also a variable: --time-scale is ROUNDTRIP_TIME_SCALE.
+    """
+    if service not in SERVICES:
+        raise typer.BadParameter(f"choose from {', '.join(SERVICES)}", param_hint="SERVICE")
+    settings = read_settings(Settings, flags)
+    run_process(service, settings, importlib.import_module(f"roundtrip.{service}.main").run)

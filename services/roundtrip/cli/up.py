@@ -1,0 +1,49 @@
+"""`roundtrip up`."""
+
+import signal
+
+from roundtrip.cli.flags import read_settings, with_flags
+from roundtrip.client.address import DEFAULT_SERVER
+from roundtrip.tools.stack.settings import StackSettings
+from roundtrip.tools.stack.supervisor import Stack
+from roundtrip.tools.terminal.screen import show
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@with_flags(StackSettings)
+def up(**flags: object) -> None:
+    """Run NATS and the five services on this machine, until Ctrl-C.
+
+    Every flag is also a variable: --time-scale is ROUNDTRIP_TIME_SCALE.
+    """
+    settings = read_settings(StackSettings, flags)
+    for number in _STOP_SIGNALS:
+        # Under nohup, the terminal's end is not ours.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    try:
+        with Stack(settings, report=show) as stack:
+            _greet(stack)
+            while True:
+                signal.pause()
+    except KeyboardInterrupt:
+        show("Stopped. The games go on when it is started again.")
+
+
+def _interrupt(*_: object) -> None:
+    # Stopping takes a bounded time, and a second Ctrl-C must not cut it short.
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _greet(stack: Stack) -> None:
+    server = "" if stack.grpc == DEFAULT_SERVER else f" --server {stack.grpc}"
+    show("Roundtrip is up. Ctrl-C stops it.")
+    show(f"  In a browser:   {stack.web}")
+    show(f"  In a terminal:  roundtrip play{server}")
+    show(f"  gRPC:           {stack.grpc}")
+    if stack.lan:
+        show(f"  On the network: {stack.lan.web}  (gRPC: {stack.lan.grpc})")
+    show(f"  Data and logs:  {stack.folder.path}")

@@ -1,0 +1,1 @@
+"""NATS and the services as processes of this machine: what `roundtrip up` runs."""

@@ -1,0 +1,170 @@
+"""Which processes make up a stack, and how each is started."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from roundtrip.mesh.roster import GATEWAY
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.process import host_port
+from roundtrip.runtime.settings import Settings
+from roundtrip.tools.stack.folder import Folder
+from roundtrip.tools.stack.nats_server import find_nats_server, version_of
+from roundtrip.tools.stack.network import LOOPBACK, Ports, lan_address
+from roundtrip.tools.stack.settings import StackSettings
+
+NATS = "nats"
+_PREFIX = "ROUNDTRIP_"
+
+
+@dataclass(frozen=True)
+class Role:
+    """One process's part in the stack, which it keeps when it is restarted."""
+
+    service: str
+    name: str
+    command: Sequence[str]
+    address: str
+    """Of a service's gRPC, or of NATS for its clients."""
+    metrics: str
+    web: str = ""
+    environment: dict[str, str] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Entrance:
+    web: str
+    grpc: str
+
+
+class Layout:
+    def __init__(
+        self,
+        settings: StackSettings,
+        services: Sequence[str],
+        folder: Folder,
+        ports: Ports,
+        report: Callable[[str], None],
+    ) -> None:
+        self._settings = settings
+        self._folder = folder
+        self._ports = ports
+        self._gateway_host = "0.0.0.0" if settings.lan else settings.host
+        self.lan: Entrance | None = None
+        # These come first, so that a port in use is reported before anything is fetched.
+        self._first_gateway = self._take_asked_ports() if GATEWAY in services else {}
+        self.roles = self._nats_roles(report) if settings.runs_nats else []
+        self.nats_url = (
+            ",".join(f"nats://{role.address}" for role in self.roles)
+            or settings.nats.get_secret_value()
+        )
+        shared = self._shared_settings()
+        for service in services:
+            self.roles += [self._role(service, each, shared) for each in range(settings.replicas)]
+
+    def _take_asked_ports(self) -> dict[str, int]:
+        settings, take = self._settings, self._ports.take
+        all_free = settings.web_port == 0 and "grpc_port" not in settings.model_fields_set
+        ports = {
+            "web_port": take(self._gateway_host, settings.web_port, "--port"),
+            "grpc_port": take(
+                self._gateway_host, 0 if all_free else settings.grpc_port, "--grpc-port"
+            ),
+            "metrics_port": take(settings.metrics_host, settings.metrics_port, "--metrics-port"),
+        }
+        if settings.lan:
+            host = lan_address()
+            self.lan = Entrance(
+                f"http://{host}:{ports['web_port']}", f"{host}:{ports['grpc_port']}"
+            )
+        return ports
+
+    def _nats_roles(self, report: Callable[[str], None]) -> list[Role]:
+        settings = self._settings
+        program = (settings.nats_server or find_nats_server(report)).absolute()
+        version = version_of(program)
+        if version < (needed := (2, 10) if settings.sync_writes else (2, 9)):
+            raise CannotRun(
+                f"{program} is version {version[0]}.{version[1]}, and these settings need "
+                f"{needed[0]}.{needed[1]} or later: name a newer one with --nats-server."
+            )
+        nodes = range(settings.nats_nodes)
+        routes = [f"{LOOPBACK}:{self._ports.take()}" for _ in nodes if len(nodes) > 1]
+        return [self._nats_role(program, node, routes) for node in nodes]
+
+    def _nats_role(self, program: Path, node: int, routes: list[str]) -> Role:
+        name = f"{NATS}-{node + 1}"
+        address, monitor = (f"{LOOPBACK}:{self._ports.take()}" for _ in range(2))
+        store = {"store_dir": str(self._folder.nats_store(node + 1, self._settings.nats_nodes))}
+        if self._settings.sync_writes:
+            store["sync_interval"] = "always"
+        config: dict[str, object] = {
+            "server_name": name,
+            "listen": address,
+            "http": monitor,
+            "jetstream": store,
+        }
+        if routes:
+            config["cluster"] = {
+                "name": "roundtrip",
+                "listen": routes[node],
+                "routes": [f"nats://{route}" for route in routes if route != routes[node]],
+            }
+        path = self._folder.path / f"{name}.conf"
+        path.write_text(json.dumps(config, indent=2, ensure_ascii=False), encoding="utf-8")
+        return Role(NATS, name, [str(program), "-c", str(path)], address, f"http://{monitor}/varz")
+
+    def _shared_settings(self) -> dict[str, object]:
+        settings = self._settings
+        shared: dict[str, object] = {"store_replicas": settings.nats_nodes}
+        if self.lan:
+            shared["public_url"] = self.lan.web
+        for name in settings.model_fields_set & Settings.model_fields.keys():
+            shared[name] = getattr(settings, name)
+        shared["signing_key_file"] = settings.signing_key_file or self._folder.signing_key_file()
+        return shared | {"nats": self.nats_url}
+
+    def _role(self, service: str, replica: int, shared: dict[str, object]) -> Role:
+        host = self._gateway_host if service == GATEWAY else LOOPBACK
+        metrics_host = self._settings.metrics_host
+        if service == GATEWAY and replica == 0:
+            ports = self._first_gateway
+        else:
+            ports = {
+                "web_port": self._ports.take(host) if service == GATEWAY else 0,
+                "grpc_port": self._ports.take(host),
+                "metrics_port": self._ports.take(metrics_host),
+            }
+        values = shared | ports | {"host": host, "advertise_host": _nearby(host)}
+        inherited = {key: text for key, text in os.environ.items() if not key.startswith(_PREFIX)}
+        own = {
+            _PREFIX + key.upper(): _text(each) for key, each in values.items() if each is not None
+        }
+        return Role(
+            service=service,
+            name=f"{service}-{replica + 1}",
+            # -P: a folder called `roundtrip` in the current one is not this package.
+            command=[sys.executable, "-P", "-m", "roundtrip", "serve", service],
+            address=host_port(_nearby(host), ports["grpc_port"]),
+            metrics=f"http://{host_port(_nearby(metrics_host), ports['metrics_port'])}/metrics",
+            web=f"http://{host_port(_nearby(host), port)}" if (port := ports["web_port"]) else "",
+            environment=inherited | own,
+        )
+
+
+def _nearby(host: str) -> str:
+    """Where this machine reaches what listens on `host`."""
+    return LOOPBACK if host == "0.0.0.0" else "::1" if host == "::" else host
+
+
+def _text(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    if isinstance(value, list | tuple):
+        return json.dumps([_text(each) for each in value])
+    return str(value)

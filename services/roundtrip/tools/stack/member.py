@@ -1,0 +1,207 @@
+"""One process of a stack, which is started again whenever it ends."""
+
+import contextlib
+import http.client
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import grpc
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.tools.stack.layout import NATS, Role
+
+READY_S = 90.0
+MOST_LOG_BYTES = 16 * 1024 * 1024
+_STOP_S = 10.0
+_PROBE_S = 2.0
+_POLL_S = 0.1
+_STEADY_S = 2.0
+_FIRST_PAUSE_S = 0.05
+_LONGEST_PAUSE_S = 5.0
+
+
+class Member:
+    """Any thread may call these methods. Those that wait belong in `asyncio.to_thread`."""
+
+    def __init__(
+        self, role: Role, logs: Path, group: int, started: Callable[["Member", int | None], None]
+    ) -> None:
+        """`started` hears of each new process, with the exit status of one that had died."""
+        self.role = role
+        self.log = logs / f"{role.name}.log"
+        self._group = group
+        self._started = started
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._held = threading.Event()
+        self._held.set()
+        self._watcher: threading.Thread | None = None
+        self._last_exit: int | None = None
+
+    @property
+    def pid(self) -> int:
+        """Of its latest process."""
+        return self._process.pid if self._process else 0
+
+    @property
+    def held(self) -> bool:
+        return self._held.is_set()
+
+    def start(self) -> None:
+        """Starts a process that is new or was held down, without waiting until it is ready."""
+        if not self.held:
+            return
+        self.await_end()
+        with self._lock:
+            self._held.clear()
+            self._last_exit = None
+            process = self._spawn()
+            self._watcher = threading.Thread(target=self._watch, args=[process], daemon=True)
+            self._watcher.start()
+        self._started(self, None)
+
+    def kill(self, number: int = signal.SIGKILL) -> None:
+        """Ends the process, which comes back as after any death."""
+        if process := self._process:
+            _end(process, number)
+            _await(process)
+
+    def hold(self, number: int = signal.SIGKILL, wait: bool = True) -> None:
+        """Ends the process, and keeps it down until `start`."""
+        with self._lock:
+            self._held.set()
+            if self._process:
+                _end(self._process, number)
+        if wait:
+            self.await_end()
+
+    def await_end(self) -> None:
+        """Waits for a process that is held down to end, and kills it if it takes too long."""
+        if self._process:
+            _await(self._process)
+        if self._watcher:
+            self._watcher.join()
+
+    def restart(self, number: int = signal.SIGKILL) -> None:
+        """Ends the process, and waits until the next one is ready."""
+        with self.down(number):
+            pass
+
+    @contextlib.contextmanager
+    def down(self, number: int = signal.SIGKILL) -> Iterator[None]:
+        """Holds the process down for a block, and then waits until the next one is ready."""
+        self.hold(number)
+        try:
+            yield
+        finally:
+            self.start()
+        self.await_ready()
+
+    def freeze(self) -> None:
+        if self._process:
+            self._process.send_signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        if self._process:
+            self._process.send_signal(signal.SIGCONT)
+
+    def is_ready(self) -> bool:
+        return _nats_is_ready(self.role) if self.role.service == NATS else _is_serving(self.role)
+
+    def await_ready(self, check: Callable[[], None] = lambda: None) -> None:
+        """`check` is called between probes, and may raise. Raises CannotRun after READY_S."""
+        deadline = time.monotonic() + READY_S
+        while not self.is_ready():
+            check()
+            if time.monotonic() > deadline:
+                raise CannotRun(f"{self.role.name} was not ready in {READY_S:g} s: see {self.log}")
+            time.sleep(_POLL_S)
+
+    def check_first_life(self) -> None:
+        """At start-up a death means bad settings or a broken store, which no restart mends."""
+        if self._last_exit is not None:
+            lines = self.log.read_bytes()[-2000:].decode(errors="replace").strip().splitlines()
+            cause = lines[-1] if lines else describe_exit(self._last_exit)
+            raise CannotRun(f"{self.role.name} could not start: {cause} (see {self.log})")
+
+    def trim_log(self) -> None:
+        """Keeps a log and the one before it. The process appends, so it follows the cut."""
+        with contextlib.suppress(OSError):
+            if self.log.stat().st_size > MOST_LOG_BYTES:
+                shutil.copyfile(self.log, self.log.with_suffix(".old.log"))
+                self.log.write_bytes(b"")
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        with self.log.open("ab") as log:
+            self._process = subprocess.Popen(
+                self.role.command,
+                env=self.role.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                process_group=self._group,
+            )
+        return self._process
+
+    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        pause = _FIRST_PAUSE_S
+        while True:
+            began = time.monotonic()
+            status = self._last_exit = process.wait()
+            steady = time.monotonic() - began > _STEADY_S
+            pause = _FIRST_PAUSE_S if steady else min(pause * 2, _LONGEST_PAUSE_S)
+            self._held.wait(pause)
+            with self._lock:
+                if self.held:
+                    return
+                try:
+                    process = self._spawn()
+                except OSError:
+                    continue  # The machine is short of something: try again after a longer pause.
+            self._started(self, status)
+
+
+def describe_exit(status: int) -> str:
+    return f"signal {-status}" if status < 0 else f"exit status {status}"
+
+
+def _end(process: subprocess.Popen[bytes], number: int) -> None:
+    process.send_signal(number)
+    process.send_signal(signal.SIGCONT)
+
+
+def _await(process: subprocess.Popen[bytes]) -> None:
+    try:
+        process.wait(_STOP_S)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+def _is_serving(role: Role) -> bool:
+    # A connection of its own, or the probe would wait out the back-off of an earlier one.
+    options = (("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1))
+    with grpc.insecure_channel(role.address, options) as channel:
+        health = health_pb2_grpc.HealthStub(channel)
+        try:
+            answer = health.Check(health_pb2.HealthCheckRequest(), timeout=_PROBE_S)
+        except grpc.RpcError:
+            return False
+    return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
+
+
+def _nats_is_ready(role: Role) -> bool:
+    monitor = http.client.HTTPConnection(urlsplit(role.metrics).netloc, timeout=_PROBE_S)
+    with contextlib.closing(monitor):
+        try:
+            monitor.request("GET", "/healthz")
+            return monitor.getresponse().status == http.HTTPStatus.OK
+        except (OSError, http.client.HTTPException):
+            return False

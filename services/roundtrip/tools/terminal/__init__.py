@@ -1,0 +1,1 @@
+"""`roundtrip play`: one plain terminal client for every game."""
