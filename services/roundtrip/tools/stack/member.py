@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import grpc
-from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_health.v1 import health_pb2
 
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack.layout import NATS, Role
@@ -189,12 +189,14 @@ def _is_serving(role: Role) -> bool:
     # A connection of its own, or the probe would wait out the back-off of an earlier one.
     options = (("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1))
     with grpc.insecure_channel(role.address, options) as channel:
-        health = health_pb2_grpc.HealthStub(channel)
+        check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
         try:
-            answer = health.Check(health_pb2.HealthCheckRequest(), timeout=_PROBE_S)
+            answer = check(b"", timeout=_PROBE_S)
         except grpc.RpcError:
             return False
-    return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)
+    response = health_pb2.HealthCheckResponse
+    return response.FromString(answer).status == response.SERVING
 
 
 def _nats_is_ready(role: Role) -> bool:

@@ -1,0 +1,3 @@
+"""The fixtures that every area shares: real NATS servers, real stacks and their clients."""
+
+pytest_plugins = ["tests.fixtures.nats", "tests.fixtures.stacks"]
