@@ -41,7 +41,9 @@ const { outputFiles } = await build({
   plugins: [catalogue],
 });
 
-const files = new Map(outputFiles.map((file) => [`assets/${basename(file.path)}`, file.contents]));
+// The entry's style sheet already holds those of the parts that are fetched later.
+const assets = outputFiles.filter((file) => !/part-\w+\.css$/.test(file.path));
+const files = new Map(assets.map((file) => [`assets/${basename(file.path)}`, file.contents]));
 for (const name of await readdir("static")) files.set(name, await readFile(join("static", name)));
 
 const names = [...files.keys()].sort();

@@ -1,0 +1,160 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Emoticon } from "#v1/gateway";
+import type { Occupant } from "#v1/table";
+import { session } from "../net/session";
+import { Button, classes } from "../ui/button";
+import { Token } from "../ui/token";
+import { isolated, t } from "../words/template";
+import { ChatBox } from "./box";
+import * as chat from "./chat";
+import "./chat.css";
+
+const EMOTICONS = Object.values(Emoticon).filter(
+  (value): value is Emoticon => typeof value === "number" && value !== Emoticon.UNSPECIFIED,
+);
+
+interface Props {
+  roomId: string;
+  /** In seat order. */
+  occupants: (Occupant | undefined)[];
+}
+
+/** The top bar's speech bubble, and the panel that it opens. */
+export function Chat(props: Props) {
+  const holder = useRef<HTMLDivElement>(null);
+  const open = chat.chatOpen.value;
+  const unread = open ? 0 : chat.unread(props.roomId);
+  const line = chat.bubble.value;
+  const toggle = () => {
+    chat.chatOpen.value = !open;
+    holder.current?.querySelector("button")?.focus();
+  };
+  useEffect(
+    () => () => {
+      chat.chatOpen.value = false;
+    },
+    [],
+  );
+  return (
+    <div ref={holder} class="chat-holder">
+      <Button look="quiet" icon="chat" label={t("chat")} expanded={open} onPress={toggle}>
+        {unread > 0 && <span class="badge">{Math.min(unread, 99)}</span>}
+      </Button>
+      <div role="status">
+        {line && !open && (
+          <p key={chat.keyOf(line)} class="bubble">
+            <bdi>{line.player?.nickname}</bdi> <span dir="auto">{chat.textOf(line.say)}</span>
+          </p>
+        )}
+      </div>
+      {open && <Panel {...props} onClose={toggle} />}
+    </div>
+  );
+}
+
+function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
+  const [muting, setMuting] = useState(false);
+  const panel = useAboveKeyboard();
+  const log = useRef<HTMLDivElement>(null);
+  const lines = chat.linesOf(roomId);
+  const last = lines.at(-1);
+  const me = session.player.value?.id;
+  const players = occupants.map((occupant) =>
+    occupant?.kind.case === "player" ? occupant.kind.value : undefined,
+  );
+  const others = players.filter((player) => player !== undefined).filter(({ id }) => id !== me);
+  useLayoutEffect(() => {
+    log.current?.scrollTo(0, log.current.scrollHeight);
+    if (last) chat.markRead(last);
+  }, [last, chat.unsaid.value]);
+  useEffect(() => {
+    // On a phone that would raise the keyboard over the emoticons unasked.
+    if (matchMedia("(pointer: fine)").matches) panel.current?.querySelector("input")?.focus();
+  }, []);
+
+  return (
+    <section
+      ref={panel}
+      class="chat paper"
+      aria-label={t("chat")}
+      onKeyDown={(event) => event.key === "Escape" && !event.isComposing && onClose()}
+    >
+      <header class="spread">
+        <h2>{t("chat")}</h2>
+        {others.length > 0 && (
+          <Button look="quiet" icon="muted" expanded={muting} onPress={() => setMuting(!muting)}>
+            {t("chat.muting")}
+          </Button>
+        )}
+        <Button look="quiet" icon="close" label={t("close")} onPress={onClose} />
+      </header>
+      {muting && (
+        <div class="chips">
+          {others.map(({ id, nickname }) => (
+            <Button
+              key={id}
+              pressed={chat.muted.value.includes(id)}
+              onPress={() => chat.toggleMuted(id)}
+            >
+              {t("chat.mute", { name: isolated(nickname) })}
+            </Button>
+          ))}
+        </div>
+      )}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+      <div ref={log} class="lines" role="log" aria-label={t("chat")} tabIndex={0}>
+        {!lines.length && <p class="faint">{t("chat.empty")}</p>}
+        {lines.map((line) => {
+          const seat = players.findIndex((player) => player?.id === line.player?.id) + 1;
+          return (
+            <p key={chat.keyOf(line)} class={classes("line", line.player?.id === me && "mine")}>
+              <small>
+                {seat > 0 && <Token seat={seat} />} <bdi>{line.player?.nickname}</bdi>
+              </small>
+              <span dir="auto">{chat.textOf(line.say)}</span>
+            </p>
+          );
+        })}
+        {chat.unsaid.value.map((said) => (
+          <p key={said.id} class="line mine unsaid" aria-hidden="true">
+            <span dir="auto">{chat.textOf(said)}</span>
+          </p>
+        ))}
+      </div>
+      <div class="emoticons">
+        {EMOTICONS.map((value) => (
+          <Button
+            key={value}
+            look="quiet"
+            label={chat.emoticonText(value)}
+            onPress={() => chat.say({ case: "emoticon", value })}
+          >
+            {chat.emoticonText(value).split(" ")[0]}
+          </Button>
+        ))}
+      </div>
+      <ChatBox />
+    </section>
+  );
+}
+
+/** Tells the panel's style what part of the page the on-screen keyboard leaves in view. */
+function useAboveKeyboard() {
+  const panel = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const viewport = visualViewport;
+    if (!viewport) return;
+    const fit = () => {
+      panel.current?.style.setProperty("--seen-top", `${viewport.offsetTop}px`);
+      panel.current?.style.setProperty("--seen-height", `${viewport.height}px`);
+    };
+    fit();
+    viewport.addEventListener("resize", fit);
+    viewport.addEventListener("scroll", fit);
+    return () => {
+      viewport.removeEventListener("resize", fit);
+      viewport.removeEventListener("scroll", fit);
+    };
+  }, []);
+  return panel;
+}

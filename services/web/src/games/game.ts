@@ -1,0 +1,29 @@
+// What the page needs of a game. The table screen brings everything else: seats, clocks, dice,
+// cards, history, chat, absence and the result.
+import type { ComponentType } from "preact";
+import type { Board } from "#v1/games";
+import type { Table } from "../table/table";
+
+export interface AtTable {
+  table: Table;
+}
+
+export interface Game {
+  /** How many squares a walk goes round. */
+  squares(board: Board): number;
+  cash(table: Table, seat: number): number;
+  /** What a card does, in a few words under its name. */
+  cardEffect(table: Table, card: string): string;
+  /** The question of the player's open prompt. */
+  question(table: Table): string;
+  /** Fills a size container. It should draw `Happenings` somewhere. */
+  Board: ComponentType<AtTable>;
+  /** The answers to the player's open prompt, as a row of `ChoiceButton`s. */
+  Controls: ComponentType<AtTable>;
+  /** What a seat owns, for the sheet. */
+  Holdings: ComponentType<AtTable & { seat: number }>;
+  /** The sheet's tab, in a game with trades. */
+  trades?: { Tab: ComponentType<AtTable>; isOpen(table: Table): boolean };
+  /** `Chapter`s for the rules page. */
+  Rules: ComponentType<{ board: Board }>;
+}

@@ -1,0 +1,104 @@
+import { ChoiceButton } from "../../table/choice";
+import type { Table } from "../../table/table";
+import { Button } from "../../ui/button";
+import { t } from "../../words/template";
+import type { AtTable } from "../game";
+import * as travel from "./view";
+
+const LEVELS = [1, 2, 3];
+
+export function question(table: Table): string {
+  const kind = table.view.prompt?.kind;
+  const square = kind === "buy" ? travel.standingOn(table) : target(table);
+  if (kind === "roll") return t("turn.yours");
+  if (kind === "debt") {
+    const short = (travel.viewOf(table).debt?.amount ?? 0) - travel.cashOf(table, table.seat);
+    return t("travel.ask.debt", { short });
+  }
+  if (square === undefined) return t(`travel.ask.${kind}`);
+  return table.say(`travel.ask.${kind}_at`, { square });
+}
+
+/** The city in focus, if it is one that the prompt offers. */
+function target(table: Table): number | undefined {
+  return travel.targetsOf(table).find((square) => square === travel.focusOf(table));
+}
+
+export function Controls({ table }: AtTable) {
+  const offered = (kind: travel.MoveKind) => ({ table, choice: travel.choicesOf(table, kind)[0] });
+  const kind = table.view.prompt?.kind;
+  const skip = <ChoiceButton {...offered("skip")}>{t(`travel.skip.${kind}`)}</ChoiceButton>;
+  switch (kind) {
+    case "roll":
+      return <ChoiceButton {...offered("roll")} look="primary" icon="dice" />;
+    case "buy":
+      return (
+        <>
+          <ChoiceButton {...offered("buy")} look="primary" />
+          {skip}
+        </>
+      );
+    case "island":
+      return (
+        <>
+          <ChoiceButton {...offered("roll")} look="primary">
+            {t("travel.try_double")}
+          </ChoiceButton>
+          <ChoiceButton {...offered("pay")}>{t("travel.pay")}</ChoiceButton>
+          {offered("usePass").choice && <ChoiceButton {...offered("usePass")} />}
+        </>
+      );
+    case "debt":
+      return <ChoiceButton {...offered("autoSell")} look="primary" />;
+    default:
+      return (
+        <>
+          {kind === "build" ? <Builds table={table} /> : <Flight table={table} />}
+          {skip}
+        </>
+      );
+  }
+}
+
+function Builds({ table }: AtTable) {
+  const square = target(table);
+  if (square === undefined) return <PickCity table={table} />;
+  const choices = travel.choicesOf(table, "build", square);
+  return (
+    <>
+      {LEVELS.filter((level) => level > (travel.cityOf(table, square)?.level ?? 0)).map((level) => {
+        const choice = choices.find(({ move }) => {
+          const kind = travel.kindOf(move);
+          return kind?.case === "build" && kind.value.level === level;
+        });
+        return (
+          <ChoiceButton key={level} table={table} choice={choice} look="primary">
+            {t(`travel.build.${level}`)}
+          </ChoiceButton>
+        );
+      })}
+    </>
+  );
+}
+
+function Flight({ table }: AtTable) {
+  const square = target(table);
+  if (square === undefined) return <PickCity table={table} />;
+  return (
+    <ChoiceButton table={table} choice={travel.choicesOf(table, "fly", square)[0]} look="primary">
+      {t("travel.fly")}
+    </ChoiceButton>
+  );
+}
+
+/** For those who would rather leaf through the cities than tap one on the board. */
+function PickCity({ table }: AtTable) {
+  const pickFirst = () => {
+    table.picked.value = travel.targetsOf(table)[0];
+  };
+  return (
+    <Button look="primary" onPress={pickFirst}>
+      {t("travel.pick_city")}
+    </Button>
+  );
+}

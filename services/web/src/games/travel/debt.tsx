@@ -1,0 +1,29 @@
+import type { TravelDebt } from "#v1/travel";
+import { ChoiceButton } from "../../table/choice";
+import { t } from "../../words/template";
+import type { AtTable } from "../game";
+import { Swatch } from "./art";
+import * as travel from "./view";
+
+export function DebtWindow({ table, debt }: AtTable & { debt: TravelDebt }) {
+  const cash = travel.cashOf(table, table.seat);
+  return (
+    <section class="debt" aria-label={t("travel.debt")}>
+      <h2>{table.say("travel.debt.owed", debt)}</h2>
+      <progress max={debt.amount} value={cash} aria-label={t("cash.is", { cash })} />
+      <ul>
+        {travel.choicesOf(table, "sell").map((choice) => {
+          const square = travel.squareOf(choice.move) ?? 0;
+          return (
+            <li key={square}>
+              <ChoiceButton table={table} choice={choice}>
+                <Swatch group={travel.groupOf(table, square)} /> {travel.nameOf(table, square)}{" "}
+                {t("travel.debt.sell", travel.cityOf(table, square))}
+              </ChoiceButton>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,73 @@
+import type { Board } from "#v1/games";
+import { TravelBoard_Kind } from "#v1/travel";
+import { Chapter } from "../../ui/chapter";
+import { shortMoney } from "../../words/figures";
+import { named } from "../../words/language";
+import { t } from "../../words/template";
+import { Building, Picture, Swatch } from "./art";
+import { cardEffect, kindName, squareEffect } from "./texts";
+import { dataOf } from "./view";
+
+export function Rules({ board }: { board: Board }) {
+  const data = dataOf(board);
+  const others = data.squares.flatMap(({ kind, name }, square) => {
+    const isFirst = data.squares.findIndex((other) => other.name?.en === name?.en) === square;
+    return kind !== TravelBoard_Kind.CITY && isFirst ? { kind, name, square } : [];
+  });
+  return (
+    <>
+      <Chapter name="travel.rules.goal" values={data} />
+      <Chapter name="travel.rules.turn" values={data} />
+      <Chapter name="travel.rules.cities">
+        <table class="figures">
+          <caption>{t("travel.tolls")}</caption>
+          <thead>
+            <tr>
+              <th>{t("travel.group")}</th>
+              {[0, 1, 2, 3].map((level) => (
+                <th key={level}>
+                  <Building level={level} /> {t(`travel.level.${level}`)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {data.groups.map((group) => (
+              <tr key={group.id}>
+                <th scope="row">
+                  <Swatch group={group} /> {named(group.name)}
+                  <small class="faint">{t("travel.price", group)}</small>
+                </th>
+                {group.tolls.map((toll, level) => (
+                  <td key={level}>{shortMoney(toll)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Chapter>
+      <Chapter name="travel.rules.squares">
+        {others.map(({ kind, name, square }) => (
+          <p key={square} class="effect">
+            <Picture kind={kindName(kind)} />
+            <span>
+              <b>{named(name)}</b> {squareEffect(data, square)}
+            </span>
+          </p>
+        ))}
+      </Chapter>
+      <Chapter name="travel.rules.cards" values={{ count: data.cards.length }}>
+        <ul class="deck">
+          {data.cards.map(({ id, name }) => (
+            <li key={id}>
+              <b>{named(name)}</b> {cardEffect(data, id)}
+            </li>
+          ))}
+        </ul>
+      </Chapter>
+      <Chapter name="travel.rules.trades" />
+      <Chapter name="travel.rules.debt" />
+      <Chapter name="travel.rules.end" />
+    </>
+  );
+}

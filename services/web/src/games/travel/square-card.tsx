@@ -1,0 +1,109 @@
+import type { TravelBoard_Group } from "#v1/travel";
+import { ChoiceButton } from "../../table/choice";
+import { Button, classes } from "../../ui/button";
+import { Token } from "../../ui/token";
+import { money, shortMoney } from "../../words/figures";
+import { named } from "../../words/language";
+import { t } from "../../words/template";
+import type { AtTable } from "../game";
+import { Building, Picture, Swatch } from "./art";
+import { kindName, squareEffect } from "./texts";
+import * as travel from "./view";
+
+interface Props extends AtTable {
+  square: number;
+}
+
+/** All about one square. Its arrows go round the board, or round the cities on offer. */
+export function SquareCard({ table, square }: Props) {
+  const data = travel.dataOf(table.board);
+  const group = travel.groupOf(table, square);
+  const targets = travel.targetsOf(table);
+  const tour = targets.length ? targets : data.squares.map((_, index) => index);
+  const pick = (picked: number | undefined) => () => {
+    table.picked.value = picked;
+  };
+  const next = tour.find((other) => other > square) ?? tour[0];
+  const previous = tour.findLast((other) => other < square) ?? tour.at(-1);
+  const isTapped = table.picked.value !== undefined;
+  const canTour = next !== square && (isTapped || targets.length > 0);
+  return (
+    <section
+      class="square-card"
+      aria-label={travel.nameOf(table, square)}
+      onKeyDown={(event) => event.key === "Escape" && pick(undefined)()}
+    >
+      <header>
+        {canTour && (
+          <Button look="quiet" icon="left" label={t("travel.previous")} onPress={pick(previous)} />
+        )}
+        <h2 aria-live="polite">
+          {travel.nameOf(table, square)}
+          {group && (
+            <small>
+              <Swatch group={group} /> {named(group.name)}
+            </small>
+          )}
+        </h2>
+        {canTour && (
+          <Button look="quiet" icon="right" label={t("travel.next")} onPress={pick(next)} />
+        )}
+      </header>
+      {group ? (
+        <CityFacts table={table} square={square} group={group} />
+      ) : (
+        <p class="effect">
+          <Picture kind={kindName(data.squares[square]?.kind ?? 0)} />
+          {squareEffect(data, square)}
+        </p>
+      )}
+      {isTapped && (
+        <div class="ways">
+          <Sale table={table} square={square} />
+          <Button onPress={pick(undefined)}>{t("close")}</Button>
+        </div>
+      )}
+    </section>
+  );
+}
+
+function CityFacts({ table, square, group }: Props & { group: TravelBoard_Group }) {
+  const city = travel.cityOf(table, square);
+  const tolls = group.tolls.map((toll, level) =>
+    !level && city?.monopoly ? group.monopolyToll : toll,
+  );
+  return (
+    <>
+      <p class="owner">
+        {city ? <Token seat={city.owner} /> : null}
+        <span class="name">{city ? table.seatName(city.owner) : t("travel.for_sale", group)}</span>
+        {city?.monopoly && <span class="tag">{t("travel.monopoly")}</span>}
+      </p>
+      <dl class={classes("tolls", city && `seat-${city.owner}`)} aria-label={t("travel.tolls")}>
+        {tolls.map((toll, level) => (
+          <div key={level} aria-current={city?.level === level}>
+            <dt>
+              <Building level={level} />
+              {t(`travel.level.${level}`)}
+            </dt>
+            <dd>
+              <span class="long">{money(toll)}</span>
+              <span class="short">{shortMoney(toll)}</span>
+            </dd>
+          </div>
+        ))}
+      </dl>
+      <p class="small-print">{t("travel.costs", group)}</p>
+    </>
+  );
+}
+
+function Sale({ table, square }: Props) {
+  const [choice] = travel.choicesOf(table, "sell", square);
+  if (!choice) return null;
+  return (
+    <ChoiceButton table={table} choice={choice}>
+      {t("travel.sell_level", travel.cityOf(table, square))}
+    </ChoiceButton>
+  );
+}

@@ -1,0 +1,18 @@
+import { effect } from "@preact/signals";
+import { load, save } from "../storage";
+import { session } from "./session";
+
+const PATIENCE_MS = 30000;
+
+/** An outdated page loads itself again, and its address and token bring it back to its seat. */
+export function reloadWhenOutdated(): void {
+  const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
+  effect(() => {
+    const served = session.welcome.value?.pageVersion;
+    if (!served || served === own) return;
+    // During a rolling upgrade gateways disagree, which must not become a loop of reloads.
+    if (Math.abs(Date.now() - load("reloaded", 0)) < PATIENCE_MS) return;
+    save("reloaded", Date.now());
+    location.reload();
+  });
+}

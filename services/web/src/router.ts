@@ -1,0 +1,30 @@
+// The address bar as a signal. routes.tsx says what each address draws.
+import { signal } from "@preact/signals";
+
+export const path = signal(location.pathname);
+
+export function go(address: string): void {
+  if (address !== location.pathname) history.pushState(null, "", address);
+  path.value = location.pathname;
+}
+
+/** Like `go`, but Back will not return here. */
+export function redirect(address: string): void {
+  history.replaceState(null, "", address);
+  path.value = location.pathname;
+}
+
+/** Makes Back, and every plain link within the site, change screens without a reload. */
+export function startRouter(): void {
+  addEventListener("popstate", () => {
+    path.value = location.pathname;
+  });
+  addEventListener("click", (event) => {
+    const link = event.target instanceof Element ? event.target.closest("a") : null;
+    if (!link || link.origin !== location.origin || link.target || link.download) return;
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    go(link.pathname + link.hash);
+    scrollTo(0, 0);
+  });
+}

@@ -1,0 +1,157 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Control, Phase, type Prompt } from "#v1/table";
+import type { AtTable } from "../games/game";
+import { session } from "../net/session";
+import { Button, classes } from "../ui/button";
+import { useTicking } from "../ui/hooks";
+import { Token } from "../ui/token";
+import { tellMove } from "../words/events";
+import { minutes, seconds } from "../words/figures";
+import { has, t } from "../words/template";
+import type { Table } from "./table";
+
+const HURRY_MS = 5000;
+
+/** The open prompt, or why the player has none. `children` is shown once there is a result. */
+export function PromptPanel({ table, children }: AtTable & { children: ComponentChildren }) {
+  const { phase, prompt, seats } = table.view;
+  const own = seats[table.seat - 1];
+  if (phase === Phase.OVER) return <Notice text={t("event.ended")}>{children}</Notice>;
+  if (phase === Phase.CLOSED || hasLostSeat(table)) {
+    return (
+      <Notice text={t(hasLostSeat(table) ? "seat.lost" : "event.closed")}>
+        <a class="button" href="/">
+          {t("back.home")}
+        </a>
+      </Notice>
+    );
+  }
+  if (own?.control === Control.STAND_IN && !own.bankrupt) {
+    if (own.resuming) return <Notice text={t("away.resuming")} />;
+    const pending = !!table.hand?.pending.value.length;
+    return (
+      <Notice text={t("away.notice")}>
+        <Button look="primary" pending={pending} onPress={() => table.hand?.resume()}>
+          {t("away.resume")}
+        </Button>
+      </Notice>
+    );
+  }
+  if (!prompt) return null;
+  return table.asked ? (
+    <Asked table={table} prompt={prompt} />
+  ) : (
+    <Others table={table} prompt={prompt} />
+  );
+}
+
+function hasLostSeat(table: Table): boolean {
+  const me = session.player.value?.id;
+  return table.occupants.some(
+    ({ kind }, index) =>
+      kind.case === "player" &&
+      kind.value.id === me &&
+      table.view.seats[index]?.control === Control.BOT,
+  );
+}
+
+function Notice({ text, children }: { text: string; children?: ComponentChildren }) {
+  return (
+    <>
+      <p class="notice" role="status">
+        {text}
+      </p>
+      {children && <div class="answers">{children}</div>}
+    </>
+  );
+}
+
+function Asked({ table, prompt }: AtTable & { prompt: Prompt }) {
+  const answers = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // Enter then answers, unless the player is busy elsewhere on the page.
+    const focused = document.activeElement;
+    if (focused !== document.body && !focused?.closest(".prompt")) return;
+    answers.current?.querySelector<HTMLElement>("button:enabled")?.focus({ preventScroll: true });
+  }, [prompt.id]);
+  const ownWords = `${table.board.game}.default.${prompt.kind}`;
+  const byDefault = prompt.defaultMove ? tellMove(prompt.defaultMove, table) : "";
+  const isAlone = table.view.seats.every(
+    ({ control }, index) => control === Control.BOT || index + 1 === table.seat,
+  );
+  return (
+    <>
+      <div class="spread asked">
+        <h2>{table.game.question(table)}</h2>
+        <Countdowns table={table} prompt={prompt} />
+      </div>
+      <div ref={answers} class="answers" data-prompt={prompt.kind}>
+        <table.game.Controls key={prompt.id} table={table} />
+        {isAlone && prompt.kind !== "roll" && (
+          <Button icon="bulb" label={t("hint")} onPress={() => table.hand?.askHint()} />
+        )}
+      </div>
+      <p class="default">
+        {table.hinted
+          ? t("hint.says", { move: tellMove(table.hinted, table) })
+          : t("prompt.default", { move: has(ownWords) ? t(ownWords) : byDefault })}
+      </p>
+    </>
+  );
+}
+
+function Others({ table, prompt }: AtTable & { prompt: Prompt }) {
+  const { seats, phase } = table.view;
+  const state = seats[prompt.seat - 1];
+  const doing = `${table.board.game}.doing.${prompt.kind}`;
+  const moving = table.stage.moving.value;
+  const isHeld = state && state.control !== Control.BOT && !state.connected;
+  return (
+    <>
+      <div class="spread">
+        <h2>{prompt.seat === table.seat ? t("turn.yours") : table.say("turn.of", prompt)}</h2>
+        {!moving && <Countdowns table={table} prompt={prompt} />}
+      </div>
+      <p class="others">
+        <Token seat={prompt.seat} />
+        {phase === Phase.PAUSED ? (
+          t("event.paused")
+        ) : isHeld ? (
+          <Held table={table} leftMs={state.holdLeftMs} />
+        ) : (
+          t(moving ? "turn.moving" : has(doing) ? doing : "turn.thinking")
+        )}
+      </p>
+      <p class="default">
+        {!table.seat && t("spectating")}
+        {seats[table.seat - 1]?.bankrupt && t("bankrupt.notice")}
+      </p>
+    </>
+  );
+}
+
+function Held({ table, leftMs }: AtTable & { leftMs: number }) {
+  useTicking();
+  return <>{t("seat.held", { left: minutes(leftMs - table.wallSinceShown()) })}</>;
+}
+
+function Countdowns({ table, prompt }: AtTable & { prompt: Prompt }) {
+  useTicking();
+  const left = prompt.leftMs - table.sinceShown();
+  const turnLeft = Math.max(left, prompt.turnLeftMs - table.sinceShown());
+  // An update restates the time left, so the bar remembers what the prompt began with.
+  const whole = useRef({ id: 0, ms: 0 });
+  if (whole.current.id !== prompt.id) whole.current = { id: prompt.id, ms: Math.max(left, 1) };
+  return (
+    <div class={classes("countdowns", left < HURRY_MS && "hurry")}>
+      <b role="timer" aria-label={t("clock.prompt")}>
+        {t("seconds", { count: seconds(left) })}
+      </b>
+      <span role="timer" aria-label={t("clock.turn")}>
+        {t("clock.turn_left", { count: seconds(turnLeft) })}
+      </span>
+      <i class="fuse" style={{ "--left": Math.min(1, Math.max(0, left / whole.current.ms)) }} />
+    </div>
+  );
+}

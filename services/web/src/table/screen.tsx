@@ -1,0 +1,55 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "../ui/button";
+import { t } from "../words/template";
+import { Announcer } from "./announcer";
+import { PromptPanel } from "./prompt";
+import { ResultView } from "./result";
+import { Seats } from "./seats";
+import { Sheet } from "./sheet";
+import type { Table } from "./table";
+import { TopBar } from "./top-bar";
+import "./table.css";
+
+interface Props {
+  table: Table;
+  /** In place of the prompt, for a table that is not played: a replay's controls, say. */
+  controls?: ComponentChildren;
+  /** The buttons under the result. */
+  afterwards?: ComponentChildren;
+}
+
+/** Any game's table, whatever feeds it. */
+export function TableScreen({ table, controls, afterwards }: Props) {
+  const [dismissed, setDismissed] = useState(false);
+  const { result } = table.view;
+  const showsResult = result && !dismissed;
+  return (
+    <div class="table">
+      <TopBar table={table} />
+      {showsResult ? (
+        <ResultView table={table} result={result} onClose={() => setDismissed(true)}>
+          {afterwards}
+        </ResultView>
+      ) : (
+        <main>
+          <Seats table={table} />
+          <div class="board-area">
+            <table.game.Board table={table} />
+          </div>
+          <section class="prompt paper" aria-label={t("prompt")}>
+            {controls ?? (
+              <PromptPanel table={table}>
+                <Button look="primary" onPress={() => setDismissed(false)}>
+                  {t("result.show")}
+                </Button>
+              </PromptPanel>
+            )}
+          </section>
+          <Sheet table={table} />
+        </main>
+      )}
+      <Announcer table={table} />
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { Control, type Seat } from "#v1/table";
+import type { AtTable } from "../games/game";
+import { classes } from "../ui/button";
+import { useTicking } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { BotTag, occupantName } from "../ui/occupant";
+import { Token } from "../ui/token";
+import { minutes, money } from "../words/figures";
+import { t } from "../words/template";
+
+export function Seats({ table }: AtTable) {
+  const { seats, prompt } = table.view;
+  return (
+    <ul class="seats" aria-label={t("seats")}>
+      {seats.map((state, index) => {
+        const seat = index + 1;
+        const isTurn = prompt?.seat === seat;
+        return (
+          <li
+            key={seat}
+            class={classes(`seat seat-${seat}`, state.bankrupt && "out")}
+            aria-current={isTurn}
+          >
+            <Token seat={seat} />
+            <span class="unseen">P{seat}</span>
+            <bdi class="name">{occupantName(table.occupants[index])}</bdi>
+            <b class="cash">
+              {state.bankrupt ? t("bankrupt") : money(table.game.cash(table, seat))}
+            </b>
+            <span class="tags">
+              {seat === table.seat && <span class="tag you">{t("you")}</span>}
+              {state.control !== Control.HUMAN && <BotTag />}
+              <Absence table={table} state={state} />
+            </span>
+            <Payments table={table} seat={seat} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Absence({ table, state }: AtTable & { state: Seat }) {
+  if (table.ended || state.control === Control.BOT) return null;
+  if (!state.connected) return <Hold table={table} leftMs={state.holdLeftMs} />;
+  return state.control === Control.STAND_IN ? <span class="tag alarm">{t("away")}</span> : null;
+}
+
+function Hold({ table, leftMs }: AtTable & { leftMs: number }) {
+  useTicking();
+  const left = minutes(leftMs - table.wallSinceShown());
+  const text = t("seat.held", { left });
+  return (
+    <span class="tag alarm" role="timer" aria-label={text} title={text}>
+      <Icon name="offline" />
+      {left}
+    </span>
+  );
+}
+
+/** Money that floats from a seat as it changes hands. */
+function Payments({ table, seat }: AtTable & { seat: number }) {
+  const own = table.stage.payments.value.filter(({ value }) =>
+    [value.payer, value.payee].includes(seat),
+  );
+  return (
+    <span class="payments" aria-hidden="true">
+      {own.map(({ key, value }) => (
+        <b key={key} class={value.payee === seat ? "gain" : "loss"}>
+          {value.payee === seat ? `+${money(value.amount)}` : money(-value.amount)}
+        </b>
+      ))}
+    </span>
+  );
+}

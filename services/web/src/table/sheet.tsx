@@ -1,0 +1,126 @@
+import { useEffect, useState } from "preact/hooks";
+import { Control } from "#v1/table";
+import type { AtTable } from "../games/game";
+import { Button, classes } from "../ui/button";
+import type { IconName } from "../ui/icon";
+import { BotTag } from "../ui/occupant";
+import { Token } from "../ui/token";
+import { tellEvent } from "../words/events";
+import { minutes } from "../words/figures";
+import { t } from "../words/template";
+import "./sheet.css";
+
+const TABS = { assets: "wallet", trades: "swap", history: "list" } satisfies Record<
+  string,
+  IconName
+>;
+const UPDATES_AT_ONCE = 80;
+
+type Tab = keyof typeof TABS;
+
+/** On a phone it rises over the board and leaves the prompt in reach; on a desk it is always up. */
+export function Sheet({ table }: AtTable) {
+  const [raised, setRaised] = useState<Tab>();
+  const { trades } = table.game;
+  const tabs = (Object.keys(TABS) as Tab[]).filter(
+    (tab) => tab !== "trades" || (trades && table.seat),
+  );
+  const tab = raised && tabs.includes(raised) ? raised : "assets";
+  const lower = () => setRaised(undefined);
+  // The board is needed again when a square is picked from here, or for a prompt beyond a roll.
+  const kind = table.asked ? table.view.prompt?.kind : undefined;
+  const needsBoard = kind !== undefined && kind !== "roll";
+  useEffect(() => {
+    const covers = getComputedStyle(document.documentElement).getPropertyValue("--docked") !== "1";
+    if (covers && (needsBoard || table.picked.value !== undefined)) lower();
+  }, [needsBoard, table.picked.value]);
+  return (
+    <>
+      <nav class="sheet-tabs" aria-label={t("sheet")}>
+        {tabs.map((each) => (
+          <Button
+            key={each}
+            look="quiet"
+            class={classes(each === tab && "current")}
+            icon={TABS[each]}
+            expanded={raised === each}
+            onPress={() => setRaised(raised === each ? undefined : each)}
+          >
+            {t(`sheet.${each}`)}
+            {each === "trades" && trades?.isOpen(table) && <span class="badge">1</span>}
+          </Button>
+        ))}
+      </nav>
+      <section
+        class={classes("sheet paper", raised && "raised")}
+        aria-label={t(`sheet.${tab}`)}
+        onKeyDown={(event) => event.key === "Escape" && lower()}
+      >
+        <header class="spread">
+          <h2>{t(`sheet.${tab}`)}</h2>
+          <Button look="quiet" icon="down" label={t("close")} onPress={lower} />
+        </header>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+        <div key={tab} class="pages" tabIndex={0}>
+          {tab === "assets" && <Assets table={table} />}
+          {tab === "trades" && trades && <trades.Tab table={table} />}
+          {tab === "history" && <Past table={table} />}
+        </div>
+      </section>
+    </>
+  );
+}
+
+function Assets({ table }: AtTable) {
+  const ownFirst = [...table.seats].sort((a, b) => +(b === table.seat) - +(a === table.seat));
+  return (
+    <ul class="assets">
+      {ownFirst.map((seat) => {
+        const state = table.view.seats[seat - 1];
+        return (
+          <li key={seat}>
+            <div class="row">
+              <Token seat={seat} />
+              <b class="name">{table.seatName(seat)}</b>
+              {state?.control !== Control.HUMAN && <BotTag />}
+              <span class="sums">
+                <b>{state?.bankrupt ? t("bankrupt") : t("worth.is", state)}</b>
+                <small>{t("cash.is", { cash: table.game.cash(table, seat) })}</small>
+              </span>
+            </div>
+            <table.game.Holdings table={table} seat={seat} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Past({ table }: AtTable) {
+  const [wanted, setWanted] = useState(UPDATES_AT_ONCE);
+  const updates = table.history.upTo(table.shown.value.number);
+  const lines = updates.slice(-wanted).flatMap((update) =>
+    [...(update.own?.events ?? []), ...update.events].map((event, index) => ({
+      key: `${update.number}.${index}`,
+      text: tellEvent(event, table),
+      opensTurn: event.kind.case === "turnBegan",
+      timeMs: update.table?.timeMs ?? 0,
+    })),
+  );
+  const latestFirst = lines.filter(({ text }) => text).reverse();
+  return (
+    <div class="stack">
+      <ol class="past">
+        {latestFirst.map(({ key, text, opensTurn, timeMs }) => (
+          <li key={key} class={classes(opensTurn && "turn")}>
+            <time>{minutes(timeMs)}</time>
+            {text}
+          </li>
+        ))}
+      </ol>
+      {updates.length > wanted && (
+        <Button onPress={() => setWanted(wanted + UPDATES_AT_ONCE)}>{t("sheet.earlier")}</Button>
+      )}
+    </div>
+  );
+}

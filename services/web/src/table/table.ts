@@ -1,0 +1,180 @@
+// A game as the screen shows it, fed with updates from anywhere: a live room, or a replay.
+//
+// The screen runs a little behind the truth. `latest` is the last update fed; `shown` becomes it
+// once the stage has acted out its events. Everything is drawn from `shown`, so that no prompt
+// gives away a roll that is still tumbling.
+import { create, equals } from "@bufbuild/protobuf";
+import { batch, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { type Board, type Move, MoveSchema } from "#v1/games";
+import type { GetHintResponse } from "#v1/gateway";
+import {
+  type Choice,
+  type Command,
+  Control,
+  type Occupant,
+  Phase,
+  type TableView,
+  TableViewSchema,
+  type Update,
+} from "#v1/table";
+import type { Game } from "../games/game";
+import { occupantName } from "../ui/occupant";
+import { isolated, type Scope, t } from "../words/template";
+import { History } from "./history";
+import { Stage } from "./stage";
+
+/** How a player acts on a table that is live. */
+export interface Hand {
+  /** Commands that have had no answer yet. */
+  pending: ReadonlySignal<Command[]>;
+  hint: ReadonlySignal<GetHintResponse | undefined>;
+  reconnecting: ReadonlySignal<boolean>;
+  /** `prompt` is 0 for an aside. */
+  play(move: Move, prompt: number): void;
+  resume(): void;
+  leave(): void;
+  askHint(): Promise<void>;
+}
+
+interface Opening {
+  board: Board;
+  game: Game;
+  update: Update;
+  /** When `update` came, by `performance.now()`. */
+  at?: number;
+  /** Game time per real time. */
+  speed?: number;
+  /** Without one, nothing can be played and the clocks stand still, as in a replay. */
+  hand?: Hand;
+}
+
+export class Table implements Scope {
+  readonly board: Board;
+  readonly game: Game;
+  readonly hand?: Hand;
+  readonly latest: Signal<Update>;
+  readonly shown: Signal<Update>;
+  readonly history = new History();
+  readonly stage: Stage;
+  /** The square that the player has tapped. Each of the player's prompts clears it. */
+  readonly picked = signal<number | undefined>(undefined);
+  private shownAt: number;
+
+  constructor({ board, game, update, at = performance.now(), speed = 1, hand }: Opening) {
+    this.board = board;
+    this.game = game;
+    this.hand = hand;
+    this.latest = signal(update);
+    this.shown = signal(update);
+    this.shownAt = at;
+    this.stage = new Stage(game.squares(board), speed);
+    this.history.add([update]);
+  }
+
+  /** Acts out the next update. A snapshot, or one after a gap, is shown at once. */
+  feed(update: Update): void {
+    const last = this.latest.peek().number;
+    this.history.add([update]);
+    if (!update.snapshot && update.number <= last) return;
+    if (update.snapshot || update.number > last + 1) {
+      this.jumpTo(update);
+      return;
+    }
+    const at = performance.now();
+    this.latest.value = update;
+    this.stage.act([...update.events, ...(update.own?.events ?? [])], () => this.show(update, at));
+  }
+
+  /** Shows any update at once, an earlier one too. */
+  jumpTo(update: Update): void {
+    batch(() => {
+      this.stage.skip();
+      this.latest.value = update;
+      this.show(update, performance.now());
+    });
+  }
+
+  get view(): TableView {
+    return this.shown.value.table ?? create(TableViewSchema);
+  }
+
+  get occupants(): Occupant[] {
+    return this.view.setup?.plan?.occupants ?? [];
+  }
+
+  /** Every seat's number. */
+  get seats(): number[] {
+    return this.view.seats.map((_, index) => index + 1);
+  }
+
+  /** The player's seat; 0 for a spectator. */
+  get seat(): number {
+    return this.shown.value.own?.seat ?? 0;
+  }
+
+  get ended(): boolean {
+    return this.view.phase === Phase.OVER || this.view.phase === Phase.CLOSED;
+  }
+
+  /** The open prompt is the player's to answer now. */
+  get asked(): boolean {
+    const { prompt, seats } = this.view;
+    const inControl = seats[this.seat - 1]?.control === Control.HUMAN;
+    return inControl && prompt?.seat === this.seat && !this.stage.moving.value;
+  }
+
+  get choices(): Choice[] {
+    return (this.shown.value.own?.choices ?? []).filter((choice) => choice.aside || this.asked);
+  }
+
+  /** The move that the hint names, while its prompt is open. */
+  get hinted(): Move | undefined {
+    const hint = this.hand?.hint.value;
+    return this.asked && hint?.prompt === this.view.prompt?.id ? hint?.move : undefined;
+  }
+
+  /** Game ms since the shown update, by a clock that setting the device's does not move. */
+  sinceShown(): number {
+    return this.view.phase === Phase.RUNNING && !this.hand?.reconnecting.value
+      ? this.wallSinceShown()
+      : 0;
+  }
+
+  /** The same in wall time, which goes on in a pause. */
+  wallSinceShown(): number {
+    return this.hand ? (performance.now() - this.shownAt) * this.stage.speed : 0;
+  }
+
+  choose({ move, aside }: Pick<Choice, "move" | "aside">): void {
+    // A second tap before the first is answered is a slip of the finger.
+    if (!move || this.hand?.pending.peek().length) return;
+    this.hand?.play(move, aside ? 0 : (this.view.prompt?.id ?? 0));
+  }
+
+  isPending(move: Move | undefined): boolean {
+    const pending = this.hand?.pending.value ?? [];
+    return pending.some(({ kind }) => kind.case === "move" && isSame(kind.value, move));
+  }
+
+  seatName(seat: number): string {
+    return `P${seat} ${isolated(occupantName(this.occupants[seat - 1]))}`;
+  }
+
+  /** A sentence of the catalogue, with this table's names. */
+  say(key: string, values?: object): string {
+    return t(key, values, this);
+  }
+
+  private show(update: Update, at: number): void {
+    const prompt = update.table?.prompt;
+    const before = this.shown.peek().table?.prompt;
+    const concernsPlayer = [prompt?.seat, before?.seat].includes(update.own?.seat ?? -1);
+    if (concernsPlayer && prompt?.id !== before?.id) this.picked.value = undefined;
+    this.shownAt = at;
+    this.shown.value = update;
+  }
+}
+
+export function isSame(one: Move | undefined, other: Move | undefined): boolean {
+  return !!one && !!other && equals(MoveSchema, one, other);
+}

@@ -1,0 +1,92 @@
+import { useState } from "preact/hooks";
+import { Chat } from "../chat/panel";
+import type { AtTable } from "../games/game";
+import { session } from "../net/session";
+import { Button } from "../ui/button";
+import { Dialog } from "../ui/dialog";
+import { LanguageButton } from "../ui/frame";
+import { useTicking } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { ShareLink } from "../ui/share";
+import { minutes } from "../words/figures";
+import { t } from "../words/template";
+import { soundOn } from "./sound";
+
+export function TopBar({ table }: AtTable) {
+  const [open, setOpen] = useState<"menu" | "leave">();
+  const close = () => setOpen(undefined);
+  const leave = () => {
+    table.hand?.leave();
+    close();
+  };
+  const { roomId } = table.shown.value;
+  return (
+    <header class="top-bar">
+      <Button look="quiet" icon="menu" label={t("menu")} onPress={() => setOpen("menu")} />
+      <GameClock table={table} />
+      <Button
+        look="quiet"
+        icon={soundOn.value ? "sound" : "muted"}
+        label={t(soundOn.value ? "sound.off" : "sound.on")}
+        onPress={() => {
+          soundOn.value = !soundOn.value;
+        }}
+      />
+      {table.hand && table.seat > 0 && <Chat roomId={roomId} occupants={table.occupants} />}
+      {open === "menu" && (
+        <Dialog title={t("menu")} onClose={close}>
+          <a class="button" href={`/rules/${table.board.game}`}>
+            <Icon name="book" />
+            {t("rules")}
+          </a>
+          <LanguageButton />
+          {!table.ended && table.hand && (
+            <div class="field">
+              {t("menu.watch_link")}
+              <ShareLink link={session.link(`/watch/${roomId}`)} label={t("menu.watch_link")} />
+            </div>
+          )}
+          {table.seat > 0 && !table.ended ? (
+            <Button look="danger" icon="exit" onPress={() => setOpen("leave")}>
+              {t("leave.game")}
+            </Button>
+          ) : (
+            <a class="button" href="/">
+              {t("back.home")}
+            </a>
+          )}
+        </Dialog>
+      )}
+      {open === "leave" && (
+        <Dialog title={t("leave.question")} onClose={close}>
+          <p>{t("leave.warning")}</p>
+          <div class="ways">
+            <Button onPress={close}>{t("leave.stay")}</Button>
+            <Button look="danger" onPress={leave}>
+              {t("leave")}
+            </Button>
+          </div>
+        </Dialog>
+      )}
+    </header>
+  );
+}
+
+function GameClock({ table }: AtTable) {
+  useTicking();
+  const { timeMs, round, setup } = table.view;
+  const now = timeMs + table.sinceShown();
+  const isLast = !!setup?.lastRoundMs && now >= setup.lastRoundMs;
+  const limit = isLast ? setup.hardStopMs : setup?.lastRoundMs;
+  return (
+    <div class="game-clock">
+      <h1 class={isLast ? "last-round" : ""} aria-live={isLast ? "polite" : "off"}>
+        {isLast ? t("round.last") : t("round", { round })}
+      </h1>
+      <span role="timer" aria-label={t("clock.game")}>
+        <b>{minutes(now - (now % 1000))}</b>
+        {!!limit && ` / ${minutes(limit)}`}
+      </span>
+    </div>
+  );
+}
