@@ -49,6 +49,20 @@ class Settings(BaseSettings):
     keep_replays_days: Positive = 90
     """How long a finished game's replay is kept."""
 
+    # Matchmaking. People wait in real time, so `time_scale` does not apply to these.
+    queue_bots_after_seconds: Positive = 15
+    """How long quick match waits before bots fill the empty seats."""
+    keep_ticket_seconds: Positive = 5
+    """How long a ticket outlives its player's connection."""
+    keep_private_lobby_seconds: Positive = 600
+    """How long a private lobby keeps the seat of a player who is not connected."""
+    keep_public_lobby_seconds: Positive = 60
+    """The same for a lobby that is listed or open to the queue."""
+    max_lobbies: Count = 20_000
+    """The most lobbies whose game has not started."""
+    max_tickets: Count = 20_000
+    """The most tickets in the queue."""
+
     # The gateway.
     web_port: Port = 8080
     """The port of the page and its WebSocket."""

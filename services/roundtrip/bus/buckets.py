@@ -1,0 +1,160 @@
+"""Key-value buckets that change by compare-and-set, and can be followed.
+
+A key is deleted by writing an empty value, its *marker*, so that a deletion is fenced like any
+other write. nats-py's own buckets are not used: their reads can be stale in a cluster, and their
+watches stall for many seconds after a server restarts.
+"""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+import nats.errors
+import structlog
+from nats.aio.msg import Msg
+from nats.js import api
+
+from roundtrip.bus.store import TIMEOUT_S, Store, store_errors
+from roundtrip.runtime.errors import StoreUnavailable
+
+log = structlog.get_logger()
+
+_HEARTBEAT_S = 1.0
+_SILENCE_S = 2.5
+_PAUSE_S = 0.25
+
+
+class Follower(Protocol):
+    def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
+        """Every key's revision and value, in place of all that was known."""
+
+    def note(self, key: str, revision: int, data: bytes) -> None:
+        """A write since then."""
+
+
+class NatsBucket:
+    def __init__(self, store: Store, name: str, keep_s: float | None = None) -> None:
+        """With `keep_s`, a key goes when it has not been written for that long."""
+        self._store = store
+        self._stream = f"KV_{name}"
+        self._prefix = f"$KV.{name}."
+        self._keep_s = keep_s
+
+    async def declare(self) -> None:
+        await self._store.declare(
+            api.StreamConfig(
+                name=self._stream,
+                subjects=[f"{self._prefix}>"],
+                max_msgs_per_subject=1,
+                max_age=self._keep_s,
+                discard=api.DiscardPolicy.NEW,
+            )
+        )
+
+    async def get(self, key: str) -> tuple[int, bytes]:
+        """A key's revision and value, from the leader. A key that is not there has revision 0."""
+        return await self._store.last(self._stream, self._prefix + key) or (0, b"")
+
+    async def put(self, key: str, data: bytes, after: int) -> int:
+        """Writes if the key's revision is still `after`, or else raises Conflict."""
+        return await self._store.append(self._prefix + key, data, after)
+
+    async def drop(self, revision: int) -> None:
+        """Removes one write, if it is still there. A later write to its key is untouched."""
+        # nats-py's `delete_msg` has the server overwrite the message on disk, which is slow.
+        request = json.dumps({"seq": revision, "no_erase": True}).encode()
+        with store_errors():
+            subject = f"{api.DEFAULT_PREFIX}.STREAM.MSG.DELETE.{self._stream}"
+            reply = await self._store.client.request(subject, request, TIMEOUT_S)
+        error = json.loads(reply.data).get("error")
+        if error and error["code"] == 503:
+            raise StoreUnavailable(error["description"])
+
+    async def follow(self, follower: Follower) -> None:
+        """Keeps a follower up to date until cancelled, loading afresh after any gap or silence."""
+        while True:
+            with contextlib.suppress(StoreUnavailable), store_errors():
+                await self._follow_while_whole(follower)
+                log.info("reading a bucket again", bucket=self._stream)
+            await asyncio.sleep(_PAUSE_S)
+
+    async def _follow_while_whole(self, follower: Follower) -> None:
+        client, loop = self._store.client, asyncio.get_running_loop()
+        feed = _Feed(follower, self._prefix, client.publish, loop.time)
+        inbox = client.new_inbox()
+        subscription = await client.subscribe(inbox, cb=feed.hear)
+        try:
+            config = api.ConsumerConfig(
+                deliver_subject=inbox,
+                ack_policy=api.AckPolicy.NONE,
+                flow_control=True,
+                idle_heartbeat=_HEARTBEAT_S,
+                inactive_threshold=5,
+                mem_storage=True,
+                num_replicas=1,
+            )
+            made = await self._store.jetstream.add_consumer(self._stream, config)
+            if not made.num_pending and not (made.delivered and made.delivered.consumer_seq):
+                feed.catch_up()
+            while not feed.broken and loop.time() - feed.heard_at < _SILENCE_S:  # noqa: ASYNC110
+                await asyncio.sleep(_HEARTBEAT_S / 2)
+        finally:
+            feed.broken = True
+            with contextlib.suppress(nats.errors.Error):
+                await subscription.unsubscribe()
+
+
+class _Feed:
+    """One consumer's messages, for as long as none is missing."""
+
+    def __init__(
+        self,
+        follower: Follower,
+        prefix: str,
+        publish: Callable[[str], Awaitable[None]],
+        now: Callable[[], float],
+    ) -> None:
+        self.broken = False
+        self.heard_at = now()
+        self._follower = follower
+        self._prefix = prefix
+        self._publish = publish
+        self._now = now
+        self._delivered = 0
+        self._backlog: dict[str, tuple[int, bytes]] | None = {}
+
+    async def hear(self, message: Msg) -> None:
+        if self.broken:
+            return
+        self.heard_at = self._now()
+        if message.headers and api.Header.STATUS in message.headers:
+            await self._hear_status(message.reply, message.headers)
+            return
+        metadata = message.metadata
+        self._delivered += 1
+        if metadata.sequence.consumer != self._delivered:
+            self.broken = True
+            return
+        key = message.subject.removeprefix(self._prefix)
+        if self._backlog is None:
+            self._follower.note(key, metadata.sequence.stream, message.data)
+        else:
+            self._backlog[key] = (metadata.sequence.stream, message.data)
+            if not metadata.num_pending:
+                self.catch_up()
+
+    def catch_up(self) -> None:
+        if self._backlog is not None:
+            backlog, self._backlog = self._backlog, None
+            self._follower.load(backlog)
+
+    async def _hear_status(self, reply: str, headers: dict[str, str]) -> None:
+        """A heartbeat, or the server's question whether it may send more."""
+        if waiting := reply or headers.get(api.Header.CONSUMER_STALLED):
+            await self._publish(waiting)
+        elif headers.get(api.Header.LAST_CONSUMER) == str(self._delivered):
+            self.catch_up()
+        else:
+            self.broken = True

@@ -1,0 +1,1 @@
+"""Who plays with whom: lobbies, the queue, ratings and past games."""

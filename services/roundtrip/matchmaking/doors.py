@@ -1,0 +1,121 @@
+"""The ways into a lobby, and the way out. Each method is one attempt, and may raise Conflict."""
+
+from roundtrip.ids import check_id
+from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.census import Census
+from roundtrip.matchmaking.codes import read_code
+from roundtrip.matchmaking.places import Places
+from roundtrip.matchmaking.rooms import Engine, Rooms, is_live
+from roundtrip.matchmaking.seating import Seating
+from roundtrip.matchmaking.shelf import Entry, Shelf
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
+from roundtrip.runtime.settings import Settings
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, LobbyRules, Place
+from roundtrip.v1.matchmaking_state_pb2 import StoredLobby, StoredRematch
+from roundtrip.v1.table_pb2 import Player
+
+
+class Doors:
+    def __init__(
+        self,
+        census: Census,
+        rematches: Shelf[StoredRematch],
+        seating: Seating,
+        rooms: Rooms,
+        places: Places,
+        engine: Engine,
+        settings: Settings,
+    ) -> None:
+        self._census = census
+        self._rematches = rematches
+        self._seating = seating
+        self._rooms = rooms
+        self._places = places
+        self._engine = engine
+        self._most_lobbies = settings.max_lobbies
+
+    async def create(self, player: Player, request: CreateLobbyRequest) -> Place:
+        request_id = request.request_id and check_id(request.request_id, "request_id")
+        info = await self._engine.game(request.rules.game)
+        empty = lobbies.empty(lobbies.complete_rules(info, request.rules), instant=request.start)
+        joined = lobbies.with_bots(lobbies.with_player(empty, player), request.bots)
+        if request.start:
+            joined = lobbies.starting(joined, info)
+
+        claim = await self._census.claims.get(player.id)
+        if request_id and claim.value and claim.value.request_id == request_id:
+            made = await self._census.lobbies.get(claim.value.code)
+            if made.value and lobbies.seats(made.value, player.id):
+                return self._places.at((await self._rooms.launch(made)).value, player.id)
+        self._check_room_for_more()
+        await self._seating.vacate(claim)
+        entry = await self._seating.found(empty)
+        entry = await self._seating.seat(claim, entry, joined, request_id)
+        return self._places.at((await self._rooms.launch(entry)).value, player.id)
+
+    async def join(self, player: Player, text: str) -> Place:
+        entry = await self._census.lobbies.get(read_code(text))
+        if entry.value is None or not lobbies.humans(entry.value):
+            was_here = entry.revision > 0
+            raise Refused(codes.REFUSAL_CODE_ROOM_GONE if was_here else codes.REFUSAL_CODE_BAD_CODE)
+        return await self._enter(player, entry, entry.value)
+
+    async def rematch(self, player: Player, room_id: str) -> Place:
+        room = await self._engine.get_room(check_id(room_id, "room_id"), "")
+        if room is None:
+            raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
+        plan = room.table.setup.plan
+        players = [each.player.id for each in plan.occupants if each.HasField("player")]
+        if player.id not in players:
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        if is_live(room):
+            raise Refused(codes.REFUSAL_CODE_GAME_NOT_OVER)
+
+        pointer = await self._rematches.get(room_id)
+        if pointer.value:
+            entry = await self._census.lobbies.get(pointer.value.code)
+            if entry.value and entry.value.rematch_of == room_id:
+                return await self._enter(player, entry, entry.value)
+        self._check_room_for_more()
+        rules = LobbyRules(
+            game=plan.game, seats=len(plan.occupants), options=plan.options, hold_ms=plan.hold_ms
+        )
+        bots = [each.bot for each in plan.occupants if each.HasField("bot")]
+        lobby = lobbies.with_bots(lobbies.empty(rules), bots)
+        lobby.rematch_of, lobby.invited[:] = room_id, players
+        entry = await self._seating.found(lobby)
+        await self._rematches.put(pointer, StoredRematch(code=lobby.code))
+        return await self._enter(player, entry, lobby)
+
+    async def withdraw(self, player_id: str) -> Place:
+        claim = await self._census.claims.get(player_id)
+        if claim.value:
+            try:
+                await self._seating.vacate(claim)
+            except Refused as refused:
+                if refused.code == codes.REFUSAL_CODE_ALREADY_PLAYING:
+                    return await self._places.of_claim(claim)
+                # A start that the engine refused has changed the lobby under this call.
+                if refused.code == codes.REFUSAL_CODE_SERVICE_FULL:
+                    raise Conflict from None
+                raise
+            await self._census.claims.put(claim, None)
+        return self._places.nowhere(player_id)
+
+    async def _enter(self, player: Player, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
+        if lobbies.seats(lobby, player.id) and (
+            lobby.stage != lobbies.STARTED or await self._rooms.holds_seat(lobby, player.id)
+        ):
+            return self._places.at(lobby, player.id)
+        joined = lobbies.with_player(lobby, player)
+        claim = await self._census.claims.get(player.id)
+        if claim.value and claim.value.code != lobby.code:
+            await self._seating.vacate(claim)
+        await self._seating.seat(claim, entry, joined)
+        return self._places.at(joined, player.id)
+
+    def _check_room_for_more(self) -> None:
+        if len(self._census.stages[lobbies.OPEN]) >= self._most_lobbies:
+            raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)

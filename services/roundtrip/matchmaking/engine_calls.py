@@ -1,0 +1,58 @@
+"""The engine, as matchmaking calls it."""
+
+import time
+from collections.abc import Sequence
+
+from roundtrip.bus.peers import Peers
+from roundtrip.mesh.roster import ENGINE
+from roundtrip.refusal import Refused
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.engine_pb2 import (
+    CreateRoomRequest,
+    CreateRoomResponse,
+    GetRoomRequest,
+    GetRoomResponse,
+)
+from roundtrip.v1.games_pb2 import GameInfo
+from roundtrip.v1.gateway_pb2 import ListGamesRequest, ListGamesResponse
+from roundtrip.v1.table_pb2 import Plan, Update
+
+_GAMES_S = 30
+
+
+class EngineCalls:
+    def __init__(self, peers: Peers) -> None:
+        self._peers = peers
+        self._games: Sequence[GameInfo] = ()
+        self._asked_at = 0.0
+
+    async def games(self) -> Sequence[GameInfo]:
+        """One caller in a while asks again. The others go on with what is known."""
+        if not self._games or time.monotonic() - self._asked_at > _GAMES_S:
+            self._asked_at = time.monotonic()
+            listed = await self._peers.call(
+                ENGINE, "GatewayService/ListGames", ListGamesRequest(), ListGamesResponse
+            )
+            self._games = listed.games
+        return self._games
+
+    async def game(self, name: str) -> GameInfo:
+        for info in await self.games():
+            if info.game == name:
+                return info
+        raise Refused(codes.REFUSAL_CODE_NO_SUCH_GAME)
+
+    async def create_room(self, room_id: str, plan: Plan) -> None:
+        request = CreateRoomRequest(room_id=room_id, plan=plan)
+        await self._peers.call(ENGINE, "EngineService/CreateRoom", request, CreateRoomResponse)
+
+    async def get_room(self, room_id: str, player_id: str) -> Update | None:
+        """None for a room that nobody can play in again: it is gone, or its record is damaged."""
+        request = GetRoomRequest(room_id=room_id, player_id=player_id)
+        try:
+            room = await self._peers.call(ENGINE, "EngineService/GetRoom", request, GetRoomResponse)
+        except Refused as refused:
+            if refused.code in (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_ROOM_BROKEN):
+                return None
+            raise
+        return room.update

@@ -1,0 +1,157 @@
+"""The rules of a lobby. Each change returns a new lobby, or raises Refused."""
+
+import copy
+import hashlib
+from collections.abc import Callable, Iterable
+
+from roundtrip import plans
+from roundtrip.ids import new_id
+from roundtrip.matchmaking.codes import new_code, new_room_id
+from roundtrip.refusal import Refused
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import GameInfo
+from roundtrip.v1.matchmaking_pb2 import Lobby, LobbyRules
+from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
+from roundtrip.v1.table_pb2 import BotLevel, Occupant, Plan, Player
+
+OPEN = StoredLobby.STAGE_OPEN
+STARTING = StoredLobby.STAGE_STARTING
+STARTED = StoredLobby.STAGE_STARTED
+
+_MOST_REMEMBERED = 32
+
+
+def empty(rules: LobbyRules, *, instant: bool = False) -> StoredLobby:
+    code = new_code()
+    return StoredLobby(
+        code=code, room_id=new_room_id(code), stage=OPEN, rules=rules, instant=instant
+    )
+
+
+def complete_rules(info: GameInfo, rules: LobbyRules) -> LobbyRules:
+    seats = rules.seats or info.most_seats
+    plans.check_seats(info, seats)
+    return LobbyRules(
+        game=info.game,
+        seats=seats,
+        options=plans.complete_options(info, rules.options),
+        hold_ms=plans.complete_hold(rules.hold_ms),
+        listed=rules.listed,
+        open_to_queue=rules.open_to_queue,
+    )
+
+
+def humans(lobby: StoredLobby | None) -> list[str]:
+    """Their ids in seat order, so the host's is the first."""
+    members = lobby.members if lobby else ()
+    return [member.id for member in members if member.occupant.HasField("player")]
+
+
+def seats(lobby: StoredLobby, member_id: str) -> bool:
+    return any(member.id == member_id for member in lobby.members)
+
+
+def empty_seats(lobby: StoredLobby) -> int:
+    return lobby.rules.seats - len(lobby.members)
+
+
+def is_private(lobby: StoredLobby) -> bool:
+    return not (lobby.rules.listed or lobby.rules.open_to_queue)
+
+
+def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
+    if player.id in lobby.removed:
+        raise Refused(codes.REFUSAL_CODE_REMOVED_BY_HOST)
+    joined = _with_member(lobby, player.id, Occupant(player=player))
+    if player.id in joined.invited:
+        joined.invited.remove(player.id)
+    return joined
+
+
+def with_bot(lobby: StoredLobby, level: BotLevel.ValueType, request_id: str = "") -> StoredLobby:
+    """The bot's id comes from the request's, which is how a repeat is known."""
+    plans.check_level(level)
+    bot_id = "bot-" + hashlib.sha256((request_id or new_id()).encode()).hexdigest()[:16]
+    if seats(lobby, bot_id) or bot_id in lobby.removed:
+        return lobby
+    return _with_member(lobby, bot_id, Occupant(bot=level))
+
+
+def with_bots(lobby: StoredLobby, levels: Iterable[BotLevel.ValueType]) -> StoredLobby:
+    for level in levels:
+        lobby = with_bot(lobby, level)
+    return lobby
+
+
+def with_rules(lobby: StoredLobby, info: GameInfo, rules: LobbyRules) -> StoredLobby:
+    changed = copy.copy(lobby)
+    changed.rules.CopyFrom(complete_rules(info, rules))
+    if empty_seats(changed) < 0:
+        least, most = len(lobby.members), info.most_seats
+        raise Refused(codes.REFUSAL_CODE_BAD_SEAT_COUNT, least=least, most=most)
+    return changed
+
+
+def without(lobby: StoredLobby, member_id: str, *, declined: bool = False) -> StoredLobby:
+    changed = copy.copy(lobby)
+    del changed.members[:]
+    changed.members.extend(member for member in lobby.members if member.id != member_id)
+    if declined:
+        changed.declined[:] = [*lobby.declined, member_id][-_MOST_REMEMBERED:]
+    return changed
+
+
+def with_removal(lobby: StoredLobby, member_id: str) -> StoredLobby:
+    if member_id in lobby.removed:
+        return lobby
+    if not seats(lobby, member_id):
+        raise Refused(codes.REFUSAL_CODE_NO_SUCH_MEMBER)
+    changed = without(lobby, member_id)
+    changed.removed[:] = [*lobby.removed, member_id][-_MOST_REMEMBERED:]
+    return changed
+
+
+def starting(lobby: StoredLobby, info: GameInfo) -> StoredLobby:
+    if len(lobby.members) < info.least_seats:
+        raise Refused(codes.REFUSAL_CODE_TOO_FEW_PLAYERS, least=info.least_seats)
+    return at_stage(lobby, STARTING)
+
+
+def at_stage(lobby: StoredLobby, stage: StoredLobby.Stage.ValueType) -> StoredLobby:
+    changed = copy.copy(lobby)
+    changed.stage = stage
+    return changed
+
+
+def plan_of(lobby: StoredLobby) -> Plan:
+    return Plan(
+        game=lobby.rules.game,
+        options=lobby.rules.options,
+        occupants=[member.occupant for member in lobby.members],
+        hold_ms=lobby.rules.hold_ms,
+        rated=lobby.rated,
+    )
+
+
+def view_of(lobby: StoredLobby, is_connected: Callable[[str], bool]) -> Lobby:
+    view = Lobby(
+        code=lobby.code,
+        room_id=lobby.room_id,
+        host_id=humans(lobby)[0],
+        rules=lobby.rules,
+        members=lobby.members,
+        starting=lobby.stage != OPEN,
+    )
+    for member in view.members:
+        member.connected = member.occupant.HasField("bot") or is_connected(member.id)
+    return view
+
+
+def _with_member(lobby: StoredLobby, member_id: str, occupant: Occupant) -> StoredLobby:
+    if lobby.stage != OPEN:
+        raise Refused(codes.REFUSAL_CODE_ALREADY_STARTED, room_id=lobby.room_id)
+    if empty_seats(lobby) <= 0:
+        raise Refused(codes.REFUSAL_CODE_ROOM_FULL)
+    changed = copy.copy(lobby)
+    changed.members.add(id=member_id, occupant=occupant)
+    return changed

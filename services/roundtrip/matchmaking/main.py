@@ -1,0 +1,37 @@
+"""Starts a matchmaker."""
+
+from roundtrip.bus.buckets import NatsBucket
+from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.outcomes import Outcomes
+from roundtrip.bus.peers import Peers
+from roundtrip.matchmaking.engine_calls import EngineCalls
+from roundtrip.matchmaking.matchmaker import Buckets, Matchmaker
+from roundtrip.matchmaking.rpc import Matchmaking
+from roundtrip.runtime.process import Process
+from roundtrip.v1.matchmaking_pb2_grpc import add_MatchmakingServiceServicer_to_server
+
+_DAY_S = 86_400
+_KEEP_REMATCH_S = 1800
+
+
+async def run(process: Process) -> None:
+    settings = process.settings
+    async with open_bus(process) as bus:
+        claims = NatsBucket(bus.store, "claims")
+        lobbies = NatsBucket(bus.store, "lobbies")
+        rematches = NatsBucket(bus.store, "rematches", _KEEP_REMATCH_S)
+        profiles = NatsBucket(bus.store, "profiles", settings.keep_guests_days * _DAY_S)
+        leaderboards = NatsBucket(bus.store, "leaderboards")
+        outcomes = Outcomes(bus.store)
+        for stream in (claims, lobbies, rematches, profiles, leaderboards, outcomes):
+            await stream.declare()
+
+        buckets = Buckets(claims, lobbies, rematches, profiles, leaderboards)
+        engine = EngineCalls(Peers(bus.node.roster))
+        matchmaker = Matchmaker(bus.node, buckets, engine, bus.tasks, settings)
+        bus.node.listener = matchmaker
+        bus.tasks.spawn(claims.follow(matchmaker.claims))
+        bus.tasks.spawn(lobbies.follow(matchmaker.lobbies))
+        bus.tasks.spawn(outcomes.consume(matchmaker.count))
+        add_MatchmakingServiceServicer_to_server(Matchmaking(matchmaker), process.server)
+        await serve_on(bus, process, matchmaker.is_loaded)

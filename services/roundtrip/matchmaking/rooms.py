@@ -1,0 +1,95 @@
+"""A lobby's room: having the engine make it, and learning that it has ended."""
+
+import copy
+from collections.abc import Sequence
+from typing import Protocol
+
+import structlog
+
+from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.codes import code_of_room, new_room_id
+from roundtrip.matchmaking.shelf import Entry, Shelf, persistently
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import GameInfo
+from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
+from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Plan, Update
+
+log = structlog.get_logger()
+
+
+class Engine(Protocol):
+    """Each raises Refused."""
+
+    async def games(self) -> Sequence[GameInfo]: ...
+
+    async def game(self, name: str) -> GameInfo: ...
+
+    async def create_room(self, room_id: str, plan: Plan) -> None: ...
+
+    async def get_room(self, room_id: str, player_id: str) -> Update | None: ...
+
+
+def is_live(room: Update | None) -> bool:
+    return room is not None and room.table.phase in (PHASE_RUNNING, PHASE_PAUSED)
+
+
+class Rooms:
+    def __init__(self, claims: Shelf[Claim], tables: Shelf[StoredLobby], engine: Engine) -> None:
+        self._claims = claims
+        self._lobbies = tables
+        self._engine = engine
+
+    async def launch(self, entry: Entry[StoredLobby]) -> Entry[StoredLobby]:
+        """Has a starting lobby's room made. Anybody may, and any number at once."""
+        lobby = entry.value
+        if lobby is None or lobby.stage != lobbies.STARTING:
+            return entry
+        try:
+            await self._engine.create_room(lobby.room_id, lobbies.plan_of(lobby))
+        except Refused as refused:
+            if refused.code != codes.REFUSAL_CODE_UNAVAILABLE:
+                log.warning("a room was refused", room=lobby.room_id, refusal=str(refused))
+                await self._lobbies.put(entry, None if lobby.instant else _reopened(lobby))
+            raise
+        try:
+            return await self._lobbies.put(entry, lobbies.at_stage(lobby, lobbies.STARTED))
+        except Conflict:
+            # Starting again from the top, a caller would be told that it is already playing.
+            entry = await self._lobbies.get(entry.key)
+            if entry.value is None or entry.value.room_id != lobby.room_id:
+                raise
+            return entry
+
+    async def holds_seat(self, lobby: StoredLobby, player_id: str) -> bool:
+        room = await self._engine.get_room(lobby.room_id, player_id)
+        return room is not None and is_live(room) and room.HasField("own")
+
+    async def check(self, lobby: StoredLobby) -> None:
+        """Finishes a started lobby whose room has gone without an outcome."""
+        if not is_live(await self._engine.get_room(lobby.room_id, "")):
+            await self.finish(lobby.room_id)
+
+    async def finish(self, room_id: str) -> None:
+        """Frees the players of a room that has ended, and deletes its lobby."""
+
+        async def attempt() -> None:
+            entry = await self._lobbies.get(code_of_room(room_id))
+            if entry.value is None or entry.value.room_id != room_id:
+                return
+            # Claims go first: a ticket whose lobby had gone would be back in the queue.
+            for player_id in lobbies.humans(entry.value):
+                claim = await self._claims.get(player_id)
+                if claim.value and claim.value.code == entry.key:
+                    await self._claims.put(claim, None)
+            await self._lobbies.put(entry, None)
+
+        await persistently(attempt)
+
+
+def _reopened(lobby: StoredLobby) -> StoredLobby:
+    """An earlier attempt might yet make the room, for these members. So its id is given up."""
+    reopened = copy.copy(lobby)
+    reopened.stage, reopened.room_id = lobbies.OPEN, new_room_id(lobby.code)
+    return reopened

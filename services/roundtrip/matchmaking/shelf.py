@@ -1,0 +1,179 @@
+"""Typed records in a bucket, changed by compare-and-set."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import structlog
+from google.protobuf.message import DecodeError
+
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.matchmaking_state_pb2 import (
+    Claim,
+    Leaderboard,
+    Profile,
+    StoredLobby,
+    StoredRematch,
+)
+
+log = structlog.get_logger()
+
+Record = TypeVar("Record", Claim, StoredLobby, StoredRematch, Profile, Leaderboard)
+Result = TypeVar("Result")
+
+FORMAT = 1
+_MOST_ATTEMPTS = 24
+_BACKOFF_S = 0.004
+
+
+class Bucket(Protocol):
+    """A deleted key keeps a revision, with an empty value: its marker. An absent key's is 0."""
+
+    async def get(self, key: str) -> tuple[int, bytes]: ...
+
+    async def put(self, key: str, data: bytes, after: int) -> int: ...
+
+    async def drop(self, revision: int) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Generic[Record]):
+    """A key as it was read. Its value is shared, so a change is made to a copy."""
+
+    key: str
+    revision: int = 0
+    value: Record | None = None
+
+
+class Shelf(Generic[Record]):
+    def __init__(self, bucket: Bucket, kind: type[Record]) -> None:
+        self._bucket = bucket
+        self._kind: type[Record] = kind
+
+    async def get(self, key: str) -> Entry[Record]:
+        return self._parse(key, *await self._bucket.get(key))
+
+    async def put(self, old: Entry[Record], value: Record | None) -> Entry[Record]:
+        """Replaces what was read, or deletes it. Raises Conflict if it has changed since."""
+        if value is not None:
+            value.format = FORMAT
+        data = b"" if value is None else value.SerializeToString()
+        return Entry(old.key, await self._bucket.put(old.key, data, old.revision), value)
+
+    def _parse(self, key: str, revision: int, data: bytes) -> Entry[Record]:
+        if not data:
+            return Entry(key, revision)
+        try:
+            value = self._kind.FromString(data)
+        except DecodeError:
+            log.error("a record is damaged", kind=self._kind.__name__, revision=revision)
+            raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN) from None
+        if value.format > FORMAT:
+            # The gateway then tries another replica, and one of them wrote this.
+            log.warning("a record has a newer format", kind=self._kind.__name__)
+            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+        return Entry(key, revision, value)
+
+
+class MirroredShelf(Shelf[Record]):
+    """A shelf with a copy in memory, which follows the bucket and may lag behind it.
+
+    The copy says where there is work to do. Nothing is decided by it that a compare-and-set on the
+    copy's revision does not confirm.
+    """
+
+    def __init__(self, bucket: Bucket, kind: type[Record], now: Callable[[], float]) -> None:
+        super().__init__(bucket, kind)
+        self.loaded = False
+        self.seen: dict[str, Entry[Record]] = {}
+        self.on_change: Callable[[str, Record | None, Record | None], None] = lambda *_: None
+        self._now = now
+        self._marked_at: dict[str, float] = {}
+
+    def peek(self, key: str) -> Record | None:
+        entry = self.seen.get(key)
+        return entry.value if entry else None
+
+    async def get(self, key: str) -> Entry[Record]:
+        known = self.seen.get(key)
+        entry = await super().get(key)
+        if entry.revision:
+            self._keep_if_newer(entry)
+        elif known and self.seen.get(key) is known:
+            self._forget(key)
+        return entry
+
+    async def put(self, old: Entry[Record], value: Record | None) -> Entry[Record]:
+        entry = await super().put(old, value)
+        self._keep_if_newer(entry)
+        return entry
+
+    def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
+        for key in [key for key in self.seen if key not in everything]:
+            self._forget(key)
+        for key, (revision, data) in everything.items():
+            if key not in self.seen or self.seen[key].revision != revision:
+                self._keep_if_readable(key, revision, data)
+        self.loaded = True
+
+    def note(self, key: str, revision: int, data: bytes) -> None:
+        if key not in self.seen or self.seen[key].revision < revision:
+            self._keep_if_readable(key, revision, data)
+
+    async def drop_markers(self, age_s: float, owns: Callable[[str], bool]) -> None:
+        """Removes old markers. Another replica's are remembered for longer, in case it dies."""
+        now = self._now()
+        for key, marked_at in list(self._marked_at.items()):
+            if now - marked_at < age_s:
+                break
+            if self._marked_at.get(key) != marked_at:
+                continue
+            marker = self.seen[key]
+            if owns(key):
+                await self._bucket.drop(marker.revision)
+            elif now - marked_at < 2 * age_s:
+                continue
+            if self.seen.get(key) is marker:
+                self._forget(key)
+
+    def _keep_if_readable(self, key: str, revision: int, data: bytes) -> None:
+        try:
+            entry = self._parse(key, revision, data)
+        except Refused:
+            self._forget(key)
+        else:
+            self._keep(entry)
+
+    def _keep_if_newer(self, entry: Entry[Record]) -> None:
+        if entry.key not in self.seen or self.seen[entry.key].revision < entry.revision:
+            self._keep(entry)
+
+    def _keep(self, entry: Entry[Record]) -> None:
+        old = self.peek(entry.key)
+        self.seen[entry.key] = entry
+        self._marked_at.pop(entry.key, None)
+        if entry.value is None:
+            self._marked_at[entry.key] = self._now()
+        if old != entry.value:
+            self.on_change(entry.key, old, entry.value)
+
+    def _forget(self, key: str) -> None:
+        old = self.peek(key)
+        self.seen.pop(key, None)
+        self._marked_at.pop(key, None)
+        if old is not None:
+            self.on_change(key, old, None)
+
+
+async def persistently(attempt: Callable[[], Awaitable[Result]]) -> Result:
+    """Repeats an attempt, reads and all, for as long as somebody else keeps writing first."""
+    for number in range(_MOST_ATTEMPTS):
+        try:
+            return await attempt()
+        except Conflict:
+            await asyncio.sleep(random.uniform(0, _BACKOFF_S * number))
+    raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
