@@ -55,7 +55,7 @@ class Store:
         while True:
             try:
                 return await attempt()
-            except (nats.errors.Error, TimeoutError) as error:
+            except (nats.errors.Error, TimeoutError, StoreUnavailable) as error:
                 if asyncio.get_running_loop().time() > deadline:
                     raise CannotRun(f"Cannot set up {what} in JetStream: {error}") from None
                 await asyncio.sleep(0.25)

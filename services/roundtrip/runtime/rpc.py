@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, NoReturn, TypeVar
 
 import grpc
+from google.protobuf.descriptor import ServiceDescriptor
+from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
@@ -85,3 +87,19 @@ def caller_of(context: Context) -> Player:
         if key == _CALLER_KEY and isinstance(value, bytes):
             return Player.FromString(value)
     raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
+
+
+def add_methods(server: grpc.aio.Server, service: ServiceDescriptor, servicer: object) -> None:
+    """Serves those of a service's unary methods that the servicer has."""
+    handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+        method.name: grpc.unary_unary_rpc_method_handler(
+            getattr(servicer, method.name),
+            GetMessageClass(method.input_type).FromString,
+            GetMessageClass(method.output_type).SerializeToString,
+        )
+        for method in service.methods
+        if hasattr(servicer, method.name)
+    }
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(service.full_name, handlers)]
+    )

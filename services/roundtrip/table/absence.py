@@ -84,6 +84,7 @@ def recover(draft: Draft) -> None:
     for seat in room.seats:
         _start_hold(room, seat)
     room.epoch += 1
+    room.recovered_epoch = room.epoch
     draft.events.append(Event(recovered=Event.Plain()))
 
 

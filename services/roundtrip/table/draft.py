@@ -11,9 +11,6 @@ from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_CLOSED, PHASE_OVER, Event, Result
 
-_LONGEST_GAP_MS = 3_600_000
-"""Longer than any hold. It keeps a room's wall time within 32 bits."""
-
 
 class Draft(RoomSeating):
     """Once the step is done, `room` is the room after it and the events say what happened."""
@@ -23,7 +20,7 @@ class Draft(RoomSeating):
         room.CopyFrom(before)
         room.number += 1
         room.time_ms = timing.game_time(game, before, elapsed_ms)
-        room.wall_ms += min(elapsed_ms, _LONGEST_GAP_MS)
+        room.wall_ms += elapsed_ms
         super().__init__(room)
         self.game = game
         self.events: list[Event] = []

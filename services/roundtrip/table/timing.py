@@ -37,4 +37,5 @@ def game_time(game: Game, room: Room, elapsed_ms: Millis) -> Millis:
 
 
 def hold_left_ms(room: Room, seat: Room.Seat, elapsed_ms: Millis) -> Millis:
-    return max(0, seat.hold_ends_ms - room.wall_ms - elapsed_ms)
+    """Negative once the hold is overdue."""
+    return seat.hold_ends_ms - room.wall_ms - elapsed_ms

@@ -39,7 +39,7 @@ def public_update(
             connected=seat.connected,
             bankrupt=seat.bankruptcy > 0,
             resuming=seat.resuming,
-            hold_left_ms=hold_left_ms(room, seat, elapsed_ms) if is_held else 0,
+            hold_left_ms=max(0, hold_left_ms(room, seat, elapsed_ms)) if is_held else 0,
             worth=score.worth,
             misses=seat.misses,
         )
@@ -67,6 +67,7 @@ def own_part(
 
 def header(game: Game, room: Room, elapsed_ms: Millis = 0) -> Header:
     result = Header(room_id=room.id, number=room.number, epoch=room.epoch, phase=room.phase)
+    result.recovered_epoch = room.recovered_epoch
     for player_id, seat in holders(room).items():
         state = room.seats[seat - 1]
         result.holders.add(

@@ -227,27 +227,31 @@ Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
 
 @_typing.final
 class Watch(_message.Message):
-    """Asks for a snapshot of a room and for its updates from then on."""
+    """Asks for a room's updates from now on, and for a snapshot if it has moved past `seen`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     ROOM_ID_FIELD_NUMBER: _builtins.int
     SEEN_FIELD_NUMBER: _builtins.int
     RECOVER_FIELD_NUMBER: _builtins.int
+    SNAPSHOT_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     seen: _builtins.int
     recover: _builtins.bool
     """The room's players have been unable to reach it."""
+    snapshot: _builtins.bool
+    """Asks for the snapshot in any case."""
     def __init__(
         self,
         *,
         room_id: _builtins.str = ...,
         seen: _builtins.int = ...,
         recover: _builtins.bool = ...,
+        snapshot: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["recover", b"recover", "room_id", b"room_id", "seen", b"seen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["recover", b"recover", "room_id", b"room_id", "seen", b"seen", "snapshot", b"snapshot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -291,6 +295,7 @@ class Delivery(_message.Message):
     room_id: _builtins.str
     number: _builtins.int
     public: _builtins.bytes
+    """Empty in the answer to a Watch that was up to date."""
     overrules: _builtins.int
     """Set when the log was read again for a Watch that had seen this number, and ends before it."""
     stalled: _builtins.bool

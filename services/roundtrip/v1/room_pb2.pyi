@@ -183,6 +183,7 @@ class Room(_message.Message):
     CHANCE_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
+    RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     number: _builtins.int
     """Of the latest update."""
@@ -195,6 +196,8 @@ class Room(_message.Message):
     turn_began_ms: _builtins.int
     epoch: _builtins.int
     """Counts the changes to who is connected and to the holds."""
+    recovered_epoch: _builtins.int
+    """The epoch that the latest recovery began."""
     @_builtins.property
     def setup(self) -> _table_pb2.Setup: ...
     @_builtins.property
@@ -224,10 +227,11 @@ class Room(_message.Message):
         chance: Global___Room.Chance | None = ...,
         result: _table_pb2.Result | None = ...,
         game: _games_state_pb2.GameState | None = ...,
+        recovered_epoch: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "game", b"game", "prompt", b"prompt", "result", b"result", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "phase", b"phase", "prompt", b"prompt", "result", b"result", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -235,13 +239,15 @@ Global___Room: _TypeAlias = Room  # noqa: Y015
 
 @_typing.final
 class Archive(_message.Message):
-    """A finished game's public updates. It is stored compressed with zlib."""
+    """A page of a finished game's public updates. It is stored compressed with zlib."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FORMAT_FIELD_NUMBER: _builtins.int
     UPDATES_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
     format: _builtins.int
+    more: _builtins.bool
     @_builtins.property
     def updates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
@@ -249,10 +255,11 @@ class Archive(_message.Message):
         *,
         format: _builtins.int = ...,
         updates: _abc.Iterable[_builtins.bytes] | None = ...,
+        more: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "more", b"more", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -313,6 +320,7 @@ class Header(_message.Message):
         player_id: _builtins.str
         connected: _builtins.bool
         hold_left_ms: _builtins.int
+        """Negative once it is overdue."""
         def __init__(
             self,
             *,
@@ -334,11 +342,13 @@ class Header(_message.Message):
     HOLDERS_FIELD_NUMBER: _builtins.int
     ALARM_FIELD_NUMBER: _builtins.int
     ALARM_LEFT_MS_FIELD_NUMBER: _builtins.int
+    RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     number: _builtins.int
     epoch: _builtins.int
     phase: _table_pb2.Phase.ValueType
     alarm_left_ms: _builtins.int
+    recovered_epoch: _builtins.int
     @_builtins.property
     def holders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Header.Holder]: ...
     @_builtins.property
@@ -355,10 +365,11 @@ class Header(_message.Message):
         holders: _abc.Iterable[Global___Header.Holder] | None = ...,
         alarm: Global___Alarm | None = ...,
         alarm_left_ms: _builtins.int = ...,
+        recovered_epoch: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "alarm_left_ms", b"alarm_left_ms", "epoch", b"epoch", "holders", b"holders", "number", b"number", "phase", b"phase", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "alarm_left_ms", b"alarm_left_ms", "epoch", b"epoch", "holders", b"holders", "number", b"number", "phase", b"phase", "recovered_epoch", b"recovered_epoch", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,71 @@
+"""The rooms' logs, finished games' archives and the boards, in JetStream."""
+
+from collections.abc import AsyncIterator
+
+from nats.js import api
+
+from roundtrip.bus.outcomes import Outcomes
+from roundtrip.bus.store import Store
+from roundtrip.v1.room_pb2 import Outcome
+
+_ROOMS, _ROOM = "ROOMS", "roundtrip.room"
+_ARCHIVES, _ARCHIVE = "ARCHIVES", "roundtrip.archive"
+_BOARDS, _BOARD = "BOARDS", "roundtrip.board"
+_DAY_S = 86_400
+
+
+class RoomStorage:
+    """The engine's Storage."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._outcomes = Outcomes(store)
+
+    async def declare(self, keep_replays_days: float) -> None:
+        # No age limit, and never the oldest thrown out: that could be a quiet room's only record.
+        rooms = api.StreamConfig(
+            name=_ROOMS, subjects=[f"{_ROOM}.*"], discard=api.DiscardPolicy.NEW
+        )
+        archives = api.StreamConfig(
+            name=_ARCHIVES,
+            subjects=[f"{_ARCHIVE}.*.*"],
+            max_msgs_per_subject=1,
+            max_age=keep_replays_days * _DAY_S,
+        )
+        boards = api.StreamConfig(name=_BOARDS, subjects=[f"{_BOARD}.*"], max_msgs_per_subject=1)
+        for config in (rooms, archives, boards):
+            await self._store.declare(config)
+        await self._outcomes.declare()
+
+    async def append(self, room_id: str, record: bytes, after: int) -> int:
+        return await self._store.append(f"{_ROOM}.{room_id}", record, after)
+
+    async def last(self, room_id: str) -> tuple[int, bytes] | None:
+        return await self._store.last(_ROOMS, f"{_ROOM}.{room_id}")
+
+    def records(self, room_id: str) -> AsyncIterator[bytes]:
+        return self._store.read(_ROOMS, f"{_ROOM}.{room_id}")
+
+    async def room_ids(self) -> list[str]:
+        subjects = await self._store.subjects(_ROOMS, f"{_ROOM}.*")
+        return [subject.removeprefix(f"{_ROOM}.") for subject in subjects]
+
+    async def purge(self, room_id: str, keep: int) -> None:
+        await self._store.purge(_ROOMS, f"{_ROOM}.{room_id}", keep)
+
+    async def put_archive(self, room_id: str, page: int, data: bytes) -> None:
+        await self._store.append(f"{_ARCHIVE}.{room_id}.{page}", data)
+
+    async def get_archive(self, room_id: str, page: int) -> bytes | None:
+        found = await self._store.last(_ARCHIVES, f"{_ARCHIVE}.{room_id}.{page}")
+        return found[1] if found else None
+
+    async def put_board(self, board_hash: str, data: bytes) -> None:
+        await self._store.append(f"{_BOARD}.{board_hash}", data)
+
+    async def get_board(self, board_hash: str) -> bytes | None:
+        found = await self._store.last(_BOARDS, f"{_BOARD}.{board_hash}")
+        return found[1] if found else None
+
+    async def hand_over(self, outcome: Outcome) -> None:
+        await self._outcomes.hand_over(outcome)

@@ -1,0 +1,80 @@
+"""The calls that any engine can answer, from the store, whoever owns the room."""
+
+import contextlib
+import re
+import secrets
+from collections.abc import Iterator
+
+import structlog
+
+from roundtrip.engine.archive import history
+from roundtrip.engine.shelf import Shelf
+from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
+from roundtrip.ids import check_id
+from roundtrip.mesh.node import Node
+from roundtrip.mesh.roster import ENGINE
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
+from roundtrip.table import views
+from roundtrip.table.chance import SEED_BYTES
+from roundtrip.table.opening import begin, lay_out
+from roundtrip.table.seating import holders
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import Board
+from roundtrip.v1.gateway_pb2 import GetHistoryResponse
+from roundtrip.v1.table_pb2 import Plan, Update
+
+log = structlog.get_logger()
+
+
+class Desk:
+    def __init__(self, node: Node, storage: Storage, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self._node = node
+        self._storage = storage
+
+    async def create_room(self, room_id: str, plan: Plan, seed: bytes | None = None) -> None:
+        check_id(room_id, "room_id")
+        game = self.shelf.current(plan.game)
+        draft = begin(game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES)))
+        # Once a finished room's log is dropped, its archive is what stops it from starting again.
+        if await self._storage.get_archive(room_id, 0):
+            return
+        update = views.public_update(game, draft.room, draft.events).SerializeToString()
+        with contextlib.suppress(Conflict):
+            await self._storage.append(room_id, write_record(draft.room, update), after=0)
+            log.info("room created", room=room_id, game=plan.game)
+        self._node.to_owner(ENGINE, room_id).new_rooms.append(room_id)
+
+    async def view(self, room_id: str, player_id: str) -> Update:
+        found = await self._storage.last(check_id(room_id, "room_id"))
+        if found is None:
+            raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
+        with _readable():
+            room = read_record(room_id, found[1]).room
+        game = await self.shelf.by_hash(room.setup.board_hash)
+        update = views.public_update(game, room)
+        if seat := holders(room).get(player_id):
+            update.own.CopyFrom(views.own_part(game, room, seat))
+        return update
+
+    async def history(self, room_id: str, after: int) -> GetHistoryResponse:
+        with _readable():
+            updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
+        return GetHistoryResponse(updates=map(Update.FromString, updates), more=more)
+
+    async def board(self, board_hash: str) -> Board:
+        if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):
+            raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
+        return (await self.shelf.by_hash(board_hash)).board
+
+
+@contextlib.contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except CorruptRecord:
+        raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN) from None
+    except NewerFormat:
+        # Another replica may be of the release that wrote it.
+        raise Refused(codes.REFUSAL_CODE_UNAVAILABLE) from None

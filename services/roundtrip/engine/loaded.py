@@ -1,0 +1,179 @@
+"""A room that has been read from its log, and the steps that extend it.
+
+Nothing is said of a step until its record is stored. That holds for a player's refusal too: it is
+remembered through the fence, so a repeat gets the same answer, and an engine whose copy of the room
+is out of date cannot give one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import structlog
+
+from roundtrip.engine import metrics
+from roundtrip.engine.archive import archive, outcome
+from roundtrip.engine.herald import Herald, delivery_of
+from roundtrip.engine.storage import Storage, write_record
+from roundtrip.games.game import Game, Millis, Seat
+from roundtrip.refusal import Refused
+from roundtrip.table import step, views
+from roundtrip.table.answers import recall, remember
+from roundtrip.table.draft import Draft
+from roundtrip.table.seating import seat_of
+from roundtrip.table.timing import has_ended
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.mesh_pb2 import Delivery
+from roundtrip.v1.room_pb2 import Header, Record, Room, Tick
+from roundtrip.v1.table_pb2 import Answer, Command, Update
+
+log = structlog.get_logger()
+
+_LONGEST_GAP_MS = 3_600_000
+"""Longer than any hold. It keeps a room's times within 32 bits."""
+_FOR_GOOD = (codes.REFUSAL_CODE_GAME_ENDED, codes.REFUSAL_CODE_NOT_SEATED)
+"""Refusals that no later step can undo, which therefore need no record."""
+
+
+@dataclass(frozen=True)
+class Means:
+    """What all of an engine's rooms share."""
+
+    storage: Storage
+    herald: Herald
+    now: Callable[[], float]
+    time_scale: float
+
+
+class LoadedRoom:
+    """Its coroutines run one at a time. After one raises, the room must be read again."""
+
+    __slots__ = (
+        "_means",
+        "_sequence",
+        "_stepped_at",
+        "_watchers",
+        "game",
+        "is_archived",
+        "recovered_at",
+        "room",
+    )
+
+    def __init__(
+        self, means: Means, game: Game, record: Record, sequence: int, watchers: dict[str, None]
+    ) -> None:
+        self.game = game
+        self.room = record.room
+        self.is_archived = record.tombstone
+        self.recovered_at = self._stepped_at = means.now()
+        self._means = means
+        self._sequence = sequence
+        self._watchers = watchers
+
+    def header(self) -> Header:
+        return views.header(self.game, self.room, self._elapsed_ms())
+
+    def snapshot(self) -> Delivery:
+        return delivery_of(self.game, self.room, self._view(), {})
+
+    def tell_bots(self) -> None:
+        self._means.herald.tell_bots(self.game, self.room, self._view())
+
+    async def recover(self) -> None:
+        await self._commit(step.recover(self.game, self.room))
+        self.recovered_at = self._stepped_at
+
+    async def tick(self, tick: Tick) -> None:
+        elapsed_ms, before = self._elapsed_ms(), self.room
+        if draft := step.apply_tick(self.game, before, elapsed_ms, tick):
+            if tick.HasField("alarm") and draft.now_ms == tick.alarm.at_ms:
+                late_ms = before.time_ms + elapsed_ms - tick.alarm.at_ms
+                metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._means.time_scale)
+            await self._commit(draft)
+
+    async def take_from_player(self, player_id: str, command: Command) -> Answer | None:
+        """None if the command cannot be judged yet."""
+        seat = seat_of(self.room, player_id)
+        if seat is None:
+            return _refusal(command, Refused(codes.REFUSAL_CODE_NOT_SEATED))
+        if answer := recall(self.room, seat, command):
+            return answer
+        try:
+            draft = self._take(seat, command, by_bot=False)
+        except Refused as refused:
+            if refused.code == codes.REFUSAL_CODE_DISCONNECTED:
+                return None  # The command has overtaken the clock's word that its sender is here.
+            answer = _refusal(command, refused)
+            if refused.code not in _FOR_GOOD:
+                await self._remember_refusal(seat, answer)
+            return answer
+        answer = Answer(command_id=command.id, update=draft.room.number)
+        remember(draft.room, seat, answer)
+        await self._commit(draft)
+        return answer
+
+    async def take_from_bot(self, seat: Seat, command: Command) -> Answer:
+        """A bot must have seen the latest update, so its repeats need no memory."""
+        try:
+            if command.seen != self.room.number:
+                raise Refused(codes.REFUSAL_CODE_COMMAND_TOO_OLD)
+            await self._commit(self._take(seat, command, by_bot=True))
+        except Refused as refused:
+            return _refusal(command, refused)
+        return Answer(command_id=command.id, update=self.room.number)
+
+    async def put_away(self) -> None:
+        """What follows the end of a game. Any engine can take these steps up again."""
+        storage = self._means.storage
+        if not self.is_archived:
+            await archive(storage, self.room.id)
+            await storage.hand_over(outcome(self.room))
+            await self._store(self.room, write_record(self.room, tombstone=True))
+            self.is_archived = True
+        await storage.purge(self.room.id, keep=1)
+
+    def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Draft:
+        try:
+            return step.take(self.game, self.room, self._elapsed_ms(), seat, command, by_bot=by_bot)
+        except Refused:
+            raise
+        except Exception:
+            # The step worked on a copy, so a fault that one command finds need not end the game.
+            log.exception("a command failed", room=self.room.id, command=command.id)
+            raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command") from None
+
+    async def _remember_refusal(self, seat: Seat, answer: Answer) -> None:
+        room = Room()
+        room.CopyFrom(self.room)
+        remember(room, seat, answer)
+        await self._store(room, write_record(room))
+
+    async def _commit(self, draft: Draft) -> None:
+        game, before, room = self.game, self.room, draft.room
+        public = views.public_update(game, room, draft.events)
+        await self._store(room, write_record(room, public.SerializeToString()))
+        # Time runs on from when the players can hear, so a slow store costs them none of it.
+        self._stepped_at = self._means.now()
+        herald = self._means.herald
+        if self._watchers:
+            herald.deliver(self._watchers, delivery_of(game, room, public, draft.private_events))
+        herald.tell_bots(game, room, public)
+        metrics.count_step(before, draft)
+        if has_ended(room):
+            log.info("game ended", room=room.id, updates=room.number)
+
+    async def _store(self, room: Room, record: bytes) -> None:
+        began = self._means.now()
+        self._sequence = await self._means.storage.append(room.id, record, self._sequence)
+        self.room = room
+        metrics.WRITE.observe(self._means.now() - began)
+
+    def _view(self) -> Update:
+        return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
+
+    def _elapsed_ms(self) -> Millis:
+        elapsed_s = (self._means.now() - self._stepped_at) * self._means.time_scale
+        return min(int(elapsed_s * 1000), _LONGEST_GAP_MS)
+
+
+def _refusal(command: Command, refused: Refused) -> Answer:
+    return Answer(command_id=command.id, refusal=refused.refusal)

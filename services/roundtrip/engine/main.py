@@ -1,0 +1,41 @@
+"""Starts an engine."""
+
+from functools import partial
+
+from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.rooms import RoomStorage
+from roundtrip.engine import metrics
+from roundtrip.engine.desk import Desk
+from roundtrip.engine.engine import Engine
+from roundtrip.engine.keeper import STATES
+from roundtrip.engine.rpc import EngineServicer
+from roundtrip.engine.shelf import Shelf
+from roundtrip.games.boards import BadBoard
+from roundtrip.games.registry import GAMES, load_game
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.process import Process
+
+
+async def run(process: Process) -> None:
+    settings = process.settings
+    try:
+        games = [load_game(name, settings.boards_dir) for name in GAMES]
+    except BadBoard as error:
+        raise CannotRun(f"Cannot use the board {error}") from None
+    async with open_bus(process) as bus:
+        storage = RoomStorage(bus.store)
+        await storage.declare(settings.keep_replays_days)
+        shelf = Shelf(storage, games)
+        await bus.store.patiently("the boards", shelf.store_boards)
+        engine = bus.node.listener = Engine(bus.node, storage, shelf, settings.time_scale)
+        for state in STATES:
+            metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
+        EngineServicer(Desk(bus.node, storage, shelf)).add_to(process.server)
+        bus.tasks.spawn(engine.sweep())
+        await serve_on(bus, process)
+        await engine.finish()
+
+
+def _count(engine: Engine, state: str) -> int:
+    # This runs on the thread that serves /metrics, hence the copy.
+    return sum(keeper.state == state for keeper in list(engine.keepers.values()))

@@ -1,0 +1,41 @@
+"""The engine's metrics."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from roundtrip.runtime.buckets import LATENCY_BUCKETS
+from roundtrip.table.draft import Draft
+from roundtrip.table.timing import has_ended
+from roundtrip.v1.room_pb2 import Room
+
+ROOMS = Gauge("roundtrip_rooms", "Rooms that this engine owns.", ["state"])
+WRITE = Histogram(
+    "roundtrip_record_write_seconds", "Time to store a record.", buckets=LATENCY_BUCKETS
+)
+ALARM_LATENESS = Histogram(
+    "roundtrip_alarm_lateness_seconds",
+    "How long game time waited at a deadline for its alarm.",
+    buckets=LATENCY_BUCKETS,
+)
+TURN_LENGTH = Histogram(
+    "roundtrip_turn_length_seconds",
+    "A turn's length, in game time.",
+    ["game"],
+    buckets=(1, 2, 4, 8, 15, 30, 45, 60, 90),
+)
+DEFAULTS = Counter("roundtrip_defaults", "Prompts that reached their deadline.")
+TAKEOVERS = Counter("roundtrip_takeovers", "Seats that passed to a bot.", ["cause"])
+RECOVERIES = Counter("roundtrip_recoveries", "Rooms taken up again after an outage.")
+DOUBTS = Counter("roundtrip_store_doubts", "Times that a room had to be read again.", ["cause"])
+
+_TAKEOVERS = {cause: TAKEOVERS.labels(cause) for cause in ("went_away", "left", "hold_ended")}
+_COUNTED = {"timed_out": DEFAULTS, "recovered": RECOVERIES, **_TAKEOVERS}
+
+
+def count_step(before: Room, draft: Draft) -> None:
+    after = draft.room
+    if after.prompt.seat != before.prompt.seat or has_ended(after):
+        length_ms = after.time_ms - before.turn_began_ms
+        TURN_LENGTH.labels(draft.game.info.game).observe(length_ms / 1000)
+    for event in draft.events:
+        if counter := _COUNTED.get(event.WhichOneof("kind") or ""):
+            counter.inc()

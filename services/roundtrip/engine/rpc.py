@@ -1,0 +1,51 @@
+"""The engine's gRPC face."""
+
+import grpc
+
+from roundtrip.engine.desk import Desk
+from roundtrip.runtime.rpc import Context, add_methods, refusing
+from roundtrip.v1 import engine_pb2, gateway_pb2
+from roundtrip.v1.engine_pb2 import (
+    CreateRoomRequest,
+    CreateRoomResponse,
+    GetRoomRequest,
+    GetRoomResponse,
+)
+from roundtrip.v1.gateway_pb2 import (
+    GetBoardRequest,
+    GetBoardResponse,
+    GetHistoryRequest,
+    GetHistoryResponse,
+    ListGamesRequest,
+    ListGamesResponse,
+)
+
+
+class EngineServicer:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        add_methods(server, engine_pb2.DESCRIPTOR.services_by_name["EngineService"], self)
+        add_methods(server, gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"], self)
+
+    @refusing
+    async def CreateRoom(self, request: CreateRoomRequest, _: Context) -> CreateRoomResponse:
+        await self._desk.create_room(request.room_id, request.plan)
+        return CreateRoomResponse()
+
+    @refusing
+    async def GetRoom(self, request: GetRoomRequest, _: Context) -> GetRoomResponse:
+        return GetRoomResponse(update=await self._desk.view(request.room_id, request.player_id))
+
+    @refusing
+    async def ListGames(self, request: ListGamesRequest, _: Context) -> ListGamesResponse:
+        return ListGamesResponse(games=self._desk.shelf.infos())
+
+    @refusing
+    async def GetBoard(self, request: GetBoardRequest, _: Context) -> GetBoardResponse:
+        return GetBoardResponse(board=await self._desk.board(request.hash))
+
+    @refusing
+    async def GetHistory(self, request: GetHistoryRequest, _: Context) -> GetHistoryResponse:
+        return await self._desk.history(request.room_id, request.after)

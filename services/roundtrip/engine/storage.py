@@ -1,0 +1,61 @@
+"""What the engine needs of a store, and the format of a record in it."""
+
+from collections.abc import AsyncIterator
+from typing import Protocol
+
+from google.protobuf.message import DecodeError
+
+from roundtrip.v1.room_pb2 import Outcome, Record, Room
+
+FORMAT = 1
+
+
+class Storage(Protocol):
+    """Any of these may raise StoreUnavailable."""
+
+    async def append(self, room_id: str, record: bytes, after: int) -> int:
+        """The fence: stores the record, and returns its sequence, only if the room's last record
+        is `after` (0 for none). Otherwise raises Conflict."""
+
+    async def last(self, room_id: str) -> tuple[int, bytes] | None: ...
+
+    def records(self, room_id: str) -> AsyncIterator[bytes]: ...
+
+    async def room_ids(self) -> list[str]: ...
+
+    async def purge(self, room_id: str, keep: int) -> None:
+        """Deletes all of a room's records but the last `keep`."""
+
+    async def put_archive(self, room_id: str, page: int, data: bytes) -> None: ...
+
+    async def get_archive(self, room_id: str, page: int) -> bytes | None: ...
+
+    async def put_board(self, board_hash: str, data: bytes) -> None: ...
+
+    async def get_board(self, board_hash: str) -> bytes | None: ...
+
+    async def hand_over(self, outcome: Outcome) -> None: ...
+
+
+class CorruptRecord(Exception):
+    pass
+
+
+class NewerFormat(Exception):
+    """A later release wrote this, so this one must not write after it."""
+
+
+def write_record(room: Room, update: bytes = b"", *, tombstone: bool = False) -> bytes:
+    return Record(format=FORMAT, room=room, update=update, tombstone=tombstone).SerializeToString()
+
+
+def read_record(room_id: str, data: bytes) -> Record:
+    try:
+        record = Record.FromString(data)
+    except DecodeError:
+        raise CorruptRecord("it is not a record") from None
+    if record.format > FORMAT:
+        raise NewerFormat(f"format {record.format}")
+    if not record.format or record.room.id != room_id or not record.room.seats:
+        raise CorruptRecord("it does not hold this room")
+    return record
