@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -24,10 +25,26 @@ class BadBoard(ValueError):
 def parse(text: str, data: Data) -> Data:
     """Reads a board file, which is the game's board message as ProtoJSON."""
     try:
-        require(isinstance(json.loads(text), dict), "the file", "must hold one JSON object")
-        return json_format.Parse(text, data)
-    except (json_format.ParseError, json.JSONDecodeError, RecursionError) as error:
-        raise BadBoard(" ".join(str(error).split())) from None
+        fields = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadBoard(f"the file is not JSON: {error}") from None
+    require(isinstance(fields, dict), "the file", "must hold one JSON object")
+    for field, value in fields.items():
+        # Entry by entry, because protobuf's own errors often leave out which one is at fault.
+        if isinstance(value, list):
+            for index, item in enumerate(value):
+                _merge(data, f"{field}[{index}]", {field: [item]})
+        else:
+            _merge(data, field, {field: value})
+    return data
+
+
+def _merge(data: Message, entry: str, part: dict[str, object]) -> None:
+    try:
+        data.MergeFrom(json_format.ParseDict(part, type(data)()))
+    except (json_format.ParseError, OverflowError) as error:
+        cause = re.sub(r" at \S*\[0\]\S*|Failed to parse | field(?=:)", "", str(error))
+        raise BadBoard(f"{entry} cannot be read: {' '.join(cause.split())}") from None
 
 
 def require(condition: object, entry: str, rule: str) -> None:

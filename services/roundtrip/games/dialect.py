@@ -92,7 +92,7 @@ class Words:
     def terms(self, names: Collection[str]) -> dict[str, str]:
         """The rest of the line, as NAME=VALUE pairs."""
         terms: dict[str, str] = {}
-        while self:
+        while self and names:
             name, _, value = (word := self.word()).partition("=")
             if name not in names or not value:
                 raise Unreadable(f"{word!r} is not NAME=VALUE for any of: {', '.join(names)}")

@@ -90,7 +90,7 @@ def _check_squares(data: HighwayBoard) -> None:
 
 
 def _check_route_deed(data: HighwayBoard, entry: str, square: HighwayBoard.Square) -> None:
-    sites = next((route.sites for route in data.routes if route.id == square.route), ())
+    sites = next((route.sites[:] for route in data.routes if route.id == square.route), [])
     require(sites, entry, f"is on no known route: {square.route!r}")
     require(square.origin in (sites[0], sites[-1]), entry, "must begin at an end of its route")
     last_row = min(len(sites), LAST_ROW)
