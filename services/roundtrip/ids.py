@@ -7,6 +7,7 @@ from roundtrip.refusal import Refused
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
 
 _ID = re.compile(r"[A-Za-z0-9_-]{8,40}")
+_LOAD_TEST = "load-"
 
 
 def new_id() -> str:
@@ -18,3 +19,12 @@ def check_id(text: str, field: str) -> str:
     if not _ID.fullmatch(text):
         raise Refused(REFUSAL_CODE_MALFORMED, field=field)
     return text
+
+
+def new_load_test_id() -> str:
+    return _LOAD_TEST + new_id()
+
+
+def is_load_test(player_id: str) -> bool:
+    """Whether the player was made with the operator's load key, and so is never rated."""
+    return player_id.startswith(_LOAD_TEST)

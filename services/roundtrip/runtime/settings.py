@@ -1,13 +1,25 @@
 """Every setting. Each is a `ROUNDTRIP_*` variable and a flag, and is checked at start."""
 
+import ipaddress
 from typing import Annotated, Literal
 
-from pydantic import DirectoryPath, Field, FilePath, SecretStr
+from pydantic import AfterValidator, DirectoryPath, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
+
+
+def listed(text: str) -> list[str]:
+    """The items of a setting that separates them by commas."""
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _check_networks(text: str) -> str:
+    for network in listed(text):
+        ipaddress.ip_network(network)
+    return text
 
 
 class Settings(BaseSettings):
@@ -70,6 +82,20 @@ class Settings(BaseSettings):
     """The page's address for invitations, such as https://play.example.com."""
     signing_key_file: FilePath | None = None
     """The keys for guests' tokens, one a line. The first signs; all are accepted."""
+    allowed_origins: str = ""
+    """Origins besides the page's own that may open the WebSocket, separated by commas."""
+    guests: bool = True
+    """Whether people can play without an account."""
+    issuer: str = ""
+    """The `iss` of an app whose tokens are accepted."""
+    issuer_audience: str = "roundtrip"
+    """The `aud` that the issuer's tokens must have."""
+    issuer_keys_file: FilePath | None = None
+    """The issuer's public keys, as a JWK Set. It is read again when it changes."""
+    trusted_proxies: Annotated[str, AfterValidator(_check_networks)] = ""
+    """Networks whose X-Forwarded-For is believed, separated by commas."""
+    load_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    """Lifts the limits per address and per player for a load test, whose games are unrated."""
     keep_guests_days: Positive = 180
     """How long a guest who does not come back is kept."""
     keep_chat_hours: Positive = 24
@@ -86,3 +112,21 @@ class Settings(BaseSettings):
     """Commands from one player."""
     chat_lines_per_minute: Count = 30
     """Lines of chat from one player."""
+    messages_per_minute: Count = 1200
+    """Messages of any kind on one connection, past which it is closed."""
+    calls_per_minute: Count = 3000
+    """Unary calls, new connections and changes of room from one address."""
+    guests_per_hour: Count = 1000
+    """New guests from one address."""
+    rooms_per_hour: Count = 1000
+    """New lobbies, rematches and tickets from one address."""
+    wrong_codes_per_hour: Count = 100
+    """Room codes and transfer links that lead nowhere, from one address."""
+    max_connections: Count = 20_000
+    """Connections to one gateway."""
+    max_connections_per_address: Count = 500
+    """Connections to one gateway from one address."""
+    max_connections_per_player: Count = 8
+    """Streams of one player on one gateway. A further one closes the oldest."""
+    max_spectators: Count = 200
+    """Spectators of one room on one gateway."""

@@ -1,0 +1,53 @@
+"""Chat, in a stream that keeps each table's latest lines for a while."""
+
+from collections.abc import Callable
+
+from nats.aio.msg import Msg
+from nats.js import api
+
+from roundtrip.bus.store import Store, store_errors
+from roundtrip.v1.gateway_pb2 import ChatLine
+
+_STREAM, _SUBJECT = "CHAT", "roundtrip.chat"
+_LINES_KEPT = 50
+_MOST_BYTES = 256 * 1024 * 1024
+_REPEATS_S = 120
+
+
+class ChatStream:
+    """The gateway's ChatLog."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def open(self, keep_hours: float, hear: Callable[[str, ChatLine], None]) -> None:
+        await self._store.declare(
+            api.StreamConfig(
+                name=_STREAM,
+                subjects=[f"{_SUBJECT}.*"],
+                max_msgs_per_subject=_LINES_KEPT,
+                max_bytes=_MOST_BYTES,
+                max_age=keep_hours * 3600,
+                duplicate_window=min(_REPEATS_S, keep_hours * 3600),
+            )
+        )
+
+        async def deliver(message: Msg) -> None:
+            hear(message.subject.removeprefix(f"{_SUBJECT}."), ChatLine.FromString(message.data))
+
+        await self._store.client.subscribe(f"{_SUBJECT}.*", cb=deliver)
+
+    async def append(self, room_id: str, line: ChatLine) -> None:
+        with store_errors():
+            await self._store.jetstream.publish(
+                f"{_SUBJECT}.{room_id}",
+                line.SerializeToString(),
+                headers={"Nats-Msg-Id": f"{line.player.id}.{line.say.id}"},
+            )
+
+    async def recent(self, room_id: str) -> list[ChatLine]:
+        subject = f"{_SUBJECT}.{room_id}"
+        # Most tables have said nothing, and this is far cheaper to find out than reading.
+        if await self._store.last(_STREAM, subject) is None:
+            return []
+        return [ChatLine.FromString(data) async for data in self._store.read(_STREAM, subject)]

@@ -1,0 +1,72 @@
+"""A table's chat, from its lobby to its result. It never passes through the engine."""
+
+from typing import Protocol
+
+from roundtrip.gateway.session import Session
+from roundtrip.gateway.text import clean_text
+from roundtrip.ids import check_id
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.tasks import Tasks
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayResponse, Say
+from roundtrip.v1.table_pb2 import Player
+
+
+class ChatLog(Protocol):
+    async def append(self, room_id: str, line: ChatLine) -> None:
+        """Stores the line, and has every gateway hear it."""
+
+    async def recent(self, room_id: str) -> list[ChatLine]: ...
+
+
+class Chat:
+    def __init__(self, log: ChatLog, tasks: Tasks, most_length: int) -> None:
+        self._log = log
+        self._tasks = tasks
+        self._most_length = most_length
+        self._members: dict[str, list[Session]] = {}
+
+    def join(self, session: Session, room_id: str) -> None:
+        """An empty id joins none."""
+        if room_id == session.chat_id:
+            return
+        if members := self._members.get(session.chat_id):
+            members.remove(session)
+            if not members:
+                del self._members[session.chat_id]
+        session.chat_id = room_id
+        if room_id:
+            self._members.setdefault(room_id, []).append(session)
+            self._tasks.spawn(self._catch_up(session, room_id))
+
+    def say(self, session: Session, say: Say) -> None:
+        if not session.chat_id:
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        said = Say(id=check_id(say.id, "id"))
+        if not say.HasField("emoticon"):
+            said.text = clean_text(say.text, "text", self._most_length)
+        elif say.emoticon in Emoticon.values()[1:]:
+            said.emoticon = say.emoticon
+        else:
+            raise Refused(codes.REFUSAL_CODE_MALFORMED, field="emoticon")
+        line = ChatLine(player=Player(id=session.player_id, nickname=session.nickname), say=said)
+        self._tasks.spawn(self._append(session, session.chat_id, line))
+
+    def hear(self, room_id: str, line: ChatLine) -> None:
+        for session in self._members.get(room_id, ()):
+            session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=[line])))
+
+    async def _append(self, session: Session, room_id: str, line: ChatLine) -> None:
+        try:
+            await self._log.append(room_id, line)
+        except StoreUnavailable:
+            session.refuse(codes.Refusal(code=codes.REFUSAL_CODE_UNAVAILABLE))
+
+    async def _catch_up(self, session: Session, room_id: str) -> None:
+        try:
+            lines = await self._log.recent(room_id)
+        except StoreUnavailable:
+            return  # The game matters more than what was said before.
+        if lines and session.chat_id == room_id:
+            session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=lines)))

@@ -1,0 +1,25 @@
+"""The gateway's metrics."""
+
+from prometheus_client import Counter, Gauge, Histogram
+
+from roundtrip.refusal import code_name
+from roundtrip.runtime.buckets import LATENCY_BUCKETS
+from roundtrip.v1.refusal_pb2 import RefusalCode
+
+TURN_LATENCY = Histogram(
+    "roundtrip_turn_latency_seconds",
+    "From a command reaching the gateway to its update leaving for the player.",
+    buckets=LATENCY_BUCKETS,
+)
+CONNECTIONS = Gauge("roundtrip_connections", "Open streams.", ["transport"])
+ROOMS_FOLLOWED = Gauge("roundtrip_rooms_followed", "Rooms that this gateway's clients follow.")
+STALLS = Counter(
+    "roundtrip_stalls", "Times that clients were told that their room is out of reach."
+)
+REPEATS = Counter("roundtrip_command_repeats", "Times that a command was sent to an engine again.")
+SLOW_CLIENTS = Counter("roundtrip_slow_clients", "Clients disconnected for not reading.")
+_REFUSALS = Counter("roundtrip_refusals", "Refusals sent to clients.", ["code"])
+
+
+def count_refusal(code: RefusalCode.ValueType) -> None:
+    _REFUSALS.labels(code_name(code)).inc()

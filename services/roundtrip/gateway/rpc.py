@@ -1,0 +1,152 @@
+"""The public API over gRPC. Messages pass through as bytes, so an update is serialized once."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+import grpc
+from google.protobuf.message import DecodeError
+from grpc_health.v1 import health
+from grpc_reflection.v1alpha import reflection
+
+from roundtrip.gateway import metrics
+from roundtrip.gateway.calls import SERVICES, Call, Calls
+from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits, Source
+from roundtrip.gateway.session import Session
+from roundtrip.gateway.switchboard import Switchboard
+from roundtrip.refusal import Refused
+from roundtrip.runtime.rpc import Context, abort
+from roundtrip.v1.gateway_pb2 import PlayRequest
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
+
+_HELLO_S = 10
+_GOODBYE_S = 2
+
+
+class _StreamLink:
+    """Writes to a stream must not overlap, so one task makes them all."""
+
+    __slots__ = ("_backlog", "_backlog_bytes", "_is_closed", "_most_bytes", "_wake", "_writer")
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._backlog: deque[bytes] = deque()
+        self._backlog_bytes = 0
+        self._is_closed = False
+        self._wake = asyncio.Event()
+        self._writer = asyncio.current_task()
+
+    def send(self, response: bytes) -> None:
+        if self._is_closed:
+            return
+        self._backlog.append(response)
+        self._backlog_bytes += len(response)
+        self._wake.set()
+        if self._backlog_bytes > self._most_bytes:
+            metrics.SLOW_CLIENTS.inc()
+            self._is_closed = True
+            self._give_up()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._wake.set()
+        asyncio.get_running_loop().call_later(_GOODBYE_S, self._give_up)
+
+    async def write_to(self, context: Context) -> None:
+        try:
+            while self._backlog or not self._is_closed:
+                if self._backlog:
+                    response = self._backlog.popleft()
+                    self._backlog_bytes -= len(response)
+                    await context.write(response)
+                else:
+                    self._wake.clear()
+                    await self._wake.wait()
+        finally:
+            self._is_closed, self._writer = True, None
+
+    def _give_up(self) -> None:
+        if self._writer:
+            self._writer.cancel()
+
+
+class PublicRpc:
+    def __init__(
+        self, switchboard: Switchboard, calls: Calls, limits: Limits, most_backlog_bytes: int
+    ) -> None:
+        self._switchboard = switchboard
+        self._calls = calls
+        self._limits = limits
+        self._most_backlog_bytes = most_backlog_bytes
+        self._connections = metrics.CONNECTIONS.labels("grpc")
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        for service in SERVICES:
+            handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+                method.name: grpc.stream_stream_rpc_method_handler(self._play)
+                if method.server_streaming
+                else grpc.unary_unary_rpc_method_handler(
+                    partial(self._call, f"/{service.full_name}/{method.name}")
+                )
+                for method in service.methods
+            }
+            server.add_generic_rpc_handlers(
+                [grpc.method_handlers_generic_handler(service.full_name, handlers)]
+            )
+        names = [service.full_name for service in SERVICES]
+        reflection.enable_server_reflection(
+            [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        )
+
+    async def _call(self, path: str, request: bytes, context: Context) -> bytes:
+        scheme, _, token = _metadata(context, "authorization").partition(" ")
+        call = Call(
+            path, request, token if scheme.lower() == "bearer" else "", self._source(context)
+        )
+        try:
+            return await self._calls.answer(call)
+        except Refused as refused:
+            await abort(context, refused)
+
+    async def _play(self, requests: AsyncIterator[bytes], context: Context) -> None:
+        link = _StreamLink(self._most_backlog_bytes)
+        session = self._switchboard.open(link, self._source(context))
+        # A client that has finished sending may go on listening.
+        reader = asyncio.create_task(self._read(session, requests))
+        greeting = asyncio.get_running_loop().call_later(_HELLO_S, self._require_hello, session)
+        self._connections.inc()
+        try:
+            await link.write_to(context)
+        except grpc.aio.InternalError:
+            pass  # The client went away in mid-write.
+        finally:
+            self._connections.dec()
+            greeting.cancel()
+            reader.cancel()
+            self._switchboard.close(session)
+
+    async def _read(self, session: Session, requests: AsyncIterator[bytes]) -> None:
+        async for data in requests:
+            if not self._switchboard.admit(session):
+                return
+            try:
+                self._switchboard.take(session, PlayRequest.FromString(data))
+            except DecodeError:
+                self._switchboard.dismiss(session, Refused(REFUSAL_CODE_MALFORMED, field="request"))
+
+    def _require_hello(self, session: Session) -> None:
+        if not session.player_id:
+            self._switchboard.dismiss(session, Refused(REFUSAL_CODE_MALFORMED, field="hello"))
+
+    def _source(self, context: Context) -> Source:
+        # Such as ipv4:127.0.0.1:50000 or ipv6:%5B::1%5D:50000.
+        peer = unquote(context.peer()).partition(":")[2].rpartition(":")[0].strip("[]")
+        forwarded_for = _metadata(context, "x-forwarded-for")
+        return self._limits.source(peer, forwarded_for, _metadata(context, LOAD_KEY_HEADER))
+
+
+def _metadata(context: Context, name: str) -> str:
+    return ",".join(str(value) for key, value in context.invocation_metadata() or () if key == name)

@@ -1,0 +1,58 @@
+"""One client's stream, and what the gateway remembers about it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from roundtrip.gateway.limits import Source
+from roundtrip.gateway.metrics import count_refusal
+from roundtrip.v1.gateway_pb2 import PlayResponse
+from roundtrip.v1.refusal_pb2 import Refusal
+from roundtrip.v1.table_pb2 import Answer
+
+
+class Link(Protocol):
+    """A gRPC stream or a WebSocket. Neither method waits, or calls back before it returns."""
+
+    def send(self, response: bytes) -> None:
+        """Takes a serialized PlayResponse. A client that lets too much pile up is dropped."""
+
+    def close(self) -> None:
+        """Ends the stream after what has been sent."""
+
+
+@dataclass(slots=True, eq=False)
+class Session:
+    link: Link
+    source: Source
+    player_id: str = ""
+    """Empty until Hello."""
+    nickname: str = ""
+    expiry: asyncio.TimerHandle | None = field(default=None, repr=False)
+    is_closed: bool = False
+
+    room_id: str = ""
+    """The room that it follows."""
+    seen: int = 0
+    """The number of the last update that it was sent; 0 while it needs a whole view."""
+    is_seated: bool | None = None
+    """Whether its player holds a seat in that room; None until the engine has said."""
+
+    place: bytes | None = None
+    """The last Place that it was sent."""
+    lobby_id: str = ""
+    own_room_id: str = ""
+    """The room in which matchmaking last said that its player has a seat."""
+    chat_id: str = ""
+
+    def send(self, response: PlayResponse) -> None:
+        self.link.send(response.SerializeToString())
+
+    def answer(self, answer: Answer) -> None:
+        if answer.HasField("refusal"):
+            count_refusal(answer.refusal.code)
+        self.send(PlayResponse(answer=answer))
+
+    def refuse(self, refusal: Refusal) -> None:
+        count_refusal(refusal.code)
+        self.send(PlayResponse(refusal=refusal))
