@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 
 from roundtrip.bots.bot import Levels
+from roundtrip.bots.highway.easy import EasyHighway
+from roundtrip.bots.highway.normal import NormalHighway
+from roundtrip.bots.travel.easy import EasyTravel
 from roundtrip.bots.travel.normal import NormalTravel
 
 LEVELS: Mapping[str, Levels] = {
-    "travel": Levels(NormalTravel, NormalTravel, NormalTravel),
+    "travel": Levels(EasyTravel, NormalTravel, NormalTravel),
+    "highway": Levels(EasyHighway, NormalHighway, NormalHighway),
 }

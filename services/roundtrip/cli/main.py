@@ -12,6 +12,7 @@ COMMANDS = (
     "play",
     "serve",
     "script",
+    "arena",
 )
 """Each is a function of that name, or a Typer called so, in the module of that name."""
 

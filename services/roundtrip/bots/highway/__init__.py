@@ -1,0 +1,1 @@
+"""Highway's bots."""

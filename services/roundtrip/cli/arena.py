@@ -1,0 +1,100 @@
+"""`roundtrip arena`."""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from roundtrip.games.registry import GAMES
+from roundtrip.plans import complete_options
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.tools.arena import tally
+from roundtrip.tools.arena.bout import Bout
+from roundtrip.tools.arena.contest import Contest, open_pool, play_contest
+from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers
+from roundtrip.tools.arena.invariants import Broken
+from roundtrip.tools.terminal.screen import show
+from roundtrip.v1.games_pb2 import GameInfo
+
+GameName = Annotated[str, typer.Option(help=f"One of: {', '.join(GROUNDS)}.")]
+Processes = Annotated[int | None, typer.Option(min=1, max=256, help="[default: one a core]")]
+
+
+def arena(
+    game: GameName = "travel",
+    bots: Annotated[
+        str, typer.Option(help=f"One a seat, with commas between: {', '.join(BOT_NAMES)}.")
+    ] = "hard,greedy",
+    games: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to play.")] = 1000,
+    seed: Annotated[int, typer.Option(help="The same seed plays the same games.")] = 1,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A room option. Repeatable.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Check invariants at each step.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    processes: Processes = None,
+) -> None:
+    """Play bots against each other on the real rules, and print their win rates."""
+    require_one_of(GROUNDS, game, "--game")
+    info, makers = GAMES[game].info, bot_makers(game)
+    names = _read_names(info, bots)
+    entrants = [makers[name] for name in names]
+    contest = Contest(game, entrants, f"arena/{seed}", _read_options(info, option or ()), check)
+    console = Console(stderr=True)
+    with open_pool(processes) as pool:
+        playing = play_contest(pool, contest, games)
+        try:
+            bouts = list(track(playing, "Playing", games, console=console, transient=True))
+        except Broken as broken:
+            raise CannotRun(str(broken)) from None
+    (_print_json if as_json else _print_table)(tally.standings(names, bouts), bouts)
+
+
+def require_one_of(names: Collection[str], name: str, flag: str) -> None:
+    if name not in names:
+        raise typer.BadParameter(f"{name!r} is not one of {', '.join(names)}.", param_hint=flag)
+
+
+def _read_names(info: GameInfo, text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        require_one_of(BOT_NAMES, name, "--bots")
+    if not info.least_seats <= len(names) <= info.most_seats:
+        cause = f"{info.game} takes {info.least_seats} to {info.most_seats}, not {len(names)}."
+        raise typer.BadParameter(cause, param_hint="--bots")
+    return names
+
+
+def _read_options(info: GameInfo, pairs: Sequence[str]) -> dict[str, str]:
+    try:
+        return complete_options(info, dict(pair.partition("=")[::2] for pair in pairs))
+    except Refused as refused:
+        known = (
+            f"{each.name}={'|'.join(each.choices) or f'{each.least}..{each.most}'}"
+            for each in info.options
+        )
+        name = refused.refusal.arguments["option"]
+        cause = f"cannot set {name!r} so. {info.game} has: {', '.join(known) or 'no options'}."
+        raise typer.BadParameter(cause, param_hint="--option") from None
+
+
+def _print_json(standings: Sequence[tally.Standing], bouts: Sequence[Bout]) -> None:
+    rows = [
+        {"name": each.name, "win_rate": each.win_rate, "low": each.low, "high": each.high}
+        for each in standings
+    ]
+    show(json.dumps({"games": len(bouts), "bots": rows}))
+
+
+def _print_table(standings: Sequence[tally.Standing], bouts: Sequence[Bout]) -> None:
+    show("bot     win rate      95% interval  CPU a decision")
+    for each in standings:
+        rates = f"{each.win_rate:>8.1%}  {f'{each.low:.1%} to {each.high:.1%}':>16}"
+        show(f"{each.name:<8}{rates}  {each.decision_ms:>11.3f} ms")
+    endings = ", ".join(f"{name} {count}" for name, count in tally.endings(bouts))
+    minutes = tally.median_minutes(bouts)
+    show(f"Games: {len(bouts)}. Median length: {minutes:.1f} minutes. Endings: {endings}.")

@@ -1,0 +1,125 @@
+"""One game between bots, through the same step that the engine takes.
+
+Each seat has dice of its own. So when a game is played again with another policy in one seat, the
+tokens still travel much the same way, and the difference in the result is the policy's doing.
+"""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from roundtrip.bots.bot import Bot
+from roundtrip.games.game import Game, Millis, Seat
+from roundtrip.table import step, views
+from roundtrip.table.chance import SEED_BYTES, Chance
+from roundtrip.table.opening import begin, lay_out
+from roundtrip.table.timing import has_ended
+from roundtrip.tools.arena import invariants
+from roundtrip.tools.arena.grounds import GROUNDS
+from roundtrip.v1.room_pb2 import Room
+from roundtrip.v1.table_pb2 import (
+    CONTROL_BOT,
+    PHASE_RUNNING,
+    Command,
+    Event,
+    Occupant,
+    Plan,
+    Player,
+    Result,
+    Update,
+)
+
+_MOST_STEPS = 100_000
+
+
+@dataclass(slots=True)
+class Showing:
+    """How one seat did."""
+
+    win: float = 0
+    """A shared win counts as its fraction."""
+    worth: int = 0
+    decisions: int = 0
+    """Those that were not routine."""
+    thinking_s: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Bout:
+    showings: Sequence[Showing]
+    length_ms: Millis
+    reason: Result.Reason.ValueType
+
+
+class _OwnDice(Chance):
+    """A stream of numbers for each seat and purpose."""
+
+    def __init__(self, seed: str) -> None:
+        self.asker: tuple[Seat, str] = (0, "")
+        self._seed = seed
+        self._streams: dict[tuple[Seat, str], Random] = {}
+
+    def roll(self, state: Room.Chance) -> tuple[int, int]:
+        first, second = divmod(self._stream(self.asker).randrange(36), 6)
+        return first + 1, second + 1
+
+    def draw(self, state: Room.Chance, cards: int) -> int:
+        if not state.deck:
+            state.deck.extend(card for card in range(cards) if card not in state.held)
+        return state.deck.pop(int(self._stream((self.asker[0], "card")).random() * len(state.deck)))
+
+    def _stream(self, key: tuple[Seat, str]) -> Random:
+        if key not in self._streams:
+            self._streams[key] = Random(f"{self._seed}/{key}")
+        return self._streams[key]
+
+
+def play_bout(
+    game: Game, bots: Sequence[Bot], options: Mapping[str, str], seed: str, *, check: bool = False
+) -> Bout:
+    """`bots` are in seat order. Raises Refused on an illegal move, and Broken if `check` fails."""
+    ground, random, dice = GROUNDS[game.info.game], Random(seed), _OwnDice(seed)
+    showings = [Showing() for _ in bots]
+    draft = begin(game, _room_of_bots(game, len(bots), options, random), dice)
+    while not has_ended(room := draft.room):
+        if room.number > _MOST_STEPS:
+            raise invariants.Broken("every game ends")
+        prompt = room.prompt
+        dice.asker = seat, kind = prompt.seat, prompt.kind
+        move = default = game.prompts[kind].default
+        if kind not in bots[seat - 1].routine:
+            update, began = seats_update(game, room, seat, draft.events), time.thread_time()
+            move = bots[seat - 1].choose(update, random) or default
+            showings[seat - 1].thinking_s += time.thread_time() - began
+            showings[seat - 1].decisions += 1
+        command, elapsed_ms = Command(prompt=prompt.id, move=move), ground.duration_ms(room, move)
+        draft = step.take(game, room, elapsed_ms, seat, command, by_bot=True, chance=dice)
+        if check:
+            invariants.check_step(game, room, draft)
+            ground.check_step(room, draft)
+            if move != default:
+                invariants.check_default(game, room)
+    winners = sum(standing.rank == 1 for standing in room.result.standings)
+    for standing in room.result.standings:
+        showings[standing.seat - 1].win = (standing.rank == 1) / winners
+        showings[standing.seat - 1].worth = standing.worth
+    return Bout(showings, room.time_ms, room.result.reason)
+
+
+def seats_update(game: Game, room: Room, seat: Seat, events: Sequence[Event] = ()) -> Update:
+    """All that the seat's bot is given."""
+    update = views.public_update(game, room, events)
+    update.own.CopyFrom(views.own_part(game, room, seat, for_bot=True))
+    return update
+
+
+def _room_of_bots(game: Game, seats: int, options: Mapping[str, str], random: Random) -> Room:
+    # A table opens only for people, so bots take over the seats before the first turn.
+    occupants = [Occupant(player=Player(id=str(seat))) for seat in range(seats)]
+    plan = Plan(options=options, occupants=occupants)
+    room = lay_out(game, "arena", plan, random.randbytes(SEED_BYTES))
+    room.phase = PHASE_RUNNING
+    for seat in room.seats:
+        seat.control = CONTROL_BOT
+    return room

@@ -1,0 +1,77 @@
+"""Many bouts between the same bots, with seats rotated, on all cores."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from roundtrip.bots.bot import BotMaker
+from roundtrip.games.registry import load_game
+from roundtrip.refusal import Refused
+from roundtrip.tools.arena.bout import Bout, play_bout
+from roundtrip.tools.arena.invariants import Broken
+
+_BATCH = 20
+_built_in = cache(load_game)
+
+
+@dataclass(frozen=True)
+class Contest:
+    game: str
+    entrants: Sequence[BotMaker]
+    seed: str
+    options: Mapping[str, str] = field(default_factory=dict)
+    check: bool = False
+
+
+def play_games(contest: Contest, numbers: range) -> list[Bout]:
+    """Showings are in the entrants' order. A game depends on its number and the seed alone."""
+    game = _built_in(contest.game)
+    bots = [make(game.board) for make in contest.entrants]
+    bouts = []
+    for number in numbers:
+        turn = number % len(bots)
+        seated, seed = bots[turn:] + bots[:turn], f"{contest.seed}/{number}"
+        try:
+            bout = play_bout(game, seated, contest.options, seed, check=contest.check)
+        except Broken as broken:
+            raise Broken(f"Game {number} broke an invariant: {broken}.") from None
+        except Refused as refused:
+            raise Broken(f"Game {number} had a move refused: {refused}.") from None
+        bouts.append(replace(bout, showings=[*bout.showings[-turn:], *bout.showings[:-turn]]))
+    return bouts
+
+
+def play_contest(pool: Executor, contest: Contest, games: int) -> Iterator[Bout]:
+    """Hands all the games to the pool at once, and yields them in order."""
+    batches = [range(first, min(first + _BATCH, games)) for first in range(0, games, _BATCH)]
+    played = pool.map(play_games, [contest] * len(batches), batches)
+    return (bout for batch in played for bout in batch)
+
+
+@contextlib.contextmanager
+def open_pool(processes: int | None = None) -> Iterator[Executor]:
+    """By default, one process for each core that this one may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    pool = ProcessPoolExecutor(processes or cores, multiprocessing.get_context("spawn"), _settle_in)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _settle_in() -> None:
+    """Leaves Ctrl-C to the parent, and goes when the parent does, however that ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
