@@ -1,0 +1,57 @@
+# Every target sets up what it needs. ARGS go to its command: make play ARGS="--bots 3".
+
+BIN := .venv/bin
+WEB := services/web
+PAGE := services/roundtrip/gateway/page/index.html
+INSTALLED := .venv/.installed
+NODE_MODULES := $(WEB)/node_modules/.package-lock.json
+# Folders are listed too, so that a file's removal counts as a change.
+PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find proto \
+	$(WEB)/src/ $(WEB)/static services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
+	-name gen -prune -o ! -path $(WEB)/src/ -print)
+DATA ?= .data
+
+.PHONY: help install page run play test lint generate
+
+help: ## List these targets.
+	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
+
+install: $(INSTALLED) ## Make .venv from the locked dependencies.
+
+page: $(PAGE) ## Build the browser page.
+
+run: install page ## Run NATS and the services. LAN=1 opens the gateway to the local network.
+	@exec $(BIN)/roundtrip up --data "$(DATA)" $(if $(filter-out 0,$(LAN)),--lan) $(ARGS)
+
+play: install ## Play in this terminal.
+	@exec $(BIN)/roundtrip play $(ARGS)
+
+test: install page ## Run the tests.
+	@scripts/require.sh browser
+	$(BIN)/pytest $(ARGS)
+
+lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generated code.
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python scripts/generate.py --check
+	cd $(WEB) && npm run --silent lint:proto && npm run --silent check
+
+generate: install ## Generate the Python code of proto/.
+	$(BIN)/python scripts/generate.py
+
+$(INSTALLED): requirements.lock
+	@echo "Installing the Python packages into .venv"
+	@test -x $(BIN)/pip || scripts/require.sh venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock
+	@test -x $(BIN)/roundtrip || $(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
+	@touch $@
+
+$(NODE_MODULES): $(WEB)/package-lock.json
+	@scripts/require.sh node
+	cd $(WEB) && npm ci --include=dev --no-audit --no-fund
+	@touch $@
+
+$(PAGE): $(NODE_MODULES) $(PAGE_SOURCES)
+	@cd $(WEB) && npm run --silent build

@@ -1,0 +1,75 @@
+#!/bin/sh
+# Sees that something which `make` needs is there: venv, node or browser.
+# What is missing comes from the system's packages, if that needs no password.
+# Otherwise one line says what to install.
+set -eu
+
+stop() {
+    echo "$1" >&2
+    exit 1
+}
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@" 2>/dev/null; fi
+}
+
+update_lists() {
+    command -v apt-get >/dev/null && as_root apt-get -qq update >&2
+}
+
+install_packages() {
+    echo "Installing the system's packages: $*" >&2
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
+find_python() {
+    for name in ${PYTHON:-python3 python3.11 python3.12 python3.13 python3.14}; do
+        if "$name" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$name"
+            return
+        fi
+    done
+    return 1
+}
+
+has_node() {
+    command -v npm >/dev/null &&
+        node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null
+}
+
+system_node_will_do() {
+    major=$(LC_ALL=C apt-cache policy nodejs | sed -n 's/.*Candidate: \([0-9]*\).*/\1/p')
+    [ "${major:-0}" -ge 20 ]
+}
+
+has_browser() {
+    [ -n "${ROUNDTRIP_CHROMIUM:-}" ] || command -v chromium >/dev/null ||
+        command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null
+}
+
+has_korean_font() {
+    [ "$(uname)" = Darwin ] || [ -n "$(fc-list :lang=ko 2>/dev/null)" ]
+}
+
+case "${1:-}" in
+venv)
+    python=$(find_python) ||
+        { update_lists && install_packages python3 python3-venv && python=$(find_python); } ||
+        stop "Install Python 3.11 or later with its venv module (apt install python3-venv), or name one with PYTHON=."
+    "$python" -m venv .venv
+    ;;
+node)
+    has_node ||
+        { update_lists && system_node_will_do && install_packages nodejs npm && has_node; } ||
+        stop "Install Node 20 or later with npm (https://nodejs.org): it builds the page."
+    ;;
+browser)
+    { has_browser && has_korean_font; } ||
+        { update_lists && install_packages chromium fontconfig fonts-noto-cjk; } ||
+        stop "Install Chromium and a Korean font (apt install chromium fonts-noto-cjk): the page's tests need them."
+    ;;
+*)
+    stop "Usage: $0 venv|node|browser"
+    ;;
+esac
