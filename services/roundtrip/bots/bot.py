@@ -1,8 +1,10 @@
 """What a bot is: one method from a seat's update to a move."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import resources
 from random import Random
 from typing import ClassVar
 
@@ -33,6 +35,13 @@ class Levels:
     easy: BotMaker
     normal: BotMaker
     hard: BotMaker
+
+
+def tuned_weights(game: str) -> Mapping[str, float]:
+    """The hard bot's weights, as `roundtrip tune` writes them."""
+    file = resources.files("roundtrip.bots") / game / "weights.json"
+    weights: dict[str, float] = json.loads(file.read_text(encoding="utf-8"))
+    return weights
 
 
 def rounds_left(table: TableView) -> float:
