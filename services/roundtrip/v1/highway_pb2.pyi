@@ -107,6 +107,7 @@ class HighwayBoard(_message.Message):
         ROUTE_FIELD_NUMBER: _builtins.int
         ORIGIN_FIELD_NUMBER: _builtins.int
         SITE_COST_FIELD_NUMBER: _builtins.int
+        LABEL_FIELD_NUMBER: _builtins.int
         kind: Global___HighwayBoard.Kind.ValueType
         price: _builtins.int
         extra: _builtins.int
@@ -121,6 +122,10 @@ class HighwayBoard(_message.Message):
         def tolls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
             """By the number of its owner's chips on the route, from 0. A special deed has one."""
 
+        @_builtins.property
+        def label(self) -> _name_pb2.Name:
+            """Printed on the square where its name is too long for that."""
+
         def __init__(
             self,
             *,
@@ -132,10 +137,11 @@ class HighwayBoard(_message.Message):
             route: _builtins.str = ...,
             origin: _builtins.str = ...,
             site_cost: _builtins.int = ...,
+            label: _name_pb2.Name | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["label", b"label", "name", b"name"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["extra", b"extra", "kind", b"kind", "name", b"name", "origin", b"origin", "price", b"price", "route", b"route", "site_cost", b"site_cost", "tolls", b"tolls"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["extra", b"extra", "kind", b"kind", "label", b"label", "name", b"name", "origin", b"origin", "price", b"price", "route", b"route", "site_cost", b"site_cost", "tolls", b"tolls"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
