@@ -13,6 +13,7 @@ COMMANDS = (
     "serve",
     "script",
     "arena",
+    "tune",
 )
 """Each is a function of that name, or a Typer called so, in the module of that name."""
 

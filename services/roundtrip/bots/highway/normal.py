@@ -10,9 +10,11 @@ from roundtrip.games.game import BANK
 from roundtrip.games.highway.layout import Site
 from roundtrip.v1.games_pb2 import Move
 
-_CUSHION = 300
-"""Kept from building, on top of the dearest toll: about the price of the next deed."""
-_CUSHION_PER_FREE_DEED = 40
+_NEXT_DEED = 300
+_CUSHION_PER_FREE_DEED = 70
+_CHIPS_AHEAD = 6
+_GOOD_YIELD = 0.38
+"""The share of their cost that the next chips of a good route add to its toll."""
 
 
 class NormalHighway(HighwayBot):
@@ -21,7 +23,12 @@ class NormalHighway(HighwayBot):
         return moves.BUY
 
     def build(self, at: Position, random: Random) -> Move:
-        cushion = _CUSHION + at.dearest_toll() + _CUSHION_PER_FREE_DEED * len(at.deeds_of(BANK))
+        deed, chips = self.layout.deeds[at.square], at.view.chip_counts[at.square]
+        ahead = min(_CHIPS_AHEAD, len(at.empty_sites(at.square)))
+        cushion = _NEXT_DEED
+        if deed.tolls[chips + ahead] - deed.tolls[chips] < _GOOD_YIELD * ahead * deed.site_cost:
+            # A long, slow route gets only the cash that has nothing better to do.
+            cushion += at.dearest_toll() + _CUSHION_PER_FREE_DEED * len(at.deeds_of(BANK))
         return moves.build(len(at.buildable(at.cash - cushion)))
 
     def gift(self, at: Position, random: Random) -> Move:
@@ -35,7 +42,7 @@ class NormalHighway(HighwayBot):
         return moves.place(self.layout.site_ids[max(gains, key=gains.__getitem__)])
 
     def rest(self, at: Position, random: Random) -> Move:
-        return moves.ROLL if BANK in map(at.owners.__getitem__, self.layout.deeds) else moves.SKIP
+        return moves.ROLL if at.deeds_of(BANK) else moves.SKIP
 
     def debt(self, at: Position, random: Random) -> Move:
         return moves.AUTO_SELL

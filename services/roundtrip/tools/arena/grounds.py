@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from roundtrip.bots.bot import BotMaker
+from roundtrip.bots.bot import Bot, BotMaker
+from roundtrip.bots.highway.hard import HardHighway
 from roundtrip.bots.registry import LEVELS
+from roundtrip.bots.travel.hard import HardTravel
 from roundtrip.games.game import Millis
 from roundtrip.table.draft import Draft
 from roundtrip.tools.arena import baselines, invariants
@@ -18,6 +20,8 @@ BOT_NAMES = ("easy", "normal", "hard", "random", "greedy")
 class Ground:
     random: BotMaker
     greedy: BotMaker
+    hard: Callable[..., Bot]
+    """Takes a board and `weights`."""
     duration_ms: Callable[[Room, Move], Millis]
     """The game time that passes before a move is made."""
     check_step: Callable[[Room, Draft], None]
@@ -27,12 +31,14 @@ GROUNDS: Mapping[str, Ground] = {
     "travel": Ground(
         baselines.RandomTravel,
         baselines.GreedyTravel,
+        HardTravel,
         lambda room, _move: 8_000 if room.prompt.first_of_turn else 0,
         invariants.check_travel,
     ),
     "highway": Ground(
         baselines.RandomHighway,
         baselines.GreedyHighway,
+        HardHighway,
         lambda _room, move: 6_000 if move.highway.HasField("roll") else 0,
         invariants.check_highway,
     ),

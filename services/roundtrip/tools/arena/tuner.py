@@ -1,0 +1,72 @@
+"""Tunes a hard bot's weights by playing.
+
+This is simultaneous perturbation (SPSA). Each step nudges every weight up or down at random, plays
+the same games with that nudge and with its opposite, and moves a little toward the side that did
+better. Two things cut the noise: both sides get the same dice, and a game is scored by its margin,
+squashed toward 0 and 1, rather than by who won.
+
+Weights are nudged by factors, so each keeps its sign. Seeds begin with `tune` or `trial`, which no
+seed of `roundtrip arena` does.
+"""
+
+import math
+import statistics
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from functools import partial
+from random import Random
+
+from roundtrip.tools.arena.bout import Bout
+from roundtrip.tools.arena.contest import Contest, play_contest
+from roundtrip.tools.arena.grounds import GROUNDS
+
+Weights = Mapping[str, float]
+
+_RIVALS = (1, 3)
+"""Hard plays so many greedy bots, at each kind of table in equal measure."""
+_GAMES_A_TABLE = 8
+_NUDGE = 0.25
+_STRIDE = 0.03
+_CLOSE_MARGIN = 0.1
+"""As a share of the table's mean net worth."""
+
+
+def search(pool: Executor, game: str, start: Weights, steps: int, seed: int) -> Iterator[Weights]:
+    """Yields the best estimate after each step: the mean of where the search has been of late."""
+    random = Random(f"tune/{seed}")
+    logs = {name: math.log(weight) for name, weight in start.items()}
+    mean, squares = dict(logs), 0.0
+    for step in range(1, steps + 1):
+        signs = {name: random.choice((-1, 1)) for name in logs}
+        sides = [
+            {name: math.exp(log + side * signs[name] * _NUDGE) for name, log in logs.items()}
+            for side in (1, -1)
+        ]
+        up, down = scores(pool, game, sides, _GAMES_A_TABLE, f"tune/{seed}/{step}")
+        squares += (up - down) ** 2
+        slope = (up - down) / math.sqrt(squares / step) if squares else 0
+        for name in logs:
+            logs[name] += _STRIDE * slope * signs[name]
+            mean[name] += (logs[name] - mean[name]) * 2 / (step + 1)
+        yield {name: float(f"{math.exp(log):.3g}") for name, log in mean.items()}
+
+
+def scores(
+    pool: Executor, game: str, candidates: Iterable[Weights], games: int, seed: str
+) -> list[float]:
+    """From 0 to 1, close to a win rate. Every candidate plays the same games at each table."""
+    ground = GROUNDS[game]
+
+    def play(weights: Weights) -> list[Iterator[Bout]]:
+        hard = partial(ground.hard, weights=weights)
+        tables = (Contest(game, [hard, *[ground.greedy] * rivals], seed) for rivals in _RIVALS)
+        return [play_contest(pool, contest, games) for contest in tables]
+
+    playing = [play(weights) for weights in candidates]
+    return [statistics.fmean(_score(bout) for table in each for bout in table) for each in playing]
+
+
+def _score(bout: Bout) -> float:
+    own, *others = worths = [showing.worth for showing in bout.showings]
+    margin = (own - max(others)) / max(1, statistics.fmean(worths))
+    return 1 / (1 + math.exp(-margin / _CLOSE_MARGIN))
