@@ -21,7 +21,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.socket_pb2 import SocketRequest, SocketResponse
 
 # A client that has gone silent is noticed within the sum of these two.
-_PING_AFTER_S = 6.5
+_PING_AFTER_S = 6
 _PONG_WITHIN_S = 3
 _GOODBYE_S = 2
 _MOST_CALLS_AT_ONCE = 32
