@@ -1,15 +1,16 @@
 """What must hold after every step of a game that bots play."""
 
-from collections import Counter
+from itertools import compress
+from operator import ne, not_
 
 from roundtrip.games.game import BANK, Game
 from roundtrip.table import step
 from roundtrip.table.draft import Draft
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import Command, Result
+from roundtrip.v1.table_pb2 import Command, Event, Result
 
-_INTO_THE_FUND = frozenset({"donation", "last_donation"})
+_TO_FUND = {"donation": 1, "last_donation": 1, "scholarship": -1}
 
 
 class Broken(Exception):
@@ -48,25 +49,23 @@ def check_highway(before: Room, draft: Draft) -> None:
     holders = set(state.owners + state.chips)
     _hold(holders <= {BANK, *draft.seats_in_play()}, "only seats in play have deeds and chips")
     if state.chips != earlier.chips:
-        changes = zip(earlier.chips, state.chips, state.paid[:], strict=True)
-        for old, new, paid in changes:
-            _hold(old == new or BANK in (old, new), "a chip never replaces another")
-            _hold(new or not paid, "nothing is paid for an empty site")
-    fund = earlier.fund
-    for event in draft.events:
-        paid = event.paid
-        fund += paid.amount * ((paid.reason in _INTO_THE_FUND) - (paid.reason == "scholarship"))
+        changed = sum(map(ne, earlier.chips, state.chips))
+        filled = earlier.chips.count(BANK) - state.chips.count(BANK)
+        _hold(changed == abs(filled), "a chip never replaces another")
+        paid_for_gaps = compress(state.paid[:], map(not_, state.chips))
+        _hold(not any(paid_for_gaps), "nothing is paid for an empty site")
+    fund = earlier.fund + sum(paid.amount * _TO_FUND.get(paid.reason, 0) for paid in _paid(draft))
     _hold(state.fund == fund >= 0, "the fund is accounted for")
     _check_debt(draft.room, state.HasField("debt"))
 
 
 def _check_money(game: Game, before: Room, draft: Draft) -> None:
-    gains: Counter[int] = Counter()
-    for event in draft.events:
-        if event.HasField("paid"):
-            gains[event.paid.payer] -= event.paid.amount
-            gains[event.paid.payee] += event.paid.amount
-    earlier, later = (getattr(room.game, game.info.game).players for room in (before, draft.room))
+    gains = [0] * (len(before.seats) + 1)
+    for paid in _paid(draft):
+        gains[paid.payer] -= paid.amount
+        gains[paid.payee] += paid.amount
+    earlier = getattr(before.game, game.info.game).players[:]
+    later = getattr(draft.room.game, game.info.game).players[:]
     for seat, (old, new) in enumerate(zip(earlier, later, strict=True), 1):
         _hold(new.cash == old.cash + gains[seat] >= 0, "cash is accounted for")
 
@@ -83,6 +82,10 @@ def _check_result(game: Game, room: Room) -> None:
     _hold(first.rank == 1 and not room.seats[first.seat - 1].bankruptcy, "a seat in play wins")
     is_best = scores[first.seat - 1] == max(scores)
     _hold(is_best or result.reason == Result.REASON_GOAL, "the richest seat wins")
+
+
+def _paid(draft: Draft) -> list[Event.Paid]:
+    return [event.paid for event in draft.events if event.HasField("paid")]
 
 
 def _hold(condition: object, invariant: str) -> None:
