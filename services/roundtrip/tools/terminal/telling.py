@@ -14,9 +14,9 @@ from google.protobuf.message import Message
 from roundtrip.catalogue.words import Words
 from roundtrip.refusal import code_name
 from roundtrip.v1.games_pb2 import Board, GameView
-from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon
+from roundtrip.v1.gateway_pb2 import ChatLine
 from roundtrip.v1.refusal_pb2 import Refusal
-from roundtrip.v1.table_pb2 import BotLevel, Choice, Event, Occupant, Plan, Result
+from roundtrip.v1.table_pb2 import Choice, Event, Occupant, Plan, Result
 
 
 def at_table(words: Words, board: Board, plan: Plan) -> Words:
@@ -36,7 +36,7 @@ def opened(envelope: Message, oneof: str = "game") -> tuple[str, Message]:
 def tell_occupant(words: Words, occupant: Occupant) -> str:
     if occupant.HasField("player"):
         return occupant.player.nickname
-    return words.fill("terminal.bot", level=_word(BotLevel.Name(occupant.bot), "BOT_LEVEL_"))
+    return words.fill("terminal.bot", level=_word(occupant, "bot"))
 
 
 def tell_refusal(words: Words, refusal: Refusal) -> str:
@@ -45,9 +45,7 @@ def tell_refusal(words: Words, refusal: Refusal) -> str:
 
 
 def tell_chat(words: Words, line: ChatLine) -> str:
-    text = line.say.text or words.fill(
-        f"emoticon.{_word(Emoticon.Name(line.say.emoticon), 'EMOTICON_')}"
-    )
+    text = line.say.text or words.fill(f"emoticon.{_word(line.say, 'emoticon')}")
     return words.fill("terminal.chat", nickname=line.player.nickname, text=text)
 
 
@@ -72,9 +70,9 @@ def tell_choice(words: Words, choice: Choice) -> str:
 
 
 def tell_result(words: Words, result: Result) -> Iterator[str]:
-    yield words.fill(f"result.{_word(Result.Reason.Name(result.reason), 'REASON_')}")
+    yield words.fill(f"result.{_word(result, 'reason')}")
     for standing in result.standings:
-        margin = words.first(f"margin.{_word(Result.Margin.Name(standing.margin), 'MARGIN_')}")
+        margin = words.first(f"margin.{_word(standing, 'margin')}")
         why = f" ({words.fill(margin)})" if margin else ""
         yield f"  {words.fill('terminal.standing', standing)}{why}"
 
@@ -127,5 +125,10 @@ def _tell_own(words: Words, sort: str, envelope: Message) -> str:
     return words.fill(f"{game}.{sort}.{kind}", values) if kind else ""
 
 
-def _word(enum_name: str, prefix: str) -> str:
-    return enum_name.removeprefix(prefix).lower()
+def _word(message: Message, name: str) -> str:
+    """An enum field's value as the catalogue spells it, or its number if that is new to us."""
+    number, enum = getattr(message, name), message.DESCRIPTOR.fields_by_name[name].enum_type
+    if enum is None or number not in enum.values_by_number:
+        return str(number)
+    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+    return enum.values_by_number[number].name.removeprefix(prefix).lower()
