@@ -1,6 +1,7 @@
 // The games that this page can draw. A game's code is fetched when it is first needed.
 import type { ComponentType } from "preact";
 import type { Game } from "./game";
+import { HighwayCover } from "./highway/cover";
 import { TravelCover } from "./travel/cover";
 
 interface Entry {
@@ -11,6 +12,7 @@ interface Entry {
 
 export const GAMES: Record<string, Entry> = {
   travel: { Cover: TravelCover, load: () => import("./travel") },
+  highway: { Cover: HighwayCover, load: () => import("./highway") },
 };
 
 export async function loadGame(name: string): Promise<Game> {

@@ -6,8 +6,8 @@ const PATIENCE_MS = 30000;
 
 /** An outdated page loads itself again, and its address and token bring it back to its seat. */
 export function reloadWhenOutdated(): void {
-  const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
   effect(() => {
+    const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
     const served = session.welcome.value?.pageVersion;
     if (!served || served === own) return;
     // During a rolling upgrade gateways disagree, which must not become a loop of reloads.

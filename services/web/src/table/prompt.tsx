@@ -88,9 +88,7 @@ function Asked({ table, prompt }: AtTable & { prompt: Prompt }) {
       </div>
       <div ref={answers} class="answers" data-prompt={prompt.kind}>
         <table.game.Controls key={prompt.id} table={table} />
-        {isAlone && prompt.kind !== "roll" && (
-          <Button icon="bulb" label={t("hint")} onPress={() => table.hand?.askHint()} />
-        )}
+        {isAlone && <Button icon="bulb" label={t("hint")} onPress={() => table.hand?.askHint()} />}
       </div>
       <p class="default">
         {table.hinted

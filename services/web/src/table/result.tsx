@@ -11,15 +11,6 @@ import { t } from "../words/template";
 import { WorthChart } from "./chart";
 import "./result.css";
 
-// Any other margin is plain from the figures beside it.
-const EXPLAINED = [
-  Result_Margin.GOAL,
-  Result_Margin.CASH,
-  Result_Margin.HOLDINGS,
-  Result_Margin.BANKRUPTCY,
-  Result_Margin.TIE,
-];
-
 interface Props extends AtTable {
   result: Result;
   onClose(): void;
@@ -43,8 +34,10 @@ export function ResultView({ table, result, onClose, children }: Props) {
         <p>{t(`result.${Result_Reason[result.reason]?.toLowerCase()}`)}</p>
       </header>
       <ol class="paper standings">
-        {result.standings.map(({ seat, rank, worth, cash, holdings, margin }) => {
+        {result.standings.map(({ seat, rank, worth, cash, holdings, margin }, index) => {
           const state = table.view.seats[seat - 1];
+          const ahead = table.view.seats[(result.standings[index - 1]?.seat ?? 0) - 1];
+          const isPlain = margin === Result_Margin.WORTH || state?.bankrupt !== ahead?.bankrupt;
           return (
             <li key={seat} class={classes(rank === 1 && "first")}>
               <b class="rank">{t(`rank.${rank}`)}</b>
@@ -58,9 +51,7 @@ export function ResultView({ table, result, onClose, children }: Props) {
               <b>{state?.bankrupt ? t("bankrupt") : money(worth)}</b>
               <small class="faint">
                 {!state?.bankrupt && t("result.holdings", { cash, holdings })}
-                {EXPLAINED.includes(margin) && (
-                  <em>{t(`margin.${Result_Margin[margin]?.toLowerCase()}`)}</em>
-                )}
+                {!isPlain && <em>{t(`margin.${Result_Margin[margin]?.toLowerCase()}`)}</em>}
               </small>
             </li>
           );

@@ -67,6 +67,12 @@ export class Stage {
     });
   }
 
+  /** Drops what has been acted out, which a jump has made stale. */
+  forget(): void {
+    this.dice.value = undefined;
+    this.told.value = [];
+  }
+
   private advance(): void {
     if (document.hidden) this.skip();
     this.timer = undefined;

@@ -89,6 +89,7 @@ export class Table implements Scope {
   jumpTo(update: Update): void {
     batch(() => {
       this.stage.skip();
+      this.stage.forget();
       this.latest.value = update;
       this.show(update, performance.now());
     });

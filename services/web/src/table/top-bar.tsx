@@ -76,8 +76,8 @@ function GameClock({ table }: AtTable) {
   useTicking();
   const { timeMs, round, setup } = table.view;
   const now = timeMs + table.sinceShown();
-  const isLast = !!setup?.lastRoundMs && now >= setup.lastRoundMs;
-  const limit = isLast ? setup.hardStopMs : setup?.lastRoundMs;
+  const isLast = !table.ended && !!setup?.lastRoundMs && now >= setup.lastRoundMs;
+  const limit = isLast ? setup.hardStopMs : !table.ended && setup?.lastRoundMs;
   return (
     <div class="game-clock">
       <h1 class={isLast ? "last-round" : ""} aria-live={isLast ? "polite" : "off"}>

@@ -36,6 +36,7 @@ export function Board({ table }: AtTable) {
     if (hinted !== undefined) table.picked.value = hinted;
   }, [table.hinted]);
   const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
+    if (event.key === "Escape") table.picked.value = undefined;
     const step = ARROWS[event.key];
     if (!step) return;
     event.preventDefault();
@@ -132,7 +133,7 @@ function Square({ table, square, isTarget, isStop, onFocus }: SquareProps) {
 
 /** Roughly how wide a line of a name is, so that the style can make it fit. */
 function ems(line: string): number {
-  return line.length * (/[가-힣]/.test(line) ? 0.92 : 0.55);
+  return line.length * (/[가-힣]/.test(line) ? 0.92 : 0.56);
 }
 
 function isInPlay(table: AtTable["table"], seat: number): boolean {
@@ -189,9 +190,9 @@ function Middle({ table }: AtTable) {
   if (!isTapped && offer?.receiver === table.seat) card = <OfferCard table={table} offer={offer} />;
   if (!isTapped && debt && table.asked) card = <DebtWindow table={table} debt={debt} />;
   return (
-    <div class="middle">
-      <Happenings table={table} />
+    <div class={classes("middle", card && "covered", isTapped && "tapped")}>
       {card && <div class="paper centre-card">{card}</div>}
+      <Happenings table={table} />
     </div>
   );
 }

@@ -79,7 +79,8 @@ function CityFacts({ table, square, group }: Props & { group: TravelBoard_Group 
         <span class="name">{city ? table.seatName(city.owner) : t("travel.for_sale", group)}</span>
         {city?.monopoly && <span class="tag">{t("travel.monopoly")}</span>}
       </p>
-      <dl class={classes("tolls", city && `seat-${city.owner}`)} aria-label={t("travel.tolls")}>
+      <h3>{t("travel.tolls")}</h3>
+      <dl class={classes("tolls", city && `seat-${city.owner}`)}>
         {tolls.map((toll, level) => (
           <div key={level} aria-current={city?.level === level}>
             <dt>

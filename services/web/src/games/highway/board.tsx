@@ -1,0 +1,118 @@
+import { useEffect } from "preact/hooks";
+import { Happenings } from "../../table/happenings";
+import type { Table } from "../../table/table";
+import { Button, classes } from "../../ui/button";
+import { Token } from "../../ui/token";
+import { money, shortMoney } from "../../words/figures";
+import { named } from "../../words/language";
+import { t } from "../../words/template";
+import type { AtTable } from "../game";
+import { ems, type Face, Ring } from "../ring";
+import { Emblem } from "./art";
+import { GiftCard, SaleCard, SquareCard } from "./cards";
+import { Progress } from "./holdings";
+import * as intent from "./intent";
+import { Legend, type Mark, RoadMap } from "./map";
+import { kindName, labelOf } from "./texts";
+import * as highway from "./view";
+
+export function Board({ table }: AtTable) {
+  const view = highway.viewOf(table);
+  useEffect(() => intent.adopt(table, table.hinted), [table.hinted]);
+  return (
+    <Ring
+      table={table}
+      class="highway-board"
+      faces={highway.dataOf(table.board).squares.map((_, square) => faceOf(table, square))}
+      standing={view.players.map(({ square }) => square)}
+      focus={intent.focusOf(table)}
+    >
+      <PlayedMap table={table} />
+      <Roadside table={table} />
+    </Ring>
+  );
+}
+
+function faceOf(table: Table, square: number): Face {
+  const data = highway.dataOf(table.board);
+  const { owners, tolls, fund } = highway.viewOf(table);
+  const { kind = 0, price = 0, name } = data.squares[square] ?? {};
+  const [owner, toll] = [owners[square], tolls[square]];
+  const figure = kindName(kind) === "scholarship" ? fund : toll || price;
+  const label = labelOf(data, square);
+  const state = owner ? table.say("highway.owned", { owner, toll }) : figure > 0 && money(figure);
+  return {
+    class: classes(
+      `kind-${kindName(kind)}`,
+      owner && `owned seat-${owner}`,
+      intent.sales(table).has(square) && "target",
+    ),
+    label: [named(name), state].filter(Boolean).join(", "),
+    ems: Math.max(...label.split(/[ –]/).map(ems)),
+    content: (
+      <>
+        <span class="emblem">
+          <Emblem square={data.squares[square]} number={highway.routeOf(data, square)?.number} />
+          {!!owner && <Token seat={owner} />}
+        </span>
+        <span class="place">{label}</span>
+        {figure > 0 && <span class="figure">{shortMoney(figure)}</span>}
+      </>
+    ),
+  };
+}
+
+/** The map, marked with what the open choice would do. */
+function PlayedMap({ table }: AtTable) {
+  const data = highway.dataOf(table.board);
+  const sale = intent.saleOf(table);
+  const gift = intent.giftSite(table);
+  const marks = new Map<string, Mark>();
+  const built = highway.previewOf(highway.choicesOf(table, "build").at(-1)).sites;
+  for (const [at, site] of built.entries()) marks.set(site, { kind: "gain", sign: `${at + 1}` });
+  for (const site of sale?.sold ?? []) marks.set(site, { kind: "lose", sign: "×" });
+  for (const site of sale?.keep ?? []) marks.set(site, { kind: "keep", sign: "✓" });
+  if (gift) marks.set(gift, { kind: "gain", sign: "+" });
+  const tap = (site: string) => {
+    if (sale) intent.toggleKept(table, sale, site);
+    else intent.pickSite(table, site);
+  };
+  return (
+    <RoadMap
+      data={data}
+      view={highway.viewOf(table)}
+      route={
+        highway.routeOf(data, intent.focusOf(table)) ??
+        highway.routesOwnFirst(table).find(({ sites }) => gift && sites.includes(gift))
+      }
+      marks={marks}
+      tappable={sale?.keepable.map(({ site }) => site) ?? [...intent.gifts(table).keys()]}
+      onTap={tap}
+    />
+  );
+}
+
+/** Beside the map: the dice and the race, or over them whatever the player is looking at. */
+function Roadside({ table }: AtTable) {
+  const focus = intent.focusOf(table);
+  const sale = intent.saleOf(table);
+  const close = () => {
+    table.picked.value = undefined;
+  };
+  let card = highway.askedFor(table) === "gift" ? <GiftCard table={table} /> : null;
+  if (focus !== undefined) card = <SquareCard table={table} square={focus} />;
+  if (sale) card = <SaleCard table={table} sale={sale} />;
+  return (
+    <div class="roadside">
+      <div class={classes("lookout", card && "covered")}>
+        <Progress table={table} />
+        <Happenings table={table} />
+        <Legend />
+      </div>
+      {card}
+      {table.picked.value !== undefined && !sale && (
+        <Button class="shut" icon="close" label={t("close")} onPress={close} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,21 @@
+import type { Game } from "../game";
+import { Board } from "./board";
+import { Controls, question } from "./controls";
+import { Holdings } from "./holdings";
+import { Rules } from "./rules";
+import { cardEffect } from "./texts";
+import { cashOf, dataOf } from "./view";
+import "./board.css";
+import "./map.css";
+import "./deed.css";
+
+export const game: Game = {
+  squares: (board) => dataOf(board).squares.length,
+  cash: cashOf,
+  cardEffect: (table, card) => cardEffect(dataOf(table.board), card),
+  question,
+  Board,
+  Controls,
+  Holdings,
+  Rules,
+};

@@ -1,0 +1,78 @@
+import { useState } from "preact/hooks";
+import type { Board } from "#v1/games";
+import type { HighwayBoard } from "#v1/highway";
+import { Chapter } from "../../ui/chapter";
+import { named } from "../../words/language";
+import { t } from "../../words/template";
+import { Emblem } from "./art";
+import { Legend, RoadMap } from "./map";
+import { cardEffect, squareEffect } from "./texts";
+import { Tolls } from "./tolls";
+import { dataOf, routeOf } from "./view";
+
+export function Rules({ board }: { board: Board }) {
+  const data = dataOf(board);
+  const kinds = data.squares.map(({ kind }) => kind);
+  return (
+    <>
+      <Chapter name="highway.rules.goal" values={data} />
+      <Chapter name="highway.rules.turn" values={data} />
+      <Chapter name="highway.rules.deeds" values={data}>
+        <Atlas data={data} />
+      </Chapter>
+      <Chapter name="highway.rules.squares">
+        {data.squares.map(
+          (square, at) =>
+            !square.price &&
+            kinds.indexOf(square.kind) === at && (
+              <p key={square.kind} class="effect">
+                <Emblem square={square} />
+                <span>
+                  <b>{named(square.name)}</b> {squareEffect(data, at)}
+                </span>
+              </p>
+            ),
+        )}
+      </Chapter>
+      <Chapter name="highway.rules.cards" values={{ count: data.cards.length }}>
+        <ul class="deck">
+          {data.cards.map(({ id, name }) => (
+            <li key={id}>
+              <b>{named(name)}</b> {cardEffect(data, id)}
+            </li>
+          ))}
+        </ul>
+      </Chapter>
+      <Chapter name="highway.rules.debt" values={data} />
+      <Chapter name="highway.rules.end" />
+      <Chapter name="highway.rules.ours" values={data} />
+    </>
+  );
+}
+
+/** Any deed's route and table, to look up before playing. */
+function Atlas({ data }: { data: HighwayBoard }) {
+  const [square, setSquare] = useState(data.squares.findLastIndex(({ route }) => route));
+  const deed = data.squares[square];
+  return (
+    <div class="atlas stack">
+      <label class="field">
+        {t("highway.rules.look_up")}
+        <select value={square} onChange={(event) => setSquare(Number(event.currentTarget.value))}>
+          {data.squares.map(
+            ({ price, name }, at) =>
+              price > 0 && (
+                <option key={at} value={at}>
+                  {named(name)}
+                </option>
+              ),
+          )}
+        </select>
+      </label>
+      <RoadMap data={data} route={routeOf(data, square)} />
+      <Legend />
+      {deed && <p>{t(deed.route ? "highway.costs" : "highway.no_sites", deed)}</p>}
+      {deed && <Tolls deed={deed} />}
+    </div>
+  );
+}

@@ -1,0 +1,142 @@
+// A board's squares in a ring, and the tokens that go round it.
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { classes } from "../ui/button";
+import { Token } from "../ui/token";
+import { t } from "../words/template";
+import type { AtTable } from "./game";
+import "./ring.css";
+
+const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+
+/** What a game shows on one square. */
+export interface Face {
+  class: string;
+  /** For screen readers. Whose tokens stand there is added. */
+  label: string;
+  /** The widest line of its name, so that the style can make that fit. */
+  ems: number;
+  content: ComponentChildren;
+}
+
+interface Props extends AtTable {
+  class: string;
+  faces: Face[];
+  /** Each seat's square. */
+  standing: number[];
+  /** The square whose card is open. */
+  focus: number | undefined;
+  /** The middle of the board. */
+  children: ComponentChildren;
+}
+
+/** Roughly how wide a line of text is. */
+export function ems(line: string): number {
+  return line.length * (/[가-힣]/.test(line) ? 0.92 : 0.56);
+}
+
+/** Where a square is on the grid, from 0: Start at the bottom left, and on clockwise. */
+function cellOf(square: number, side: number) {
+  const along = square % side;
+  const cells = [
+    { column: 0, row: side - along },
+    { column: along, row: 0 },
+    { column: side, row: along },
+    { column: side - along, row: side },
+  ];
+  return cells[Math.floor(square / side)] ?? { column: 0, row: side };
+}
+
+export function Ring({ table, faces, standing, focus, children, ...props }: Props) {
+  const side = faces.length / 4;
+  const inPlay = standing
+    .map((square, index) => ({ seat: index + 1, square }))
+    .filter(({ seat }) => !table.view.seats[seat - 1]?.bankrupt);
+  // The board is one stop for Tab; the arrow keys go round it.
+  const [stop, setStop] = useState(0);
+  const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLElement }) => {
+    if (event.key === "Escape") table.picked.value = undefined;
+    const step = ARROWS[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const next = (stop + step + faces.length) % faces.length;
+    event.currentTarget.querySelectorAll("button")[next]?.focus();
+  };
+  const drawSquare = (face: Face, square: number) => {
+    const { column, row } = cellOf(square, side);
+    const place = square % side === 0 ? "corner" : `side-${Math.floor(square / side)}`;
+    const here = inPlay.flatMap((token) => (token.square === square ? token.seat : []));
+    return (
+      <button
+        key={square}
+        type="button"
+        class={classes("square", place, face.class)}
+        style={{ gridArea: `${row + 1} / ${column + 1}`, "--ems": face.ems }}
+        aria-label={
+          here.length ? `${face.label}, ${table.say("board.here", { here })}` : face.label
+        }
+        aria-pressed={focus === square}
+        tabIndex={square === stop ? 0 : -1}
+        onFocus={() => setStop(square)}
+        onClick={() => {
+          table.picked.value = table.picked.value === square ? undefined : square;
+        }}
+      >
+        {face.content}
+      </button>
+    );
+  };
+  return (
+    <div
+      class={`ring ${props.class}`}
+      style={{ "--inner": side - 1, "--speed": table.stage.speed }}
+    >
+      <div class="squares" role="toolbar" aria-label={t("board")} onKeyDown={onKeyDown}>
+        {faces.map(drawSquare)}
+      </div>
+      <Tokens table={table} side={side} inPlay={inPlay} />
+      <div class="middle">{children}</div>
+    </div>
+  );
+}
+
+interface TokensProps extends AtTable {
+  side: number;
+  inPlay: { seat: number; square: number }[];
+}
+
+function Tokens({ table, side, inPlay }: TokensProps) {
+  const moving = table.stage.tokens.value;
+  const tokens = inPlay.map((token) => ({ ...token, ...moving[token.seat] }));
+  return (
+    <div class="pieces">
+      {tokens.map(({ seat, square, flying }) => {
+        const { column, row } = cellOf(square, side);
+        const crowd = tokens.filter((other) => other.square === square);
+        const fan = crowd.findIndex((other) => other.seat === seat) - (crowd.length - 1) / 2;
+        // A token stands on its square's inner edge, clear of the name; on a corner, within it.
+        const isCorner = square % side === 0;
+        const offset = (cell: number) => Math.min(side - 1, Math.max(0, cell - 0.5));
+        const outward = (cell: number) => (cell === 0 ? -1 : cell === side ? 1 : 0);
+        const isUpright = column % side === 0 && !isCorner;
+        const style = {
+          "--x": offset(column),
+          "--y": offset(row),
+          "--nudge-x": (isUpright ? 0 : fan * 0.55) + outward(column) * (isCorner ? 1 : -0.28),
+          "--nudge-y": (isUpright ? fan * 0.55 : 0) + outward(row) * (isCorner ? 1 : -0.28),
+        };
+        const isTurn = table.view.prompt?.seat === seat;
+        return (
+          <span
+            key={seat}
+            class={classes("piece", isTurn && "turn", flying && "flying")}
+            style={style}
+            data-square={square}
+          >
+            <Token key={square} seat={seat} />
+          </span>
+        );
+      })}
+    </div>
+  );
+}

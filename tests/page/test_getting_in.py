@@ -1,0 +1,103 @@
+import re
+
+from playwright.async_api import expect
+
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from tests.page.visitor import MESSENGER
+
+FIRST_LOAD_BYTES = 150_000
+MARKUP = "<img src=x>مرحبا"
+
+
+async def test_two_taps_lead_from_the_link_to_a_first_roll(shared_stack, visit):
+    visitor = await visit(shared_stack(time_scale=3), size=MESSENGER)
+    await visitor.press("home.play_bots")
+    await expect(visitor.page.locator(".seat .bot")).to_have_count(3)
+    await visitor.press("travel.move.roll")
+    await expect(visitor.page.get_by_role("log").first).to_contain_text(re.compile("P1 .* rolled"))
+
+    loaded = await visitor.page.evaluate(
+        "performance.getEntries().reduce((sum, each) => sum + (each.encodedBodySize ?? 0), 0)"
+    )
+    assert 50_000 < loaded < FIRST_LOAD_BYTES
+
+    # A second tab, and a browser that is opened again, come back to the game.
+    address = visitor.page.url
+    tab = await visitor.new_tab()
+    await tab.at_table()
+    assert tab.page.url == address
+    await tab.page.close()
+    await visitor.page.close()
+    reopened = await visitor.new_tab()
+    await expect(reopened.page.locator(".seat .you")).to_be_visible()
+    assert reopened.page.url == address
+
+
+async def test_a_host_sets_up_a_room_for_friends(start_stack, visit, connect):
+    stack = start_stack(public_url="http://192.168.0.12:8080")
+    host = await visit(stack, size=MESSENGER)
+    await host.button("home.create").wait_for()
+    await host.check_screen()
+    await host.press("home.create")
+    code = await host.page.locator(".code").inner_text()
+    link = host.page.get_by_label(host.words["lobby.link"])
+    await expect(link).to_have_value(f"http://192.168.0.12:8080/r/{code}")
+    await host.press("share.copy")
+    await expect(host.text("share.copied")).to_be_visible()
+    await expect(host.button("lobby.too_few")).to_be_disabled()
+
+    # Opening the link, script and all, takes no seat.
+    friend = await visit(stack, f"/r/{code.lower()}", language="ko")
+    await friend.call_self(MARKUP)
+    await friend.check_screen()
+    members = host.page.locator(".members .name")
+    await expect(members).to_have_count(1)
+    await friend.press("door.join")
+    await expect(members.last).to_have_text(MARKUP)
+    await expect(friend.page.get_by_label(friend.words["lobby.hold"])).to_be_disabled()
+    await friend.call_self("보라")
+    await friend.page.keyboard.press("Tab")
+    await expect(members.last).to_have_text("보라")
+
+    await host.press("chat")
+    await host.say(MARKUP)
+    await friend.press("chat")
+    await expect(friend.chat_lines()).to_have_text([MARKUP])
+    await host.press("close")
+
+    await host.press("bot.hard")
+    await host.page.get_by_label(host.words["lobby.hold"]).select_option(label="10 min")
+    await host.page.get_by_label(host.words["lobby.listed"]).check()
+    await host.check_screen()
+    await host.page.get_by_role("button", name=re.compile("Remove.*보라")).click()
+    await expect(friend.text("lobby.out")).to_be_visible()
+    await expect(members).to_have_count(2)
+    await host.press("lobby.start")
+    await host.at_table()
+    watcher = await connect(stack)
+    plan = (await watcher.follow(host.page.url.rpartition("/")[2])).table.setup.plan
+    assert plan.hold_ms == 600_000
+    assert [each.WhichOneof("kind") for each in plan.occupants] == ["player", "bot"]
+
+
+async def test_a_code_is_typed_and_refusals_come_in_the_chosen_language(stack, visit, connect):
+    host = await connect(stack)
+    code = (await host.create_lobby(LobbyRules(game="travel"))).lobby.code
+    visitor = await visit(stack, "/rules/travel", language="ko")
+    await expect(visitor.text("travel.rules.debt.title")).to_be_visible()
+    await visitor.check_screen()
+    await visitor.page.get_by_role("link", name="Roundtrip").click()
+    box = visitor.page.get_by_label(visitor.words["home.code"])
+    await box.fill("ZZZZZZ")
+    await box.press("Enter")
+    await expect(visitor.text("refusal.bad_code")).to_be_visible()
+
+    await visitor.page.get_by_role("button", name="English").click()
+    await expect(visitor.page.locator("html")).to_have_attribute("lang", "en")
+    await visitor.page.reload()
+    await visitor.page.get_by_placeholder("Room code or link").fill(f" {code.lower()} ")
+    await visitor.page.get_by_role("button", name="Join", exact=True).click()
+    await expect(visitor.page.locator(".code")).to_have_text(code)
+    await visitor.page.get_by_role("button", name="Leave").click()
+    await host.wait_for_place(lambda place: len(place.lobby.members) == 1)
+    await expect(visitor.page.locator(".hero")).to_be_visible()
