@@ -110,7 +110,7 @@ async def serve_on(bus: Bus, process: Process, ready: Callable[[], bool] = lambd
             raise
 
     bus.tasks.spawn(beat())
-    await process.serve(lambda: bus.node.serving and ready())
+    await process.serve(lambda: bus.node.serving and bus.store.is_usable and ready())
 
 
 async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]) -> None:

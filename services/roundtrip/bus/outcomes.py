@@ -39,6 +39,9 @@ class Outcomes:
             )
         )
 
+    async def watch(self) -> None:
+        await self._store.watch(_STREAM)
+
     async def hand_over(self, outcome: Outcome) -> None:
         await self._store.append(_SUBJECT, outcome.SerializeToString())
 

@@ -37,6 +37,9 @@ class RoomStorage:
             await self._store.declare(config)
         await self._outcomes.declare()
 
+    async def watch(self) -> None:
+        await self._store.watch(_ROOMS)
+
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._store.append(f"{_ROOM}.{room_id}", record, after)
 

@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 TIMEOUT_S = 2.0
 _DECLARE_S = 60
+_WATCH_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
 _READ_BATCH = 256
 
@@ -36,6 +37,18 @@ class Store:
         self.client = client
         self.replicas = replicas
         self.jetstream = client.jetstream(timeout=TIMEOUT_S)
+        self.is_usable = True
+
+    async def watch(self, stream: str) -> None:
+        """Runs for ever, keeping `is_usable` true while the stream has a leader that answers."""
+        while True:
+            try:
+                with store_errors():
+                    cluster = (await self.jetstream.stream_info(stream)).cluster
+                self.is_usable = not cluster or not cluster.replicas or bool(cluster.leader)
+            except StoreUnavailable:
+                self.is_usable = False
+            await asyncio.sleep(_WATCH_S)
 
     async def declare(self, config: api.StreamConfig) -> None:
         """Makes a stream, or brings it up to date."""

@@ -92,8 +92,7 @@ class Engine(Listener):
         for keeper in list(self.keepers.values()):
             if not self._node.owns(keeper.room_id):
                 self.forget(keeper)
-                if keeper.task:
-                    keeper.task.cancel()
+                keeper.abandon()
         self._share_changed.set()
 
     def tell_clock_soon(self, keeper: Keeper) -> None:
@@ -103,8 +102,9 @@ class Engine(Listener):
         self._moved[keeper.room_id] = keeper
 
     def forget(self, keeper: Keeper) -> None:
-        del self.keepers[keeper.room_id]
-        self._moved.pop(keeper.room_id, None)
+        if self.keepers.get(keeper.room_id) is keeper:
+            del self.keepers[keeper.room_id]
+            self._moved.pop(keeper.room_id, None)
 
     def _tell_clock(self) -> None:
         moved, self._moved = self._moved, {}

@@ -91,6 +91,12 @@ class Keeper:
         if self.loaded:
             self._host.means.herald.tell_clock(self.loaded.header())
 
+    def abandon(self) -> None:
+        """The room is another engine's now. A write in flight is as if it had timed out."""
+        self._is_gone = True  # In case the store's client swallows the cancellation.
+        if self.task:
+            self.task.cancel()
+
     def _start(self) -> None:
         if self.task is None:
             self.task = asyncio.create_task(self._work())

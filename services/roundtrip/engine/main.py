@@ -32,6 +32,7 @@ async def run(process: Process) -> None:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
         EngineServicer(Desk(bus.node, storage, shelf)).add_to(process.server)
         bus.tasks.spawn(engine.sweep())
+        bus.tasks.spawn(storage.watch())
         await serve_on(bus, process)
         await engine.finish()
 

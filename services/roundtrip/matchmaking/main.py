@@ -32,6 +32,7 @@ async def run(process: Process) -> None:
         bus.node.listener = matchmaker
         bus.tasks.spawn(claims.follow(matchmaker.claims))
         bus.tasks.spawn(lobbies.follow(matchmaker.lobbies))
+        bus.tasks.spawn(outcomes.watch())
         bus.tasks.spawn(outcomes.consume(matchmaker.count))
         add_MatchmakingServiceServicer_to_server(Matchmaking(matchmaker), process.server)
         await serve_on(bus, process, matchmaker.is_loaded)

@@ -20,10 +20,11 @@ class Tasks:
         return task
 
     async def cancel(self) -> None:
-        tasks = list(self._running)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # A library can swallow a cancellation that meets its own answer, so once is not enough.
+        while tasks := list(self._running):
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=0.05)
 
     def _finish(self, task: asyncio.Task[None]) -> None:
         del self._running[task]
