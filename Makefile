@@ -11,7 +11,7 @@ PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 DATA ?= .data
 
-.PHONY: help install page run play test lint generate
+.PHONY: chaos help install page run play test lint generate
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
@@ -37,6 +37,9 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate.py --check
 	cd $(WEB) && npm run --silent lint:proto && npm run --silent check
+
+chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
+	@exec $(BIN)/roundtrip chaos $(ARGS)
 
 generate: install ## Generate the Python code of proto/.
 	$(BIN)/python scripts/generate.py

@@ -14,6 +14,7 @@ COMMANDS = (
     "script",
     "arena",
     "tune",
+    "chaos",
 )
 """Each is a function of that name, or a Typer called so, in the module of that name."""
 

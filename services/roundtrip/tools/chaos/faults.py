@@ -1,0 +1,83 @@
+"""The harm that is done to a stack's processes, a round at a time."""
+
+import random
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from roundtrip.mesh.roster import SERVICES
+from roundtrip.tools.stack.layout import NATS
+from roundtrip.tools.stack.member import Member
+from roundtrip.tools.stack.supervisor import Stack
+
+
+@dataclass(frozen=True)
+class Round:
+    kind: str
+    victims: Sequence[Member]
+    """Each counts as one fault."""
+    inflict: Callable[[], None]
+    """Returns when every process is ready again."""
+
+
+def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
+    """Every kind once, then the common kinds for ever, each cycle in a new order."""
+    harms = {
+        "kill": partial(_end, signal.SIGKILL),
+        "stop": partial(_end, signal.SIGTERM),
+        "freeze": _freeze,
+    }
+    replicas = [member for member in stack.members if member.role.service != NATS]
+    once = [
+        Round("roll all replicas", replicas, partial(_roll, stack)),
+        Round("kill everything", stack.members, partial(_kill_everything, stack)),
+    ]
+    while True:
+        cycle, once = once, []
+        for name, harm in harms.items():
+            services = rng.sample(SERVICES, len(SERVICES))
+            for kind, group in (
+                ("replicas", services[:2]),
+                ("replicas", services[2:]),
+                ("a NATS node", [NATS]),
+            ):
+                victims = [rng.choice(stack.replicas(service)) for service in group]
+                # From too short to be noticed, to long enough for every handover.
+                inflict = partial(harm, victims, rng.uniform(0.5, 7))
+                cycle.append(Round(f"{name} {kind}", victims, inflict))
+        yield from rng.sample(cycle, len(cycle))
+
+
+def _end(number: int, victims: Sequence[Member], down_s: float) -> None:
+    for member in victims:
+        member.hold(number, wait=False)
+    time.sleep(down_s / 2)
+    for member in victims:
+        member.start()
+    for member in victims:
+        member.await_ready()
+
+
+def _freeze(victims: Sequence[Member], frozen_s: float) -> None:
+    try:
+        for member in victims:
+            member.freeze()
+        time.sleep(frozen_s)
+    finally:
+        for member in victims:
+            member.thaw()
+    for member in victims:
+        member.await_ready()
+
+
+def _roll(stack: Stack) -> None:
+    for replica in range(stack.settings.replicas):
+        _end(signal.SIGTERM, [stack.member(service, replica) for service in SERVICES], 0)
+
+
+def _kill_everything(stack: Stack) -> None:
+    for member in stack.members:
+        member.hold(signal.SIGKILL, wait=False)
+    stack.start_all()

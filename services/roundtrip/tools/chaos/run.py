@@ -1,0 +1,117 @@
+"""One chaos run: a stack, its tables, the faults, and the reckoning."""
+
+import asyncio
+import contextlib
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from roundtrip.games.registry import GAMES
+from roundtrip.tools.chaos.checker import Findings
+from roundtrip.tools.chaos.faults import rounds
+from roundtrip.tools.chaos.table import ChaosTable
+from roundtrip.tools.stack.supervisor import Stack
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
+
+_CALM_S = 2.0
+_LONGEST_CALM_S = 30.0
+_ONE_IN_WITH_BOT = 5
+_ONE_IN_SILENT = 25
+_SEATED_AT_ONCE = 8
+_SILENT_FOR_S = 90
+
+
+@dataclass
+class Report:
+    findings: Findings = field(default_factory=Findings)
+    faults: Counter[str] = field(default_factory=Counter)
+    longest_stall_s: dict[str, float] = field(default_factory=dict)
+
+
+class _Stalls:
+    """Puts each table's wait down to the round of faults in which it ended."""
+
+    def __init__(self, report: Report) -> None:
+        self.waiting_since: dict[int, float] = {}
+        self._report = report
+        self._kind = ""
+
+    def begin(self, kind: str) -> None:
+        self._kind = kind
+
+    def note(self, table: int, stall_s: float) -> None:
+        self.waiting_since[table] = time.monotonic()
+        if self._kind:
+            longest = self._report.longest_stall_s
+            longest[self._kind] = max(stall_s, longest.get(self._kind, 0))
+
+    async def calm(self) -> None:
+        """Waits until every table has moved again, so that no stall spans two rounds."""
+        healed_at = time.monotonic()
+        await asyncio.sleep(_CALM_S)
+        while time.monotonic() - healed_at < _LONGEST_CALM_S:
+            if min(self.waiting_since.values(), default=healed_at) >= healed_at:
+                return
+            await asyncio.sleep(0.1)
+
+
+async def run_chaos(
+    stack: Stack, rooms: int, faults: int, pause_s: float, seed: int, say: Callable[[str], None]
+) -> Report:
+    rng, report = random.Random(seed), Report()
+    stalls, began = _Stalls(report), time.monotonic()
+    async with contextlib.AsyncExitStack() as cleanup:
+        tables = [_table(stack, number, pause_s, rng, stalls) for number in range(rooms)]
+        games: list[asyncio.Task[None]] = []
+        cleanup.callback(lambda: [game.cancel() for game in games])
+        for start in range(0, rooms, _SEATED_AT_ONCE):
+            seating = tables[start : start + _SEATED_AT_ONCE]
+            for table in seating:
+                cleanup.push_async_callback(table.close)
+            await asyncio.gather(*(table.sit_down() for table in seating))
+            games += (asyncio.create_task(table.play(report.findings)) for table in seating)
+        await stalls.calm()
+
+        for each in rounds(stack, rng):
+            if report.faults.total() >= faults:
+                break
+            names = ", ".join(member.role.name for member in each.victims)
+            say(f"{time.strftime('%H:%M:%S')} {each.kind}: {names}")
+            stalls.begin(each.kind)
+            report.faults[each.kind] += len(each.victims)
+            await asyncio.to_thread(each.inflict)
+            await stalls.calm()
+        stalls.begin("")
+
+        await asyncio.gather(*(_end(*pair, report) for pair in zip(tables, games, strict=True)))
+    if time.monotonic() - began > _SILENT_FOR_S and not report.findings.silent_timeouts:
+        report.findings.stuck.append("no silent player ever timed out")
+    return report
+
+
+def _table(
+    stack: Stack, number: int, pause_s: float, rng: random.Random, stalls: _Stalls
+) -> ChaosTable:
+    info = list(GAMES.values())[number % len(GAMES)].info
+    # The least of every number makes for short games, so that rooms also end and begin.
+    options = {option.name: str(option.least) for option in info.options if not option.choices}
+    return ChaosTable(
+        stack.gateways,
+        LobbyRules(game=info.game, options=options),
+        random.Random(rng.random()),
+        pause_s=pause_s,
+        bots=int(number % _ONE_IN_WITH_BOT == 1),
+        silent=number % _ONE_IN_SILENT == 0,
+        on_stall=lambda stall_s: stalls.note(number, stall_s),
+    )
+
+
+async def _end(table: ChaosTable, game: asyncio.Task[None], report: Report) -> None:
+    try:
+        if not game.done():
+            await table.end(report.findings)
+        await game
+    except Exception as error:
+        report.findings.stuck.append(f"a table could not go on: {error!r}")
