@@ -108,6 +108,10 @@ class Doors:
         if lobbies.seats(lobby, player.id) and (
             lobby.stage != lobbies.STARTED or await self._rooms.holds_seat(lobby, player.id)
         ):
+            renamed = lobbies.with_nickname(lobby, player)
+            if lobby.stage == lobbies.OPEN and renamed != lobby:
+                await self._seating.save(entry, renamed)
+                lobby = renamed
             return self._places.at(lobby, player.id)
         joined = lobbies.with_player(lobby, player)
         claim = await self._census.claims.get(player.id)

@@ -68,6 +68,15 @@ def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
     return joined
 
 
+def with_nickname(lobby: StoredLobby, player: Player) -> StoredLobby:
+    """A member who joins again is called what they are called now."""
+    changed = copy.copy(lobby)
+    for member in changed.members:
+        if member.id == player.id:
+            member.occupant.player.nickname = player.nickname
+    return changed
+
+
 def with_bot(lobby: StoredLobby, level: BotLevel.ValueType, request_id: str = "") -> StoredLobby:
     """The bot's id comes from the request's, which is how a repeat is known."""
     plans.check_level(level)
