@@ -12,6 +12,8 @@ from roundtrip.v1.games_pb2 import Board, Move
 from roundtrip.v1.table_pb2 import TableView, Update
 
 _USUAL_TURN_MS = 8_000
+_USUAL_ROUNDS = 3
+"""Counted in with those that were played, so that the first few say little about the pace."""
 
 
 class Bot(ABC):
@@ -46,5 +48,7 @@ def tuned_weights(game: str) -> Mapping[str, float]:
 
 def rounds_left(table: TableView) -> float:
     """How many rounds will follow this one if the table keeps its pace."""
-    round_ms = (table.time_ms + _USUAL_TURN_MS * len(table.seats)) / (table.round + 0.5)
+    seats = len(table.seats)
+    played = table.round - 1 + ((table.prompt.seat - table.setup.first_seat) % seats + 0.5) / seats
+    round_ms = (table.time_ms + _USUAL_ROUNDS * seats * _USUAL_TURN_MS) / (played + _USUAL_ROUNDS)
     return max(0, table.setup.last_round_ms - table.time_ms) / round_ms
