@@ -1,6 +1,7 @@
 """Every move that a seat could make now, with its cost and preview."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from roundtrip.games.game import BANK, Money, Seat, Square
 from roundtrip.games.highway.deeds import buildable
@@ -37,15 +38,29 @@ def answers(estate: Estate, seat: Seat, prompt: str) -> Iterator[Choice]:
                 move = HighwayMove(build=HighwayMove.Build(count=count))
                 yield _gain(estate, seat, move, site_cost * count, square, sites[:count])
         case "gift":
-            for site in estate.chips_of(BANK):
-                move = HighwayMove(place=HighwayMove.Place(site=estate.layout.site_ids[site]))
-                yield _gain(estate, seat, move, 0, None, [site])
+            yield from _gifts(estate, seat)
         case "debt":
             yield _AUTO_SELL
             for deed in estate.deeds_of(seat):
                 yield from _sales(estate, seat, deed)
     if prompt not in ("roll", "debt"):
         yield _SKIP
+
+
+def _gifts(estate: Estate, seat: Seat) -> Iterator[Choice]:
+    """Most sites neither raise a toll nor can end the game, and have nothing to work out."""
+    deeds = estate.layout.deeds
+    held = deeds if estate.state.goal else estate.deeds_of(seat)
+    telling = {site for square in held for site in deeds[square].sites}
+    for site in estate.chips_of(BANK):
+        idle = _idle_gift(estate.layout.site_ids[site])
+        yield _gain(estate, seat, idle.move.highway, 0, None, [site]) if site in telling else idle
+
+
+@lru_cache(maxsize=1024)
+def _idle_gift(site_id: str) -> Choice:
+    move = HighwayMove(place=HighwayMove.Place(site=site_id))
+    return Choice(move=Move(highway=move), preview=Preview(highway=HighwayPreview()))
 
 
 def _gain(
