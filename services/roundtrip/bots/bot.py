@@ -19,8 +19,8 @@ _USUAL_ROUNDS = 3
 class Bot(ABC):
     """Bound to a board. It remembers nothing, so one bot serves every room on that board."""
 
-    routine: ClassVar[frozenset[str]] = frozenset({"roll"})
-    """The prompts that it always answers with their default. The arena builds no view for them."""
+    routine: ClassVar[Mapping[str, Move]] = {}
+    """The prompts that it always answers in the same way. The arena builds no view for them."""
 
     @abstractmethod
     def choose(self, update: Update, random: Random) -> Move | None:

@@ -5,7 +5,9 @@ none that hands a rival the win, and claims its salary.
 """
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from random import Random
+from typing import ClassVar
 
 from roundtrip.bots.bot import Bot
 from roundtrip.bots.highway import moves
@@ -16,15 +18,15 @@ from roundtrip.v1.table_pb2 import Update
 
 
 class HighwayBot(Bot):
+    routine: ClassVar[Mapping[str, Move]] = {"roll": moves.ROLL, "salary": moves.CLAIM}
+
     def __init__(self, board: Board) -> None:
         self.layout = Layout(board.data.highway)
 
     def choose(self, update: Update, random: Random) -> Move:
         prompt = update.table.prompt
         if prompt.kind in self.routine:
-            return prompt.default_move
-        if prompt.kind == "salary":
-            return moves.CLAIM
+            return self.routine[prompt.kind]
         losing = []
         for choice in update.own.choices if update.game.highway.goal else ():
             if (winner := choice.preview.highway.winner) == update.own.seat:

@@ -1,9 +1,12 @@
 """What all of Travel's bots share: an offer is answered first, and each prompt has its method."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from random import Random
+from typing import ClassVar
 
 from roundtrip.bots.bot import Bot
+from roundtrip.bots.travel import moves
 from roundtrip.bots.travel.position import Position
 from roundtrip.games.travel.board import Layout
 from roundtrip.v1.games_pb2 import Board, Move
@@ -12,6 +15,8 @@ from roundtrip.v1.travel_pb2 import TravelOffer
 
 
 class TravelBot(Bot):
+    routine: ClassVar[Mapping[str, Move]] = {"roll": moves.ROLL}
+
     def __init__(self, board: Board) -> None:
         self.layout = Layout(board.data.travel)
 
@@ -22,7 +27,7 @@ class TravelBot(Bot):
         if prompt.seat != update.own.seat:
             return None
         if prompt.kind in self.routine:
-            return prompt.default_move
+            return self.routine[prompt.kind]
         answers = {
             "buy": self.buy,
             "build": self.build,
@@ -38,8 +43,8 @@ class TravelBot(Bot):
         if offer.receiver != update.own.seat:
             return None
         wanted = "accept" if self.welcomes(Position(self.layout, update), offer) else "decline"
-        moves = (choice.move for choice in update.own.choices)
-        return next((move for move in moves if move.travel.WhichOneof("kind") == wanted), None)
+        replies = (choice.move for choice in update.own.choices)
+        return next((move for move in replies if move.travel.WhichOneof("kind") == wanted), None)
 
     @abstractmethod
     def welcomes(self, at: Position, offer: TravelOffer) -> bool: ...

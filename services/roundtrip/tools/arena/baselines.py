@@ -3,7 +3,9 @@
 Changing one makes every published figure meaningless.
 """
 
+from collections.abc import Mapping
 from random import Random
+from typing import ClassVar
 
 from roundtrip.bots.bot import Bot
 from roundtrip.bots.highway import moves as highway
@@ -16,6 +18,8 @@ from roundtrip.v1.table_pb2 import Choice, Update
 
 
 class RandomTravel(Bot):
+    routine: ClassVar[Mapping[str, Move]] = {"roll": travel.ROLL}
+
     def __init__(self, board: Board) -> None:
         pass
 
@@ -26,16 +30,22 @@ class RandomTravel(Bot):
 
 
 class RandomHighway(Bot):
+    routine: ClassVar[Mapping[str, Move]] = {"roll": highway.ROLL, "debt": highway.AUTO_SELL}
+
     def __init__(self, board: Board) -> None:
         pass
 
     def choose(self, update: Update, random: Random) -> Move:
-        if update.table.prompt.kind == "debt":
-            return highway.AUTO_SELL
-        return random.choice(update.own.choices).move
+        return self.routine.get(update.table.prompt.kind) or random.choice(update.own.choices).move
 
 
 class GreedyTravel(Bot):
+    routine: ClassVar[Mapping[str, Move]] = {
+        "roll": travel.ROLL,
+        "buy": travel.BUY,
+        "debt": travel.AUTO_SELL,
+    }
+
     def __init__(self, board: Board) -> None:
         self._layout = TravelLayout(board.data.travel)
 
@@ -43,8 +53,6 @@ class GreedyTravel(Bot):
         prompt, view = update.table.prompt, update.game.travel
         player, fee = view.players[update.own.seat - 1], self._layout.data.island_fee
         match prompt.kind:
-            case "buy":
-                return travel.BUY
             case "build":
                 return max(update.own.choices, key=_cost_then_lowness).move
             case "island" if player.passes:
@@ -59,29 +67,31 @@ class GreedyTravel(Bot):
                     if square not in owned and city.price <= player.cash - self._layout.data.fare
                 }
                 return travel.fly(max(prices, key=prices.__getitem__)) if prices else travel.SKIP
-        return prompt.default_move
+        return self.routine.get(prompt.kind, travel.ROLL)
 
 
 class GreedyHighway(Bot):
-    routine = frozenset({"roll", "rest", "debt"})
+    routine: ClassVar[Mapping[str, Move]] = {
+        "roll": highway.ROLL,
+        "rest": highway.ROLL,
+        "buy": highway.BUY,
+        "debt": highway.AUTO_SELL,
+        "salary": highway.CLAIM,
+    }
 
     def __init__(self, board: Board) -> None:
         self._layout = HighwayLayout(board.data.highway)
 
     def choose(self, update: Update, random: Random) -> Move:
         match update.table.prompt.kind:
-            case "buy":
-                return highway.BUY
             case "build":
                 return max(update.own.choices, key=lambda choice: choice.cost).move
-            case "salary":
-                return highway.CLAIM
             case "gift":
                 at = Position(self._layout, update)
                 for square in at.deeds_of(at.seat):
                     if sites := at.empty_sites(square):
                         return highway.place(self._layout.site_ids[sites[0]])
-        return update.table.prompt.default_move
+        return self.routine.get(update.table.prompt.kind, highway.SKIP)
 
 
 def _cost_then_lowness(choice: Choice) -> tuple[int, int]:

@@ -87,8 +87,8 @@ def play_bout(
             raise invariants.Broken("every game ends")
         prompt = room.prompt
         dice.asker = seat, kind = prompt.seat, prompt.kind
-        move = default = game.prompts[kind].default
-        if kind not in bots[seat - 1].routine:
+        default = game.prompts[kind].default
+        if (move := bots[seat - 1].routine.get(kind)) is None:
             update, began = seats_update(game, room, seat, draft.events), time.thread_time()
             move = bots[seat - 1].choose(update, random) or default
             showings[seat - 1].thinking_s += time.thread_time() - began
