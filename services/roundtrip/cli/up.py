@@ -1,6 +1,7 @@
 """`roundtrip up`."""
 
 import signal
+import time
 
 from roundtrip.cli.flags import read_settings, with_flags
 from roundtrip.client.address import DEFAULT_SERVER
@@ -26,7 +27,7 @@ def up(**flags: object) -> None:
         with Stack(settings, report=show) as stack:
             _greet(stack)
             while True:
-                signal.pause()
+                time.sleep(1)
     except KeyboardInterrupt:
         show("Stopped. The games go on when it is started again.")
 
