@@ -1,0 +1,223 @@
+"""The runner's logic on virtual time, with a node in the engine's place that notes its orders."""
+
+import asyncio
+import functools
+from random import Random
+
+import looptime
+import pytest
+from prometheus_client import REGISTRY
+from tests.bots.positions import BOT, GAMES, HUMAN, Scene
+
+from roundtrip.bots.bench import Bench
+from roundtrip.bots.runner import MOST_REPEATS, PAUSE_MS, REPEAT_S, Runner
+from roundtrip.bots.travel.hard import HardTravel
+from roundtrip.mesh.node import Listener, Node
+from roundtrip.mesh.roster import BOTS, ENGINE, Peer
+from roundtrip.refusal import Refused
+from roundtrip.runtime.settings import Settings
+from roundtrip.runtime.tasks import Tasks
+from roundtrip.v1.mesh_pb2 import Receipt
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, BOT_LEVEL_NORMAL, Answer
+
+PAUSE_S = PAUSE_MS / 1000
+
+
+class Rig(Listener):
+    """Both the wire between the nodes and the engine's listener."""
+
+    def __init__(self, time_scale):
+        self.loop, self.tasks = asyncio.get_running_loop(), Tasks()
+        self.nodes, self.orders, self.fetches, self.failing_fetches = {}, [], 0, 0
+        self.thinking_s = 0
+        self.engine, self.bots = self.join(ENGINE), self.join(BOTS)
+        self.engine.listener = self
+        self.bots.listener = Runner(self.bots, self.tasks, Bench(self.fetch), Random(0), time_scale)
+
+    def join(self, service, name=None):
+        peer = Peer(name or service, service, "")
+        node = self.nodes[peer.name] = Node(peer, self, self.now, Settings(batch_window_ms=0))
+        self.tasks.spawn(node.run())
+        return node
+
+    def now(self):
+        return self.loop.time() + self.thinking_s
+
+    def broadcast(self, beat):
+        for node in self.nodes.values():
+            self.loop.call_soon(node.hear_beat, beat)
+
+    def send(self, receiver, parcel):
+        self.loop.call_soon(self.nodes[receiver].hear_parcel, parcel)
+
+    def receive(self, parcel):
+        self.orders += [(round(self.now() - self.began, 3), order) for order in parcel.orders]
+
+    async def fetch(self, board_hash):
+        self.fetches += 1
+        await asyncio.sleep(0)
+        if self.fetches <= self.failing_fetches:
+            raise Refused(REFUSAL_CODE_UNAVAILABLE)
+        return next(game.board for game in GAMES.values() if game.board.hash == board_hash)
+
+    def tell(self, scene, level=BOT_LEVEL_NORMAL, room_id="room"):
+        update = scene.update()
+        update.room_id = room_id
+        self.engine.to_owner(BOTS, room_id).bot_turns.add(level=level, update=update)
+
+    def answer(self, command_id, retry=False):
+        receipt = Receipt(room_id="room", answer=Answer(command_id=command_id), retry=retry)
+        self.engine.to_owner(BOTS, "room").receipts.append(receipt)
+
+    def times(self):
+        return [at for at, _ in self.orders]
+
+
+def rigged(test=None, *, time_scale=1):
+    if test is None:
+        return functools.partial(rigged, time_scale=time_scale)
+
+    async def main():
+        rig = Rig(time_scale)
+        await asyncio.sleep(2)
+        rig.began = rig.now()
+        await test(rig)
+        await rig.tasks.cancel()
+
+    def run():
+        virtual = functools.partial(looptime.new_event_loop, noop_cycles=2, _enabled=True)
+        with asyncio.Runner(loop_factory=virtual) as runner:
+            runner.run(main())
+
+    return run
+
+
+def fallbacks(cause):
+    return REGISTRY.get_sample_value("roundtrip_bot_fallbacks_total", {"cause": cause}) or 0
+
+
+def after_a_walk():
+    """The bot may buy, once a roll and four steps have been shown: 1.6 s."""
+    return Scene("travel").roll(1, 3)
+
+
+@rigged
+async def test_a_bot_waits_for_the_animation_and_repeats_its_order_until_it_is_answered(rig):
+    rig.tell(scene := after_a_walk())
+    await asyncio.sleep(3)
+    assert rig.times() == pytest.approx([1.6 + PAUSE_S, 1.6 + PAUSE_S + REPEAT_S])
+    order = rig.orders[0][1]
+    command = order.command
+    assert (order.bot_seat, command.move) == (BOT, scene.move("buy"))
+    assert (command.seen, command.prompt) == (scene.room.number, scene.room.prompt.id)
+    rig.answer(command.id, retry=True)
+    await asyncio.sleep(REPEAT_S)
+    rig.answer(command.id)
+    await asyncio.sleep(5)
+    assert [order for _, order in rig.orders] == [order] * 3
+
+
+@rigged(time_scale=10)
+async def test_the_wait_follows_the_time_scale(rig):
+    rig.tell(after_a_walk())
+    await asyncio.sleep(0.5)
+    assert rig.times() == pytest.approx([(1.6 + PAUSE_S) / 10])
+
+
+@rigged
+async def test_steps_beside_the_prompt_do_not_put_the_move_off(rig):
+    rig.tell(scene := after_a_walk())
+    await asyncio.sleep(2)
+    rig.tell(scene.play(HUMAN, "offer P2 give-cash=100"))
+    await asyncio.sleep(0.5)
+    assert rig.times() == pytest.approx([1.6 + PAUSE_S])
+    assert rig.orders[0][1].command.seen == scene.room.number
+
+
+@rigged
+async def test_neither_an_older_turn_nor_its_receipt_undoes_a_newer_one(rig):
+    rig.tell(Scene("travel"))
+    await asyncio.sleep(1)
+    rig.tell(scene := after_a_walk())
+    rig.tell(Scene("travel"))
+    await asyncio.sleep(0.1)
+    rig.answer(rig.orders.pop()[1].command.id)
+    await asyncio.sleep(2.5)
+    assert [order.command.move for _, order in rig.orders] == [scene.move("buy")]
+
+
+@rigged
+async def test_a_welcome_offer_is_accepted_as_soon_as_it_can_be(rig):
+    scene = Scene("travel", first=HUMAN).roll(1, 3).play(HUMAN, "offer P2 give-cash=100")
+    rig.tell(scene)
+    await asyncio.sleep(5)
+    assert not rig.orders
+    rig.tell(scene.play(HUMAN, "buy"))
+    await asyncio.sleep(0.1)
+    assert [order.command.move for _, order in rig.orders] == [scene.move("accept")]
+
+
+@rigged
+async def test_an_order_that_is_never_answered_is_given_up_until_it_is_restated(rig):
+    rig.tell(Scene("travel"))
+    await asyncio.sleep(REPEAT_S * MOST_REPEATS + 10)
+    assert len(rig.orders) == MOST_REPEATS
+    rig.tell(Scene("travel"))
+    await asyncio.sleep(1)
+    assert len(rig.orders) == MOST_REPEATS + 1
+
+
+@rigged
+async def test_rooms_that_pass_to_another_replica_are_dropped(rig):
+    rooms = [f"room{number}" for number in range(20)]
+    for room_id in rooms:
+        rig.tell(after_a_walk(), room_id=room_id)
+    rig.join(BOTS, "another")
+    await asyncio.sleep(2.5)
+    kept = set(filter(rig.bots.owns, rooms))
+    assert 0 < len(kept) < len(rooms)
+    assert {order.command.room_id for _, order in rig.orders} == kept
+
+
+@rigged
+async def test_a_board_is_asked_for_until_it_comes_and_then_no_more(rig):
+    rig.failing_fetches = 3
+    for room_id in ("a", "b"):
+        rig.tell(Scene("travel"), room_id=room_id)
+    await asyncio.sleep(3)
+    assert {order.command.room_id for _, order in rig.orders} == {"a", "b"}
+    assert rig.fetches == 4
+
+
+@rigged
+async def test_an_overloaded_runner_falls_back_to_normal_and_misses_no_deadline(rig):
+    scene, before = Scene("travel", "P2 may-fly"), fallbacks("overload")
+    assert scene.choice("hard") != scene.choice("normal")
+    think = HardTravel.choose
+
+    def think_slowly(*arguments):
+        rig.thinking_s += 0.1
+        return think(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(HardTravel, "choose", think_slowly)
+        for number in range(300):
+            rig.tell(scene, BOT_LEVEL_HARD, f"room{number}")
+        await asyncio.sleep(PAUSE_S + 0.1)
+    moves = [order.command.move for _, order in rig.orders]
+    assert moves == [scene.choice("hard")] * 3 + [scene.choice("normal")] * 297
+    assert fallbacks("overload") - before == 297
+    # The first orders left while the other rooms had still to think.
+    assert min(rig.times()) < max(rig.times()) < scene.room.prompt.deadline_ms / 1000
+
+
+@rigged
+async def test_a_bot_that_fails_takes_the_default(rig):
+    scene, before = after_a_walk(), fallbacks("error")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(HardTravel, "buy", lambda *_: 1 / 0)
+        rig.tell(scene, BOT_LEVEL_HARD)
+        await asyncio.sleep(2.5)
+    assert [order.command.move for _, order in rig.orders] == [scene.move("skip")]
+    assert fallbacks("error") - before == 1
