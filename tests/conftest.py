@@ -1,3 +1,3 @@
 """The fixtures that every area shares: real NATS servers, real stacks and their clients."""
 
-pytest_plugins = ["tests.fixtures.nats", "tests.fixtures.stacks"]
+pytest_plugins = ["tests.fixtures.nats", "tests.fixtures.stacks", "tests.fixtures.crossroads"]

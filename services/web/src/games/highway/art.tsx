@@ -17,10 +17,11 @@ const PICTURES: Record<string, [string, string][]> = {
     ["#6d3fd1", "M9 3h12v18H9z"],
     ["#ffe27a", "M14 5h2v3.5h-2zM14 10.2h2v3.5h-2zM14 15.5h2V19h-2z"],
   ],
+  // An arch does for both a bridge and a tunnel.
   special: [
-    ["#5fb4dc", "M0 19q3-2 6 0t6 0 6 0 6 0v4H0z"],
-    ["#d6362b", "M5 3h2v17H5zM17 3h2v17h-2zM0 13l6-9q6 10 12 0l6 9v1.5l-6-8q-6 9-12 0l-6 8z"],
-    ["#12304a", "M0 14h24v2.4H0z"],
+    ["#5fb4dc", "M4 12h16v10H4z"],
+    ["#b5651d", "M1 8h22v14h-4v-3a7 7 0 0 0-14 0v3H1z"],
+    ["#12304a", "M0 5h24v3.4H0zM2 2h2v3H2zM8 2h2v3H8zM14 2h2v3h-2zM20 2h2v3h-2z"],
   ],
   rest: [
     ["#1668c9", "M5 1h14a4 4 0 0 1 4 4v14a4 4 0 0 1-4 4H5a4 4 0 0 1-4-4V5a4 4 0 0 1 4-4z"],

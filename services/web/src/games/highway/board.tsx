@@ -10,20 +10,24 @@ import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Emblem } from "./art";
 import { GiftCard, SaleCard, SquareCard } from "./cards";
+import { isWide } from "./geometry";
 import { Progress } from "./holdings";
 import * as intent from "./intent";
-import { Legend, type Mark, RoadMap } from "./map";
+import { type Mark, RoadMap } from "./map";
+import { Legend } from "./site";
 import { kindName, labelOf } from "./texts";
 import * as highway from "./view";
 
 export function Board({ table }: AtTable) {
   const view = highway.viewOf(table);
+  const data = highway.dataOf(table.board);
+  const route = intent.routeInQuestion(table);
   useEffect(() => intent.adopt(table, table.hinted), [table.hinted]);
   return (
     <Ring
       table={table}
-      class="highway-board"
-      faces={highway.dataOf(table.board).squares.map((_, square) => faceOf(table, square))}
+      class={classes("highway-board", route && isWide(data, route.sites) && "wide-route")}
+      faces={data.squares.map((_, square) => faceOf(table, square))}
       standing={view.players.map(({ square }) => square)}
       focus={intent.focusOf(table)}
     >
@@ -42,13 +46,9 @@ function faceOf(table: Table, square: number): Face {
   const label = labelOf(data, square);
   const state = owner ? table.say("highway.owned", { owner, toll }) : figure > 0 && money(figure);
   return {
-    class: classes(
-      `kind-${kindName(kind)}`,
-      owner && `owned seat-${owner}`,
-      intent.sales(table).has(square) && "target",
-    ),
+    class: classes(`kind-${kindName(kind)}`, owner && `owned seat-${owner}`),
     label: [named(name), state].filter(Boolean).join(", "),
-    ems: Math.max(...label.split(/[ –]/).map(ems)),
+    ems: Math.max(...label.replace("–", "– ").split(" ").map(ems)),
     content: (
       <>
         <span class="emblem">
@@ -81,10 +81,7 @@ function PlayedMap({ table }: AtTable) {
     <RoadMap
       data={data}
       view={highway.viewOf(table)}
-      route={
-        highway.routeOf(data, intent.focusOf(table)) ??
-        highway.routesOwnFirst(table).find(({ sites }) => gift && sites.includes(gift))
-      }
+      route={intent.routeInQuestion(table)}
       marks={marks}
       tappable={sale?.keepable.map(({ site }) => site) ?? [...intent.gifts(table).keys()]}
       onTap={tap}
@@ -100,10 +97,12 @@ function Roadside({ table }: AtTable) {
     table.picked.value = undefined;
   };
   let card = highway.askedFor(table) === "gift" ? <GiftCard table={table} /> : null;
-  if (focus !== undefined) card = <SquareCard table={table} square={focus} />;
+  const isGiftInView = intent.routeInQuestion(table)?.sites.includes(intent.giftSite(table) ?? "");
+  if (focus !== undefined && !isGiftInView) card = <SquareCard table={table} square={focus} />;
   if (sale) card = <SaleCard table={table} sale={sale} />;
   return (
-    <div class="roadside">
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of what is in it.
+    <div class="roadside" onKeyDown={(event) => event.key === "Escape" && close()}>
       <div class={classes("lookout", card && "covered")}>
         <Progress table={table} />
         <Happenings table={table} />

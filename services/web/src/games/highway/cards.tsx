@@ -9,7 +9,7 @@ import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Emblem } from "./art";
 import * as intent from "./intent";
-import { SiteIcon } from "./map";
+import { SiteIcon } from "./site";
 import { deedName, siteName, squareEffect } from "./texts";
 import { Tolls } from "./tolls";
 import * as highway from "./view";

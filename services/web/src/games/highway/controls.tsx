@@ -1,5 +1,7 @@
+import { useRef } from "preact/hooks";
 import { ChoiceButton } from "../../table/choice";
 import type { Table } from "../../table/table";
+import { Button } from "../../ui/button";
 import { shortMoney } from "../../words/figures";
 import { named } from "../../words/language";
 import { t } from "../../words/template";
@@ -80,6 +82,7 @@ function Answers({ table }: AtTable) {
 
 function Gift({ table }: AtTable) {
   const { sites } = highway.dataOf(table.board);
+  const list = useRef<HTMLSelectElement>(null);
   const gifts = intent.gifts(table);
   const picked = intent.giftSite(table) ?? "";
   // A junction is listed once, under the first of its routes.
@@ -97,6 +100,7 @@ function Gift({ table }: AtTable) {
   return (
     <>
       <select
+        ref={list}
         class="highway-list"
         aria-label={t("highway.pick_site")}
         value={picked}
@@ -117,9 +121,14 @@ function Gift({ table }: AtTable) {
             </optgroup>
           ))}
       </select>
-      <ChoiceButton table={table} choice={gifts.get(picked)} look="primary">
-        {t("highway.place")}
-      </ChoiceButton>
+      {picked ? (
+        <ChoiceButton table={table} choice={gifts.get(picked)} look="primary">
+          {t("highway.place")}
+        </ChoiceButton>
+      ) : (
+        // It is the first button, so Enter leads to the list and does not throw the chip away.
+        <Button onPress={() => list.current?.focus()}>{t("highway.place")}</Button>
+      )}
     </>
   );
 }

@@ -35,7 +35,18 @@ export function survey({ sites, coasts }: HighwayBoard) {
   );
   const land = shores.map((shore) => `M${shore.map(pair).join(" ")}z`).join("");
   const pointsOf = (ids: string[]) => ids.flatMap((id) => points.get(id) ?? []);
-  return { points, pointsOf, land, whole: [...(shores[0] ?? []), ...points.values()] };
+  return { points, pointsOf, land, mainland: shores[0] ?? [] };
+}
+
+export type Survey = ReturnType<typeof survey>;
+
+/** Whether the sites run more across the map than down it. */
+export function isWide({ sites }: HighwayBoard, ids: string[]): boolean {
+  const points = sites.flatMap(({ id, longitude, latitude }) =>
+    ids.includes(id) ? flatten(longitude, latitude) : [],
+  );
+  const span = (values: number[]) => Math.max(...values) - Math.min(...values);
+  return span(points.map(({ x }) => x)) > 1.4 * span(points.map(({ y }) => y));
 }
 
 function pair({ x, y }: Point): string {
@@ -59,12 +70,13 @@ export function stretches(points: Point[], isRing: boolean): string[] {
 }
 
 /** The camera that shows all of `points`, `margin` pixels clear of the edges. */
-export function frame(points: Point[], { width, height }: Size, margin: number): Camera {
+export function frame(points: Point[], size: Size, margin: number, most = MOST_SCALE): Camera {
+  const { width, height } = size;
   const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
   const [left, right] = [Math.min(...xs), Math.max(...xs)];
   const [top, bottom] = [Math.min(...ys), Math.max(...ys)];
   const fits = [(width - 2 * margin) / (right - left), (height - 2 * margin) / (bottom - top)];
-  const scale = Math.max(0.01, Math.min(MOST_SCALE, ...fits));
+  const scale = Math.max(0.01, Math.min(most, ...fits));
   return {
     scale,
     x: (width - scale * (left + right)) / 2,

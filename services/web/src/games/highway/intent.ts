@@ -3,6 +3,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Signal, signal } from "@preact/signals";
 import type { Move } from "#v1/games";
+import type { HighwayBoard_Route } from "#v1/highway";
 import { type Choice, ChoiceSchema } from "#v1/table";
 import type { Table } from "../../table/table";
 import * as highway from "./view";
@@ -97,4 +98,13 @@ export function focusOf(table: Table): number | undefined {
   const asked = highway.askedFor(table);
   const standing = asked === "buy" || asked === "build" ? highway.moverSquare(table) : undefined;
   return table.picked.value ?? standing ?? saleOf(table)?.square;
+}
+
+/** The route of that square, or else one that the site for a free chip lies on. */
+export function routeInQuestion(table: Table): HighwayBoard_Route | undefined {
+  const site = giftSite(table) ?? "";
+  return (
+    highway.routeOf(highway.dataOf(table.board), focusOf(table)) ??
+    highway.routesOwnFirst(table).find(({ sites }) => sites.includes(site))
+  );
 }

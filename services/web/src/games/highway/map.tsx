@@ -1,29 +1,28 @@
 // The map of Korea. Land and roads are scaled by the camera; sites and names are placed in pixels,
 // so that they stay legible at any zoom.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import {
-  type HighwayBoard,
-  HighwayBoard_Facility,
-  type HighwayBoard_Route,
-  type HighwayView,
-} from "#v1/highway";
+import type { HighwayBoard, HighwayBoard_Route, HighwayView } from "#v1/highway";
 import { Button, classes } from "../../ui/button";
-import { tokenPath } from "../../ui/token";
 import { named } from "../../words/language";
 import { t } from "../../words/template";
-import { frame, placeNames, project, type Size, stretches, survey } from "./geometry";
-import { facilityName } from "./texts";
+import {
+  type Camera,
+  frame,
+  placeNames,
+  project,
+  type Size,
+  type Survey,
+  stretches,
+  survey,
+} from "./geometry";
+import { Site } from "./site";
 
 /** A map narrower or lower than this zooms to the route in question without being asked. */
 const ROOMY_PX = 400;
 const TAP_REACH_PX = 30;
-
-/** In the 24 by 24 box of a token. */
-const PLATES: Record<string, string> = {
-  interchange: "M12 1a11 11 0 1 0 0 22 11 11 0 0 0 0-22z",
-  junction: "M5.5 0h13L25.5 12l-7 12h-13L-1.5 12z",
-  service_area: "M7 2.5h10a9.5 9.5 0 0 1 0 19H7a9.5 9.5 0 0 1 0-19z",
-};
+const LEGIBLE_SCALE = 1.2;
+/** Below this a plate around a chip would only blur its shape. */
+const LEAST_PLATED_PX = 5;
 
 /** What an open choice would do to a site. */
 export interface Mark {
@@ -31,26 +30,31 @@ export interface Mark {
   sign: string;
 }
 
+type Marks = Map<string, Mark>;
+
 interface Props {
   data: HighwayBoard;
   view?: HighwayView;
   /** The route in question. */
   route?: HighwayBoard_Route;
-  marks?: Map<string, Mark>;
+  marks?: Marks;
   /** The sites that a tap can choose. Lists offer the same ones to the keyboard. */
   tappable?: string[];
   onTap?(site: string): void;
 }
 
 export function RoadMap({ data, view, route, marks = new Map(), tappable = [], onTap }: Props) {
-  const { points, pointsOf, land, whole } = useMemo(() => survey(data), [data]);
+  const surveyed = useMemo(() => survey(data), [data]);
+  const { points, pointsOf, land } = surveyed;
   const [box, size] = useSize();
   const [flipped, setFlipped] = useState<HighwayBoard_Route>();
   if (flipped && flipped !== route) setFlipped(undefined);
   const isSmall = Math.min(size.width, size.height) < ROOMY_PX;
   const zoomed = route && isSmall !== (flipped === route) ? route : undefined;
-  const camera = zoomed ? frame(pointsOf(zoomed.sites), size, 26) : frame(whole, size, 4);
-  const radius = Math.min(11, Math.max(zoomed ? 5 : 3.4, camera.scale * 4.6));
+  const camera = zoomed
+    ? closeUp(surveyed, size, zoomed, marks)
+    : overview(surveyed, size, isSmall);
+  const radius = Math.min(11, Math.max(zoomed ? 5.5 : 3.8, camera.scale * 4.8));
   const fontSize = isSmall ? 10.5 : 13;
   const sites = data.sites.map((site, index) => ({
     ...site,
@@ -92,7 +96,14 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
                   transform: `translate(${x}px,${y}px) scale(${(mark ? Math.max(radius, 7.5) : radius) / 12})`,
                 }}
               >
-                <Site facility={facility} seat={seat} mark={mark} />
+                {mark ? (
+                  <>
+                    <circle class="halo" r="13" />
+                    <text>{mark.sign}</text>
+                  </>
+                ) : (
+                  <Site facility={facility} seat={seat} isTiny={radius < LEAST_PLATED_PX} />
+                )}
               </g>
             ))}
           <g key={`${route?.id} ${!zoomed}`} class="site-names" font-size={fontSize}>
@@ -118,6 +129,20 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
   );
 }
 
+/** A small map gives up the coast's far ends to show its sites larger. */
+function overview({ points, mainland }: Survey, size: Size, isSmall: boolean): Camera {
+  const sites = [...points.values()];
+  return isSmall ? frame(sites, size, 9) : frame([...sites, ...mainland], size, 6);
+}
+
+/** The whole route or, if that would run its new chips together, the part where they go. */
+function closeUp({ pointsOf }: Survey, size: Size, route: HighwayBoard_Route, marks: Marks) {
+  const camera = frame(pointsOf(route.sites), size, 24);
+  const gains = route.sites.filter((id) => marks.get(id)?.kind === "gain");
+  const isCramped = gains.length > 1 && camera.scale < LEGIBLE_SCALE;
+  return isCramped ? frame(pointsOf(gains), size, 24, LEGIBLE_SCALE * 1.4) : camera;
+}
+
 function useSize() {
   const box = useRef<HTMLDivElement>(null);
   const [size, setSize] = useState<Size>({ width: 0, height: 0 });
@@ -130,7 +155,7 @@ function useSize() {
 }
 
 /** Each road in its owner's colour. Of two deeds, each colours the half at its own end. */
-function Roads(props: Props & Pick<ReturnType<typeof survey>, "pointsOf">) {
+function Roads(props: Props & Pick<Survey, "pointsOf">) {
   const { data, view, route: inQuestion, pointsOf } = props;
   const onTopLast = [...data.routes].sort((a, b) => +(a === inQuestion) - +(b === inQuestion));
   return (
@@ -155,58 +180,5 @@ function Roads(props: Props & Pick<ReturnType<typeof survey>, "pointsOf">) {
         );
       })}
     </>
-  );
-}
-
-interface SiteProps {
-  facility: HighwayBoard_Facility;
-  seat?: number;
-  mark?: Mark;
-}
-
-/** A plate whose shape tells what the site is, and on it the chip in its owner's shape. */
-function Site({ facility, seat, mark }: SiteProps) {
-  const name = facilityName(facility);
-  const isBare = !seat && !mark;
-  return (
-    <>
-      {mark && <circle class="halo" r="17" />}
-      <path
-        class={`plate ${name}`}
-        d={PLATES[name]}
-        transform={`scale(${isBare ? 0.66 : 1.04}) translate(-12 -12)`}
-      />
-      {!!seat && (
-        <path
-          key={seat}
-          class={`chip seat-${seat}`}
-          d={tokenPath(seat)}
-          transform={`scale(${seat % 2 ? 0.74 : 0.88}) translate(-12 ${seat === 2 ? -14 : -12})`}
-        />
-      )}
-      {mark && <text>{mark.sign}</text>}
-    </>
-  );
-}
-
-export function SiteIcon(props: SiteProps) {
-  return (
-    <svg class="site site-icon" viewBox="-15 -15 30 30" aria-hidden="true">
-      <Site {...props} />
-    </svg>
-  );
-}
-
-export function Legend() {
-  const { INTERCHANGE, JUNCTION, SERVICE_AREA } = HighwayBoard_Facility;
-  return (
-    <ul class="legend">
-      {[INTERCHANGE, JUNCTION, SERVICE_AREA].map((facility) => (
-        <li key={facility}>
-          <SiteIcon facility={facility} />
-          {t(`highway.facility.${facilityName(facility)}`)}
-        </li>
-      ))}
-    </ul>
   );
 }

@@ -13,7 +13,7 @@ interface Props {
 /** A deed's toll by the number of chips. Past the last row, one more stands for all the rest. */
 export function Tolls({ deed, row, coming = [] }: Props) {
   const rows = deed.tolls.map((toll, count) => [`${count}`, shortMoney(toll)]);
-  if (deed.extra) rows.push([`${rows.length}+`, `+${shortMoney(deed.extra)}`]);
+  if (deed.extra) rows.push(["+1", `+${shortMoney(deed.extra)}`]);
   const rowOf = (count: number) => Math.min(count, rows.length - 1);
   return (
     <figure class="toll-table">
