@@ -12,6 +12,7 @@ two. A hard bot that has waited too long for its place in that queue plays as a 
 import asyncio
 import time
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import structlog
@@ -95,6 +96,7 @@ class Runner(Listener):
         slack_s = now + prompt.left_ms * self._seconds_per_ms - moves_at
         late_at = moves_at + min(_MOST_LATE_S, slack_s / 2)
         task = self._tasks.spawn(self._play(turn, moves_at, late_at))
+        task.add_done_callback(partial(self._forget, key))
         self._turns[key] = _Turn(update.number, own_prompt, moves_at, _command_id(update), task)
 
     def _settle(self, receipt: Receipt) -> None:
@@ -117,7 +119,10 @@ class Runner(Listener):
                 await asyncio.sleep(REPEAT_S * MOST_REPEATS)
             else:
                 await self._insist(update, move)
-        del self._turns[update.room_id, update.own.seat]
+
+    def _forget(self, key: tuple[str, int], task: asyncio.Task[None]) -> None:
+        if key in self._turns and self._turns[key].task is task:
+            del self._turns[key]
 
     async def _await_bots(self, update: Update) -> Bots | None:
         for _ in range(MOST_REPEATS):

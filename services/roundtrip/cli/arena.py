@@ -8,14 +8,13 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from roundtrip.games.registry import GAMES
 from roundtrip.plans import complete_options
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.arena import tally
 from roundtrip.tools.arena.bout import Bout
 from roundtrip.tools.arena.contest import Contest, open_pool, play_contest
-from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers
+from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers, info_of
 from roundtrip.tools.arena.invariants import Broken
 from roundtrip.tools.terminal.screen import show
 from roundtrip.v1.games_pb2 import GameInfo
@@ -40,7 +39,7 @@ def arena(
 ) -> None:
     """Play bots against each other on the real rules, and print their win rates."""
     require_one_of(GROUNDS, game, "--game")
-    info, makers = GAMES[game].info, bot_makers(game)
+    info, makers = info_of(game), bot_makers(game)
     names = _read_names(info, bots)
     entrants = [makers[name] for name in names]
     contest = Contest(game, entrants, f"arena/{seed}", _read_options(info, option or ()), check)
