@@ -42,7 +42,7 @@ class Switchboard(Listener):
         fetch_place: Callable[[Player], Awaitable[Place]],
         page_version: str = "",
     ) -> None:
-        self.rooms = Rooms(node, settings.max_spectators, self._choose_chat)
+        self.rooms = Rooms(node, settings.max_spectators, self._take_seating)
         self._node = node
         self._settings = settings
         self._limits = limits
@@ -237,6 +237,12 @@ class Switchboard(Listener):
         has_moved = has_new_room or (has_new_lobby and session.is_seated)
         if has_moved and not is_first_with_room_named:
             self.rooms.follow(session, session.own_room_id)
+        self._choose_chat(session)
+
+    def _take_seating(self, session: Session) -> None:
+        # Nobody tells matchmaking of a seat that is lost in mid-game.
+        if session.is_seated is False and session.room_id == session.own_room_id:
+            self._places.refresh(session.player_id)
         self._choose_chat(session)
 
     def _choose_chat(self, session: Session) -> None:
