@@ -21,7 +21,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER
 
-_FIRST_PATIENCE_S = 5
+_FIRST_PATIENCE_S = 8
 _PATIENCE_S = 60
 
 
