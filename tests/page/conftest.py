@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 from playwright.async_api import async_playwright, expect
-
 from tests.page.visitor import BUNDLE, HOST, PATIENCE_MS, PHONE, WEB, Visitor
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from tests.page.visitor import Visitor
+
 from roundtrip.client import Client
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import PHASE_RUNNING
-from tests.page.visitor import Visitor
 
 RIVAL, VISITOR = 1, 2
 

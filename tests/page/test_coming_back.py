@@ -1,7 +1,6 @@
 import re
 
 from playwright.async_api import expect
-
 from tests.page.duel import VISITOR, rolls_of, start_duel
 
 
@@ -32,7 +31,7 @@ async def test_an_outdated_page_reloads_into_its_seat(stack, visit, connect):
 
 
 async def test_a_player_who_was_away_comes_back(shared_stack, visit):
-    visitor = await visit(shared_stack(time_scale=30))
+    visitor = await visit(shared_stack(time_scale=20))
     for key in ("home.create", "bot.easy", "lobby.start"):
         await visitor.press(key)
     await expect(visitor.text("away.notice")).to_be_visible()

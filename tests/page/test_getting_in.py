@@ -1,16 +1,16 @@
 import re
 
 from playwright.async_api import expect
+from tests.page.visitor import MESSENGER
 
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from tests.page.visitor import MESSENGER
 
 FIRST_LOAD_BYTES = 150_000
 MARKUP = "<img src=x>مرحبا"
 
 
-async def test_two_taps_lead_from_the_link_to_a_first_roll(shared_stack, visit):
-    visitor = await visit(shared_stack(time_scale=3), size=MESSENGER)
+async def test_two_taps_lead_from_the_link_to_a_first_roll(stack, visit):
+    visitor = await visit(stack, size=MESSENGER)
     await visitor.press("home.play_bots")
     await expect(visitor.page.locator(".seat .bot")).to_have_count(3)
     await visitor.press("travel.move.roll")
@@ -33,15 +33,14 @@ async def test_two_taps_lead_from_the_link_to_a_first_roll(shared_stack, visit):
     assert reopened.page.url == address
 
 
-async def test_a_host_sets_up_a_room_for_friends(start_stack, visit, connect):
-    stack = start_stack(public_url="http://192.168.0.12:8080")
+async def test_a_host_sets_up_a_room_for_friends(stack, visit, connect):
     host = await visit(stack, size=MESSENGER)
     await host.button("home.create").wait_for()
     await host.check_screen()
     await host.press("home.create")
     code = await host.page.locator(".code").inner_text()
     link = host.page.get_by_label(host.words["lobby.link"])
-    await expect(link).to_have_value(f"http://192.168.0.12:8080/r/{code}")
+    await expect(link).to_have_value(f"{host.origin}/r/{code}")
     await host.press("share.copy")
     await expect(host.text("share.copied")).to_be_visible()
     await expect(host.button("lobby.too_few")).to_be_disabled()

@@ -1,12 +1,12 @@
 import re
 
 from playwright.async_api import expect
+from tests.page.duel import RIVAL, VISITOR, rolls_of, start_duel
+from tests.page.visitor import DESK, MESSENGER
 
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.gateway_pb2 import EMOTICON_CLAP
 from roundtrip.v1.table_pb2 import CONTROL_BOT
-from tests.page.duel import RIVAL, VISITOR, rolls_of, start_duel
-from tests.page.visitor import DESK, MESSENGER
 
 WRONG_CLOCK = """{
     const Real = Date;

@@ -5,13 +5,14 @@ import re
 
 import pytest
 from playwright.async_api import expect
-
-from roundtrip.client import has_ended
-from roundtrip.v1.games_pb2 import Move
 from tests.page.duel import take_default
 from tests.page.visitor import DESK, MESSENGER, SERVICES
 
+from roundtrip.client import has_ended
+from roundtrip.v1.games_pb2 import Move
+
 CLIENT = 3
+LAN = "http://laptop.invalid:8080"
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def taxing_stack(start_stack, tmp_path):
     board["groups"] = [board["groups"][0] | {"land_sale": tax["amount"]}]
     board["salary"] = 1
     (tmp_path / "travel.json").write_text(json.dumps(board), encoding="utf-8")
-    return start_stack(boards_dir=tmp_path)
+    return start_stack(boards_dir=tmp_path, public_url=LAN)
 
 
 async def play_until(reached, browsers, client, *, buying=False):
@@ -51,7 +52,8 @@ async def test_a_game_is_shared_to_its_result(taxing_stack, visit, connect):
     await mina.call_self("미나")
     await mina.press("home.create")
     link = await mina.page.get_by_label(mina.words["lobby.link"]).input_value()
-    theo = await visit(taxing_stack, link.removeprefix(mina.origin), size=DESK)
+    assert link.startswith(f"{LAN}/r/")
+    theo = await visit(taxing_stack, link.removeprefix(LAN), size=DESK)
     await theo.call_self("Theo")
     await theo.press("door.join")
     await expect(mina.page.locator(".members")).to_contain_text("Theo")

@@ -22,7 +22,7 @@ _SERIOUS = """async () => {
     const { violations } = await axe.run({ preload: false });
     return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+        .flatMap(({ nodes }) => nodes.map((node) => `${node.failureSummary} ${node.html}`));
 }"""
 # Nine squares share a phone's width, so the board's own are left out.
 _TOO_SMALL = """() => [...document.querySelectorAll("button:not(.square), a, input, select")]
@@ -99,8 +99,9 @@ class Visitor:
         if not await self.page.evaluate("'axe' in window"):
             axe = WEB / "node_modules" / "axe-core" / "axe.min.js"
             await self.page.evaluate(axe.read_text(encoding="utf-8"))
-        assert await self.page.evaluate(_SERIOUS) == []
-        assert await self.page.evaluate(_TOO_SMALL) == []
+        for check in (_SERIOUS, _TOO_SMALL):
+            found = await self.page.evaluate(check)
+            assert not found, found
         assert await self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     def _hear_console(self, message):

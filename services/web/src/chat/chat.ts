@@ -29,9 +29,14 @@ export const bubble = computed(() =>
 );
 
 export function startChat(): void {
+  let isNewStream = false;
   session.listen((kind) => {
     if (kind.case === "chat") hear(kind.value);
-    if (kind.case === "welcome") {
+    if (kind.case === "welcome") isNewStream = true;
+    // A new stream takes chat once it has found the player's table.
+    const inLobby = kind.case === "place" && kind.value.kind.case === "lobby";
+    if (isNewStream && (inLobby || kind.case === "update")) {
+      isNewStream = false;
       for (const value of unsaid.value) session.send({ case: "say", value });
     }
     if (kind.case === "refusal") {

@@ -72,9 +72,6 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
         type="button"
         class={classes("square", place, face.class)}
         style={{ gridArea: `${row + 1} / ${column + 1}`, "--ems": face.ems }}
-        aria-label={
-          here.length ? `${face.label}, ${table.say("board.here", { here })}` : face.label
-        }
         aria-pressed={focus === square}
         tabIndex={square === stop ? 0 : -1}
         onFocus={() => setStop(square)}
@@ -82,7 +79,12 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
           table.picked.value = table.picked.value === square ? undefined : square;
         }}
       >
-        {face.content}
+        <span class="face" aria-hidden="true">
+          {face.content}
+        </span>
+        <span class="unseen">
+          {here.length ? `${face.label}, ${table.say("board.here", { here })}` : face.label}
+        </span>
       </button>
     );
   };

@@ -14,6 +14,7 @@ import { keepAnswer, keepCommitment } from "./kept";
 import { session } from "./session";
 import { fetchBoard, fetchHistory } from "./shelf";
 import { Refused } from "./socket";
+import { reload } from "./version";
 
 const RETRY_MS = 2000;
 
@@ -123,6 +124,8 @@ export class Room implements Hand {
       void this.recall(table);
     } catch (error) {
       if (error instanceof Refused) this.gone.value = error.refusal;
+      // A browser does not fetch a module again once that has failed.
+      else if (session.online.peek()) reload();
       this.opening = false;
       setTimeout(() => this.open(), RETRY_MS);
     }

@@ -6,6 +6,7 @@ import type { Place } from "#v1/matchmaking";
 import { type Refusal, RefusalCode } from "#v1/refusal";
 import type { Player } from "#v1/table";
 import { load, onSavedElsewhere, save } from "../storage";
+import { drawNickname } from "../words/nickname";
 import { isRefused, Refused, type Request, Socket } from "./socket";
 
 const DEAD_TOKEN = [RefusalCode.BAD_TOKEN, RefusalCode.TOKEN_EXPIRED];
@@ -111,7 +112,7 @@ class Session {
       }
     }
     const stale = load("token", "");
-    const guest = await this.socket.call(createGuest, {});
+    const guest = await this.socket.call(createGuest, { nickname: await drawNickname() });
     // Another tab may have been quicker, and both must be one player.
     if (load("token", "") === stale) this.keep(guest);
   }

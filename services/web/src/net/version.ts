@@ -9,10 +9,13 @@ export function reloadWhenOutdated(): void {
   effect(() => {
     const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
     const served = session.welcome.value?.pageVersion;
-    if (!served || served === own) return;
-    // During a rolling upgrade gateways disagree, which must not become a loop of reloads.
-    if (Math.abs(Date.now() - load("reloaded", 0)) < PATIENCE_MS) return;
-    save("reloaded", Date.now());
-    location.reload();
+    if (served && served !== own) reload();
   });
+}
+
+/** Not twice in a row: during a rolling upgrade gateways disagree, which must not become a loop. */
+export function reload(): void {
+  if (Math.abs(Date.now() - load("reloaded", 0)) < PATIENCE_MS) return;
+  save("reloaded", Date.now());
+  location.reload();
 }

@@ -15,6 +15,10 @@ export function Announcer({ table }: AtTable) {
     for (const { key, value } of told) if (key > lastHeard.current) soundEvent(value, table.seat);
     lastHeard.current = told.at(-1)?.key ?? 0;
   }, [told]);
+  const isTrading = table.game.trades?.isOpen(table);
+  useEffect(() => {
+    if (isTrading) sound("card");
+  }, [isTrading]);
   useSignalEffect(() => stage.dice.value && sound("dice"));
   useSignalEffect(() => {
     if (Object.keys(stage.tokens.value).length) sound("step");

@@ -86,8 +86,8 @@ function Asked({ table, prompt }: AtTable & { prompt: Prompt }) {
         <h2>{table.game.question(table)}</h2>
         <Countdowns table={table} prompt={prompt} />
       </div>
-      <div ref={answers} class="answers" data-prompt={prompt.kind}>
-        <table.game.Controls key={prompt.id} table={table} />
+      <div key={prompt.id} ref={answers} class="answers" data-prompt={prompt.kind}>
+        <table.game.Controls table={table} />
         {isAlone && <Button icon="bulb" label={t("hint")} onPress={() => table.hand?.askHint()} />}
       </div>
       <p class="default">

@@ -28,7 +28,7 @@ export interface Hand {
   /** Commands that have had no answer yet. */
   pending: ReadonlySignal<Command[]>;
   hint: ReadonlySignal<GetHintResponse | undefined>;
-  reconnecting: ReadonlySignal<boolean>;
+
   /** `prompt` is 0 for an aside. */
   play(move: Move, prompt: number): void;
   resume(): void;
@@ -136,9 +136,7 @@ export class Table implements Scope {
 
   /** Game ms since the shown update, by a clock that setting the device's does not move. */
   sinceShown(): number {
-    return this.view.phase === Phase.RUNNING && !this.hand?.reconnecting.value
-      ? this.wallSinceShown()
-      : 0;
+    return this.view.phase === Phase.RUNNING ? this.wallSinceShown() : 0;
   }
 
   /** The same in wall time, which goes on in a pause. */

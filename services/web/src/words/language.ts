@@ -9,6 +9,8 @@ const CATALOGUES = { ko: () => import("catalogue:ko"), en: () => import("catalog
 export const language = signal<Language>("en");
 export const catalogue = signal<Record<string, string>>({});
 
+let started: Promise<void> | undefined;
+
 async function speak(chosen: Language): Promise<void> {
   const templates = (await CATALOGUES[chosen]()).default;
   document.documentElement.lang = chosen;
@@ -21,7 +23,8 @@ async function speak(chosen: Language): Promise<void> {
 /** Speaks the language last chosen here, or else the browser's. */
 export function startLanguage(): Promise<void> {
   const wanted = [load("language", ""), ...navigator.languages].map((tag) => tag.split("-")[0]);
-  return speak(wanted.find((tag) => tag === "ko" || tag === "en") ?? "en");
+  started ??= speak(wanted.find((tag) => tag === "ko" || tag === "en") ?? "en");
+  return started;
 }
 
 export function switchLanguage(): Promise<void> {
