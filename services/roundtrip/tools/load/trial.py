@@ -1,0 +1,170 @@
+"""A load test from start to finish: fill the rooms, warm up, measure, and work out the figures."""
+
+import contextlib
+import math
+import resource
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.tools.load import meter
+from roundtrip.tools.load.crowd import Crowd
+from roundtrip.tools.load.load import Load, Target, Transport, read_target
+from roundtrip.tools.load.tally import Tally, Window
+from roundtrip.tools.stack.supervisor import Stack
+
+Figures = dict[str, Any]
+Progress = Callable[[str, float, Tally], None]
+"""Told the stage, the share of it that is done, and the counts so far."""
+
+_SPARE_FILES = 256
+_POLL_S = 1.0
+_BUSY_SHARE = 0.9
+_OVERSLEPT_MS = 50
+
+
+@dataclass(frozen=True)
+class _Reading:
+    at: float
+    machine_cpu_s: float
+    usage: meter.Usage | None
+
+
+def allow_open_files(load: Load, *, with_stack: bool) -> None:
+    """Raises this process's limit, which those that it starts inherit. Raises CannotRun."""
+    rooms = load.rooms if with_stack else math.ceil(load.rooms / load.processes)
+    needed = rooms * load.humans + _SPARE_FILES
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft == resource.RLIM_INFINITY or soft >= needed:
+        return
+    try:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+    except (ValueError, OSError):
+        raise CannotRun(
+            f"{load.rooms} rooms need {needed} open files in one process, and the limit is {hard}. "
+            "Raise it (ulimit -n), or ask for fewer rooms."
+        ) from None
+
+
+def targets_of(stack: Stack, transport: Transport) -> list[Target]:
+    key = stack.settings.load_key.get_secret_value() if stack.settings.load_key else ""
+    roles = [member.role for member in stack.replicas("gateway")]
+    addresses = [role.web if transport is Transport.WS else role.address for role in roles]
+    return [read_target(address, load_key=key) for address in addresses]
+
+
+def run_trial(
+    load: Load, targets: Sequence[Target], stack: Stack | None, progress: Progress
+) -> Figures:
+    """The servers' own figures are None without their stack. Raises CannotRun."""
+    empty = _read(stack)
+    with contextlib.closing(Crowd(load, targets)) as crowd:
+        _fill(load, crowd, progress)
+        crowd.begin()
+        _play(crowd, "Warming up", load.warmup_s, progress)
+        turns_before = meter.read_turn_latency(stack) if stack else Counter()
+        crowd.open_window()
+        first = _read(stack)
+        _play(crowd, "Measuring", load.seconds, progress)
+        last = _read(stack)
+        window = crowd.close_window()
+        turns = meter.read_turn_latency(stack) - turns_before if stack else Counter()
+        tally = crowd.finish()
+        counted = meter.read_turn_latency(stack)[math.inf] if stack else None
+    if empty.usage and last.usage and empty.usage.pids != last.usage.pids:
+        tally.count_error("a process of the stack ended")
+    if not window.since_sent and not load.is_idle:
+        tally.count_error("no move was done while measuring")
+    return {
+        **_client_figures(load, tally, window, last.at - first.at),
+        **_server_figures(load, window, empty, first, last),
+        "gateway_commands": counted,
+        "gateway_p99_ms": meter.percentile_ms(turns, 99),
+    }
+
+
+def _fill(load: Load, crowd: Crowd, progress: Progress) -> None:
+    while (tally := crowd.report()).rooms_filled < load.rooms:
+        if tally.errors:
+            cause = next(iter(tally.errors))
+            is_limited = "limit=" in cause
+            advice = " A test of this size needs the gateway's --load-key." if is_limited else ""
+            raise CannotRun(f"Filled {tally.rooms_filled} of {load.rooms} rooms: {cause}.{advice}")
+        progress("Filling rooms", tally.rooms_filled / load.rooms, tally)
+        time.sleep(_POLL_S / 5)
+
+
+def _play(crowd: Crowd, stage: str, seconds: float, progress: Progress) -> None:
+    ends_at = time.monotonic() + seconds
+    while (left_s := ends_at - time.monotonic()) > 0:
+        progress(stage, 1 - left_s / seconds, crowd.report())
+        time.sleep(max(0, min(_POLL_S, ends_at - time.monotonic())))
+
+
+def _read(stack: Stack | None) -> _Reading:
+    usage = meter.read_usage(stack) if stack else None
+    return _Reading(time.monotonic(), meter.machine_cpu_s(), usage)
+
+
+def _client_figures(load: Load, tally: Tally, window: Window, elapsed_s: float) -> Figures:
+    moves = len(window.since_sent)
+    is_late = (window.overslept.percentile_ms(99) or 0) > _OVERSLEPT_MS
+    return {
+        "rooms": load.rooms,
+        "rate": load.rate,
+        "transport": load.transport.value,
+        "game": load.game,
+        "moves": moves,
+        "moves_per_s": round(moves / elapsed_s, 1),
+        "p50_ms": window.since_sent.percentile_ms(50),
+        "p99_ms": window.since_sent.percentile_ms(99),
+        "due_p50_ms": window.since_due.percentile_ms(50),
+        "due_p99_ms": window.since_due.percentile_ms(99),
+        "due_max_ms": window.since_due.percentile_ms(100),
+        "errors": tally.errors.total(),
+        "error_causes": dict(tally.errors),
+        "commands": tally.commands,
+        "games_ended": tally.games_ended,
+        "trades": tally.trades,
+        "chat_lines": tally.chat_lines,
+        "reconnections": tally.reconnections,
+        "client_cpu_us_per_move": _per_move(sum(window.cpu_s), moves),
+        "generator_is_bottleneck": is_late or max(window.cpu_s) > _BUSY_SHARE * elapsed_s,
+    }
+
+
+def _server_figures(
+    load: Load, window: Window, empty: _Reading, first: _Reading, last: _Reading
+) -> Figures:
+    if not (empty.usage and first.usage and last.usage):
+        names = ("server_cpu_us_per_move", "server_cpu_pct", "other_cpu_pct", "rss_mb")
+        return dict.fromkeys((*names, "rss_kb_per_room", "services"))
+    moves, elapsed_s = len(window.since_sent), last.at - first.at
+    cpu_s = {name: used - first.usage.cpu_s[name] for name, used in last.usage.cpu_s.items()}
+    grown_kb = {
+        name: (held - empty.usage.rss_bytes[name]) / 1024 / load.rooms
+        for name, held in last.usage.rss_bytes.items()
+    }
+    other_s = last.machine_cpu_s - first.machine_cpu_s - sum(cpu_s.values()) - sum(window.cpu_s)
+    return {
+        "server_cpu_us_per_move": _per_move(sum(cpu_s.values()), moves),
+        "server_cpu_pct": round(100 * sum(cpu_s.values()) / elapsed_s, 1),
+        "other_cpu_pct": max(0, round(100 * other_s / elapsed_s)),
+        "rss_mb": round(sum(last.usage.rss_bytes.values()) / 2**20, 1),
+        "rss_kb_per_room": round(sum(grown_kb.values()), 1),
+        "services": {
+            name: {
+                "cpu_us_per_move": _per_move(cpu_s[name], moves),
+                "cpu_pct": round(100 * cpu_s[name] / elapsed_s, 1),
+                "rss_kb_per_room": round(grown_kb[name], 1),
+            }
+            for name in cpu_s
+        },
+    }
+
+
+def _per_move(cpu_s: float, moves: int) -> float | None:
+    return round(cpu_s * 1e6 / moves, 1) if moves else None
