@@ -24,11 +24,13 @@ from roundtrip.v1.highway_pb2 import HighwayBoard
 _ROLLS_A_TURN = 1.1
 _FARTHEST_ROLLS = 150
 """A game that could go on for longer than this seldom does."""
+_RACE_ROLLS = 60
+"""The same, for a race to five routes."""
 _FORESEEN_VISITS = 4
 _EXPOSED_ROLLS = 5
 _RESTING_MOVES = 0.3
-_GOAL_WORTH = 0.25
-"""What a complete route is worth where five of them win, as a share of the starting cash."""
+_GOAL_WORTH = 1
+"""What a complete route is worth where five of them win, as a multiple of the starting cash."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +96,8 @@ class Outlook:
             if seat != at.seat and not table.seats[seat - 1].bankrupt
         }
         rivals = len(self._rivals)
-        self._rolls = min(_FARTHEST_ROLLS, _ROLLS_A_TURN * rounds_left(table) + 0.3)
+        horizon = _RACE_ROLLS if at.view.goal else _FARTHEST_ROLLS
+        self._rolls = min(horizon, _ROLLS_A_TURN * rounds_left(table) + 0.3)
         self._swing = 1 + 1 / rivals
         self._visits = self._rolls * rivals * self._swing
         self._for_sale = at.deeds_of(BANK)
