@@ -108,6 +108,16 @@ async def test_a_move_whose_answer_was_lost_is_sent_again_and_acts_once(stack, c
     assert list(mover.state.kept[turn.room_id].command_ids) == [first.id]
 
 
+async def test_a_move_is_kept_by_the_time_that_all_are_answered(stack, connect):
+    mover, _ = await sit_down(await connect(stack), await connect(stack))
+    turn = await mover.next_turn()
+    moving = asyncio.create_task(mover.choose(turn.own.choices[0], turn))
+    await mover.wait_for_update(lambda each: each.table.prompt.id != turn.table.prompt.id)
+    await mover.wait_for_answers()
+    moving.cancel()
+    assert len(mover.state.kept[turn.room_id].command_ids) == 1
+
+
 async def test_a_call_whose_answer_was_lost_acts_once(stack, connect):
     link = FaultyLink(stack.grpc, lose=["CreateLobby", "AddBot"])
     host = await connect([link])

@@ -63,10 +63,7 @@ class Client(Session):
     async def move(self, move: Move, seen: Update | None = None, *, aside: bool = False) -> int:
         """Answers the prompt of `seen`, or the latest. Returns the number of the move's update."""
         command = self.command(Command(move=move), seen)
-        number = _outcome(await self.submit(command))
-        if not aside and (kept := self.state.kept.get(command.room_id)):
-            kept.command_ids.append(command.id)
-        return number
+        return _outcome(await self.submit(command, is_kept=not aside))
 
     async def resume(self) -> int:
         return _outcome(await self.submit(self.command(Command(resume=Command.Plain()))))
@@ -86,13 +83,21 @@ class Client(Session):
         command.MergeFrom(kind)
         return command
 
-    async def submit(self, command: Command) -> Answer:
-        """Sends a command just as it is. A refusal comes back in the answer."""
+    async def submit(self, command: Command, *, is_kept: bool = False) -> Answer:
+        """Sends a command just as it is. A refusal comes back in the answer.
+
+        With `is_kept`, the replay notes its id if it is taken.
+        """
         check_size(command)
         if self._failure:
             raise self._failure
         async with asyncio.timeout(self.patience_s):
-            return await self._commands.submit(command)
+            return await self._commands.submit(command, is_kept)
+
+    async def wait_for_answers(self) -> None:
+        """An answer follows the update that shows it, even when that update ends the game."""
+        async with asyncio.timeout(self.patience_s):
+            await self.wait_until(lambda: self._commands.all_answered)
 
     async def follow(self, room_id: str) -> Update:
         """Follows a room, as its player or a spectator, and returns how it stands."""

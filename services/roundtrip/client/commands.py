@@ -21,6 +21,7 @@ MOST_UNANSWERED = 256
 @dataclass
 class _Unanswered:
     command: Command
+    is_kept: bool
     waiters: list[asyncio.Future[Answer]] = field(default_factory=list)
     sent: bool = False
 
@@ -32,10 +33,14 @@ class Commands:
         self._unanswered: dict[str, _Unanswered] = {}
         self._caught_up = False
 
-    async def submit(self, command: Command) -> Answer:
+    @property
+    def all_answered(self) -> bool:
+        return not self._unanswered
+
+    async def submit(self, command: Command, is_kept: bool) -> Answer:
         if len(self._unanswered) >= MOST_UNANSWERED:
             raise Refused(REFUSAL_CODE_TOO_MANY, limit="commands", most=MOST_UNANSWERED)
-        entry = self._unanswered.setdefault(command.id, _Unanswered(command))
+        entry = self._unanswered.setdefault(command.id, _Unanswered(command, is_kept))
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         entry.waiters.append(answer)
         try:
@@ -60,6 +65,9 @@ class Commands:
 
     def hear_answer(self, answer: Answer) -> None:
         if entry := self._unanswered.pop(answer.command_id, None):
+            kept = self._state.kept.get(entry.command.room_id)
+            if kept and entry.is_kept and answer.HasField("update"):
+                kept.command_ids.append(answer.command_id)
             for waiter in entry.waiters:
                 if not waiter.done():
                     waiter.set_result(answer)

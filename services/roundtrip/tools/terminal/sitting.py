@@ -124,6 +124,9 @@ async def _play(client: Client, feed: Feed, wishes: Wishes, narrator: Narrator) 
             tasks[1].result()
             return 0
         last = story.result()
+        if wishes.save:
+            with contextlib.suppress(TimeoutError):
+                await client.wait_for_answers()
         # A room that closes has no result, which is as it should be if the player has just left.
         has_left = last and any(each.left.seat for each in last.events) and not wishes.watch
         return 0 if last and (last.table.phase == PHASE_OVER or has_left) else 1
