@@ -1,11 +1,12 @@
 import asyncio
 
-from roundtrip.client import has_ended
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Result
 from tests.cli.commands import run
 from tests.fixtures.crossroads import eager_move
 from tests.services.tables import events, play_on
+
+from roundtrip.client import has_ended
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Result
 
 
 async def play_to_the_end(stack, connect, victory, host_move, guest_move):
