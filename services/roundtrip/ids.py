@@ -8,6 +8,8 @@ from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
 
 _ID = re.compile(r"[A-Za-z0-9_-]{8,40}")
 _LOAD_TEST = "load-"
+ACCOUNT = "app-"
+"""Begins the id of every player who signs in through an app, and of no guest."""
 
 
 def new_id() -> str:

@@ -16,6 +16,8 @@ from roundtrip.v1.room_pb2 import Outcome
 
 log = structlog.get_logger()
 
+Count = Callable[[Outcome], Awaitable[None]]
+
 _STREAM = "OUTCOMES"
 _SUBJECT = "roundtrip.outcome"
 _CONSUMER = "matchmaking"
@@ -45,14 +47,15 @@ class Outcomes:
     async def hand_over(self, outcome: Outcome) -> None:
         await self._store.append(_SUBJECT, outcome.SerializeToString())
 
-    async def consume(self, count: Callable[[Outcome], Awaitable[None]]) -> None:
+    async def consume(self, count: Count, ready: Callable[[], bool]) -> None:
         """Shares the outcomes with the other replicas. Each comes again until `count` returns."""
         while True:
             with contextlib.suppress(StoreUnavailable), store_errors():
-                await self._consume_while_answered(count)
+                if ready():
+                    await self._consume_while(count, ready)
             await asyncio.sleep(_PAUSE_S)
 
-    async def _consume_while_answered(self, count: Callable[[Outcome], Awaitable[None]]) -> None:
+    async def _consume_while(self, count: Count, ready: Callable[[], bool]) -> None:
         client = self._store.client
         config = api.ConsumerConfig(
             durable_name=_CONSUMER, ack_policy=api.AckPolicy.EXPLICIT, ack_wait=_REDELIVER_S
@@ -60,7 +63,7 @@ class Outcomes:
         await self._store.jetstream.add_consumer(_STREAM, config)
         puller = await self._store.jetstream.pull_subscribe_bind(_CONSUMER, _STREAM)
         try:
-            while client.is_connected:
+            while client.is_connected and ready():
                 with contextlib.suppress(TimeoutError):
                     # A pull for one returns as soon as there is one. A larger one waits to fill.
                     [first] = await puller.fetch(1, timeout=_PULL_S)
@@ -73,7 +76,7 @@ class Outcomes:
             await puller.unsubscribe()
 
 
-async def _take(message: Msg, count: Callable[[Outcome], Awaitable[None]]) -> None:
+async def _take(message: Msg, count: Count) -> None:
     try:
         outcome = Outcome.FromString(message.data)
     except DecodeError:

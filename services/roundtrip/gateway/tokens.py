@@ -12,6 +12,7 @@ import jwt
 import structlog
 
 from roundtrip.gateway.text import clean_text
+from roundtrip.ids import ACCOUNT
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
@@ -108,7 +109,7 @@ class _Issuer:
         )
         # An account's own id may be any text, or an e-mail address that others must not see.
         digest = hashlib.sha256(f"{settings.issuer}\0{claims['sub']}".encode()).digest()
-        player_id = "app-" + base64.urlsafe_b64encode(digest[:15]).decode()
+        player_id = ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
         player = Player(id=player_id, nickname=self._nickname(claims, digest))
         return Identity(player, float(claims["exp"]) + _ISSUER_CLOCK_LEEWAY_S, is_guest=False)
 

@@ -49,6 +49,9 @@ class Doors:
             made = await self._census.lobbies.get(claim.value.code)
             if made.value and lobbies.seats(made.value, player.id):
                 return self._places.at((await self._rooms.launch(made)).value, player.id)
+            if made.value and made.value.stage == lobbies.OPEN:
+                # The first attempt may still be under way. Either this stops it or it stops this.
+                await self._seating.save(made, made.value)
         self._check_room_for_more()
         await self._seating.vacate(claim)
         entry = await self._seating.found(empty)

@@ -20,19 +20,21 @@ async def run(process: Process) -> None:
         claims = NatsBucket(bus.store, "claims")
         lobbies = NatsBucket(bus.store, "lobbies")
         rematches = NatsBucket(bus.store, "rematches", _KEEP_REMATCH_S)
-        profiles = NatsBucket(bus.store, "profiles", settings.keep_guests_days * _DAY_S)
+        guests = NatsBucket(bus.store, "profiles", settings.keep_guests_days * _DAY_S)
+        accounts = NatsBucket(bus.store, "accounts")
         leaderboards = NatsBucket(bus.store, "leaderboards")
         outcomes = Outcomes(bus.store)
-        for stream in (claims, lobbies, rematches, profiles, leaderboards, outcomes):
+        for stream in (claims, lobbies, rematches, guests, accounts, leaderboards, outcomes):
             await stream.declare()
 
-        buckets = Buckets(claims, lobbies, rematches, profiles, leaderboards)
+        buckets = Buckets(claims, lobbies, rematches, guests, accounts, leaderboards)
         engine = EngineCalls(Peers(bus.node.roster))
         matchmaker = Matchmaker(bus.node, buckets, engine, bus.tasks, settings)
         bus.node.listener = matchmaker
         bus.tasks.spawn(claims.follow(matchmaker.claims))
         bus.tasks.spawn(lobbies.follow(matchmaker.lobbies))
         bus.tasks.spawn(outcomes.watch())
-        bus.tasks.spawn(outcomes.consume(matchmaker.count))
+        # Only a serving replica can tell the players that they are free.
+        bus.tasks.spawn(outcomes.consume(matchmaker.count, lambda: bus.node.serving))
         add_MatchmakingServiceServicer_to_server(Matchmaking(matchmaker), process.server)
         await serve_on(bus, process, matchmaker.is_loaded)

@@ -35,7 +35,8 @@ class Buckets:
     claims: Bucket
     lobbies: Bucket
     rematches: Bucket
-    profiles: Bucket
+    guests: Bucket
+    accounts: Bucket
     leaderboards: Bucket
 
 
@@ -54,7 +55,11 @@ class Matchmaker(Listener):
         self.engine = engine
         self.claims = claims = MirroredShelf(buckets.claims, stored.Claim, node.now)
         self.lobbies = lobbies = MirroredShelf(buckets.lobbies, stored.StoredLobby, node.now)
-        self.profiles = Profiles(Shelf(buckets.profiles, stored.Profile), time.time)
+        self.profiles = Profiles(
+            Shelf(buckets.guests, stored.Profile),
+            Shelf(buckets.accounts, stored.Profile),
+            time.time,
+        )
         self.leaderboards = Leaderboards(Shelf(buckets.leaderboards, stored.Leaderboard))
         rematches = Shelf(buckets.rematches, stored.StoredRematch)
 

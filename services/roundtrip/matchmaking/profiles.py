@@ -8,9 +8,9 @@ halfway, the rest are rated against the same figures, and the first are left alo
 import copy
 from collections.abc import Callable
 
-from roundtrip.ids import check_id
+from roundtrip.ids import ACCOUNT, check_id
 from roundtrip.matchmaking import metrics, ratings
-from roundtrip.matchmaking.shelf import Shelf, persistently
+from roundtrip.matchmaking.shelf import Entry, Shelf, persistently
 from roundtrip.refusal import Refused
 from roundtrip.v1.matchmaking_pb2 import GetProfileResponse, PastGame
 from roundtrip.v1.matchmaking_state_pb2 import Profile, Skill
@@ -24,20 +24,24 @@ _DAY_S = 86_400
 
 
 class Profiles:
-    def __init__(self, shelf: Shelf[Profile], date_s: Callable[[], float]) -> None:
-        self._shelf = shelf
+    def __init__(
+        self, guests: Shelf[Profile], accounts: Shelf[Profile], date_s: Callable[[], float]
+    ) -> None:
+        """The guests' shelf drops a profile that is long unwritten. The accounts' does not."""
+        self._guests = guests
+        self._accounts = accounts
         self._date_s = date_s
 
     async def points(self, player_id: str, game: str) -> int:
-        profile = (await self._shelf.get(player_id)).value or Profile()
+        profile = (await self._get(player_id)).value or Profile()
         return ratings.points(_skill(profile, game))
 
     async def exists(self, player_id: str) -> bool:
-        return (await self._shelf.get(player_id)).value is not None
+        return (await self._get(player_id)).value is not None
 
     async def show(self, caller: Player, player_id: str) -> GetProfileResponse:
         is_own = player_id in ("", caller.id)
-        entry = await self._shelf.get(caller.id if is_own else check_id(player_id, "player_id"))
+        entry = await self._get(caller.id if is_own else check_id(player_id, "player_id"))
         if entry.value is None and not is_own:
             raise Refused(REFUSAL_CODE_NO_SUCH_PLAYER)
         profile = entry.value or Profile()
@@ -48,12 +52,12 @@ class Profiles:
         )
 
     async def keep(self, player_id: str) -> None:
-        """Writes a profile again, once a day, since the store drops one that is long unwritten."""
-        entry = await self._shelf.get(player_id)
+        """Writes the profile of a player who has come back, once a day, so that it is kept."""
+        entry = await self._get(player_id)
         today = int(self._date_s() // _DAY_S)
         if entry.value and entry.value.seen_day != today:
             entry.value.seen_day = today
-            await self._shelf.put(entry, entry.value)
+            await self._shelf(entry.key).put(entry, entry.value)
 
     async def count(self, outcome: Outcome) -> list[Profile]:
         """Returns the players' profiles with the result in them."""
@@ -62,7 +66,7 @@ class Profiles:
     async def _count(self, outcome: Outcome) -> list[Profile]:
         occupants = enumerate(outcome.plan.occupants, 1)
         players = {seat: each.player for seat, each in occupants if each.HasField("player")}
-        entries = [await self._shelf.get(player.id) for player in players.values()]
+        entries = [await self._get(player.id) for player in players.values()]
         ranks = ratings.ranks(outcome)
         before = [_skill_before(entry.value or Profile(), outcome) for entry in entries]
         is_rated = outcome.plan.rated and len(players) > 1
@@ -87,11 +91,17 @@ class Profiles:
             _remember(profile, past, old if is_rated else None)
             if is_rated:
                 profile.skills[outcome.plan.game].CopyFrom(new)
-            await self._shelf.put(entry, profile)
+            await self._shelf(entry.key).put(entry, profile)
             # Every attempt writes in seat order, so exactly one of them writes the last.
             if entry is entries[-1]:
                 metrics.RESULTS.inc()
         return profiles
+
+    async def _get(self, player_id: str) -> Entry[Profile]:
+        return await self._shelf(player_id).get(player_id)
+
+    def _shelf(self, player_id: str) -> Shelf[Profile]:
+        return self._accounts if player_id.startswith(ACCOUNT) else self._guests
 
 
 def _skill(profile: Profile, game: str) -> Skill:

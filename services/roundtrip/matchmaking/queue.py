@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
+from roundtrip.ids import is_load_test
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import metrics
 from roundtrip.matchmaking.attendance import Register
@@ -108,7 +109,7 @@ class Queue:
         empty = lobbies.empty(rules, instant=True)
         bots = [BOT_LEVEL_NORMAL] * (seats - len(claims))
         joined = lobbies.starting(lobbies.with_bots(_with_tickets(empty, claims), bots), info)
-        joined.rated = len(claims) > 1 and not any(_ticket(claim).unrated for claim in claims)
+        joined.rated = len(claims) > 1 and not any(is_load_test(claim.key) for claim in claims)
         await self._rooms.launch(await self._seat(claims, await self._seating.found(empty), joined))
 
     async def _seat(

@@ -9,7 +9,7 @@ from roundtrip.v1.matchmaking_state_pb2 import Skill
 from roundtrip.v1.room_pb2 import Outcome
 
 _MODEL = PlackettLuce()
-_POINTS_PER_MU = 40
+POINTS_PER_MU = 40
 """A newcomer has 1,000 points."""
 
 
@@ -18,7 +18,7 @@ def newcomer() -> Skill:
 
 
 def points(skill: Skill) -> int:
-    return round(skill.mu * _POINTS_PER_MU)
+    return round(skill.mu * POINTS_PER_MU)
 
 
 def rating_of(game: str, skill: Skill) -> Rating:

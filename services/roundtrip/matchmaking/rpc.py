@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from roundtrip.ids import check_id, is_load_test
+from roundtrip.ids import check_id
 from roundtrip.matchmaking.matchmaker import Matchmaker
 from roundtrip.matchmaking.shelf import persistently
 from roundtrip.refusal import Refused
@@ -97,8 +97,7 @@ class Matchmaking(MatchmakingServiceServicer):
         self, request: api.JoinQueueRequest, context: Context
     ) -> api.JoinQueueResponse:
         player = _caller(context)
-        unrated = is_load_test(player.id)
-        place = await _decide(lambda: self._matchmaker.tickets.take(player, request, unrated))
+        place = await _decide(lambda: self._matchmaker.tickets.take(player, request))
         return api.JoinQueueResponse(place=place)
 
     @refusing

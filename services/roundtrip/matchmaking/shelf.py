@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Protocol, Self, TypeVar
 
 import structlog
 from google.protobuf.message import DecodeError
@@ -12,17 +12,22 @@ from google.protobuf.message import DecodeError
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.matchmaking_state_pb2 import (
-    Claim,
-    Leaderboard,
-    Profile,
-    StoredLobby,
-    StoredRematch,
-)
 
 log = structlog.get_logger()
 
-Record = TypeVar("Record", Claim, StoredLobby, StoredRematch, Profile, Leaderboard)
+
+class Versioned(Protocol):
+    """A protobuf message that says which format it is in."""
+
+    format: int
+
+    @classmethod
+    def FromString(cls, data: bytes, /) -> Self: ...
+
+    def SerializeToString(self) -> bytes: ...
+
+
+Record = TypeVar("Record", bound=Versioned)
 Result = TypeVar("Result")
 
 FORMAT = 1
@@ -52,7 +57,7 @@ class Entry(Generic[Record]):
 class Shelf(Generic[Record]):
     def __init__(self, bucket: Bucket, kind: type[Record]) -> None:
         self._bucket = bucket
-        self._kind: type[Record] = kind
+        self._kind = kind
 
     async def get(self, key: str) -> Entry[Record]:
         return self._parse(key, *await self._bucket.get(key))

@@ -32,7 +32,7 @@ class Tickets:
         self._engine = engine
         self._most_tickets = settings.max_tickets
 
-    async def take(self, player: Player, request: JoinQueueRequest, unrated: bool) -> Place:
+    async def take(self, player: Player, request: JoinQueueRequest) -> Place:
         """One attempt, which may raise Conflict."""
         info = await self._engine.game(request.game)
         wish = JoinQueueRequest(
@@ -47,7 +47,7 @@ class Tickets:
         if len(self._census.waiting) >= self._most_tickets:
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
         points = await self._profiles.points(player.id, wish.game)
-        ticket = StoredTicket(id=new_id(), player=player, wish=wish, points=points, unrated=unrated)
+        ticket = StoredTicket(id=new_id(), player=player, wish=wish, points=points)
         await self._seating.vacate(claim)
         await self._census.claims.put(claim, Claim(ticket=ticket))
         return self._places.waiting(ticket)

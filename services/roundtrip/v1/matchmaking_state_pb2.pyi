@@ -64,11 +64,8 @@ class StoredTicket(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     WISH_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
-    UNRATED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     points: _builtins.int
-    unrated: _builtins.bool
-    """Its game will count for nobody's rating."""
     @_builtins.property
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
@@ -80,11 +77,10 @@ class StoredTicket(_message.Message):
         player: _table_pb2.Player | None = ...,
         wish: _matchmaking_pb2.JoinQueueRequest | None = ...,
         points: _builtins.int = ...,
-        unrated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "wish", b"wish"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "player", b"player", "points", b"points", "unrated", b"unrated", "wish", b"wish"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "player", b"player", "points", b"points", "wish", b"wish"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,230 @@
+"""Two matchmakers' real logic on simulated time, over a store and an engine that can fail.
+
+A failed call stops its caller between two writes, just as a crash does. A failed write may have
+been stored, or may be stored later.
+"""
+
+import asyncio
+import contextlib
+import random
+import selectors
+import zlib
+from collections import Counter
+from unittest.mock import patch
+
+from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.matchmaker import Buckets, Matchmaker
+from roundtrip.matchmaking.shelf import persistently
+from roundtrip.mesh.node import BEAT_S, Node
+from roundtrip.mesh.roster import GATEWAY, MATCHMAKING, Peer
+from roundtrip.plans import complete_plan
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict, StoreUnavailable
+from roundtrip.runtime.settings import Settings
+from roundtrip.runtime.tasks import Tasks
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import GameInfo
+from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
+from roundtrip.v1.mesh_pb2 import Attendance, Parcel
+from roundtrip.v1.room_pb2 import Outcome
+from roundtrip.v1.table_pb2 import PHASE_OVER, PHASE_RUNNING, Player, Result, Update
+
+TRAVEL = GameInfo(game="travel", least_seats=2, most_seats=4)
+
+
+def player(name):
+    return Player(id=f"player-{name}", nickname=name)
+
+
+class _Skipping(selectors.DefaultSelector):
+    now = 0.0
+
+    def select(self, timeout=None):
+        assert timeout is not None, "everything is waiting for ever"
+        self.now += timeout
+        return []
+
+
+def simulate(story, seed=0, **settings):
+    """Runs `story(world)`, in which no wait takes real time."""
+    selector, chance = _Skipping(), random.Random(seed)
+    loop = asyncio.SelectorEventLoop(selector)
+    loop.time = lambda: selector.now
+
+    async def run():
+        world = World(chance, Settings(**settings))
+        try:
+            await story(world)
+        finally:
+            await world.tasks.cancel()
+        assert not world.faults
+
+    with (
+        contextlib.closing(loop),
+        patch("secrets.choice", chance.choice),
+        patch("secrets.token_bytes", chance.randbytes),
+        patch("random.uniform", chance.uniform),
+    ):
+        loop.run_until_complete(run())
+
+
+class Bucket:
+    def __init__(self, world):
+        self.keys, self.followers = {}, []
+        self._world, self._revision = world, 0
+
+    def values(self, kind):
+        return {key: kind.FromString(data) for key, (_, data) in self.keys.items() if data}
+
+    async def get(self, key):
+        await self._world.travel()
+        found = self.keys.get(key, (0, b""))
+        await self._world.travel()
+        return found
+
+    async def put(self, key, data, after):
+        await self._world.travel()
+        if self._world.fails():
+            late = self._world.chance.uniform(0, 2)
+            asyncio.get_running_loop().call_later(late, self._write, key, data, after)
+            raise StoreUnavailable
+        revision = self._write(key, data, after)
+        await self._world.travel()
+        if not revision:
+            raise Conflict
+        return revision
+
+    async def drop(self, revision):
+        self.keys = {key: held for key, held in self.keys.items() if held[0] != revision}
+
+    def _write(self, key, data, after):
+        if self.keys.get(key, (0, b""))[0] != after:
+            return 0
+        self._revision += 1
+        self.keys[key] = (self._revision, data)
+        self._world.check()
+        for shelf, lag in self.followers:
+            asyncio.get_running_loop().call_later(lag, shelf.note, key, self._revision, data)
+        return self._revision
+
+
+class Engine:
+    def __init__(self, world):
+        self.plans, self.holders, self.ended = {}, {}, set()
+        self.refuses_one_in = 0
+        self._world = world
+
+    async def games(self):
+        return [TRAVEL]
+
+    async def game(self, name):
+        if name != TRAVEL.game:
+            raise Refused(codes.REFUSAL_CODE_NO_SUCH_GAME)
+        return TRAVEL
+
+    async def create_room(self, room_id, plan):
+        await self._world.travel()
+        if room_id not in self.plans:
+            if self.refuses_one_in and not zlib.crc32(room_id.encode()) % self.refuses_one_in:
+                raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
+            self.plans[room_id] = complete_plan(TRAVEL, plan)
+            self.holders[room_id] = {each.player.id for each in plan.occupants} - {""}
+            self._world.check()
+        await self._world.travel()
+
+    async def get_room(self, room_id, player_id):
+        await self._world.travel()
+        if room_id not in self.plans:
+            return None
+        update = Update(room_id=room_id)
+        update.table.setup.plan.CopyFrom(self.plans[room_id])
+        update.table.phase = PHASE_OVER if room_id in self.ended else PHASE_RUNNING
+        if player_id in self.holders[room_id]:
+            update.own.seat = 1
+        return update
+
+    def end(self, room_id):
+        """The seats finish in their order."""
+        self.ended.add(room_id)
+        plan = self.plans[room_id]
+        standings = [Result.Standing(seat=n, rank=n) for n in range(1, len(plan.occupants) + 1)]
+        return Outcome(room_id=room_id, plan=plan, result=Result(standings=standings))
+
+
+class World:
+    def __init__(self, chance, settings):
+        self.chance, self.settings, self.tasks = chance, settings, Tasks()
+        self.failure_rate, self.faults, self.nudged = 0, [], []
+        self.buckets = Buckets(*(Bucket(self) for _ in Buckets.__dataclass_fields__))
+        self.engine = Engine(self)
+        self.replicas = [self._start(name, lag) for name, lag in (("a", 0.002), ("b", 0.3))]
+        self.a, self.b = self.replicas
+        self.attend(whole=True)
+
+    def attend(self, came=(), went=(), whole=False):
+        report = Attendance(whole=whole, came=[p.id for p in came], went=[p.id for p in went])
+        for replica in self.replicas:
+            replica.receive(Parcel(sender="gateway", attendance=[report]))
+
+    async def call(self, method, *arguments):
+        return await persistently(lambda: method(*arguments))
+
+    async def place(self, who):
+        return await self.call(self.a.places.get, who.id)
+
+    def fails(self):
+        return self.chance.random() < self.failure_rate
+
+    async def travel(self):
+        await asyncio.sleep(self.chance.choice((0.001, 0.002, 0.005, 0.02, 0.1)))
+        if self.fails():
+            raise StoreUnavailable
+
+    def check(self):
+        """Nobody has two places, and no lobby has too many members."""
+        engine = self.engine
+        places = Counter()
+        for player_id, claim in self.buckets.claims.values(Claim).items():
+            places[player_id] += claim.HasField("ticket") and not claim.code
+        for lobby in self.buckets.lobbies.values(StoredLobby).values():
+            if lobby.room_id not in engine.plans:
+                places.update(lobbies.humans(lobby))
+            elif lobbies.plan_of(lobby).occupants != engine.plans[lobby.room_id].occupants:
+                self.faults.append(f"{lobby.code} is not the table that plays in its room")
+            if lobbies.empty_seats(lobby) < 0:
+                self.faults.append(f"{lobby.code} is over full")
+        for room_id in engine.plans.keys() - engine.ended:
+            places.update(engine.holders[room_id])
+        self.faults += [f"{who} has {count} places" for who, count in places.items() if count > 1]
+
+    def broadcast(self, beat):
+        """The roster is fixed, so beats go nowhere."""
+
+    def send(self, receiver, parcel):
+        self.nudged += Parcel.FromString(parcel).nudges
+
+    def _start(self, name, lag):
+        node = Node(
+            Peer(name, MATCHMAKING, ""), self, asyncio.get_running_loop().time, self.settings
+        )
+        node.serving = True
+        for peer in (("a", MATCHMAKING), ("b", MATCHMAKING), ("gateway", GATEWAY)):
+            node.roster.add(Peer(*peer, ""))
+        replica = Matchmaker(node, self.buckets, self.engine, self.tasks, self.settings)
+        for bucket, shelf in (
+            (self.buckets.claims, replica.claims),
+            (self.buckets.lobbies, replica.lobbies),
+        ):
+            shelf.load({})
+            bucket.followers.append((shelf, lag))
+
+        async def beat():
+            while True:
+                await asyncio.sleep(BEAT_S)
+                try:
+                    replica.beat()
+                except Exception as error:
+                    self.faults.append(repr(error))
+
+        self.tasks.spawn(beat())
+        return replica
