@@ -10,7 +10,7 @@ import type { AtTable } from "../game";
 import { Emblem } from "./art";
 import * as intent from "./intent";
 import { SiteIcon } from "./site";
-import { deedName, siteName, squareEffect } from "./texts";
+import { deedName, facilityName, siteName, squareEffect } from "./texts";
 import { Tolls } from "./tolls";
 import * as highway from "./view";
 
@@ -112,8 +112,11 @@ function Sites({ table, square }: AtSquare) {
         return (
           <li key={id}>
             <SiteIcon facility={site?.facility ?? 0} seat={seat} />
-            {site && siteName(site)}
-            {!!seat && <span class="unseen">{table.seatName(seat)}</span>}
+            {named(site?.name)}
+            <span class="unseen">
+              {t(`highway.facility.${facilityName(site?.facility ?? 0)}`)}{" "}
+              {!!seat && table.seatName(seat)}
+            </span>
           </li>
         );
       })}

@@ -1,13 +1,19 @@
 // The map of Korea. Land and roads are scaled by the camera; sites and names are placed in pixels,
 // so that they stay legible at any zoom.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { HighwayBoard, HighwayBoard_Route, HighwayView } from "#v1/highway";
+import type {
+  HighwayBoard,
+  HighwayBoard_Facility,
+  HighwayBoard_Route,
+  HighwayView,
+} from "#v1/highway";
 import { Button, classes } from "../../ui/button";
 import { named } from "../../words/language";
 import { t } from "../../words/template";
 import {
   type Camera,
   frame,
+  type Point,
   placeNames,
   project,
   type Size,
@@ -54,7 +60,8 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
   const camera = zoomed
     ? closeUp(surveyed, size, zoomed, marks)
     : overview(surveyed, size, isSmall);
-  const radius = Math.min(11, Math.max(zoomed ? 5.5 : 3.8, camera.scale * 4.8));
+  const plainRadius = Math.min(11, Math.max(3.8, camera.scale * 4.8));
+  const radius = zoomed ? Math.max(5.5, plainRadius) : plainRadius;
   const fontSize = isSmall ? 10.5 : 13;
   const sites = data.sites.map((site, index) => ({
     ...site,
@@ -87,24 +94,8 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
           </g>
           {sites
             .sort((one, other) => +!!one.mark - +!!other.mark)
-            .map(({ id, x, y, facility, seat, mark, isDim }) => (
-              <g
-                key={id}
-                class={classes("site", isDim && "dim", mark?.kind)}
-                data-site={id}
-                style={{
-                  transform: `translate(${x}px,${y}px) scale(${(mark ? Math.max(radius, 7.5) : radius) / 12})`,
-                }}
-              >
-                {mark ? (
-                  <>
-                    <circle class="halo" r="13" />
-                    <text>{mark.sign}</text>
-                  </>
-                ) : (
-                  <Site facility={facility} seat={seat} isTiny={radius < LEAST_PLATED_PX} />
-                )}
-              </g>
+            .map((site) => (
+              <PlacedSite key={site.id} {...site} radius={site.isDim ? plainRadius : radius} />
             ))}
           <g key={`${route?.id} ${!zoomed}`} class="site-names" font-size={fontSize}>
             {placeNames(inQuestion, size, { radius: radius + 2, fontSize }).map(
@@ -126,6 +117,35 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
         />
       )}
     </div>
+  );
+}
+
+interface PlacedProps extends Point {
+  id: string;
+  facility: HighwayBoard_Facility;
+  seat: number;
+  mark: Mark | undefined;
+  isDim: boolean;
+  radius: number;
+}
+
+function PlacedSite({ id, x, y, facility, seat, mark, isDim, radius }: PlacedProps) {
+  const scale = (mark ? Math.max(radius, 7.5) : radius) / 12;
+  return (
+    <g
+      class={classes("site", isDim && "dim", mark?.kind)}
+      data-site={id}
+      style={{ transform: `translate(${x}px,${y}px) scale(${scale})` }}
+    >
+      {mark ? (
+        <>
+          <circle class="halo" r="13" />
+          <text>{mark.sign}</text>
+        </>
+      ) : (
+        <Site facility={facility} seat={seat} isTiny={radius < LEAST_PLATED_PX} />
+      )}
+    </g>
   );
 }
 
