@@ -11,7 +11,7 @@ PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 DATA ?= .data
 
-.PHONY: chaos help install page run play test lint generate
+.PHONY: bench-queue chaos help install page run play test lint generate
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
@@ -40,6 +40,9 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 
 chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
 	@exec $(BIN)/roundtrip chaos $(ARGS)
+
+bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits, rating gaps and cost.
+	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
 
 generate: install ## Generate the Python code of proto/.
 	$(BIN)/python scripts/generate.py

@@ -234,3 +234,15 @@ async def test_only_a_guests_profile_is_kept_where_idle_ones_expire(world):
     assert list(world.buckets.guests.keys) == [MINA.id]
     assert list(world.buckets.accounts.keys) == [account.id]
     assert (await world.b.profiles.show(MINA, account.id)).games[0].rank == 2
+
+
+@simulated
+async def test_a_ticket_asked_for_again_after_its_game_began_gets_the_room(world):
+    world.attend(came=[MINA])
+    request = JoinQueueRequest(request_id=new_id(), game="travel", seats=2)
+    await world.call(world.a.tickets.take, MINA, request)
+    await sleep(20)
+    place = await world.call(world.b.tickets.take, MINA, request)
+    assert [place.room.room_id] == list(world.engine.plans)
+    with refused("already_playing"):
+        await queue(world, MINA)

@@ -1,7 +1,7 @@
 """Taking a ticket for quick match."""
 
 from roundtrip import plans
-from roundtrip.ids import new_id
+from roundtrip.ids import check_id, new_id
 from roundtrip.matchmaking.census import Census
 from roundtrip.matchmaking.places import Places
 from roundtrip.matchmaking.profiles import Profiles
@@ -34,6 +34,7 @@ class Tickets:
 
     async def take(self, player: Player, request: JoinQueueRequest) -> Place:
         """One attempt, which may raise Conflict."""
+        ticket_id = check_id(request.request_id or new_id(), "request_id")
         info = await self._engine.game(request.game)
         wish = JoinQueueRequest(
             game=info.game, seats=request.seats or info.most_seats, humans_only=request.humans_only
@@ -42,12 +43,13 @@ class Tickets:
         claim = await self._census.claims.get(player.id)
         if claim.value and claim.value.ticket.wish == wish:
             place = await self._places.of_claim(claim)
-            if place.WhichOneof("kind") in ("ticket", "lobby"):
+            is_repeat = claim.value.ticket.id == ticket_id
+            if is_repeat or place.WhichOneof("kind") in ("ticket", "lobby"):
                 return place
         if len(self._census.waiting) >= self._most_tickets:
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
         points = await self._profiles.points(player.id, wish.game)
-        ticket = StoredTicket(id=new_id(), player=player, wish=wish, points=points)
+        ticket = StoredTicket(id=ticket_id, player=player, wish=wish, points=points)
         await self._seating.vacate(claim)
         await self._census.claims.put(claim, Claim(ticket=ticket))
         return self._places.waiting(ticket)
