@@ -39,3 +39,7 @@ class TransferStream:
         except Conflict:
             return None
         return Player.FromString(data)
+
+    async def was_taken(self, key: str) -> bool:
+        last = await self._store.last(_STREAM, f"{_SUBJECT}.{key}")
+        return last is not None and not last[1]

@@ -54,6 +54,8 @@ class Transfers(Protocol):
     async def take(self, key: str) -> Player | None:
         """Gives each guest out once."""
 
+    async def was_taken(self, key: str) -> bool: ...
+
 
 @dataclass(frozen=True, slots=True)
 class Call:
@@ -74,6 +76,7 @@ class Calls:
             "RenewGuest": self._renew_guest,
             "CreateTransfer": self._create_transfer,
             "RedeemTransfer": self._redeem_transfer,
+            "GetTransfer": self._get_transfer,
             "GetHint": self._get_hint,
         }
 
@@ -147,6 +150,11 @@ class Calls:
         if guest is None:
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER)
         return api.RedeemTransferResponse(token=self._tokens.sign(guest), player=guest)
+
+    async def _get_transfer(self, call: Call, request: api.GetTransferRequest) -> Message:
+        self._guest(call)
+        redeemed = await self._transfers.was_taken(_transfer_key(request.secret))
+        return api.GetTransferResponse(redeemed=redeemed)
 
     async def _get_hint(self, call: Call, request: api.GetHintRequest) -> Message:
         player = self._tokens.check(call.token).player

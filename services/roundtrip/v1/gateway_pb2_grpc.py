@@ -55,6 +55,11 @@ class GatewayServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferResponse.FromString,
                 _registered_method=True)
+        self.GetTransfer = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/GetTransfer',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/roundtrip.v1.GatewayService/ListGames',
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.ListGamesRequest.SerializeToString,
@@ -108,6 +113,13 @@ class GatewayServiceServicer:
 
     def RedeemTransfer(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTransfer(self, request, context):
+        """Signed. Tells the device that made a transfer that it is time to forget its token.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -168,6 +180,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.RedeemTransfer,
                     request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferResponse.SerializeToString,
+            ),
+            'GetTransfer': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTransfer,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.SerializeToString,
             ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGames,
@@ -304,6 +321,33 @@ class GatewayService:
             '/roundtrip.v1.GatewayService/RedeemTransfer',
             roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferRequest.SerializeToString,
             roundtrip_dot_v1_dot_gateway__pb2.RedeemTransferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTransfer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/GetTransfer',
+            roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.FromString,
             options,
             channel_credentials,
             insecure,

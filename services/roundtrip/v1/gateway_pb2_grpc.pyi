@@ -39,6 +39,8 @@ class GatewayServiceStub:
     CreateTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.CreateTransferRequest, _gateway_pb2.CreateTransferResponse]
     """Signed. A secret that moves this guest to another device, once."""
     RedeemTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.RedeemTransferRequest, _gateway_pb2.RedeemTransferResponse]
+    GetTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetTransferRequest, _gateway_pb2.GetTransferResponse]
+    """Signed. Tells the device that made a transfer that it is time to forget its token."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]
     GetBoard: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]
     GetHistory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]
@@ -61,6 +63,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     CreateTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.CreateTransferRequest, _gateway_pb2.CreateTransferResponse]  # type: ignore[assignment]
     """Signed. A secret that moves this guest to another device, once."""
     RedeemTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.RedeemTransferRequest, _gateway_pb2.RedeemTransferResponse]  # type: ignore[assignment]
+    GetTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetTransferRequest, _gateway_pb2.GetTransferResponse]  # type: ignore[assignment]
+    """Signed. Tells the device that made a transfer that it is time to forget its token."""
     ListGames: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]  # type: ignore[assignment]
     GetBoard: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]  # type: ignore[assignment]
     GetHistory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]  # type: ignore[assignment]
@@ -104,6 +108,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.RedeemTransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.RedeemTransferResponse, _abc.Awaitable[_gateway_pb2.RedeemTransferResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetTransfer(
+        self,
+        request: _gateway_pb2.GetTransferRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.GetTransferResponse, _abc.Awaitable[_gateway_pb2.GetTransferResponse]]:
+        """Signed. Tells the device that made a transfer that it is time to forget its token."""
 
     @_abc_1.abstractmethod
     def ListGames(
