@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from roundtrip.catalogue.words import LANGUAGES
+from roundtrip.cli.language import LanguageFlag, choose_language
 from roundtrip.client.address import DEFAULT_SERVER
 from roundtrip.tools.terminal.sitting import sit_down
 from roundtrip.tools.terminal.wishes import LEVELS, Wishes
@@ -39,12 +39,7 @@ def play(
     save: Annotated[
         Path | None, Option(metavar="FILE", dir_okay=False, help="Write the replay at the end.")
     ] = None,
-    language: Annotated[
-        str,
-        Option(
-            metavar="|".join(LANGUAGES), envvar="ROUNDTRIP_LANGUAGE", help="If not the locale's."
-        ),
-    ] = "",
+    language: LanguageFlag = "",
     token: Annotated[
         str, Option(envvar="ROUNDTRIP_TOKEN", help="Play with this token, and not as a guest.")
     ] = "",
@@ -53,8 +48,7 @@ def play(
 
     With no flags it opens a room and shows its code, or returns to your running game.
     """
-    language = language.lower() or _locale_language()
-    _require(language in LANGUAGES, "--language", f"choose from {', '.join(LANGUAGES)}")
+    language = choose_language(language)
     _require(level.lower() in LEVELS, "--level", f"choose from {', '.join(LEVELS)}")
     _require(all("=" in each for each in option or ()), "--option", "write it as NAME=VALUE")
     _require(not save or os.access(save.parent, os.W_OK), "--save", "its folder cannot be written")
@@ -97,8 +91,3 @@ def _addresses(server: str) -> str:
 def _text(argument: str) -> str:
     """Bytes that are not text in this locale cannot be sent."""
     return argument.encode(errors="replace").decode().strip()
-
-
-def _locale_language() -> str:
-    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
-    return "ko" if locale.startswith("ko") else "en"
