@@ -14,7 +14,7 @@ from typing import NamedTuple
 # The addresses that services/web/src/routes.tsx draws.
 _SCREEN = re.compile(
     r"/(?:(?:r|play|watch|replay)/[^/]{1,200}"
-    r"|(?:rules|profile|leaderboard)(?:/[^/]{1,200})?"
+    r"|(?:rules|quick|profile|leaderboard)(?:/[^/]{1,200})?"
     r"|tables|transfer|check)?/?"
 )
 _HTML = "text/html; charset=utf-8"

@@ -4,6 +4,7 @@ import { startChat } from "./chat/chat";
 import { session } from "./net/session";
 import { reloadWhenOutdated } from "./net/version";
 import { startWhereabouts } from "./net/whereabouts";
+import { startHandover } from "./record/handover";
 import { startRouter } from "./router";
 import { Page } from "./routes";
 import { callByTitle } from "./title";
@@ -12,6 +13,7 @@ import { startLanguage } from "./words/language";
 startRouter();
 startWhereabouts();
 startChat();
+startHandover();
 reloadWhenOutdated();
 session.start();
 void startLanguage().then(() => {

@@ -1,8 +1,15 @@
 // Which screen each address draws. The gateway's site.py lists the same addresses.
 import type { ComponentChild } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { CheckFile } from "./dice/screen";
+import { QuickMatch } from "./finding/quick";
+import { Tables } from "./finding/tables";
 import { session } from "./net/session";
 import { followed } from "./net/whereabouts";
+import { Leaderboard } from "./record/leaderboard";
+import { Profile } from "./record/profile";
+import { Transfer } from "./record/transfer";
+import { ReplayScreen } from "./replay/screen";
 import { path } from "./router";
 import { Home } from "./screens/home";
 import { Invitation } from "./screens/invitation";
@@ -19,6 +26,13 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["play", () => <Play />],
   ["watch", () => <Play />],
   ["rules", (game) => <Rules game={game} />],
+  ["quick", (game) => <QuickMatch game={game} />],
+  ["tables", () => <Tables />],
+  ["profile", (playerId) => <Profile playerId={playerId} />],
+  ["leaderboard", (game) => <Leaderboard game={game} />],
+  ["transfer", () => <Transfer />],
+  ["replay", (roomId) => <ReplayScreen roomId={roomId} />],
+  ["check", () => <CheckFile />],
 ]);
 
 const GRACE_MS = 500;

@@ -11,10 +11,11 @@ import { session } from "./session";
 
 export const followed = signal<Room | undefined>(undefined);
 
-/** The address of the player's lobby or running game; empty if there is none. */
+/** The address of the player's search, lobby or running game; empty if there is none. */
 export function ownAddress(): string {
   const kind = session.place.value?.kind;
   if (kind?.case === "room") return `/play/${kind.value.roomId}`;
+  if (kind?.case === "ticket") return `/quick/${kind.value.game}`;
   return kind?.case === "lobby" ? `/r/${kind.value.code}` : "";
 }
 
@@ -32,6 +33,11 @@ function followRooms(): void {
   session.listen((kind) => {
     if (kind.case === "update") lastUpdate = kind;
     followed.peek()?.hear(kind);
+  });
+  // A frozen tab reads its updates late, so its countdowns need a fresh snapshot.
+  document.addEventListener("visibilitychange", () => {
+    const room = followed.peek();
+    if (room && !document.hidden) session.follow(room.id);
   });
   effect(() => {
     if (session.online.value) return;

@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService } from "#v1/matchmaking";
 import { BotLevel } from "#v1/table";
+import { Signposts } from "../finding/signposts";
 import { GAMES } from "../games/registry";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
@@ -33,6 +34,7 @@ export function Home() {
         <Nickname />
         <CodeEntry />
       </div>
+      <Signposts />
     </Frame>
   );
 }
@@ -69,6 +71,10 @@ function GameCard({ info }: { info: GameInfo }) {
           <Button look="primary" icon="dice" onPress={() => open(bots)}>
             {t("home.play_bots")}
           </Button>
+          <a class="button" href={`/quick/${info.game}`}>
+            <Icon name="bolt" />
+            {t("quick.title")}
+          </a>
           <Button icon="people" onPress={() => open([])}>
             {t("home.create")}
           </Button>

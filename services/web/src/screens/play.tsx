@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { MatchmakingService } from "#v1/matchmaking";
+import { CheckDice } from "../dice/buttons";
 import { session } from "../net/session";
 import { followed, ownAddress } from "../net/whereabouts";
 import { go } from "../router";
@@ -32,6 +33,10 @@ function Afterwards({ table }: { table: Table }) {
           {t(session.place.value?.rematchOf === roomId ? "result.join_rematch" : "result.rematch")}
         </Button>
       )}
+      <CheckDice table={table} />
+      <a class="button" href={`/replay/${roomId}`}>
+        {t("replay.title")}
+      </a>
       <a class="button" href="/">
         {t("back.home")}
       </a>

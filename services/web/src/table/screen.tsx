@@ -14,14 +14,14 @@ import "./table.css";
 interface Props {
   table: Table;
   /** In place of the prompt, for a table that is not played: a replay's controls, say. */
-  controls?: ComponentChildren;
+  controls?(showResult: () => void): ComponentChildren;
   /** The buttons under the result. */
   afterwards?: ComponentChildren;
 }
 
 /** Any game's table, whatever feeds it. */
 export function TableScreen({ table, controls, afterwards }: Props) {
-  const [dismissed, setDismissed] = useState(false);
+  const [dismissed, setDismissed] = useState(!!controls);
   const { result } = table.view;
   const showsResult = result && !dismissed;
   return (
@@ -38,7 +38,7 @@ export function TableScreen({ table, controls, afterwards }: Props) {
             <table.game.Board table={table} />
           </div>
           <section class="prompt paper" aria-label={t("prompt")}>
-            {controls ?? (
+            {controls?.(() => setDismissed(false)) ?? (
               <PromptPanel table={table}>
                 <Button look="primary" onPress={() => setDismissed(false)}>
                   {t("result.show")}

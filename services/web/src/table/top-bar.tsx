@@ -46,6 +46,12 @@ export function TopBar({ table }: AtTable) {
               <ShareLink link={session.link(`/watch/${roomId}`)} label={t("menu.watch_link")} />
             </div>
           )}
+          {table.seat > 0 && !table.ended && (
+            <a class="button" href="/transfer">
+              <Icon name="swap" />
+              {t("transfer.title")}
+            </a>
+          )}
           {table.seat > 0 && !table.ended ? (
             <Button look="danger" icon="exit" onPress={() => setOpen("leave")}>
               {t("leave.game")}

@@ -6,6 +6,8 @@ import { language, switchLanguage } from "../words/language";
 import { explain, t } from "../words/template";
 import { Button } from "./button";
 
+const WAYS_BACK: Record<string, string> = { r: "back.lobby", quick: "back.search" };
+
 interface Props {
   class?: string;
   /** More buttons for the top bar. */
@@ -29,7 +31,7 @@ export function Frame(props: Props) {
       <main class={props.class}>{props.children}</main>
       {own && own !== path.value && (
         <a class="button primary way-back" href={own}>
-          {t(own.startsWith("/r/") ? "back.lobby" : "back.game")}
+          {t(WAYS_BACK[own.split("/")[1] ?? ""] ?? "back.game")}
         </a>
       )}
     </div>

@@ -1,0 +1,69 @@
+// Plays a finished game's updates into a Table, just as a live room would.
+import { signal } from "@preact/signals";
+import type { Update } from "#v1/table";
+import type { Table } from "../table/table";
+
+const SPEEDS = [1, 2, 4, 8];
+const BEAT_MS = 500;
+
+export class Playback {
+  readonly playing = signal(false);
+  readonly speed = signal(1);
+  private timer = 0;
+
+  /** `updates` are the whole game, from number 1. */
+  constructor(
+    readonly table: Table,
+    private readonly updates: Update[],
+  ) {
+    table.history.add(updates);
+  }
+
+  get length(): number {
+    return this.updates.length;
+  }
+
+  get position(): number {
+    return this.table.latest.value.number;
+  }
+
+  play(): void {
+    if (this.position === this.length) this.seek(1);
+    this.playing.value = true;
+    this.beat();
+  }
+
+  pause(): void {
+    clearTimeout(this.timer);
+    this.playing.value = false;
+  }
+
+  step(): void {
+    this.pause();
+    this.table.stage.skip();
+    this.feedNext();
+  }
+
+  seek(number: number): void {
+    this.pause();
+    const update = this.updates[number - 1];
+    if (update) this.table.jumpTo(update);
+  }
+
+  changeSpeed(): void {
+    this.speed.value = SPEEDS[SPEEDS.indexOf(this.speed.value) + 1] ?? 1;
+    this.table.stage.speed = this.speed.value;
+  }
+
+  private beat(): void {
+    // A hidden stage skips its acting, and the game would race on unseen.
+    if (!this.table.stage.moving.value && !document.hidden) this.feedNext();
+    if (this.position === this.length) this.pause();
+    else this.timer = setTimeout(() => this.beat(), BEAT_MS / this.speed.value);
+  }
+
+  private feedNext(): void {
+    const next = this.updates[this.position];
+    if (next) this.table.feed(next);
+  }
+}

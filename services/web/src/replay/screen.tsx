@@ -1,0 +1,60 @@
+import { useEffect } from "preact/hooks";
+import { RefusalCode } from "#v1/refusal";
+import { CheckDice } from "../dice/buttons";
+import { loadGame } from "../games/registry";
+import { fetchBoard, fetchHistory } from "../net/shelf";
+import { TableScreen } from "../table/screen";
+import { Table } from "../table/table";
+import { DeadEnd, Frame, Waiting } from "../ui/frame";
+import { useFetched } from "../ui/hooks";
+import { t } from "../words/template";
+import { ReplayControls } from "./controls";
+import { Playback } from "./playback";
+
+const NEVER_COMING = [RefusalCode.ROOM_GONE, RefusalCode.MALFORMED];
+
+export function ReplayScreen({ roomId }: { roomId: string }) {
+  const { value: playback, refusal } = useFetched(() => fetchPlayback(roomId), roomId);
+  useEffect(() => () => playback?.seek(1), [playback]);
+  if (refusal && NEVER_COMING.includes(refusal.code)) return <DeadEnd text={t("replay.gone")} />;
+  if (playback === null) return <StillOn roomId={roomId} />;
+  if (!playback) return <Waiting refusal={refusal} />;
+  return (
+    <TableScreen
+      key={roomId}
+      table={playback.table}
+      controls={(showResult) => <ReplayControls playback={playback} showResult={showResult} />}
+      afterwards={
+        <>
+          <CheckDice table={playback.table} />
+          <a class="button" href="/">
+            {t("back.home")}
+          </a>
+        </>
+      }
+    />
+  );
+}
+
+/** Null while the game is being played. */
+async function fetchPlayback(roomId: string): Promise<Playback | null> {
+  const updates = await fetchHistory(roomId);
+  const [update] = updates;
+  const setup = update?.table?.setup;
+  if (!update || !setup?.plan || !updates.at(-1)?.table?.seed.length) return null;
+  const [board, game] = await Promise.all([fetchBoard(setup.boardHash), loadGame(setup.plan.game)]);
+  return new Playback(new Table({ board, game, update }), updates);
+}
+
+function StillOn({ roomId }: { roomId: string }) {
+  return (
+    <Frame class="narrow">
+      <section class="paper stack centred">
+        <h1>{t("replay.still_on")}</h1>
+        <a class="button primary" href={`/watch/${roomId}`}>
+          {t("door.watch")}
+        </a>
+      </section>
+    </Frame>
+  );
+}
