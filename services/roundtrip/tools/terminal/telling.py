@@ -87,8 +87,10 @@ def tell_view(words: Words, view: GameView) -> Iterator[str]:
 def tell_seat(words: Words, view: GameView, seat: int) -> list[str]:
     """A seat's line, in a game whose view lists its `players`."""
     _, shown = opened(view)
-    field = shown.DESCRIPTOR.fields_by_name.get("players")
-    return list(_items(words, shown, field))[seat - 1 : seat] if field else []
+    for field, _ in shown.ListFields():
+        if field.name == "players":
+            return list(_items(words, shown, field))[seat - 1 : seat]
+    return []
 
 
 def phrases(words: Words, message: Message) -> Iterator[str]:
@@ -115,7 +117,7 @@ def _items(words: Words, message: Message, field: FieldDescriptor) -> Iterator[s
 
 
 def _key(words: Words, sort: str, field: FieldDescriptor) -> str | None:
-    name = field.full_name.removeprefix(f"{field.file.package}.")
+    name = field.full_name.removeprefix("roundtrip.v1.")
     return words.first(f"{sort}.{name}", f"{sort}.{field.name}")
 
 
