@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService, type Ticket } from "#v1/matchmaking";
+import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { stored } from "../storage";
 import { Button } from "../ui/button";
@@ -70,7 +71,12 @@ function Wish({ info }: { info: GameInfo }) {
   const counts = seatsUpTo(info.mostSeats).filter((count) => count >= info.leastSeats);
   const seats = counts.includes(wantedSeats.value) ? wantedSeats.value : info.leastSeats;
   const search = () =>
-    session.call(joinQueue, { game: info.game, seats, humansOnly: humansOnly.value });
+    session.call(joinQueue, {
+      requestId: newId(),
+      game: info.game,
+      seats,
+      humansOnly: humansOnly.value,
+    });
   return (
     <>
       <fieldset class="ways picker" aria-label={t("lobby.seats")}>
