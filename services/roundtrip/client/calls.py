@@ -82,6 +82,10 @@ class Calls:
         guest = await self.call(request, gateway.RedeemTransferResponse)
         return self._become(guest.player, guest.token)
 
+    async def get_transfer(self, secret: str) -> gateway.GetTransferResponse:
+        request = gateway.GetTransferRequest(secret=secret)
+        return await self.call(request, gateway.GetTransferResponse)
+
     async def list_games(self) -> Sequence[GameInfo]:
         return (await self.call(gateway.ListGamesRequest(), gateway.ListGamesResponse)).games
 
@@ -142,7 +146,9 @@ class Calls:
         return (await self.call(request, matchmaking.RematchResponse)).place
 
     async def join_queue(self, game: str, seats: int, *, humans_only: bool = False) -> Place:
-        request = matchmaking.JoinQueueRequest(game=game, seats=seats, humans_only=humans_only)
+        request = matchmaking.JoinQueueRequest(
+            request_id=new_id(), game=game, seats=seats, humans_only=humans_only
+        )
         return (await self.call(request, matchmaking.JoinQueueResponse)).place
 
     async def list_tables(self) -> matchmaking.ListTablesResponse:
