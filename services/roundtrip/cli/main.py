@@ -10,10 +10,12 @@ from roundtrip.runtime.errors import CannotRun
 COMMANDS = (
     "up",
     "play",
+    "verify",
     "serve",
     "script",
     "arena",
     "tune",
+    "load",
     "chaos",
 )
 """Each is a function of that name, or a Typer called so, in the module of that name."""
