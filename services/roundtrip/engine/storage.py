@@ -46,7 +46,9 @@ class NewerFormat(Exception):
 
 
 def write_record(room: Room, update: bytes = b"", *, tombstone: bool = False) -> bytes:
-    return Record(format=FORMAT, room=room, update=update, tombstone=tombstone).SerializeToString()
+    record = Record(format=FORMAT, update=update, tombstone=tombstone)
+    record.room.CopyFrom(room)
+    return record.SerializeToString()
 
 
 def read_record(room_id: str, data: bytes) -> Record:

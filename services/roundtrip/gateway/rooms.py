@@ -17,6 +17,8 @@ from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_TOO_MANY, Refusal
 
 _PATIENCE_S = 1.0
 """A doubt that lasts longer is a stall: clients are told, and it counts as an outage."""
+_SILENCE_S = 1.25
+"""An engine sends a parcel at every beat, so after this long some have gone missing."""
 
 
 @dataclass(slots=True, eq=False)
@@ -37,6 +39,7 @@ class Rooms:
         self._on_seating = on_seating
         self._rooms: dict[str, _Followed] = {}
         self._in_doubt: dict[_Followed, float] = {}
+        self._heard_at: dict[str, float] = {}
 
     def __len__(self) -> int:
         return len(self._rooms)
@@ -72,6 +75,12 @@ class Rooms:
     def is_in_doubt(self, room_id: str) -> bool:
         return self._rooms.get(room_id) in self._in_doubt
 
+    def is_stalled(self, room_id: str) -> bool:
+        return room_id in self._rooms and self._rooms[room_id].is_stalled
+
+    def hear_from(self, replica: str) -> None:
+        self._heard_at[replica] = self._node.now()
+
     def doubt_all(self) -> None:
         for room in self._rooms.values():
             self._doubt(room)
@@ -87,6 +96,11 @@ class Rooms:
 
     def beat(self) -> None:
         now = self._node.now()
+        for replica in [each for each, at in self._heard_at.items() if now - at > _SILENCE_S]:
+            del self._heard_at[replica]
+            for room in self._rooms.values():
+                if self._node.roster.owner(ENGINE, room.id) == replica:
+                    self._doubt(room)
         for room, since in self._in_doubt.items():
             if now - since > _PATIENCE_S and not room.is_stalled:
                 self._stall(room)
@@ -101,13 +115,16 @@ class Rooms:
             return
         room.number = number
         if public:
-            parts = {part.player_id: part.own for part in delivery.parts}
+            if room.is_stalled:
+                self._watch(room)  # No earlier request for a recovery need have got through.
+            parts = {part.player_id: part.own for part in delivery.parts[:]}
             for session in list(room.sessions):
                 if number != session.seen or room.is_stalled:
                     self._send(room, session, public, parts.get(session.player_id))
             room.is_stalled = False
-        if not room.is_stalled and all(session.seen for session in room.sessions):
-            self._in_doubt.pop(room, None)
+        is_back = room in self._in_doubt and not room.is_stalled
+        if is_back and all(session.seen for session in room.sessions):
+            del self._in_doubt[room]
 
     def _send(self, room: _Followed, session: Session, public: bytes, own: bytes | None) -> None:
         if own is None and session.is_seated is None and self._is_crowded(room):

@@ -12,7 +12,7 @@ REMEMBERED = 8
 def recall(room: Room, seat: Seat, command: Command) -> Answer | None:
     """The answer that the command must get without being judged, if it may have been before."""
     state = room.seats[seat - 1]
-    for answer in state.answers:
+    for answer in state.answers[:]:
         if answer.command_id == command.id:
             return answer
     if command.seen < state.horizon:

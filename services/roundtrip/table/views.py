@@ -6,12 +6,11 @@ Each is built up from what may be shown. None begins as a copy of the room.
 from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
-from roundtrip.table.seating import RoomSeating, holders
+from roundtrip.table.seating import SettledSeating, holders
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
 from roundtrip.v1.room_pb2 import Header, Room
 from roundtrip.v1.table_pb2 import (
     CONTROL_BOT,
-    CONTROL_HUMAN,
     PHASE_OVER,
     PHASE_RUNNING,
     Event,
@@ -31,25 +30,24 @@ def public_update(
     table.phase = room.phase
     table.round = room.round
     table.time_ms = now_ms = game_time(game, room, elapsed_ms)
-    ended = has_ended(room)
-    for seat, score in zip(room.seats, game.scores(room.game), strict=True):
-        is_held = not (seat.connected or ended or seat.control == CONTROL_BOT)
-        table.seats.add(
-            control=seat.control,
-            connected=seat.connected,
-            bankrupt=seat.bankruptcy > 0,
-            resuming=seat.resuming,
-            hold_left_ms=max(0, hold_left_ms(room, seat, elapsed_ms)) if is_held else 0,
-            worth=score.worth,
-            misses=seat.misses,
-        )
+    ended, state, seats = has_ended(room), room.game, table.seats
+    for seat, score in zip(room.seats[:], game.scores(state), strict=True):
+        shown = seats.add()
+        shown.control = seat.control
+        shown.connected = seat.connected
+        shown.bankrupt = seat.bankruptcy > 0
+        shown.resuming = seat.resuming
+        shown.worth = score.worth
+        shown.misses = seat.misses
+        if not (seat.connected or ended or seat.control == CONTROL_BOT):
+            shown.hold_left_ms = max(0, hold_left_ms(room, seat, elapsed_ms))
     if ended:
         table.seed = room.chance.seed
     else:
         _show_prompt(game, room.prompt, now_ms, table.prompt)
     if room.phase == PHASE_OVER:
         table.result.CopyFrom(room.result)
-    game.show(room.game, update.game)
+    game.show(state, update.game)
     return update
 
 
@@ -57,12 +55,25 @@ def own_part(
     game: Game, room: Room, seat: Seat, events: Iterable[Event] = (), *, for_bot: bool = False
 ) -> Own:
     """For the seat's player or, if `for_bot`, for its bot. Only its controller gets choices."""
-    own = Own(seat=seat, events=events)
-    state = room.seats[seat - 1]
-    in_control = (state.control == CONTROL_HUMAN) != for_bot
-    may_move = in_control and room.phase == PHASE_RUNNING and not state.bankruptcy
-    game.show_own(RoomSeating(room), seat, own, may_move=may_move)
+    own = Own()
+    show_own(game, SettledSeating(room), seat, own, events, for_bot=for_bot)
     return own
+
+
+def show_own(
+    game: Game,
+    seating: SettledSeating,
+    seat: Seat,
+    own: Own,
+    events: Iterable[Event] = (),
+    *,
+    for_bot: bool = False,
+) -> None:
+    """`own_part`, written into an empty message."""
+    own.seat = seat
+    if events:
+        own.events.extend(events)
+    game.show_own(seating, seat, own, may_move=seating.may_move(seat, for_bot))
 
 
 def header(game: Game, room: Room, elapsed_ms: Millis = 0) -> Header:

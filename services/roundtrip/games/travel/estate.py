@@ -26,7 +26,10 @@ class Estate:
     def is_monopoly(self, square: Square, owner: Seat) -> bool:
         """Whether the rest of the city's group is this seat's."""
         owners = self.owners
-        return all(owners[at] == owner or at == square for at in self.layout.cities[square].group)
+        for at in self.layout.cities[square].group:
+            if at != square and owners[at] != owner:
+                return False
+        return True
 
     def toll(self, square: Square) -> Money:
         owner = self.owners[square]
@@ -53,7 +56,7 @@ class Estate:
 
     def scores(self) -> list[Score]:
         """T35."""
-        players = self.state.players
+        players = self.state.players[:]
         values, counts = [0] * len(players), [0] * len(players)
         owners, levels = self.owners[:], self.levels[:]
         for square, city in self.layout.cities.items():

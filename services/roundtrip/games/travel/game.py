@@ -1,9 +1,21 @@
 """Travel behind the Game interface: which chapter of the rules takes which move."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import ClassVar
 
-from roundtrip.games.game import BANK, Game, Millis, PromptRule, Score, Seat, Seating, Table
+from roundtrip.games.game import (
+    BANK,
+    Game,
+    Millis,
+    Money,
+    PromptRule,
+    Score,
+    Seat,
+    Seating,
+    Square,
+    Table,
+)
 from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
 from roundtrip.games.travel.choices import plain_move
@@ -15,7 +27,7 @@ from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.name_pb2 import Name
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
 from roundtrip.v1.table_pb2 import Own
-from roundtrip.v1.travel_pb2 import TravelBoard
+from roundtrip.v1.travel_pb2 import TravelBoard, TravelView
 
 _LAST_ROUND_MS = 20 * 60_000
 _ASIDES = frozenset({"offer", "accept", "decline", "cancel"})
@@ -122,21 +134,17 @@ class Travel(Game):
 
     def show(self, state: GameState, view: GameView) -> None:
         travel, shown = state.travel, view.travel
-        shown.players.extend(travel.players)
+        shown.players.extend(travel.players[:])
         if travel.HasField("debt"):
             shown.debt.CopyFrom(travel.debt)
-        estate = Estate(self.layout, travel)
+        estate, cities = Estate(self.layout, travel), []
+        owners, levels = travel.owners[:], travel.levels[:]
         for square in self.layout.cities:
-            if owner := estate.owners[square]:
-                level = estate.levels[square]
-                shown.cities.add(
-                    square=square,
-                    owner=owner,
-                    level=level,
-                    toll=estate.toll_at(square, owner, level),
-                    monopoly=estate.is_monopoly(square, owner),
-                    tradable=level == 0,
-                )
+            if owner := owners[square]:
+                level, monopoly = levels[square], estate.is_monopoly(square, owner)
+                toll = estate.toll_at(square, owner, level)
+                cities.append(_view_of_city(square, owner, level, toll, monopoly))
+        shown.MergeFromString(b"".join(cities))
 
     def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
         state = table.state.travel
@@ -152,4 +160,13 @@ class Travel(Game):
             own.choices.extend(choices.replies(offer, seat, table.prompt_kind))
         elif table.is_human(seat):
             # Seats in a trade of their own are listed too, or this would give that trade away.
-            own.game.travel.partners.extend(at for at in table.seats_in_play() if at != seat)
+            own.game.travel.partners.extend([at for at in table.seats_in_play() if at != seat])
+
+
+@lru_cache(maxsize=4096)
+def _view_of_city(square: Square, owner: Seat, level: int, toll: Money, monopoly: bool) -> bytes:
+    """A view of one city, made once and serialized. Joined end to end, such views parse as one."""
+    city = TravelView.City(
+        square=square, owner=owner, level=level, toll=toll, monopoly=monopoly, tradable=level == 0
+    )
+    return TravelView(cities=[city]).SerializeToString()

@@ -13,7 +13,7 @@ _OFFER_MS = 30_000
 
 
 def open_offer(state: TravelState, seat: Seat) -> TravelOffer | None:
-    for offer in state.offers:
+    for offer in state.offers[:]:
         if seat in (offer.proposer, offer.receiver):
             return offer
     return None
