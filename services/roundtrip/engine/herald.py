@@ -6,7 +6,7 @@ from roundtrip.games.game import Game, Seat
 from roundtrip.mesh.node import Node
 from roundtrip.mesh.roster import BOTS, CLOCK
 from roundtrip.table import views
-from roundtrip.table.seating import holders
+from roundtrip.table.seating import SettledSeating, holders
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.mesh_pb2 import Delivery, Order
 from roundtrip.v1.room_pb2 import Header, Room
@@ -16,6 +16,16 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Even
 class Herald:
     def __init__(self, node: Node) -> None:
         self._node = node
+        self._orders_in_hand = 0
+
+    def begin_order(self) -> None:
+        self._orders_in_hand += 1
+
+    def end_order(self) -> None:
+        """Orders have waited a window on their way here, so their results need not wait another."""
+        self._orders_in_hand -= 1
+        if not self._orders_in_hand:
+            self._node.post.hurry()
 
     def deliver(self, gateways: Iterable[str], delivery: Delivery) -> None:
         for gateway in gateways:
@@ -34,7 +44,7 @@ class Herald:
         self._node.to_owner(CLOCK, header.room_id).headers.append(header)
 
     def tell_bots(self, game: Game, room: Room, public: Update) -> None:
-        for seat, state in enumerate(room.seats, 1):
+        for seat, state in enumerate(room.seats[:], 1):
             if state.control == CONTROL_HUMAN:
                 continue
             own = views.own_part(game, room, seat, for_bot=True)
@@ -48,11 +58,13 @@ def delivery_of(
     game: Game, room: Room, public: Update, private_events: Mapping[Seat, Sequence[Event]]
 ) -> Delivery:
     """An update, serialized once for everybody who will get it."""
-    delivery = Delivery(
-        room_id=room.id, number=room.number, public=PlayResponse(update=public).SerializeToString()
-    )
+    response = PlayResponse()
+    response.update.CopyFrom(public)
+    delivery = Delivery(room_id=room.id, number=room.number, public=response.SerializeToString())
+    parts, response = delivery.parts, PlayResponse()
+    own, seating = response.update.own, SettledSeating(room)
     for player_id, seat in holders(room).items():
-        part = PlayResponse()
-        part.update.own.CopyFrom(views.own_part(game, room, seat, private_events.get(seat, ())))
-        delivery.parts.add(player_id=player_id, own=part.SerializeToString())
+        own.Clear()
+        views.show_own(game, seating, seat, own, private_events.get(seat, ()))
+        parts.add(player_id=player_id, own=response.SerializeToString())
     return delivery

@@ -53,6 +53,7 @@ class Keeper:
         "_inbox",
         "_is_broken",
         "_is_gone",
+        "alarm_at",
         "loaded",
         "room_id",
         "task",
@@ -64,6 +65,8 @@ class Keeper:
         self.loaded: LoadedRoom | None = None
         self.watchers: dict[str, None] = {}
         self.task: asyncio.Task[None] | None = None
+        self.alarm_at = 0.0
+        """The earlier of the room's alarm and the one that the clock last heard of."""
         self._host = host
         self._inbox: list[tuple[str, Letter]] = []
         self._is_broken = self._is_gone = False
@@ -89,6 +92,7 @@ class Keeper:
 
     def tell_clock(self) -> None:
         if self.loaded:
+            self.alarm_at = self.loaded.alarm_at()
             self._host.means.herald.tell_clock(self.loaded.header())
 
     def abandon(self) -> None:
@@ -166,7 +170,12 @@ class Keeper:
 
     async def _handle(self, loaded: LoadedRoom, sender: str, letter: Letter) -> None:
         if isinstance(letter, Order):
-            await self._take(loaded, sender, letter)
+            herald = self._host.means.herald
+            herald.begin_order()
+            try:
+                await self._take(loaded, sender, letter)
+            finally:
+                herald.end_order()
         elif isinstance(letter, Tick):
             await loaded.tick(letter)
             self.tell_clock()
@@ -183,6 +192,7 @@ class Keeper:
         log.debug("command", room=self.room_id, command=order.command.id, sender=sender)
         self._host.means.herald.answer(sender, order, answer)
         if loaded.room.epoch == epoch:
+            self.alarm_at = min(self.alarm_at, loaded.alarm_at())
             self._host.tell_clock_soon(self)
         else:
             self.tell_clock()

@@ -20,11 +20,11 @@ from roundtrip.table import step, views
 from roundtrip.table.answers import recall, remember
 from roundtrip.table.draft import Draft
 from roundtrip.table.seating import seat_of
-from roundtrip.table.timing import has_ended
+from roundtrip.table.timing import has_ended, next_alarm_ms
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.mesh_pb2 import Delivery
 from roundtrip.v1.room_pb2 import Header, Record, Room, Tick
-from roundtrip.v1.table_pb2 import Answer, Command, Update
+from roundtrip.v1.table_pb2 import PHASE_RUNNING, Answer, Command, Update
 
 log = structlog.get_logger()
 
@@ -71,6 +71,14 @@ class LoadedRoom:
 
     def header(self) -> Header:
         return views.header(self.game, self.room, self._elapsed_ms())
+
+    def alarm_at(self) -> float:
+        """By the engine's own time. Long past, for a game that is not running."""
+        room = self.room
+        if room.phase != PHASE_RUNNING:
+            return float("-inf")
+        left_ms = next_alarm_ms(self.game, room) - room.time_ms
+        return self._stepped_at + left_ms / 1000 / self._means.time_scale
 
     def snapshot(self) -> Delivery:
         return delivery_of(self.game, self.room, self._view(), {})

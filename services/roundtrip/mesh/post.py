@@ -1,7 +1,8 @@
 """Parcels between replicas: gathered for a window, numbered, and checked for gaps.
 
 Waking a process costs more than handling a move, so a replica sends at most one round of parcels
-a window. When it is quiet the window has long passed, and a letter leaves at once.
+a window. When it is quiet the window has long passed, and a letter leaves at once. After a round
+of very few letters it waits only part of the window, since there is little to gather.
 """
 
 import asyncio
@@ -12,6 +13,7 @@ from roundtrip.v1.mesh_pb2 import Parcel
 
 _MOST_LETTERS = 128
 """Keeps a parcel of the largest updates under the 1 MiB that NATS takes."""
+_LETTERS_WORTH_A_WINDOW = 4
 
 
 class Arrival(Enum):
@@ -34,8 +36,8 @@ class Post:
         self._window_s = window_s
         self._gathering: dict[str, Parcel] = {}
         self._letters = 0
-        self._timer: asyncio.TimerHandle | None = None
-        self._flushed_at = float("-inf")
+        self._timer: asyncio.Handle | None = None
+        self._next_round_at = float("-inf")
         self._number = 0
         self._last_sent: dict[str, int] = {}
         self._last_received: dict[str, int] = {}
@@ -46,7 +48,7 @@ class Post:
             self.flush()
         self._letters += 1
         if self._timer is None:
-            wait = max(0, self._flushed_at + self._window_s - self._now())
+            wait = max(0, self._next_round_at - self._now())
             self._timer = asyncio.get_running_loop().call_later(wait, self.flush)
         parcel = self._gathering.get(receiver)
         if parcel is None:
@@ -57,9 +59,17 @@ class Post:
         if self._timer:
             self._timer.cancel()
         gathered, self._gathering = self._gathering, {}
-        self._timer, self._letters, self._flushed_at = None, 0, self._now()
+        share = min(1, self._letters / _LETTERS_WORTH_A_WINDOW)
+        self._timer, self._letters = None, 0
+        self._next_round_at = self._now() + self._window_s * share
         for receiver, parcel in gathered.items():
             self._dispatch(receiver, parcel)
+
+    def hurry(self) -> None:
+        """Sends what is gathered as soon as the work in hand is done: no more is coming."""
+        if self._timer:
+            self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_soon(self.flush)
 
     def confirm(self) -> None:
         """Sends each correspondent an empty parcel, so that it notices a last one gone missing."""
