@@ -11,7 +11,7 @@ PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 DATA ?= .data
 
-.PHONY: bench-queue chaos help install page run play test lint generate
+.PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
@@ -40,6 +40,12 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 
 chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
 	@exec $(BIN)/roundtrip chaos $(ARGS)
+
+bench: install ## Measure CPU, latency and memory under load. PEERS=FOLDER adds the peers and ratios.
+	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
+
+bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
+	@exec $(BIN)/python -m benchmarks.soak $(ARGS)
 
 bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits, rating gaps and cost.
 	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
