@@ -1,8 +1,8 @@
 """Watches the headers of its share of the rooms, and ticks until each is as it should be.
 
 Nobody may lose a turn or a seat to our own outage. So before the clock lets a deadline or a hold
-end, it probes the player's gateway (any gateway, for a player who is not connected) and waits for
-the echo. A gateway that has died never echoes; when it lapses, its rooms are recovered.
+end, it probes the player's gateway (every gateway, for a player who is not connected) and waits
+for the echo. A gateway that has died never echoes; when it lapses, its rooms are recovered.
 """
 
 import asyncio
@@ -31,6 +31,8 @@ class _Watched:
     timer: asyncio.TimerHandle | None = None
     outage_epoch: int | None = None
     """Set while the room needs a recovery later than this epoch."""
+    was_blind: bool = False
+    """Since it was last judged, word of a player's return may have gone missing."""
     echoes: dict[str, float] = field(default_factory=dict)
     """For each gateway, when the latest probe that it echoed was sent."""
 
@@ -68,6 +70,7 @@ class Clock(Listener):
         self._reports.review()
         has_gateways = bool(self._reports.gateways)
         for room in list(self.rooms.values()):
+            room.was_blind = True
             if has_gateways and not self._had_gateways:
                 room.outage_epoch = room.header.epoch
             self._examine(room)
@@ -75,6 +78,8 @@ class Clock(Listener):
 
     def missed(self, peer: Peer) -> None:
         self._reports.doubt(peer.name)
+        for room in self.rooms.values() if peer.service == GATEWAY else ():
+            room.was_blind = True
 
     def lapsed(self, peer: Peer) -> None:
         if peer.service != GATEWAY:
@@ -135,6 +140,13 @@ class Clock(Listener):
     def _judge(self, room: _Watched, age_ms: float) -> Tick | None:
         header = room.header
         present = self._reports.present(header.room_id)
+        if room.was_blind:
+            room.was_blind = False
+            # Nobody knows how long such a player has been waiting. Before the first has come,
+            # though, no time has passed.
+            has_returned = (not at.connected and at.player_id in present for at in header.holders)
+            if header.number > 1 and any(has_returned):
+                room.outage_epoch = header.epoch
         if room.outage_epoch is not None:
             connected = [each.seat for each in header.holders if each.player_id in present]
             return Tick(
@@ -147,7 +159,7 @@ class Clock(Listener):
             due_at = room.received_at + due_ms / self._ms_per_s
             gateways = present.get(player_id) or self._reports.gateways
             silent = [each for each in gateways if room.echoes.get(each, due_at - 1) < due_at]
-            if len(silent) < len(gateways) and not (silent and player_id in present):
+            if gateways and not silent:
                 return True
             for gateway in silent:
                 probes = self._node.post.to(gateway).probes

@@ -13,7 +13,7 @@ from roundtrip.gateway.session import Link, Session
 from roundtrip.gateway.tokens import Identity
 from roundtrip.ids import check_id
 from roundtrip.mesh.node import Listener, Node
-from roundtrip.mesh.roster import CLOCK, ENGINE, MATCHMAKING, Peer
+from roundtrip.mesh.roster import CLOCK, ENGINE, GATEWAY, MATCHMAKING, Peer
 from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
@@ -25,6 +25,8 @@ from roundtrip.v1.table_pb2 import Answer, Command, Player
 
 _PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
 _LONGEST_TOKEN_S = 365 * 86_400
+_PARTING_S = 3
+"""How long after another gateway has gone a stall may mean that NATS has split in two."""
 _LARGEST_COMMAND = 2048
 """In bytes. A whole parcel of them must fit in one NATS message."""
 
@@ -52,6 +54,8 @@ class Switchboard(Listener):
         self._orders = Orders(node)
         self._places = Places(node, tasks, fetch_place, self._take_place)
         self._sessions: dict[Session, None] = {}
+        self._maybe_stranded: list[Session] = []
+        self._parted_at = 0.0
 
     # From clients.
 
@@ -132,6 +136,7 @@ class Switchboard(Listener):
 
     def receive(self, parcel: Parcel) -> None:
         sender = parcel.sender
+        self.rooms.hear_from(sender)
         for delivery in parcel.deliveries:
             self.rooms.deliver(sender, delivery)
         for receipt in parcel.receipts:
@@ -159,7 +164,9 @@ class Switchboard(Listener):
             self._places.refresh_waiting()
 
     def lapsed(self, peer: Peer) -> None:
-        if peer.service == MATCHMAKING:
+        if peer.service == GATEWAY:
+            self._maybe_stranded, self._parted_at = list(self._sessions), self._node.now()
+        elif peer.service == MATCHMAKING:
             self._places.refresh_waiting()
 
     def reshare(self) -> None:
@@ -172,6 +179,12 @@ class Switchboard(Listener):
     def beat(self) -> None:
         self.rooms.beat()
         self._orders.repeat(overdue_only=True)
+        # Their games may be going on without them, on the other gateway's side.
+        if self._node.now() - self._parted_at > _PARTING_S:
+            self._maybe_stranded = []
+        for session in self._maybe_stranded:
+            if self.rooms.is_stalled(session.room_id):
+                self.dismiss(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
 
     def _greet(self, session: Session, hello: PlayRequest.Hello) -> None:
         identity = self._identify(hello.token)
