@@ -11,7 +11,7 @@ PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 DATA ?= .data
 
-.PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate
+.PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate simulate
 
 help: ## List these targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
@@ -29,6 +29,9 @@ play: install ## Play in this terminal.
 test: install page ## Run the tests.
 	@scripts/require.sh browser
 	$(BIN)/pytest $(ARGS)
+
+simulate: install ## Check the services under faults, on simulated time.
+	@exec $(BIN)/roundtrip simulate $(ARGS)
 
 lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generated code.
 	$(BIN)/ruff check

@@ -16,6 +16,7 @@ COMMANDS = (
     "arena",
     "tune",
     "load",
+    "simulate",
     "chaos",
 )
 """Each is a function of that name, or a Typer called so, in the module of that name."""

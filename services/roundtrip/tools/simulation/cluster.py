@@ -1,0 +1,153 @@
+"""The replicas: each service's own logic, put together as its `main` does, on a machine."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+from roundtrip.bots.bench import Bench
+from roundtrip.bots.runner import Runner
+from roundtrip.clock.clock import Clock
+from roundtrip.engine.desk import Desk
+from roundtrip.engine.engine import Engine
+from roundtrip.engine.shelf import Shelf
+from roundtrip.games.game import Game
+from roundtrip.gateway.chat import Chat
+from roundtrip.gateway.limits import Limits
+from roundtrip.gateway.switchboard import Switchboard
+from roundtrip.gateway.tokens import Identity
+from roundtrip.mesh.node import Node
+from roundtrip.mesh.roster import BOTS, CLOCK, ENGINE, GATEWAY, Peer
+from roundtrip.runtime.settings import Settings
+from roundtrip.runtime.tasks import Tasks
+from roundtrip.tools.simulation.network import Network, Socket
+from roundtrip.tools.simulation.scenario import built_in_games
+from roundtrip.tools.simulation.store import RemoteStore, Store
+from roundtrip.tools.simulation.timeline import Machine, Timeline
+from roundtrip.v1.games_pb2 import Board
+from roundtrip.v1.gateway_pb2 import ChatLine
+from roundtrip.v1.matchmaking_pb2 import Place
+from roundtrip.v1.table_pb2 import Player
+
+SERVICES = (GATEWAY, ENGINE, CLOCK, BOTS)
+_MOST_DRIFT = 0.05
+
+
+@dataclass(eq=False)
+class Replica:
+    service: str
+    machine: Machine
+    node: Node
+    desk: Desk | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        """What a health check would find."""
+        return self.node.serving and not self.machine.is_frozen
+
+
+class Cluster:
+    def __init__(
+        self,
+        timeline: Timeline,
+        random: Random,
+        network: Network,
+        store: Store,
+        settings: Settings,
+        games: Sequence[Game],
+    ) -> None:
+        self.replicas: list[Replica] = []
+        """Those that are alive."""
+        self.on_death: list[Callable[[Replica], None]] = []
+        self._timeline = timeline
+        self._random = random
+        self._network = network
+        self._store = store
+        self._settings = settings
+        self._games = games
+        self._numbers = itertools.count(1)
+
+    def ready(self, service: str) -> list[Replica]:
+        return [each for each in self.replicas if each.service == service and each.is_ready]
+
+    def start(self, service: str) -> None:
+        name, random = f"{service}-{next(self._numbers)}", self._random
+        rate = 1 + random.uniform(-_MOST_DRIFT, _MOST_DRIFT)
+        machine = Machine(self._timeline, name, random.uniform(0, 100_000), rate)
+        wire = Socket(self._network, name)
+        node = Node(Peer(name, service, ""), wire, machine.time, self._settings)
+        replica = Replica(service, machine, node)
+        self.replicas.append(replica)
+        self._timeline.note(f"{name} starts")
+        machine.perform(self._equip, replica)
+        self._network.attach(machine, node)
+        machine.create_task(node.run())
+
+    def kill(self, replica: Replica) -> None:
+        if replica in self.replicas:
+            self._timeline.note(f"{replica.node.name} ends")
+            self.replicas.remove(replica)
+            self._network.detach(replica.node.name)
+            replica.machine.kill()
+            for tell in self.on_death:
+                tell(replica)
+
+    def stop(self, replica: Replica) -> None:
+        """As on SIGTERM."""
+
+        async def hand_over() -> None:
+            if isinstance(replica.node.listener, Engine):
+                await replica.node.listener.finish()
+            replica.node.leave()
+            self._timeline.after(0, self.kill, replica)
+
+        replica.machine.create_task(hand_over())
+
+    def _equip(self, replica: Replica) -> None:
+        node, settings, tasks = replica.node, self._settings, Tasks()
+        if replica.service == ENGINE:
+            storage = RemoteStore(self._store, self._network, self._timeline, replica.machine)
+            shelf = Shelf(storage, self._games)
+            engine = node.listener = Engine(node, storage, shelf, settings.time_scale)
+            replica.desk = Desk(node, storage, shelf)
+            tasks.spawn(engine.sweep())
+        elif replica.service == CLOCK:
+            node.listener = Clock(node, settings.time_scale)
+        elif replica.service == BOTS:
+            random = Random(self._random.random())
+            node.listener = Runner(node, tasks, _bench(), random, settings.time_scale)
+        else:
+            node.listener = Switchboard(
+                node,
+                settings,
+                tasks,
+                limits=Limits(settings, node.now),
+                chat=Chat(_NoChat(), tasks, settings.max_chat_length),
+                identify=lambda token: Identity(Player(id=token), math.inf, is_guest=True),
+                fetch_place=_no_place,
+            )
+
+
+@functools.cache
+def _bench() -> Bench:
+    """Bots remember nothing and are slow to make, so all runs share them."""
+
+    async def fetch_board(board_hash: str) -> Board:
+        return next(game.board for game in built_in_games() if game.board.hash == board_hash)
+
+    return Bench(fetch_board)
+
+
+async def _no_place(_: Player) -> Place:
+    """There is no matchmaking here: clients name their rooms."""
+    return Place()
+
+
+class _NoChat:
+    async def append(self, room_id: str, line: ChatLine) -> None:
+        pass
+
+    async def recent(self, room_id: str) -> list[ChatLine]:
+        return []

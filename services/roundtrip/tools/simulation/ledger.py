@@ -1,0 +1,149 @@
+"""Every record that one room ever had, and the promises that are checked against them."""
+
+import math
+import zlib
+
+from roundtrip.refusal import code_name
+from roundtrip.table.seating import seat_of
+from roundtrip.table.timing import has_ended
+from roundtrip.tools.simulation.store import Store
+from roundtrip.tools.simulation.timeline import Timeline
+from roundtrip.v1.room_pb2 import Archive, Record, Room
+from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, Answer, Event, Update
+
+
+class Ledger:
+    def __init__(self, timeline: Timeline, room_id: str) -> None:
+        self.room_id = room_id
+        self.room = Room()
+        self.updates: list[Update] = []
+        self.bots_answer_from = math.inf
+        """When the time comes from which no bot may let a prompt run out."""
+        self._timeline = timeline
+        self._taken: dict[str, int] = {}
+        self._answers: dict[str, Answer] = {}
+        self._excused_to_prompt: dict[str, float] = {}
+        self._excused_seats: set[str] = set()
+
+    def excuse_turns(self, player_id: str) -> None:
+        """The player has chosen not to answer."""
+        self._excused_to_prompt[player_id] = math.inf
+
+    def end_excuse(self, player_id: str) -> None:
+        """The player is back, perhaps too late for the open prompt."""
+        self._excused_to_prompt[player_id] = self.room.prompt.id
+
+    def excuse_seat(self, player_id: str) -> None:
+        """The player has chosen to stay away for about as long as a hold, or longer."""
+        self._excused_seats.add(player_id)
+
+    def check_record(self, data: bytes) -> None:
+        record = Record.FromString(data)
+        before, self.room = self.room, record.room
+        if record.room.number != before.number + bool(record.update):
+            self._fail(f"record {record.room.number} was stored after {before.number}")
+        if not record.update:
+            return
+        update = Update.FromString(record.update)
+        self.updates.append(update)
+        kinds = [event.WhichOneof("kind") or "" for event in update.events]
+        prompt = update.table.prompt
+        self._timeline.note(
+            f"{self.room_id} stores {update.number}: {' '.join(kinds)}; "
+            f"P{prompt.seat} has {prompt.left_ms} ms for prompt {prompt.id}"
+        )
+        remembered = (each for seat in record.room.seats for each in seat.answers[-1:])
+        taken = [each.command_id for each in remembered if each.update == update.number]
+        for kind, event in zip(kinds, update.events, strict=True):
+            if kind == "answered":
+                taken.append(event.answered.command_id)
+            elif kind == "timed_out":
+                self._check_default(before, event.timed_out)
+            elif kind == "hold_ended":
+                self._check_lost_seat(event.hold_ended.seat)
+        for command_id in taken:
+            self._check_taken(command_id, update.number)
+
+    def check_told(self, number: int) -> None:
+        """An engine has spoken of this update."""
+        if number > len(self.updates):
+            self._fail(f"update {number} was told before it was stored")
+
+    def check_seen(self, player_id: str, seen: Update) -> None:
+        self.check_told(seen.number)
+        if seen.own.seat not in (0, seat_of(self.room, player_id)):
+            self._fail(f"{player_id} saw another seat's part")
+        if seen.number <= len(self.updates):
+            stored = self.updates[seen.number - 1]
+            if _public(seen, seen.snapshot) != _public(stored, seen.snapshot):
+                self._fail(f"{player_id} saw an update {seen.number} that is not the log's")
+
+    def check_answer(self, player_id: str, answer: Answer) -> None:
+        command_id = answer.command_id
+        self._timeline.note(f"{player_id} has for {command_id}: {_outcome(answer)}")
+        first = self._answers.setdefault(command_id, answer)
+        if answer != first:
+            self._fail(f"{command_id} had {_outcome(first)}, and then {_outcome(answer)}")
+        elif answer.update != (taken := self._taken.get(command_id, 0)):
+            self._fail(f"{command_id} had {_outcome(answer)}, but the log has it at {taken}")
+
+    def is_put_away(self, store: Store) -> bool:
+        return has_ended(self.room) and len(store.logs.get(self.room_id, ())) <= 1
+
+    def check_end(self, store: Store) -> None:
+        outcomes = [each for each in store.outcomes if each.room_id == self.room_id]
+        if not outcomes or any(each != outcomes[0] for each in outcomes):
+            self._fail("its outcome was not handed over, or in two versions")
+        elif outcomes[0].result != self.updates[-1].table.result:
+            self._fail("the result that was handed over is not the one that was shown")
+        archived: list[Update] = []
+        page, more = 0, True
+        while more and (data := store.archives.get((self.room_id, page))):
+            archive = Archive.FromString(zlib.decompress(data))
+            archived += map(Update.FromString, archive.updates)
+            page, more = page + 1, archive.more
+        if more or archived != self.updates:
+            self._fail("its archive is not its log")
+
+    def _check_taken(self, command_id: str, number: int) -> None:
+        if (first := self._taken.setdefault(command_id, number)) != number:
+            self._fail(f"{command_id} was applied twice, at {first} and {number}")
+        elif command_id in self._answers:
+            self._fail(f"{command_id} was applied after {_outcome(self._answers[command_id])}")
+
+    def _check_default(self, before: Room, default: Event.TimedOut) -> None:
+        state, player_id = before.seats[default.seat - 1], self._player_in(default.seat)
+        if state.control == CONTROL_HUMAN:
+            if before.prompt.id > self._excused_to_prompt.get(player_id, 0):
+                self._fail(f"{player_id} lost a turn to an outage, at update {self.room.number}")
+        elif self._timeline.now > self.bots_answer_from:
+            who = "bot" if state.control == CONTROL_BOT else "stand-in"
+            self._fail(f"a {who} let its prompt run out, at update {self.room.number}")
+
+    def _check_lost_seat(self, seat: int) -> None:
+        if (player_id := self._player_in(seat)) not in self._excused_seats:
+            self._fail(f"{player_id} lost a seat to an outage, at update {self.room.number}")
+
+    def _player_in(self, seat: int) -> str:
+        return self.room.setup.plan.occupants[seat - 1].player.id
+
+    def _fail(self, text: str) -> None:
+        self._timeline.fail(f"{self.room_id}: {text}")
+
+
+def _public(update: Update, as_snapshot: bool) -> Update:
+    """What everybody gets. A snapshot has no events, and its times have run on."""
+    public = Update(number=update.number, table=update.table, game=update.game)
+    if not as_snapshot:
+        public.events.extend(update.events)
+        return public
+    table = public.table
+    table.time_ms = table.prompt.left_ms = 0
+    table.prompt.turn_left_ms = table.prompt.allowance_left_ms = 0
+    for seat in table.seats:
+        seat.hold_left_ms = 0
+    return public
+
+
+def _outcome(answer: Answer) -> str:
+    return f"update {answer.update}" if answer.update else code_name(answer.refusal.code)

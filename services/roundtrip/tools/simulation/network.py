@@ -1,0 +1,94 @@
+"""What NATS does for the replicas, and what it may do to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from roundtrip.mesh.node import Node
+from roundtrip.tools.simulation.timeline import Machine, Timeline
+
+STORE = "store"
+"""The store's name, as an end of a path."""
+
+Paths = Callable[[str, str], bool]
+"""Whether a fault lies between this sender and this receiver."""
+
+
+@dataclass(frozen=True, eq=False)
+class Weather:
+    """The chances that a message on some paths is lost, late or doubled."""
+
+    paths: Paths
+    lost: float = 0
+    late: float = 0
+    doubled: float = 0
+    latest_s: float = 0
+
+
+class Network:
+    def __init__(
+        self, timeline: Timeline, random: Random, inspect: Callable[[str, str, bytes], None]
+    ) -> None:
+        """`inspect` sees each parcel as it leaves, with its sender and its receiver."""
+        self.weather: list[Weather] = []
+        self.latency_s = random.choice((0.0005, 0.002, 0.01))
+        self._timeline = timeline
+        self._random = random
+        self._inspect = inspect
+        self._nodes: dict[str, tuple[Machine, Node]] = {}
+
+    def attach(self, machine: Machine, node: Node) -> None:
+        self._nodes[machine.name] = machine, node
+
+    def detach(self, name: str) -> None:
+        self._nodes.pop(name, None)
+
+    def delays(self, sender: str, receiver: str) -> list[float]:
+        """One for each copy of a message that will arrive. Late ones are overtaken."""
+        delays, random = [self.latency_s], self._random.random
+        for weather in self.weather:
+            if weather.paths(sender, receiver):
+                if random() < weather.lost:
+                    return []
+                if random() < weather.late:
+                    delays[0] += weather.latest_s * random() ** 2
+                if random() < weather.doubled:
+                    delays.append(self.latency_s + weather.latest_s * random() ** 2)
+        return delays
+
+    def broadcast(self, sender: str, beat: bytes) -> None:
+        # Beats are most of a run's cost, so those that are on time share one place in the queue.
+        on_time = []
+        for name, (machine, node) in self._nodes.items():
+            for delay_s in self.delays(sender, name) if self.weather else (self.latency_s,):
+                if delay_s == self.latency_s:
+                    on_time.append((machine, node))
+                else:
+                    self._timeline.after(delay_s, node.hear_beat, beat, on=machine)
+        self._timeline.after(self.latency_s, _hear_beat, on_time, beat)
+
+    def send(self, sender: str, receiver: str, parcel: bytes) -> None:
+        self._inspect(sender, receiver, parcel)
+        if receiver in self._nodes:
+            machine, node = self._nodes[receiver]
+            for delay_s in self.delays(sender, receiver):
+                self._timeline.after(delay_s, node.hear_parcel, parcel, on=machine)
+
+
+@dataclass(frozen=True)
+class Socket:
+    """One replica's Wire."""
+
+    network: Network
+    name: str
+
+    def broadcast(self, beat: bytes) -> None:
+        self.network.broadcast(self.name, beat)
+
+    def send(self, receiver: str, parcel: bytes) -> None:
+        self.network.send(self.name, receiver, parcel)
+
+
+def _hear_beat(hearers: list[tuple[Machine, Node]], beat: bytes) -> None:
+    for machine, node in hearers:
+        machine.perform(node.hear_beat, beat)

@@ -1,0 +1,141 @@
+"""Outages that seeds seldom hit, staged one at a time. The ledger fails any lost turn or seat."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from roundtrip.engine import loaded
+from roundtrip.table import step
+from roundtrip.table.chance import SEEDED
+from roundtrip.table.draft import Draft
+from roundtrip.tools.simulation.network import Weather
+from roundtrip.tools.simulation.run import World
+from roundtrip.tools.simulation.scenario import Habit, Table, choose_scenario
+from roundtrip.tools.simulation.timeline import Violation
+from roundtrip.v1.table_pb2 import Event, Occupant, Plan, Player
+
+PLAYERS = [f"player-{seat}" for seat in range(1, 5)]
+OUTAGE_S = 20
+
+
+@pytest.fixture(params=range(2))
+def world(request):
+    """Four keen players in mid-game, with prompts of 5 s and holds of 15 s."""
+    random = Random(request.param)
+    scenario = choose_scenario(random)
+    plan = Plan(game="travel", occupants=[Occupant(player=Player(id=each)) for each in PLAYERS])
+    table = Table("staged-room", plan, bytes(32), 0, dict.fromkeys(PLAYERS, Habit.KEEN))
+    settings = scenario.settings.model_copy(update={"time_scale": 4})
+    scenario = replace(scenario, settings=settings, tables=[table], storm_s=OUTAGE_S + 1)
+    world = World(random, scenario)
+    with world.running():
+        world.timeline.run_until(2)
+        yield world
+
+
+def lose_parcels(world, is_lost):
+    """For the length of the outage. Beats get through, so every replica looks well."""
+    send, ends_at = world.network.send, world.timeline.now + OUTAGE_S
+
+    def send_or_lose(sender, receiver, data):
+        if world.timeline.now > ends_at or not is_lost(sender, receiver):
+            send(sender, receiver, data)
+
+    world.network.send = send_or_lose
+
+
+def crash_every_gateway(world):
+    for gateway in world.cluster.ready("gateway"):
+        world.cluster.kill(gateway)
+    world.timeline.after(OUTAGE_S, world.cluster.start, "gateway")
+
+
+def lose_updates(world):
+    lose_parcels(world, lambda sender, receiver: "engine" in sender and "gateway" in receiver)
+
+
+def block(world, paths):
+    weather = Weather(paths, lost=1)
+    world.network.weather.append(weather)
+    world.timeline.after(OUTAGE_S, world.network.weather.remove, weather)
+
+
+def part_the_engines(world):
+    block(world, lambda one, other: one != other and "engine" in one and "engine" in other)
+
+
+def remove_the_fence(monkeypatch):
+    store = loaded.LoadedRoom._store
+
+    async def store_after_whatever_is_last(self, room, *arguments):
+        self._sequence, _ = await self._means.storage.last(room.id)
+        await store(self, room, *arguments)
+
+    monkeypatch.setattr(loaded.LoadedRoom, "_store", store_after_whatever_is_last)
+
+
+def remove_recovery(monkeypatch):
+    """A recovery still begins an epoch, as the clock waits for that, but it remedies nothing."""
+    apply_tick = step.apply_tick
+
+    def only_in_name(game, room, elapsed_ms=0):
+        draft = Draft(game, room, elapsed_ms, SEEDED)
+        draft.room.epoch = draft.room.recovered_epoch = room.epoch + 1
+        draft.events.append(Event(recovered=Event.Plain()))
+        return draft
+
+    def count_the_outage(game, room, elapsed_ms, tick):
+        monkeypatch.setattr(step, "recover", lambda *_: only_in_name(game, room, elapsed_ms))
+        draft = apply_tick(game, room, elapsed_ms, tick)
+        monkeypatch.setattr(step, "recover", only_in_name)
+        return draft
+
+    async def recover(self):
+        await self._commit(only_in_name(self.game, self.room, self._elapsed_ms()))
+
+    monkeypatch.setattr(step, "apply_tick", count_the_outage)
+    monkeypatch.setattr(loaded.LoadedRoom, "recover", recover)
+
+
+def test_nothing_is_lost_while_every_gateway_is_away(world):
+    crash_every_gateway(world)
+    world.play_out()
+
+
+def test_no_turn_is_lost_while_gateways_miss_updates_without_knowing(world):
+    lose_updates(world)
+    world.play_out()
+
+
+def test_the_same_outage_fails_without_recovery(world, monkeypatch):
+    remove_recovery(monkeypatch)
+    lose_updates(world)
+    with pytest.raises(Violation, match="lost a turn to an outage"):
+        world.play_out()
+
+
+def test_two_owners_do_no_harm(world):
+    part_the_engines(world)
+    world.play_out()
+
+
+def test_two_owners_fail_without_the_fence(world, monkeypatch):
+    remove_the_fence(monkeypatch)
+    part_the_engines(world)
+    with pytest.raises(Violation, match="was stored after"):
+        world.play_out()
+
+
+def test_no_seat_is_lost_while_the_clock_misses_a_players_return(world):
+    client = world.clients[0]
+    (other,) = (each for each in world.cluster.ready("gateway") if each is not client.gateway)
+    lose_parcels(world, lambda sender, receiver: sender == other.node.name and "clock" in receiver)
+    client.lose_connection()
+    world.play_out()
+
+
+def test_no_turn_is_lost_behind_a_gateway_that_a_partition_has_left_alone(world):
+    gateway = world.clients[0].gateway.node.name
+    block(world, lambda one, other: (one == gateway) != (other == gateway))
+    world.play_out()
