@@ -8,7 +8,6 @@ import asyncio
 import contextlib
 import functools
 import ssl
-from collections.abc import Callable
 from typing import Protocol
 
 import grpc
@@ -68,6 +67,8 @@ async def open_line(transport: Transport, target: Target, ear: Ear) -> Line:
         )
     except (OSError, picows.WSError) as error:
         raise LineDown(f"no WebSocket at {target.address}: {error}") from None
+    if not line.was_opened:  # picows returns as usual if the peer hangs up on the handshake.
+        raise LineDown(f"no WebSocket at {target.address}: is that the page's port, and TLS right?")
     return line
 
 
@@ -79,6 +80,7 @@ def _tls(target: Target) -> ssl.SSLContext:
 class _SocketLine(picows.WSListener):
     def __init__(self, ear: Ear) -> None:
         super().__init__()
+        self.was_opened = False
         self._ear: Ear | None = ear
         self._reply: asyncio.Future[SocketResponse.Reply | None] | None = None
         self._fragments = b""
@@ -101,7 +103,7 @@ class _SocketLine(picows.WSListener):
         self._transport.disconnect(graceful=False)
 
     def on_ws_connected(self, transport: picows.WSTransport) -> None:
-        self._transport = transport
+        self._transport, self.was_opened = transport, True
 
     def on_ws_frame(self, transport: picows.WSTransport, frame: picows.WSFrame) -> None:
         if frame.msg_type not in (picows.WSMsgType.BINARY, picows.WSMsgType.CONTINUATION):
@@ -117,7 +119,7 @@ class _SocketLine(picows.WSListener):
 
     def on_ws_disconnected(self, transport: picows.WSTransport) -> None:
         self._answer(None)
-        if self._ear:
+        if self._ear and self.was_opened:
             self._ear.fail(LineDown("the gateway closed a connection"))
 
     def _answer(self, reply: SocketResponse.Reply | None) -> None:
@@ -144,8 +146,7 @@ class _GrpcLine:
         self._reader: asyncio.Task[None] | None = None
 
     async def call(self, method: str, request: bytes, token: str) -> bytes:
-        send: Callable[..., grpc.aio.UnaryUnaryCall[bytes, bytes]]
-        send = self._channel.unary_unary(method)
+        send: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(method)
         try:
             return await send(request, metadata=(self._key, ("authorization", f"Bearer {token}")))
         except grpc.aio.AioRpcError as error:

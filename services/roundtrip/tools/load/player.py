@@ -1,5 +1,6 @@
 """A guest of the load test: its connection, and the latest that it has heard."""
 
+from collections import deque
 from typing import Protocol, TypeVar
 
 from google.protobuf.message import Message
@@ -16,6 +17,9 @@ from roundtrip.v1.gateway_pb2 import (
 from roundtrip.v1.table_pb2 import Answer, Update
 
 Response = TypeVar("Response", bound=Message)
+
+_CHAT_LINES_KEPT = 64
+"""More than the earlier lines that a new stream is sent, which may come after the latest."""
 
 
 class Company(Protocol):
@@ -36,7 +40,7 @@ class Player:
         self.number = 0
         """Of `update`, and quicker to read."""
         self.answer: Answer | None = None
-        self.chat_line_id = ""
+        self.chat_line_ids: deque[str] = deque(maxlen=_CHAT_LINES_KEPT)
         self.time_scale = 1.0
         self._transport = transport
         self._target = target
@@ -78,8 +82,8 @@ class Player:
                 self.answer = response.answer
             case "welcome":
                 self.time_scale = response.welcome.time_scale
-            case "chat" if response.chat.lines:
-                self.chat_line_id = response.chat.lines[-1].say.id
+            case "chat":
+                self.chat_line_ids.extend(line.say.id for line in response.chat.lines)
             case "stalled":
                 self._company.count_error("a room was out of reach")
             case "unfollowed":

@@ -84,8 +84,8 @@ class Room:
             await player.disconnect()
 
     def notice(self) -> None:
-        if self._waiter and not self._waiter.done() and (self._error or self._is_awaited()):
-            self._waiter.set_result(None)
+        if self._waiter and (self._error or self._is_awaited()):
+            self._wake()
 
     def fail(self, error: Exception) -> None:
         self._error = self._error or error
@@ -197,7 +197,7 @@ class Room:
     async def _chat(self, speaker: Player) -> None:
         say = Say(id=new_id(), text="Good luck, everybody!")
         await speaker.send(PlayRequest(say=say))
-        await self._until(lambda: all(each.chat_line_id == say.id for each in self._players))
+        await self._until(lambda: all(say.id in each.chat_line_ids for each in self._players))
         self._hall.tally.chat_lines += 1
 
     async def _reconnect(self, player: Player) -> None:
@@ -225,9 +225,16 @@ class Room:
             loop = asyncio.get_running_loop()
             waiter = self._waiter = loop.create_future()
             self._is_awaited = is_so
-            timer = loop.call_later(most_s, lambda: waiter.done() or waiter.set_result(None))
-            await waiter
-            timer.cancel()
+            timer = loop.call_later(most_s, self._wake)
+            try:
+                await waiter
+            finally:
+                timer.cancel()
         if self._error:
             raise self._error
         return bool(is_so())
+
+    def _wake(self) -> None:
+        waiter, self._waiter = self._waiter, None
+        if waiter and not waiter.done():
+            waiter.set_result(None)
