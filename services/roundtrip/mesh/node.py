@@ -29,6 +29,8 @@ BEAT_S = 0.5
 LAPSE_S = 3.0
 _CUT_OFF_S = 2.0
 """Shorter than a lapse, so that a replica gives up its rooms before another takes them."""
+_EARLY_S = 0.01
+"""A timer may ring this much before its time."""
 _LISTEN_S = 0.6
 """Long enough to have heard every other replica before taking a share."""
 
@@ -99,7 +101,7 @@ class Node:
                     f"{self._mismatch.replica} has {self._mismatch.partitions}."
                 )
             self._pulse()
-            await asyncio.sleep(BEAT_S if self.serving else _LISTEN_S / 4)
+            await asyncio.sleep(self._until_next_beat() if self.serving else _LISTEN_S / 4)
 
     def leave(self) -> None:
         """Sends what is gathered and hands this replica's share to the others, for good."""
@@ -147,6 +149,10 @@ class Node:
         elif not self._left and self._listened_enough(now):
             self._start_serving()
         self._announce()
+
+    def _until_next_beat(self) -> float:
+        """Replicas on one machine beat together, so each wakes once for all the beats."""
+        return BEAT_S + _EARLY_S - (self.now() + _EARLY_S) % BEAT_S
 
     def _listened_enough(self, now: float) -> bool:
         return self._listening_since is not None and now - self._listening_since >= _LISTEN_S
