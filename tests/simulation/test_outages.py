@@ -9,6 +9,7 @@ from roundtrip.engine import loaded
 from roundtrip.table import step
 from roundtrip.table.chance import SEEDED
 from roundtrip.table.draft import Draft
+from roundtrip.tools.simulation.ledger import Ledger
 from roundtrip.tools.simulation.network import Weather
 from roundtrip.tools.simulation.run import World
 from roundtrip.tools.simulation.scenario import Habit, Table, choose_scenario
@@ -77,7 +78,7 @@ def remove_the_fence(monkeypatch):
 
 def remove_recovery(monkeypatch):
     """A recovery still begins an epoch, as the clock waits for that, but it remedies nothing."""
-    apply_tick = step.apply_tick
+    apply_tick, check, stored_at = step.apply_tick, Ledger.check_record, {}
 
     def only_in_name(game, room, elapsed_ms=0):
         draft = Draft(game, room, elapsed_ms, SEEDED)
@@ -91,9 +92,17 @@ def remove_recovery(monkeypatch):
         monkeypatch.setattr(step, "recover", only_in_name)
         return draft
 
-    async def recover(self):
-        await self._commit(only_in_name(self.game, self.room, self._elapsed_ms()))
+    def check_record(self, data):
+        stored_at[self.room_id] = self._timeline, self._timeline.now
+        check(self, data)
 
+    async def recover(self):
+        # A room that has just been read would otherwise go on from the time of its last record.
+        timeline, since = stored_at.get(self.room.id, (None, 0))
+        outage_ms = int((timeline.now - since) * 1000 * self._means.time_scale) if timeline else 0
+        await self._commit(only_in_name(self.game, self.room, max(outage_ms, self._elapsed_ms())))
+
+    monkeypatch.setattr(Ledger, "check_record", check_record)
     monkeypatch.setattr(step, "apply_tick", count_the_outage)
     monkeypatch.setattr(loaded.LoadedRoom, "recover", recover)
 
