@@ -148,3 +148,16 @@ def test_no_turn_is_lost_behind_a_gateway_that_a_partition_has_left_alone(world)
     gateway = world.clients[0].gateway.node.name
     block(world, lambda one, other: (one == gateway) != (other == gateway))
     world.play_out()
+
+
+def test_nor_behind_one_that_never_heard_of_the_gateway_on_the_other_side(world):
+    stranded = world.clients[0].gateway
+    (other,) = (each for each in world.cluster.ready("gateway") if each is not stranded)
+    world.cluster.stop(other)
+    world.timeline.run_until(world.timeline.now + 1)
+    name = stranded.node.name
+    block(world, lambda one, other: (one == name) != (other == name))
+    world.cluster.start("gateway")
+    world.timeline.run_until(world.timeline.now + 7)
+    assert all(client.gateway is not stranded for client in world.clients)
+    world.play_out()

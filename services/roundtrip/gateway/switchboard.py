@@ -26,7 +26,7 @@ from roundtrip.v1.table_pb2 import Answer, Command, Player
 _PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
 _LONGEST_TOKEN_S = 365 * 86_400
 _PARTING_S = 3
-"""How long after another gateway has gone a stall may mean that NATS has split in two."""
+"""How long after a gateway or a clock has gone a stall may mean that NATS has split in two."""
 _LARGEST_COMMAND = 2048
 """In bytes. A whole parcel of them must fit in one NATS message."""
 
@@ -164,7 +164,7 @@ class Switchboard(Listener):
             self._places.refresh_waiting()
 
     def lapsed(self, peer: Peer) -> None:
-        if peer.service == GATEWAY:
+        if peer.service in (GATEWAY, CLOCK):
             self._maybe_stranded, self._parted_at = list(self._sessions), self._node.now()
         elif peer.service == MATCHMAKING:
             self._places.refresh_waiting()
@@ -179,7 +179,7 @@ class Switchboard(Listener):
     def beat(self) -> None:
         self.rooms.beat()
         self._orders.repeat(overdue_only=True)
-        # Their games may be going on without them, on the other gateway's side.
+        # Their games may be going on without them, on the other side.
         if self._node.now() - self._parted_at > _PARTING_S:
             self._maybe_stranded = []
         for session in self._maybe_stranded:
