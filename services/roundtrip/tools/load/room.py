@@ -27,7 +27,7 @@ PATIENCE_S = 30
 """For a connection, a new game, or the next word from a game."""
 _MATCHMAKING = "MatchmakingService"
 _FILLING_AT_ONCE = 16
-_WAITING_PERIOD_S = 10
+_WAITING_PERIOD_S = 14
 """Between a room's moves while others are being filled, so that no prompt runs out."""
 _REST_S = 1
 
