@@ -60,6 +60,7 @@ class Socket(picows.WSListener):
         super().__init__()
         self.frames = []
         self.is_closed = False
+        self._stirred = asyncio.Event()
 
     @classmethod
     async def open(cls, address, **headers):
@@ -72,9 +73,18 @@ class Socket(picows.WSListener):
     def on_ws_frame(self, transport, frame):
         if frame.msg_type == WSMsgType.BINARY:
             self.frames.append(frame.get_payload_as_bytes())
+            self._stirred.set()
 
     def on_ws_disconnected(self, transport):
         self.is_closed = True
+        self._stirred.set()
+
+    async def until(self, look):
+        async with asyncio.timeout(30):
+            while not (found := look()):
+                self._stirred.clear()
+                await self._stirred.wait()
+        return found
 
     def send(self, **kind):
         self.send_bytes(SocketRequest(play=PlayRequest(**kind)).SerializeToString())
@@ -91,7 +101,7 @@ class Socket(picows.WSListener):
 
     async def next(self, kind):
         """The latest message of a kind, once there is one."""
-        return (await eventually(lambda: self.heard(kind)))[-1]
+        return (await self.until(lambda: self.heard(kind)))[-1]
 
     async def call(self, method, request, token=""):
         call = SocketRequest.Call(
@@ -106,7 +116,7 @@ class Socket(picows.WSListener):
             replies = (SocketResponse.FromString(frame).reply for frame in self.frames)
             return [reply for reply in replies if reply.id == call.id]
 
-        return (await eventually(replies))[0]
+        return (await self.until(replies))[0]
 
     def close(self):
         self.transport.disconnect(graceful=False)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import secrets
+import ssl
 import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from roundtrip.mesh.node import Node
 from roundtrip.mesh.roster import Peer
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.settings import listed
 from roundtrip.runtime.tasks import Tasks
 
 log = structlog.get_logger()
@@ -124,7 +126,8 @@ async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]
 
 
 async def _connect(process: Process, name: str) -> Client:
-    client = Client()
+    client, settings = Client(), process.settings
+    authority = settings.nats_ca_file
     last_error = ""
 
     async def report(error: Exception) -> None:
@@ -140,8 +143,11 @@ async def _connect(process: Process, name: str) -> Client:
     try:
         async with asyncio.timeout(_CONNECT_S):
             await client.connect(
-                [url.strip() for url in process.settings.nats.get_secret_value().split(",")],
+                listed(settings.nats.get_secret_value()),
                 name=name,
+                user=settings.nats_user or None,
+                password=settings.nats_password.get_secret_value() or None,
+                tls=ssl.create_default_context(cafile=authority) if authority else None,
                 error_cb=report,
                 closed_cb=closed,
                 max_reconnect_attempts=-1,

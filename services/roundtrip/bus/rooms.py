@@ -38,7 +38,7 @@ class RoomStorage:
         await self._outcomes.declare()
 
     async def watch(self) -> None:
-        await self._store.watch(_ROOMS)
+        await self._store.watch(_ROOMS, _ARCHIVES)
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._store.append(f"{_ROOM}.{room_id}", record, after)

@@ -11,7 +11,8 @@ from nats.aio.client import Client
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
-from roundtrip.runtime.errors import CannotRun, Conflict, StoreUnavailable
+from roundtrip.bus.appender import Appender
+from roundtrip.runtime.errors import CannotRun, Conflict, StoreFull, StoreUnavailable
 
 Result = TypeVar("Result")
 
@@ -19,6 +20,7 @@ TIMEOUT_S = 2.0
 _DECLARE_S = 60
 _WATCH_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
+_NO_SPACE = (10002, 10023, 10077)
 _READ_BATCH = 256
 
 
@@ -29,6 +31,8 @@ def store_errors() -> Iterator[None]:
     except (nats.errors.Error, TimeoutError, OSError) as error:
         if isinstance(error, APIError) and error.err_code in _WRONG_SEQUENCE:
             raise Conflict from None
+        if isinstance(error, APIError) and error.err_code in _NO_SPACE:
+            raise StoreFull(repr(error)) from error
         raise StoreUnavailable(repr(error)) from error
 
 
@@ -37,15 +41,18 @@ class Store:
         self.client = client
         self.replicas = replicas
         self.jetstream = client.jetstream(timeout=TIMEOUT_S)
+        self._appender = Appender(client, TIMEOUT_S)
         self.is_usable = True
+        self.watched_bytes = 0
 
-    async def watch(self, stream: str) -> None:
-        """Runs for ever, keeping `is_usable` true while the stream has a leader that answers."""
+    async def watch(self, *streams: str) -> None:
+        """Runs for ever, noting the streams' size and whether each has a leader that answers."""
         while True:
             try:
                 with store_errors():
-                    cluster = (await self.jetstream.stream_info(stream)).cluster
-                self.is_usable = not cluster or not cluster.replicas or bool(cluster.leader)
+                    infos = [await self.jetstream.stream_info(stream) for stream in streams]
+                self.watched_bytes = sum(info.state.bytes for info in infos)
+                self.is_usable = all(map(_has_leader, infos))
             except StoreUnavailable:
                 self.is_usable = False
             await asyncio.sleep(_WATCH_S)
@@ -81,7 +88,7 @@ class Store:
         """
         fence = None if after is None else {"Nats-Expected-Last-Subject-Sequence": str(after)}
         with store_errors():
-            return (await self.jetstream.publish(subject, data, headers=fence)).seq
+            return await self._appender.append(subject, data, fence)
 
     async def last(self, stream: str, subject: str) -> tuple[int, bytes] | None:
         """A subject's last message and its sequence, from the leader, so never a stale one."""
@@ -127,3 +134,7 @@ class Store:
     async def purge(self, stream: str, subject: str, keep: int = 0) -> None:
         with store_errors():
             await self.jetstream.purge_stream(stream, subject=subject, keep=keep or None)
+
+
+def _has_leader(info: api.StreamInfo) -> bool:
+    return not info.cluster or not info.cluster.replicas or bool(info.cluster.leader)

@@ -3,7 +3,7 @@
 import contextlib
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import structlog
 
@@ -14,7 +14,7 @@ from roundtrip.ids import check_id
 from roundtrip.mesh.node import Node
 from roundtrip.mesh.roster import ENGINE
 from roundtrip.refusal import Refused
-from roundtrip.runtime.errors import Conflict
+from roundtrip.runtime.errors import Conflict, StoreFull
 from roundtrip.table import views
 from roundtrip.table.chance import SEED_BYTES
 from roundtrip.table.opening import begin, lay_out
@@ -28,10 +28,13 @@ log = structlog.get_logger()
 
 
 class Desk:
-    def __init__(self, node: Node, storage: Storage, shelf: Shelf) -> None:
+    def __init__(
+        self, node: Node, storage: Storage, shelf: Shelf, is_full: Callable[[], bool] = bool
+    ) -> None:
         self.shelf = shelf
         self._node = node
         self._storage = storage
+        self._is_full = is_full
 
     async def create_room(self, room_id: str, plan: Plan, seed: bytes | None = None) -> None:
         check_id(room_id, "room_id")
@@ -40,10 +43,18 @@ class Desk:
         # Once a finished room's log is dropped, its archive is what stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
             return
+        # The repeat of a create that succeeded is never refused.
+        if self._is_full() and not await self._storage.last(room_id):
+            raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
         update = views.public_update(game, draft.room, draft.events).SerializeToString()
-        with contextlib.suppress(Conflict):
+        try:
             await self._storage.append(room_id, write_record(draft.room, update), after=0)
             log.info("room created", room=room_id, game=plan.game)
+        except Conflict:
+            pass
+        except StoreFull:
+            if not await self._storage.last(room_id):
+                raise Refused(codes.REFUSAL_CODE_SERVICE_FULL) from None
         self._node.to_owner(ENGINE, room_id).new_rooms.append(room_id)
 
     async def view(self, room_id: str, player_id: str) -> Update:

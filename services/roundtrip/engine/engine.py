@@ -13,6 +13,7 @@ from roundtrip.engine.storage import Storage
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.mesh.roster import BOTS, CLOCK, Peer
 from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.table.timing import has_ended
 from roundtrip.v1.mesh_pb2 import Parcel
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_RUNNING
 
@@ -20,6 +21,8 @@ log = structlog.get_logger()
 
 _HEADER_WINDOW_S = 0.25
 """A move sets its deadline seconds ahead, so the clock can hear of many moves at once."""
+_NOTICE_S = 2.0
+"""Most moves only put the alarm off. The clock hears of those this long before it would ring."""
 _LOADS_AT_ONCE = 64
 _SWEEP_S = 30
 _SWEEP_RETRY_S = 0.5
@@ -34,6 +37,7 @@ class Engine(Listener):
         self.keepers: dict[str, Keeper] = {}
         self._node = node
         self._moved: dict[str, Keeper] = {}
+        self._put_off: dict[str, Keeper] = {}
         self._share_changed = asyncio.Event()
         self._is_stopping = False
 
@@ -58,6 +62,13 @@ class Engine(Listener):
         self._is_stopping = True
         if busy := [keeper.task for keeper in self.keepers.values() if keeper.task]:
             await asyncio.wait(busy, timeout=_HAND_OVER_S)
+
+    def has_rooms(self, count: int) -> bool:
+        """Whether this many of its rooms are unfinished. Shares are even, so it speaks for all."""
+        if len(self.keepers) < count:
+            return False
+        rooms = (keeper.loaded.room for keeper in self.keepers.values() if keeper.loaded)
+        return sum(not has_ended(room) for room in rooms) >= count
 
     def receive(self, parcel: Parcel) -> None:
         sender = parcel.sender
@@ -95,7 +106,16 @@ class Engine(Listener):
                 keeper.abandon()
         self._share_changed.set()
 
+    def beat(self) -> None:
+        soon = self._node.now() + _NOTICE_S
+        for keeper in [each for each in self._put_off.values() if each.alarm_at <= soon]:
+            del self._put_off[keeper.room_id]
+            keeper.tell_clock()
+
     def tell_clock_soon(self, keeper: Keeper) -> None:
+        if keeper.alarm_at > self._node.now() + _NOTICE_S:
+            self._put_off[keeper.room_id] = keeper
+            return
         if not self._moved:
             window_s = _HEADER_WINDOW_S / self.means.time_scale
             asyncio.get_running_loop().call_later(window_s, self._tell_clock)
@@ -105,6 +125,7 @@ class Engine(Listener):
         if self.keepers.get(keeper.room_id) is keeper:
             del self.keepers[keeper.room_id]
             self._moved.pop(keeper.room_id, None)
+        self._put_off.pop(keeper.room_id, None)
 
     def _tell_clock(self) -> None:
         moved, self._moved = self._moved, {}

@@ -30,7 +30,15 @@ async def run(process: Process) -> None:
         engine = bus.node.listener = Engine(bus.node, storage, shelf, settings.time_scale)
         for state in STATES:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
-        EngineServicer(Desk(bus.node, storage, shelf)).add_to(process.server)
+        budget_bytes = settings.store_budget_mb * 2**20
+        metrics.STORE_BUDGET.set(budget_bytes)
+        metrics.STORE_SIZE.set_function(lambda: bus.store.watched_bytes)
+        metrics.MAX_ROOMS.set(settings.max_rooms)
+
+        def is_full() -> bool:
+            return bus.store.watched_bytes >= budget_bytes or engine.has_rooms(settings.max_rooms)
+
+        EngineServicer(Desk(bus.node, storage, shelf, is_full)).add_to(process.server)
         bus.tasks.spawn(engine.sweep())
         bus.tasks.spawn(storage.watch())
         await serve_on(bus, process)

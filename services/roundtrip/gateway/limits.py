@@ -81,9 +81,10 @@ class Limits:
         """The client is the last hop that is not a trusted proxy."""
         address = _parse(peer)
         for hop in reversed(listed(forwarded_for)):
-            if address is None or not any(address in network for network in self._proxies):
+            is_proxy = address and any(address in network for network in self._proxies)
+            if not is_proxy or not (forwarded := _parse(hop)):
                 break
-            address = _parse(hop) or address
+            address = forwarded
         key = self._settings.load_key
         is_load_test = key is not None and hmac.compare_digest(
             key.get_secret_value().encode(), load_key.encode(errors="replace")

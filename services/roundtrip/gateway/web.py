@@ -11,18 +11,17 @@ from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeR
 from roundtrip.gateway import metrics
 from roundtrip.gateway.calls import Call, Calls
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits
+from roundtrip.gateway.roll_call import RollCall
 from roundtrip.gateway.site import Site
 from roundtrip.gateway.switchboard import Switchboard
 from roundtrip.refusal import Refused
 from roundtrip.runtime.process import cannot_listen
 from roundtrip.runtime.settings import Settings, listed
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.tls import web_context
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.socket_pb2 import SocketRequest, SocketResponse
 
-# A client that has gone silent is noticed within the sum of these two.
-_PING_AFTER_S = 6
-_PONG_WITHIN_S = 3
 _GOODBYE_S = 2
 _MOST_CALLS_AT_ONCE = 32
 _HOST = re.compile(r"[A-Za-z0-9.:\[\]_-]{1,255}")
@@ -44,23 +43,23 @@ class Web:
         self.limits = limits
         self.tasks = tasks
         self.connections = metrics.CONNECTIONS.labels("websocket")
+        self.roll_call = RollCall()
         self._site = site
         origins = listed(f"{settings.allowed_origins},{settings.public_url}")
         self._origins = {origin.rstrip("/").lower() for origin in origins}
 
     async def listen(self) -> asyncio.Server:
         settings = self.settings
+        self.tasks.spawn(self.roll_call.run())
         try:
             return await picows.ws_create_server(
                 self._route,
                 settings.host,
                 settings.web_port,
-                enable_auto_ping=True,
-                auto_ping_idle_timeout=_PING_AFTER_S,
-                auto_ping_reply_timeout=_PONG_WITHIN_S,
                 max_frame_size=settings.max_message_bytes,
                 read_buffer_init_size=2048,
                 backlog=2048,
+                ssl=web_context(settings),
             )
         except OSError:
             raise cannot_listen("the page", settings.host, settings.web_port) from None
@@ -73,7 +72,8 @@ class Web:
         if not _HOST.fullmatch(host):
             return _plain(HTTPStatus.BAD_REQUEST, "The request needs a valid Host header.")
         if path.partition("?")[0] != "/socket":
-            origin = self.settings.public_url.rstrip("/") or f"http://{host}"
+            scheme = "https" if self.settings.tls_cert_file else "http"
+            origin = self.settings.public_url.rstrip("/") or f"{scheme}://{host}"
             page = self._site.respond(path, headers, origin)
             return _respond(page.status, page.headers, page.body)
         # A program sends no Origin. A browser always does, and only our own page may connect.
@@ -91,6 +91,7 @@ class _Socket(picows.WSListener):
 
     def __init__(self, web: Web) -> None:
         super().__init__()
+        self.silent_rounds = 0
         self._web = web
         self._fragments = b""
         self._calls = 0
@@ -106,14 +107,16 @@ class _Socket(picows.WSListener):
             headers.get(LOAD_KEY_HEADER, ""),
         )
         web.connections.inc()
+        web.roll_call.callers.add(self)
         self._session = web.switchboard.open(self, source)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._web.connections.dec()
+        self._web.roll_call.callers.discard(self)
         self._web.switchboard.close(self._session)
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        switchboard = self._web.switchboard
+        switchboard, self.silent_rounds = self._web.switchboard, 0
         if frame.msg_type == WSMsgType.CLOSE:
             self.close()
             switchboard.close(self._session)
@@ -125,6 +128,12 @@ class _Socket(picows.WSListener):
 
     def pause_writing(self) -> None:
         metrics.SLOW_CLIENTS.inc()
+        self._transport.disconnect(graceful=False)
+
+    def ping(self) -> None:
+        self._transport.send_ping()
+
+    def drop(self) -> None:
         self._transport.disconnect(graceful=False)
 
     def send(self, response: bytes) -> None:

@@ -9,5 +9,9 @@ class StoreUnavailable(Exception):
     """The store did not answer. A write that raised this may have been stored all the same."""
 
 
+class StoreFull(StoreUnavailable):
+    """The store has no room for a write."""
+
+
 class Conflict(Exception):
     """Somebody else wrote first."""

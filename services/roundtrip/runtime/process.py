@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 from collections.abc import Awaitable, Callable
 
@@ -14,14 +15,19 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.logs import configure_logs
 from roundtrip.runtime.settings import Settings
+from roundtrip.runtime.tls import grpc_credentials
 
 log = structlog.get_logger()
 
 LIVENESS = "live"
 """The health service's name for "the process answers". The empty name is readiness."""
 
+READY = prometheus_client.Gauge("roundtrip_ready", "1 while this replica can work.")
+
+_PUBLIC_SERVICE = "gateway"
 _READINESS_POLL_S = 0.1
 _STOP_GRACE_S = 2
+_ALLOCATIONS_PER_COLLECTION = 10_000
 _SERVER_OPTIONS = (
     # Without this, a second server binds a port that is in use and takes half of its calls.
     ("grpc.so_reuseport", 0),
@@ -52,8 +58,13 @@ class Process:
         )
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self.server)
+        tls = grpc_credentials(settings) if service == _PUBLIC_SERVICE else None
+        address = host_port(settings.host, settings.grpc_port)
         try:
-            port = self.server.add_insecure_port(host_port(settings.host, settings.grpc_port))
+            server = self.server
+            port = (
+                server.add_secure_port(address, tls) if tls else server.add_insecure_port(address)
+            )
         except RuntimeError:
             raise cannot_listen("gRPC", settings.host, settings.grpc_port) from None
         self.address = host_port(settings.advertise_host or settings.host, port)
@@ -63,16 +74,21 @@ class Process:
         await self._report(LIVENESS, True)
         await self._report("", False)
         await self.server.start()
+        # What start-up made lives for ever, and nearly all the rest is freed by its count.
+        gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         was_ready = False
         while not self.stopping.is_set():
             if ready() != was_ready:
                 was_ready = not was_ready
                 await self._report("", was_ready)
+                READY.set(was_ready)
                 log.info("ready" if was_ready else "not ready", address=self.address)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_READINESS_POLL_S * (5 if was_ready else 1)):
                     await self.stopping.wait()
         await self._report("", False)
+        READY.set(False)
 
     def fail(self, failure: CannotRun) -> None:
         """Stops the process with an error, from a callback that cannot raise one."""

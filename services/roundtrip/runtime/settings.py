@@ -34,6 +34,12 @@ class Settings(BaseSettings):
     # Every service.
     nats: SecretStr = SecretStr("nats://127.0.0.1:4222")
     """NATS servers, separated by commas."""
+    nats_user: str = ""
+    """The user with which services log in to NATS."""
+    nats_password: SecretStr = SecretStr("")
+    """That user's password."""
+    nats_ca_file: FilePath | None = None
+    """The authority of the NATS servers' certificates. With it, NATS is spoken over TLS."""
     host: str = "127.0.0.1"
     """The address on which gRPC, and the gateway's page, listen."""
     advertise_host: str = ""
@@ -48,8 +54,8 @@ class Settings(BaseSettings):
     """The least that is logged."""
     time_scale: Annotated[float, Field(ge=1, le=1000)] = 1
     """How many times faster game times and holds pass, for tests and demonstrations."""
-    batch_window_ms: Annotated[float, Field(ge=0, le=250)] = 20
-    """The least time between two batches that a replica sends."""
+    batch_window_ms: Annotated[float, Field(ge=0, le=250)] = 40
+    """How long a busy replica gathers what it sends. Longer saves CPU, and delays each move."""
     partitions: Annotated[int, Field(ge=1, le=4096)] = 256
     """The shares into which rooms are divided. Every replica must have the same."""
     store_replicas: Annotated[int, Field(ge=1, le=5)] = 1
@@ -74,12 +80,20 @@ class Settings(BaseSettings):
     """The most lobbies whose game has not started."""
     max_tickets: Count = 20_000
     """The most tickets in the queue."""
+    max_rooms: Count = 10_000
+    """Unfinished rooms on one engine, past which new ones are refused."""
+    store_budget_mb: Positive = 8192
+    """The size of the logs and replays, past which new rooms are refused."""
 
     # The gateway.
     web_port: Port = 8080
     """The port of the page and its WebSocket."""
     public_url: str = ""
     """The page's address for invitations, such as https://play.example.com."""
+    tls_cert_file: FilePath | None = None
+    """A PEM certificate chain, with which the page and the public gRPC are served over TLS."""
+    tls_key_file: FilePath | None = None
+    """That certificate's private key, if it is not in the same file."""
     signing_key_file: FilePath | None = None
     """The keys for guests' tokens, one a line. The first signs; all are accepted."""
     allowed_origins: str = ""

@@ -24,7 +24,7 @@ class Round:
 
 def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
     """Every kind once, then the common kinds for ever, each cycle in a new order."""
-    harms = {
+    harms: dict[str, Callable[[Sequence[Member], float], None]] = {
         "kill": partial(_end, signal.SIGKILL),
         "stop": partial(_end, signal.SIGTERM),
         "freeze": _freeze,

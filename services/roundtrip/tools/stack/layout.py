@@ -55,6 +55,7 @@ class Layout:
         self._folder = folder
         self._ports = ports
         self._gateway_host = "0.0.0.0" if settings.lan else settings.host
+        self._scheme = "https" if settings.tls_cert_file else "http"
         self.lan: Entrance | None = None
         # These come first, so that a port in use is reported before anything is fetched.
         self._first_gateway = self._take_asked_ports() if GATEWAY in services else {}
@@ -80,7 +81,7 @@ class Layout:
         if settings.lan:
             host = lan_address()
             self.lan = Entrance(
-                f"http://{host}:{ports['web_port']}", f"{host}:{ports['grpc_port']}"
+                f"{self._scheme}://{host}:{ports['web_port']}", f"{host}:{ports['grpc_port']}"
             )
         return ports
 
@@ -145,6 +146,7 @@ class Layout:
         own = {
             _PREFIX + key.upper(): _text(each) for key, each in values.items() if each is not None
         }
+        web = f"{self._scheme}://{host_port(_nearby(host), ports['web_port'])}"
         return Role(
             service=service,
             name=f"{service}-{replica + 1}",
@@ -152,7 +154,7 @@ class Layout:
             command=[sys.executable, "-P", "-m", "roundtrip", "serve", service],
             address=host_port(_nearby(host), ports["grpc_port"]),
             metrics=f"http://{host_port(_nearby(metrics_host), ports['metrics_port'])}/metrics",
-            web=f"http://{host_port(_nearby(host), port)}" if (port := ports["web_port"]) else "",
+            web=web if ports["web_port"] else "",
             environment=inherited | own,
         )
 

@@ -11,9 +11,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import grpc
-from grpc_health.v1 import health_pb2
-
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack.layout import NATS, Role
 
@@ -113,7 +110,11 @@ class Member:
             self._process.send_signal(signal.SIGCONT)
 
     def is_ready(self) -> bool:
-        return _nats_is_ready(self.role) if self.role.service == NATS else _is_serving(self.role)
+        if self.role.service == NATS:
+            return _fetch(self.role.metrics, "/healthz") is not None
+        # This says what gRPC health says, and needs no certificate when the gateway has TLS.
+        page = _fetch(self.role.metrics, "/metrics?name[]=roundtrip_ready")
+        return b"\nroundtrip_ready 1" in (page or b"")
 
     def await_ready(self, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called between probes, and may raise. Raises CannotRun after READY_S."""
@@ -185,25 +186,13 @@ def _await(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
-def _is_serving(role: Role) -> bool:
-    # A connection of its own, or the probe would wait out the back-off of an earlier one.
-    options = (("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1))
-    with grpc.insecure_channel(role.address, options) as channel:
-        check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
-        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+def _fetch(url: str, path: str) -> bytes | None:
+    """The page at `path` on the URL's host, if it is there."""
+    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=_PROBE_S)
+    with contextlib.closing(connection):
         try:
-            answer = check(b"", timeout=_PROBE_S)
-        except grpc.RpcError:
-            return False
-    response = health_pb2.HealthCheckResponse
-    return response.FromString(answer).status == response.SERVING
-
-
-def _nats_is_ready(role: Role) -> bool:
-    monitor = http.client.HTTPConnection(urlsplit(role.metrics).netloc, timeout=_PROBE_S)
-    with contextlib.closing(monitor):
-        try:
-            monitor.request("GET", "/healthz")
-            return monitor.getresponse().status == http.HTTPStatus.OK
+            connection.request("GET", path)
+            response = connection.getresponse()
+            return response.read() if response.status == http.HTTPStatus.OK else None
         except (OSError, http.client.HTTPException):
-            return False
+            return None
