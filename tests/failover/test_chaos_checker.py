@@ -1,0 +1,56 @@
+import pytest
+
+from roundtrip.tools.chaos.checker import Findings, History, check
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_PROMPT_CLOSED, Refusal
+from roundtrip.v1.table_pb2 import Answer, Event, Update
+
+
+def update(number, *events):
+    made = Update(number=number, events=events)
+    made.game.travel.players.add(cash=number)
+    for player_id in ("attentive", "silent"):
+        made.table.setup.plan.occupants.add().player.id = player_id
+    return made
+
+
+def answered(command_id):
+    return Event(answered=Event.Answered(seat=1, command_id=command_id))
+
+
+def findings_of(stored):
+    history = History("room", attentive_seats={1})
+    history.answers += [
+        Answer(command_id="taken", update=1),
+        Answer(command_id="refused", refusal=Refusal(code=REFUSAL_CODE_PROMPT_CLOSED)),
+    ]
+    history.see(update(1, answered("taken")))
+    check(history, stored, findings := Findings())
+    return findings
+
+
+def test_a_whole_game_passes_and_a_silent_players_default_is_no_loss():
+    timed_out = Event(timed_out=Event.TimedOut(seat=2))
+
+    findings = findings_of([update(1, answered("taken")), update(2, timed_out)])
+
+    assert findings == Findings(moves=1, silent_timeouts=1)
+
+
+@pytest.mark.parametrize("stored", [[], [update(1, answered("another"))]])
+def test_a_move_that_was_seen_and_is_not_stored_is_lost(stored):
+    assert len(findings_of(stored).lost) == 2
+
+
+@pytest.mark.parametrize(
+    ("event", "kind"),
+    [
+        (answered("taken"), "doubled"),
+        (answered("refused"), "doubled"),
+        (Event(timed_out=Event.TimedOut(seat=1)), "turns_lost"),
+        (Event(hold_ended=Event.AtSeat(seat=1)), "seats_lost"),
+    ],
+)
+def test_each_harm_is_found(event, kind):
+    findings = findings_of([update(1, answered("taken")), update(2, event)])
+
+    assert len(getattr(findings, kind)) == len(findings.failures) == 1

@@ -1,0 +1,145 @@
+"""One outage at a time, over real processes."""
+
+import asyncio
+import contextlib
+import json
+import signal
+from functools import partial
+from importlib import resources
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from tests.fixtures.stacks import eventually
+from tests.services.tables import choices, events, play_until, playing, table_of
+
+from roundtrip.mesh.roster import SERVICES
+from roundtrip.v1.table_pb2 import PHASE_CLOSED
+
+SCALE = 5
+
+
+@pytest.fixture(scope="module")
+def boards(tmp_path_factory):
+    return tmp_path_factory.mktemp("boards")
+
+
+@pytest.fixture(scope="module")
+def lone(stack_factory, boards):
+    """One replica of each service. Every test leaves it whole again."""
+    with stack_factory(time_scale=SCALE, boards_dir=boards) as stack:
+        yield stack
+
+
+async def is_unready(stack, service):
+    async with grpc.aio.insecure_channel(stack.member(service).role.address) as channel:
+        health = health_pb2_grpc.HealthStub(channel)
+        answer = await health.Check(health_pb2.HealthCheckRequest(), timeout=10)
+    return answer.status == health_pb2.HealthCheckResponse.NOT_SERVING
+
+
+async def test_k7_a_purchase_and_the_time_left_outlive_the_engine(lone, connect):
+    clients = await table_of(connect, lone, 2)
+    buyer = await play_until(clients, lambda update: choices(update, "buy"))
+    number = await buyer.choose(choices(buyer.state.update, "buy")[0])
+    bought = buyer.state.update
+    await asyncio.sleep((bought.table.prompt.left_ms - 5000) / 1000 / SCALE)
+
+    async with lone.down("engine"):
+        await buyer.wait_until(lambda: buyer.state.stalled)
+        await asyncio.sleep(30 / SCALE)
+    await buyer.wait_for_update(lambda update: update.number > number)
+
+    [back, *_] = await buyer.get_history(bought.room_id, after=number)
+    assert events([back], "recovered")
+    assert back.game == bought.game
+    assert back.table.prompt.id == bought.table.prompt.id
+    assert back.table.prompt.left_ms >= 10_000
+    assert [seat.misses for seat in back.table.seats] == [0, 0]
+
+
+async def test_k8_a_game_goes_on_after_nats_with_no_service_restarted(lone, connect):
+    [silent] = await table_of(connect, lone, 1, bots=1)
+    room_id, watcher = silent.state.room_id, await connect(lone, room_id=silent.state.room_id)
+    pids = [lone.member(service).pid for service in SERVICES]
+
+    async with lone.down("nats"):
+        for service in SERVICES:
+            await eventually(partial(is_unready, lone, service))
+    await asyncio.to_thread(lone.await_ready)
+    before = len(await watcher.get_history(room_id))
+
+    async def alarm_and_bot():
+        history = await watcher.get_history(room_id, after=before)
+        defaults = {each.seat for each in events(history, "timed_out")}
+        return 1 in defaults and any(
+            roll.seat == 2 and not events([update], "timed_out")
+            for update in history
+            for roll in events([update], "rolled")
+        )
+
+    await eventually(alarm_and_bot, 60)
+    await watcher.wait_for_update(lambda update: update.number > before + 1)
+    assert [lone.member(service).pid for service in SERVICES] == pids
+
+
+async def test_k10_a_changed_toll_reaches_only_new_games(lone, connect, boards):
+    finished = await table_of(connect, lone, 2)
+    for client in finished:
+        await client.leave()
+    running = await table_of(connect, lone, 2)
+    board = json.loads((resources.files("roundtrip.games") / "travel/board.json").read_text())
+    for group in board["groups"]:
+        group["tolls"][0] = 777
+    (boards / "travel.json").write_text(json.dumps(board))
+
+    await lone.kill("engine", number=signal.SIGTERM)
+
+    async def first_toll(clients):
+        buyer = await play_until(clients, lambda update: choices(update, "buy"))
+        purchase = choices(buyer.state.update, "buy")[0]
+        return purchase.cost, purchase.preview.travel.toll
+
+    price, toll = await first_toll(running)
+    assert toll == price // 10
+    assert (await first_toll(await table_of(connect, lone, 2)))[1] == 777
+    replay = await finished[0].replay(finished[0].state.room_id)
+    assert replay.updates[-1].table.phase == PHASE_CLOSED
+    assert replay.board.data.travel.groups[0].tolls[0] == 10
+
+
+async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stack, connect):
+    stack = start_stack(replicas=2)
+    tables = [await table_of(connect, stack, 2) for _ in range(6)]
+    taken = [{} for _ in tables]
+
+    def shares():
+        samples = stack.metrics("engine")
+        return [each.value for each in samples if each.name == "roundtrip_partitions_owned"]
+
+    async def all_move():
+        goals = [len(each) + 2 for each in taken]
+        await eventually(lambda: all(len(a) >= b for a, b in zip(taken, goals, strict=True)))
+
+    async with contextlib.AsyncExitStack() as games:
+        for clients, acknowledged in zip(tables, taken, strict=True):
+            await games.enter_async_context(playing(clients, acknowledged, pause_s=0.5))
+        assert sum(shares()) == 256 > max(shares())
+        for service in ("engine", "gateway"):
+            async with stack.down(service, number=signal.SIGTERM):
+                await all_move()
+        frozen = stack.member("engine", 1)
+        frozen.freeze()
+        try:
+            await all_move()
+        finally:
+            frozen.thaw()
+        await eventually(lambda: sum(shares()) == 256 > max(shares()))
+        await all_move()
+
+    for (client, _), acknowledged in zip(tables, taken, strict=True):
+        history = await client.get_history(client.state.room_id)
+        answered = [each.command_id for each in events(history, "answered")]
+        assert len(answered) == len(set(answered))
+        assert acknowledged.keys() <= set(answered)
+        assert events(history, "timed_out") == []
