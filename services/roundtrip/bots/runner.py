@@ -47,6 +47,7 @@ FALLBACKS = Counter(
     "Decisions left to a cheaper policy: the normal bot on overload, the default on an error.",
     ["cause"],
 )
+_OVERLOADS, _ERRORS = FALLBACKS.labels("overload"), FALLBACKS.labels("error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,14 +137,14 @@ class Runner(Listener):
     def _think(self, bots: Bots, turn: BotTurn, *, is_late: bool) -> Move | None:
         level, update = turn.level, turn.update
         if level == BOT_LEVEL_HARD and is_late:
-            FALLBACKS.labels("overload").inc()
+            _OVERLOADS.inc()
             level = BOT_LEVEL_NORMAL
         began = time.thread_time()
         try:
             move = bots[level].choose(update, self._random)
         except Exception:
             log.exception("a bot failed", room=update.room_id)
-            FALLBACKS.labels("error").inc()
+            _ERRORS.inc()
             prompt = update.table.prompt
             return prompt.default_move if prompt.seat == update.own.seat else None
         name = BotLevel.Name(level).removeprefix("BOT_LEVEL_").lower()
@@ -158,6 +159,7 @@ class Runner(Listener):
             prompt=update.table.prompt.id,
             move=move,
         )
+        log.debug("command", room=command.room_id, command=command.id)
         order = Order(bot_seat=update.own.seat, command=command)
         for _ in range(MOST_REPEATS):
             self._node.to_owner(ENGINE, update.room_id).orders.append(order)

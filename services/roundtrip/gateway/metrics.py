@@ -19,6 +19,9 @@ STALLS = Counter(
 REPEATS = Counter("roundtrip_command_repeats", "Times that a command was sent to an engine again.")
 SLOW_CLIENTS = Counter("roundtrip_slow_clients", "Clients disconnected for not reading.")
 _REFUSALS = Counter("roundtrip_refusals", "Refusals sent to clients.", ["code"])
+# A series that first appears at 1 shows no increase, so each starts at 0.
+for _code in RefusalCode.values():
+    _REFUSALS.labels(code_name(_code))
 
 
 def count_refusal(code: RefusalCode.ValueType) -> None:

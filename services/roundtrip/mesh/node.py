@@ -15,10 +15,11 @@ from collections.abc import Callable
 from typing import Protocol
 
 import structlog
-from prometheus_client import Counter, Gauge
+from prometheus_client import Counter, Gauge, Histogram
 
 from roundtrip.mesh.post import Arrival, Post
 from roundtrip.mesh.roster import SERVICES, Peer, Roster
+from roundtrip.runtime.buckets import LATENCY_BUCKETS
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.mesh_pb2 import Beat, Parcel
@@ -37,6 +38,11 @@ _LISTEN_S = 0.6
 PARTITIONS_OWNED = Gauge("roundtrip_partitions_owned", "Partitions that this replica owns.")
 PARTITIONS = Gauge("roundtrip_partitions", "Partitions that each service shares out.")
 GAPS = Counter("roundtrip_parcel_gaps", "Times that a parcel from another replica went missing.")
+LOOP_LAG = Histogram(
+    "roundtrip_loop_lag_seconds",
+    "How late this replica woke for a beat. All its other work waits as long.",
+    buckets=LATENCY_BUCKETS,
+)
 
 
 class Wire(Protocol):
@@ -101,7 +107,10 @@ class Node:
                     f"{self._mismatch.replica} has {self._mismatch.partitions}."
                 )
             self._pulse()
-            await asyncio.sleep(self._until_next_beat() if self.serving else _LISTEN_S / 4)
+            pause_s = self._until_next_beat() if self.serving else _LISTEN_S / 4
+            due = self.now() + pause_s
+            await asyncio.sleep(pause_s)
+            LOOP_LAG.observe(max(0, self.now() - due))
 
     def leave(self) -> None:
         """Sends what is gathered and hands this replica's share to the others, for good."""
