@@ -21,6 +21,9 @@ from roundtrip.runtime.errors import StoreUnavailable
 
 log = structlog.get_logger()
 
+LOBBIES = "lobbies"
+"""Matchmaking's bucket of tables by their codes, which the operator reads too."""
+
 _HEARTBEAT_S = 1.0
 _SILENCE_S = 2.5
 _PAUSE_S = 0.25
@@ -56,6 +59,11 @@ class NatsBucket:
     async def get(self, key: str) -> tuple[int, bytes]:
         """A key's revision and value, from the leader. A key that is not there has revision 0."""
         return await self._store.last(self._stream, self._prefix + key) or (0, b"")
+
+    async def keys(self) -> list[str]:
+        """Those of markers too."""
+        subjects = await self._store.subjects(self._stream, f"{self._prefix}>")
+        return [subject.removeprefix(self._prefix) for subject in subjects]
 
     async def put(self, key: str, data: bytes, after: int) -> int:
         """Writes if the key's revision is still `after`, or else raises Conflict."""

@@ -18,12 +18,12 @@ from roundtrip.mesh.node import Node
 from roundtrip.mesh.roster import Peer
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import Process
-from roundtrip.runtime.settings import listed
+from roundtrip.runtime.settings import Settings, listed
 from roundtrip.runtime.tasks import Tasks
 
 log = structlog.get_logger()
 
-_BEATS = "roundtrip.beat"
+BEATS = "roundtrip.beat"
 _PARCELS = "roundtrip.parcel"
 _OLDEST_SERVER = (2, 9)
 _FIRST_SERVER_THAT_SYNCS = (2, 10)
@@ -47,7 +47,7 @@ class _NatsWire:
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(_MOST_UNSENT)
 
     def broadcast(self, beat: bytes) -> None:
-        self._queue(_BEATS, beat)
+        self._queue(BEATS, beat)
 
     def send(self, receiver: str, parcel: bytes) -> None:
         self._queue(f"{_PARCELS}.{receiver}", parcel)
@@ -79,14 +79,19 @@ class _NatsWire:
 async def open_bus(process: Process) -> AsyncIterator[Bus]:
     """Connects. The node stays silent until the service passes it to `serve_on`."""
     name = f"{process.service}-{secrets.token_hex(4)}"
-    client = await _connect(process, name)
+
+    def fail(failure: CannotRun) -> None:
+        if not process.stopping.is_set():
+            process.fail(failure)
+
+    client = await connect(process.settings, name, _CONNECT_S, fail)
     wire = _NatsWire(client)
     node = Node(
         Peer(name, process.service, process.address), wire, time.monotonic, process.settings
     )
     tasks = Tasks()
     tasks.spawn(wire.run())
-    await _subscribe(client, _BEATS, node.hear_beat)
+    await _subscribe(client, BEATS, node.hear_beat)
     await _subscribe(client, f"{_PARCELS}.{name}", node.hear_parcel)
     try:
         yield Bus(node, Store(client, process.settings.store_replicas), tasks)
@@ -125,8 +130,11 @@ async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]
     await client.subscribe(subject, cb=deliver)
 
 
-async def _connect(process: Process, name: str) -> Client:
-    client, settings = Client(), process.settings
+async def connect(
+    settings: Settings, name: str, patience_s: float, on_close: Callable[[CannotRun], None]
+) -> Client:
+    """Raises CannotRun. Once connected, the client reconnects for as long as NATS allows."""
+    client = Client()
     authority = settings.nats_ca_file
     last_error = ""
 
@@ -137,11 +145,10 @@ async def _connect(process: Process, name: str) -> Client:
             log.warning("trouble with NATS", error=last_error)
 
     async def closed() -> None:
-        if not process.stopping.is_set():
-            process.fail(CannotRun(f"NATS closed the connection for good: {last_error}"))
+        on_close(CannotRun(f"NATS closed the connection for good: {last_error}"))
 
     try:
-        async with asyncio.timeout(_CONNECT_S):
+        async with asyncio.timeout(patience_s):
             await client.connect(
                 listed(settings.nats.get_secret_value()),
                 name=name,

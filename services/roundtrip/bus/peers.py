@@ -61,6 +61,10 @@ class Peers:
             await asyncio.sleep(_PAUSE_S)
         raise Refused(REFUSAL_CODE_UNAVAILABLE)
 
+    async def close(self) -> None:
+        while self._channels:
+            await self._channels.popitem()[1].close()
+
     def _channel(self, name: str) -> grpc.aio.Channel:
         if name not in self._channels:
             address = self._roster.peers[name].address

@@ -12,6 +12,7 @@ COMMANDS = (
     "play",
     "verify",
     "serve",
+    "rooms",
     "script",
     "arena",
     "tune",

@@ -48,7 +48,7 @@ class Engine(Listener):
             pause_s: float = _SWEEP_S
             try:
                 for room_id in await self.means.storage.room_ids():
-                    if keeper := self._keeper(room_id):
+                    if keeper := self.keeper(room_id):
                         keeper.look_after()
             except StoreUnavailable as error:
                 log.warning("the rooms cannot be listed", cause=str(error))
@@ -70,10 +70,19 @@ class Engine(Listener):
         rooms = (keeper.loaded.room for keeper in self.keepers.values() if keeper.loaded)
         return sum(not has_ended(room) for room in rooms) >= count
 
+    def keeper(self, room_id: str) -> Keeper | None:
+        """None unless the room is this replica's to keep."""
+        if self._is_stopping:
+            return None
+        keeper = self.keepers.get(room_id)
+        if keeper is None and self._node.owns(room_id):
+            keeper = self.keepers[room_id] = Keeper(self, room_id)
+        return keeper
+
     def receive(self, parcel: Parcel) -> None:
         sender = parcel.sender
         for room_id in parcel.new_rooms:
-            if keeper := self._keeper(room_id):
+            if keeper := self.keeper(room_id):
                 keeper.look_after()
         for room_id in parcel.unwatches:
             if keeper := self.keepers.get(room_id):
@@ -133,13 +142,5 @@ class Engine(Listener):
             keeper.tell_clock()
 
     def _put(self, room_id: str, sender: str, letter: Letter) -> None:
-        if keeper := self._keeper(room_id):
+        if keeper := self.keeper(room_id):
             keeper.put(sender, letter)
-
-    def _keeper(self, room_id: str) -> Keeper | None:
-        if self._is_stopping:
-            return None
-        keeper = self.keepers.get(room_id)
-        if keeper is None and self._node.owns(room_id):
-            keeper = self.keepers[room_id] = Keeper(self, room_id)
-        return keeper

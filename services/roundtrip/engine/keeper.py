@@ -17,13 +17,14 @@ from roundtrip.engine.storage import NewerFormat, read_record
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.engine_pb2 import CloseRoomRequest
 from roundtrip.v1.mesh_pb2 import Delivery, Order, Watch
 from roundtrip.v1.room_pb2 import Header, Tick
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, Answer, Phase
 
 log = structlog.get_logger()
 
-Letter = Order | Tick | Watch
+Letter = Order | Tick | Watch | CloseRoomRequest
 
 STATES = ("running", "paused", "over", "closed", "loading", "broken")
 
@@ -79,7 +80,8 @@ class Keeper:
         return "broken" if self._is_broken else "loading"
 
     def put(self, sender: str, letter: Letter) -> None:
-        if self._is_broken:
+        # A room that a fault in the rules has broken can still be read, and so be closed.
+        if self._is_broken and not isinstance(letter, CloseRoomRequest):
             self._turn_away(sender, letter, codes.REFUSAL_CODE_ROOM_BROKEN)
         elif len(self._inbox) < _MOST_LETTERS:  # Every sender repeats what is not answered.
             self._inbox.append((sender, letter))
@@ -141,7 +143,7 @@ class Keeper:
             else:
                 return False
         except (Conflict, StoreUnavailable) as error:
-            metrics.DOUBTS.labels("conflict" if isinstance(error, Conflict) else "store").inc()
+            (metrics.CONFLICTS if isinstance(error, Conflict) else metrics.STORE_FAILURES).inc()
             if self.loaded:
                 log.warning("a room must be read again", room=self.room_id, cause=repr(error))
             self._doubt()
@@ -179,8 +181,11 @@ class Keeper:
         elif isinstance(letter, Tick):
             await loaded.tick(letter)
             self.tell_clock()
-        else:
+        elif isinstance(letter, Watch):
             await self._watch(loaded, sender, letter)
+        else:
+            await loaded.close()
+            self.tell_clock()
 
     async def _take(self, loaded: LoadedRoom, sender: str, order: Order) -> None:
         answer: Answer | None
@@ -188,7 +193,10 @@ class Keeper:
         if order.bot_seat:
             answer = await loaded.take_from_bot(order.bot_seat, order.command)
         else:
+            began = self._host.means.now()
             answer = await loaded.take_from_player(order.player_id, order.command)
+            if answer and answer.update:
+                metrics.COMMAND.observe(self._host.means.now() - began)
         log.debug("command", room=self.room_id, command=order.command.id, sender=sender)
         self._host.means.herald.answer(sender, order, answer)
         if loaded.room.epoch == epoch:
@@ -243,5 +251,5 @@ class Keeper:
             herald.answer(sender, letter, Answer(command_id=letter.command.id, refusal=refusal))
         elif isinstance(letter, Tick):
             herald.tell_clock(Header(room_id=self.room_id, phase=PHASE_CLOSED))
-        else:
+        elif isinstance(letter, Watch):
             herald.deliver([sender], Delivery(room_id=self.room_id, refusal=refusal))

@@ -80,15 +80,22 @@ class LoadedRoom:
         left_ms = next_alarm_ms(self.game, room) - room.time_ms
         return self._stepped_at + left_ms / 1000 / self._means.time_scale
 
+    def view(self) -> Update:
+        return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
+
     def snapshot(self) -> Delivery:
-        return delivery_of(self.game, self.room, self._view(), {})
+        return delivery_of(self.game, self.room, self.view(), {})
 
     def tell_bots(self) -> None:
-        self._means.herald.tell_bots(self.game, self.room, self._view())
+        self._means.herald.tell_bots(self.game, self.room, self.view())
 
     async def recover(self) -> None:
         await self._commit(step.recover(self.game, self.room))
         self.recovered_at = self._stepped_at
+
+    async def close(self) -> None:
+        if not has_ended(self.room):
+            await self._commit(step.close(self.game, self.room, self._elapsed_ms()))
 
     async def tick(self, tick: Tick) -> None:
         elapsed_ms, before = self._elapsed_ms(), self.room
@@ -174,9 +181,6 @@ class LoadedRoom:
         self._sequence = await self._means.storage.append(room.id, record, self._sequence)
         self.room = room
         metrics.WRITE.observe(self._means.now() - began)
-
-    def _view(self) -> Update:
-        return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
 
     def _elapsed_ms(self) -> Millis:
         elapsed_s = (self._means.now() - self._stepped_at) * self._means.time_scale

@@ -8,7 +8,8 @@ from roundtrip.engine import metrics
 from roundtrip.engine.desk import Desk
 from roundtrip.engine.engine import Engine
 from roundtrip.engine.keeper import STATES
-from roundtrip.engine.rpc import EngineServicer
+from roundtrip.engine.office import Office
+from roundtrip.engine.rpc import EngineServicer, OperatorServicer
 from roundtrip.engine.shelf import Shelf
 from roundtrip.games.boards import BadBoard
 from roundtrip.games.registry import GAMES, load_game
@@ -38,7 +39,9 @@ async def run(process: Process) -> None:
         def is_full() -> bool:
             return bus.store.watched_bytes >= budget_bytes or engine.has_rooms(settings.max_rooms)
 
-        EngineServicer(Desk(bus.node, storage, shelf, is_full)).add_to(process.server)
+        desk = Desk(bus.node, storage, shelf, is_full)
+        EngineServicer(desk).add_to(process.server)
+        OperatorServicer(Office(bus.node, engine, desk)).add_to(process.server)
         bus.tasks.spawn(engine.sweep())
         bus.tasks.spawn(storage.watch())
         await serve_on(bus, process)

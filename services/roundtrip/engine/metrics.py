@@ -11,6 +11,11 @@ ROOMS = Gauge("roundtrip_rooms", "Rooms that this engine owns.", ["state"])
 MAX_ROOMS = Gauge("roundtrip_max_rooms", "Unfinished rooms past which this engine refuses more.")
 STORE_SIZE = Gauge("roundtrip_store_bytes", "The size of one copy of the logs and replays.")
 STORE_BUDGET = Gauge("roundtrip_store_budget_bytes", "The size past which new rooms are refused.")
+COMMAND = Histogram(
+    "roundtrip_command_seconds",
+    "The engine's part of a turn's latency: judging a player's command and storing its record.",
+    buckets=LATENCY_BUCKETS,
+)
 WRITE = Histogram(
     "roundtrip_record_write_seconds", "Time to store a record.", buckets=LATENCY_BUCKETS
 )
@@ -28,8 +33,10 @@ TURN_LENGTH = Histogram(
 DEFAULTS = Counter("roundtrip_defaults", "Prompts that reached their deadline.")
 TAKEOVERS = Counter("roundtrip_takeovers", "Seats that passed to a bot.", ["cause"])
 RECOVERIES = Counter("roundtrip_recoveries", "Rooms taken up again after an outage.")
-DOUBTS = Counter("roundtrip_store_doubts", "Times that a room had to be read again.", ["cause"])
+_DOUBTS = Counter("roundtrip_store_doubts", "Times that a room had to be read again.", ["cause"])
 
+# A series that first appears at 1 shows no increase, so each starts at 0.
+CONFLICTS, STORE_FAILURES = _DOUBTS.labels("conflict"), _DOUBTS.labels("store")
 _TAKEOVERS = {cause: TAKEOVERS.labels(cause) for cause in ("went_away", "left", "hold_ended")}
 _COUNTED = {"timed_out": DEFAULTS, "recovered": RECOVERIES, **_TAKEOVERS}
 

@@ -3,13 +3,20 @@
 import grpc
 
 from roundtrip.engine.desk import Desk
+from roundtrip.engine.office import Office
 from roundtrip.runtime.rpc import Context, add_methods, refusing
 from roundtrip.v1 import engine_pb2, gateway_pb2
 from roundtrip.v1.engine_pb2 import (
+    CloseRoomRequest,
+    CloseRoomResponse,
     CreateRoomRequest,
     CreateRoomResponse,
     GetRoomRequest,
     GetRoomResponse,
+    InspectRoomRequest,
+    InspectRoomResponse,
+    ListRoomsRequest,
+    ListRoomsResponse,
 )
 from roundtrip.v1.gateway_pb2 import (
     GetBoardRequest,
@@ -49,3 +56,23 @@ class EngineServicer:
     @refusing
     async def GetHistory(self, request: GetHistoryRequest, _: Context) -> GetHistoryResponse:
         return await self._desk.history(request.room_id, request.after)
+
+
+class OperatorServicer:
+    def __init__(self, office: Office) -> None:
+        self._office = office
+
+    def add_to(self, server: grpc.aio.Server) -> None:
+        add_methods(server, engine_pb2.DESCRIPTOR.services_by_name["OperatorService"], self)
+
+    @refusing
+    async def ListRooms(self, request: ListRoomsRequest, _: Context) -> ListRoomsResponse:
+        return await self._office.list_rooms(request.after)
+
+    @refusing
+    async def InspectRoom(self, request: InspectRoomRequest, _: Context) -> InspectRoomResponse:
+        return await self._office.inspect(request.room_id, request.records)
+
+    @refusing
+    async def CloseRoom(self, request: CloseRoomRequest, _: Context) -> CloseRoomResponse:
+        return CloseRoomResponse(phase=await self._office.close(request.room_id))

@@ -1,6 +1,6 @@
 """Starts a matchmaker."""
 
-from roundtrip.bus.buckets import NatsBucket
+from roundtrip.bus.buckets import LOBBIES, NatsBucket
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.peers import Peers
@@ -18,7 +18,7 @@ async def run(process: Process) -> None:
     settings = process.settings
     async with open_bus(process) as bus:
         claims = NatsBucket(bus.store, "claims")
-        lobbies = NatsBucket(bus.store, "lobbies")
+        lobbies = NatsBucket(bus.store, LOBBIES)
         rematches = NatsBucket(bus.store, "rematches", _KEEP_REMATCH_S)
         guests = NatsBucket(bus.store, "profiles", settings.keep_guests_days * _DAY_S)
         accounts = NatsBucket(bus.store, "accounts")

@@ -81,6 +81,13 @@ def recover(game: Game, room: Room) -> Draft:
     return draft
 
 
+def close(game: Game, room: Room, elapsed_ms: Millis) -> Draft:
+    """Ends a game without a result, on the operator's word."""
+    draft = Draft(game, room, elapsed_ms, SEEDED)
+    draft.close()
+    return draft
+
+
 def _take_move(draft: Draft, seat: Seat, command: Command, by_bot: bool) -> None:
     room, game = draft.room, draft.game
     state, prompt = room.seats[seat - 1], room.prompt

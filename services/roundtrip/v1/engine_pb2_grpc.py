@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class EngineServiceStub:
-    """ListGames, GetBoard and GetHistory are answered by the engine under GatewayService's names.
+    """Any replica answers these, and ListGames, GetBoard and GetHistory under GatewayService's names.
     """
 
     def __init__(self, channel):
@@ -48,7 +48,7 @@ class EngineServiceStub:
 
 
 class EngineServiceServicer:
-    """ListGames, GetBoard and GetHistory are answered by the engine under GatewayService's names.
+    """Any replica answers these, and ListGames, GetBoard and GetHistory under GatewayService's names.
     """
 
     def CreateRoom(self, request, context):
@@ -86,7 +86,7 @@ def add_EngineServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class EngineService:
-    """ListGames, GetBoard and GetHistory are answered by the engine under GatewayService's names.
+    """Any replica answers these, and ListGames, GetBoard and GetHistory under GatewayService's names.
     """
 
     @staticmethod
@@ -133,6 +133,170 @@ class EngineService:
             '/roundtrip.v1.EngineService/GetRoom',
             roundtrip_dot_v1_dot_engine__pb2.GetRoomRequest.SerializeToString,
             roundtrip_dot_v1_dot_engine__pb2.GetRoomResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class OperatorServiceStub:
+    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ListRooms = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/ListRooms',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.ListRoomsRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.ListRoomsResponse.FromString,
+                _registered_method=True)
+        self.InspectRoom = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/InspectRoom',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.InspectRoomRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.InspectRoomResponse.FromString,
+                _registered_method=True)
+        self.CloseRoom = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/CloseRoom',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.FromString,
+                _registered_method=True)
+
+
+class OperatorServiceServicer:
+    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """
+
+    def ListRooms(self, request, context):
+        """Rooms that have a log, in the order of their ids.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def InspectRoom(self, request, context):
+        """Only the room's owner answers this and the next. The others say UNAVAILABLE.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseRoom(self, request, context):
+        """Ends a game without a result. Repeating it, or closing a game that has ended, changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_OperatorServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ListRooms': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRooms,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.ListRoomsRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.ListRoomsResponse.SerializeToString,
+            ),
+            'InspectRoom': grpc.unary_unary_rpc_method_handler(
+                    servicer.InspectRoom,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.InspectRoomRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.InspectRoomResponse.SerializeToString,
+            ),
+            'CloseRoom': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseRoom,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'roundtrip.v1.OperatorService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('roundtrip.v1.OperatorService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class OperatorService:
+    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """
+
+    @staticmethod
+    def ListRooms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/ListRooms',
+            roundtrip_dot_v1_dot_engine__pb2.ListRoomsRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.ListRoomsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def InspectRoom(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/InspectRoom',
+            roundtrip_dot_v1_dot_engine__pb2.InspectRoomRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.InspectRoomResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseRoom(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/CloseRoom',
+            roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -162,4 +162,6 @@ class Stack:
             for member in self.members
         ]
         entrance = {"web": self.web, "grpc": self.grpc} if self.replicas(GATEWAY) else {}
-        self.folder.publish({**entrance, "processes": processes})
+        # The address of somebody else's NATS may hold a password.
+        nats = {"nats": self.nats_url} if self.settings.runs_nats else {}
+        self.folder.publish({**entrance, **nats, "processes": processes})

@@ -1,0 +1,130 @@
+"""The operator's reach: the engines' internal gRPC for rooms, and the store for lobbies."""
+
+import asyncio
+import contextlib
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from google.protobuf.message import DecodeError, Message
+
+from roundtrip.bus.buckets import LOBBIES, NatsBucket
+from roundtrip.bus.peers import Response
+from roundtrip.bus.visit import Visit
+from roundtrip.matchmaking.codes import code_of_room, read_code
+from roundtrip.mesh.roster import ENGINE
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.v1 import engine_pb2 as api
+from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
+from roundtrip.v1.table_pb2 import Occupant, Phase
+
+LOBBY = "lobby"
+_READS_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A room, or a lobby under the id that its room will have."""
+
+    room_id: str
+    state: str
+    game: str
+    occupants: tuple[Occupant, ...]
+    time_ms: int = 0
+    round: int = 0
+
+    @property
+    def code(self) -> str:
+        return code_of_room(self.room_id)
+
+    def matches(self, text: str) -> bool:
+        """By its code, as players type it, its id, a player's id, or a part of a nickname."""
+        players = [each.player for each in self.occupants if each.HasField("player")]
+        return (
+            _as_code(text) == self.code
+            or text in (self.room_id, *(player.id for player in players))
+            or any(_folded(text) in _folded(player.nickname) for player in players)
+        )
+
+
+class Console:
+    """Its calls raise Refused or StoreUnavailable."""
+
+    def __init__(self, visit: Visit) -> None:
+        self._peers = visit.peers
+        self._lobbies = NatsBucket(visit.store, LOBBIES)
+
+    async def listings(self) -> list[Listing]:
+        rooms = await self._rooms()
+        started = {room.room_id for room in rooms}
+        return rooms + [each for each in await self._open_lobbies() if each.room_id not in started]
+
+    async def room_id(self, text: str) -> str:
+        """The id of the room that an id or a code names. Raises CannotRun."""
+        code = _as_code(text)
+        if code is None:
+            return text
+        found = [each for each in await self.listings() if each.code == code]
+        if not found:
+            raise CannotRun(f"No room has the code {code}.")
+        if len(found) > 1:
+            ids = ", ".join(each.room_id for each in found)
+            raise CannotRun(f"{code} is the code of several rooms. Name one by its id: {ids}.")
+        if found[0].state == LOBBY:
+            raise CannotRun(f"{code} is a lobby, whose game has not started.")
+        return found[0].room_id
+
+    async def inspect(self, room_id: str, records: int) -> api.InspectRoomResponse:
+        request = api.InspectRoomRequest(room_id=room_id, records=records)
+        return await self._call("InspectRoom", request, api.InspectRoomResponse)
+
+    async def close(self, room_id: str) -> Phase.ValueType:
+        request = api.CloseRoomRequest(room_id=room_id)
+        return (await self._call("CloseRoom", request, api.CloseRoomResponse)).phase
+
+    async def _call(self, method: str, request: Message, response: type[Response]) -> Response:
+        return await self._peers.call(ENGINE, f"OperatorService/{method}", request, response)
+
+    async def _rooms(self) -> list[Listing]:
+        rooms: list[Listing] = []
+        request = api.ListRoomsRequest()
+        while True:
+            page = await self._call("ListRooms", request, api.ListRoomsResponse)
+            rooms += map(_room_listing, page.rooms)
+            if not page.next:
+                return rooms
+            request.after = page.next
+
+    async def _open_lobbies(self) -> list[Listing]:
+        codes, listings = sorted(await self._lobbies.keys()), list[Listing]()
+        for start in range(0, len(codes), _READS_AT_ONCE):
+            reads = map(self._lobbies.get, codes[start : start + _READS_AT_ONCE])
+            listings += _lobby_listings(data for _, data in await asyncio.gather(*reads))
+        return listings
+
+
+def _room_listing(room: api.ListRoomsResponse.Room) -> Listing:
+    state = Phase.Name(room.phase).removeprefix("PHASE_").lower() if room.phase else "broken"
+    plan = room.plan
+    return Listing(room.id, state, plan.game, tuple(plan.occupants), room.time_ms, room.round)
+
+
+def _lobby_listings(records: Iterable[bytes]) -> Iterable[Listing]:
+    for data in records:
+        with contextlib.suppress(DecodeError):
+            lobby = StoredLobby.FromString(data)
+            if lobby.stage in (StoredLobby.STAGE_OPEN, StoredLobby.STAGE_STARTING):
+                occupants = tuple(member.occupant for member in lobby.members)
+                yield Listing(lobby.room_id, LOBBY, lobby.rules.game, occupants)
+
+
+def _as_code(text: str) -> str | None:
+    try:
+        return read_code(text)
+    except Refused:
+        return None
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -1,0 +1,152 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import grpc
+import pytest
+from tests.fixtures.stacks import eventually
+from tests.services.tables import events, mover, offer, refusal, sit_down
+
+from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.visit import visit
+from roundtrip.engine.storage import read_record
+from roundtrip.runtime.settings import Settings
+from roundtrip.tools.rooms.console import Console
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.engine_pb2 import CreateRoomRequest, CreateRoomResponse
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_RUNNING
+
+
+@pytest.fixture(scope="module")
+def stack(stack_factory):
+    """Two engines, so that a call may first reach one that does not own the room."""
+    with (
+        stack_factory(log_level="debug") as stack,
+        stack_factory(["engine"], nats=stack.nats_url, log_level="debug") as second,
+    ):
+        stack.engine_logs = lambda: stack.logs("engine") + second.logs()
+        yield stack
+
+
+@pytest.fixture
+async def inside(stack):
+    async with visit(Settings(nats=stack.nats_url)) as inside:
+        yield inside
+
+
+async def rooms(*arguments, **variables):
+    command = [sys.executable, "-m", "roundtrip", "rooms", *map(str, arguments)]
+    return await asyncio.to_thread(
+        subprocess.run, command, capture_output=True, text=True, env=os.environ | variables
+    )
+
+
+async def test_an_operator_finds_inspects_and_closes_a_room(stack, connect):
+    clients = [await connect(stack, nickname=name) for name in ("김민아", "Joon")]
+    room_id = await sit_down(clients, bots=1)
+    data = ("--data", stack.folder.path)
+
+    header, row = (await rooms("find", "민아", *data)).stdout.splitlines()
+    assert header.split() == ["CODE", "ROOM", "GAME", "STATE", "TIME", "ROUND", "SEATS"]
+    assert row.split()[:4] == [room_id[:6], room_id, "travel", "running"]
+    assert row.endswith("김민아, Joon, (normal bot)")
+
+    shown = (await rooms("inspect", room_id[:6].lower(), ROUNDTRIP_NATS=stack.nats_url)).stdout
+    assert f"Room    {room_id}: running, on engine-" in shown
+    assert f"Seat 2  Joon: player {clients[1].player.id}, human, connected" in shown
+    assert "#1      0:00  began { seat:" in shown
+
+    assert (await rooms("close", room_id, *data)).stdout == f"{room_id} is closed.\n"
+    for client in clients:
+        await client.wait_for_update(lambda update: update.table.phase == PHASE_CLOSED)
+    await eventually(lambda: clients[0].state.place.WhichOneof("kind") is None)
+
+
+async def test_lobbies_are_found_by_code_link_and_nickname(stack, connect, inside):
+    host = await connect(stack, nickname="Sora Lee")
+    lobby = (await host.create_lobby(LobbyRules(game="highway"))).lobby
+
+    [found] = [each for each in await Console(inside).listings() if each.code == lobby.code]
+
+    assert (found.state, found.game, found.room_id) == ("lobby", "highway", lobby.room_id)
+    for text in (lobby.code.lower(), f"https://play.example/join/{lobby.code}", "sora", "LEE"):
+        assert found.matches(text)
+    assert not found.matches("Mina")
+
+
+async def test_inspecting_shows_no_seed_and_no_offer_even_after_the_end(stack, connect, inside):
+    clients = [await connect(stack) for _ in range(2)]
+    room_id, console = await sit_down(clients), Console(inside)
+    sender, receiver = mover(clients)
+    await sender.move(offer(receiver.state.update.own.seat, give_cash=137))
+    room = read_record(room_id, (await RoomStorage(inside.store).last(room_id))[1]).room
+    assert "137" in str(room.game)
+
+    running = await console.inspect(room_id, 100)
+    await console.close(room_id)
+    closed = await console.inspect(room_id, 100)
+
+    assert (running.state, closed.state) == ("running", "closed")
+    assert len(events(closed.records, "closed")) == 1
+    for shown in (running, closed):
+        assert room.chance.seed not in shown.SerializeToString()
+        assert "give_cash" not in str(shown)
+
+
+async def test_closing_twice_writes_one_record_and_leaves_other_rooms_alone(stack, connect, inside):
+    one, other = await connect(stack), await connect(stack)
+    room_id, console = await sit_down([one], bots=1), Console(inside)
+    other_id = await sit_down([other], bots=1)
+
+    phases = await asyncio.gather(console.close(room_id), console.close(room_id))
+
+    assert [*phases, await console.close(room_id)] == [PHASE_CLOSED] * 3
+    assert (await console.inspect(other_id, 1)).table.phase == PHASE_RUNNING
+    await eventually(lambda: RoomStorage(inside.store).get_archive(room_id, 0))
+    assert len(events(await one.get_history(room_id), "closed")) == 1
+
+
+async def test_a_listing_has_every_room_of_many_pages_and_the_broken_ones(stack, connect, inside):
+    client = await connect(stack)
+    await sit_down([client], bots=1)
+    storage, plan = RoomStorage(inside.store), client.state.update.table.setup.plan
+    ids = {f"listed-{number:03}" for number in range(210)}
+    for room_id in ids:
+        request = CreateRoomRequest(room_id=room_id, plan=plan)
+        await inside.peers.call("engine", "EngineService/CreateRoom", request, CreateRoomResponse)
+    await storage.append("damaged-room", b"\xff", after=0)
+    console = Console(inside)
+
+    listings = await console.listings()
+
+    assert sorted(each.room_id for each in listings if each.room_id in ids) == sorted(ids)
+    assert [each.state for each in listings if each.room_id == "damaged-room"] == ["broken"]
+    for attempt in (console.close("damaged-room"), console.inspect("damaged-room", 1)):
+        assert (await refusal(attempt)).code == codes.REFUSAL_CODE_ROOM_BROKEN
+    assert (await refusal(console.close("no-such-room"))).code == codes.REFUSAL_CODE_ROOM_GONE
+
+
+async def test_the_gateway_does_not_serve_the_operator(stack):
+    async with grpc.aio.insecure_channel(stack.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
+        with pytest.raises(grpc.aio.AioRpcError) as failure:
+            await channel.unary_unary("/roundtrip.v1.OperatorService/ListRooms")(b"", timeout=10)
+    assert failure.value.code() == grpc.StatusCode.UNIMPLEMENTED
+
+
+async def test_a_folder_with_no_stack_is_named(tmp_path):
+    done = await rooms("list", "--data", tmp_path)
+    assert done.returncode == 1
+    assert f"Roundtrip is not running on {tmp_path}" in done.stderr
+
+
+async def test_a_command_is_logged_with_its_room_by_gateway_and_engine(stack, connect):
+    clients = [await connect(stack) for _ in range(2)]
+    room_id = await sit_down(clients)
+    client = mover(clients)[0]
+    await client.move(client.state.update.table.prompt.default_move)
+
+    command_id = client.state.kept[room_id].command_ids[-1]
+    for logs in (stack.logs("gateway"), stack.engine_logs()):
+        assert f'"room": "{room_id}", "command": "{command_id}"' in logs
