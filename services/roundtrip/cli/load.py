@@ -6,6 +6,7 @@ import math
 import re
 import secrets
 import signal
+import ssl
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -124,6 +125,11 @@ def _read_targets(texts: list[str], ca_file: Path | None, load_key: str) -> list
     if not re.fullmatch(r"[ -~]*", load_key := load_key.strip()):
         raise typer.BadParameter("a header can carry only plain ASCII", param_hint="--load-key")
     try:
+        if ca_file:
+            ssl.create_default_context(cafile=ca_file)
+    except OSError:
+        raise typer.BadParameter("it holds no PEM certificate", param_hint="--ca-file") from None
+    try:
         return [read_target(text, ca_file, load_key) for text in texts]
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--target") from None
@@ -141,6 +147,7 @@ def _own_stack(asked: Load, sync_writes: bool, nats_server: Path | None) -> Iter
             "load_key": secrets.token_urlsafe(24),
             # A player who reconnects may be counted twice for a moment.
             "max_connections": 2 * asked.rooms * SEATS,
+            "max_rooms": 2 * asked.rooms,
             "sync_writes": sync_writes or None,
             "nats_server": nats_server,
         }
