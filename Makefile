@@ -10,7 +10,10 @@ PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find
 	$(WEB)/src/ $(WEB)/static services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 DATA ?= .data
+BUILDER ?= docker
+IMAGE = $(shell sed -n 's/^IMAGE=//p' deploy/site/site.env)
 
+.PHONY: check-deploy image secrets
 .PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate simulate
 
 help: ## List these targets.
@@ -28,7 +31,7 @@ play: install ## Play in this terminal.
 
 test: install page ## Run the tests.
 	@scripts/require.sh browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -39,6 +42,7 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate.py --check
+	$(BIN)/python scripts/document_settings.py --check
 	cd $(WEB) && npm run --silent lint:proto && npm run --silent check
 
 chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
@@ -53,8 +57,19 @@ bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
 bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits, rating gaps and cost.
 	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
 
-generate: install ## Generate the Python code of proto/.
+image: ## Build the image that deploy/site/site.env names. PUSH=1 pushes it too.
+	$(BUILDER) build --tag "$(IMAGE)" $(ARGS) .
+	$(if $(filter-out 0,$(PUSH)),$(BUILDER) push "$(IMAGE)")
+
+secrets: ## Write the missing keys and passwords of a deployment into deploy/secrets.
+	@scripts/secrets.sh
+
+check-deploy: install page ## Check the manifests, the Compose file and the alert rules.
+	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
+
+generate: install ## Generate the Python code of proto/, and the table of settings.
 	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/document_settings.py
 
 $(INSTALLED): requirements.lock
 	@echo "Installing the Python packages into .venv"

@@ -1,0 +1,26 @@
+# Apply an overlay, which adds the secrets and the values of site.env to this.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+
+resources:
+  - namespace.yaml
+  - nats.yaml
+  - services.yaml
+  - autoscaling.yaml
+  - disruption.yaml
+  - ingress.yaml
+  - network.yaml
+
+patches:
+  - path: every-service.yaml
+    target: {kind: Deployment}
+
+labels:
+  - pairs: {app.kubernetes.io/name: roundtrip}
+    includeTemplates: true
+
+configMapGenerator:
+  - name: settings
+    envs: [settings.env]
+  - name: nats
+    files: [nats.conf]
