@@ -54,8 +54,9 @@ class Seat:
 async def rush(stack: Stack, tickets: int, seconds: float) -> dict[str, str]:
     chance = random.Random(tickets)
     points = [round(chance.gauss(MEAN_POINTS, POINTS_DEVIATION)) for _ in range(tickets)]
-    links = itertools.cycle([GrpcLink(gateway) for gateway in stack.gateways])
-    clients = [Client([next(links)], patience_s=PATIENCE_S) for _ in points]
+    links = [GrpcLink(gateway) for gateway in stack.gateways]
+    orders = itertools.cycle([links, links[::-1]])
+    clients = [Client(next(orders), patience_s=PATIENCE_S) for _ in points]
     try:
         await _connect(stack, clients, points)
         before = {service: _cpu_s(stack, service) for service in ("matchmaking", "nats")}

@@ -177,6 +177,18 @@ async def test_a_ticket_dies_with_its_connection_but_not_with_its_gateway(world)
 
 
 @simulated
+async def test_a_ticket_outlasts_the_search_for_another_gateway(world):
+    await queue(world, MINA, 4, True)
+    world.attend(went=[MINA])
+    for replica in world.replicas:
+        replica.lapsed(Peer("another", GATEWAY, ""))
+    await sleep(12)
+    assert (await world.place(MINA)).HasField("ticket")
+    await sleep(8)
+    assert await world.place(MINA) == Place()
+
+
+@simulated
 async def test_friends_open_a_seat_to_the_queue_and_its_taker_may_leave_for_good(world):
     await lobby_of(world, MINA, JOON, seats=3, open_to_queue=True)
     await queue(world, SORA, 3)
@@ -206,6 +218,19 @@ async def test_a_rematch_keeps_the_players_the_bots_and_the_rules(world):
     before, after = world.engine.plans[lobby.room_id], world.engine.plans[room.room_id]
     assert sorted(map(str, after.occupants)) == sorted(map(str, before.occupants))
     assert after.hold_ms == 120_000
+
+
+@simulated
+async def test_a_rematch_can_be_had_after_the_room_is_put_away(world):
+    lobby = await lobby_of(world, MINA, JOON)
+    await world.call(world.a.hosting.start, MINA.id)
+    await world.a.count(world.engine.end(lobby.room_id))
+    del world.engine.plans[lobby.room_id]
+    with refused("room_gone"):
+        await world.call(world.a.doors.rematch, SORA, lobby.room_id)
+    first = await world.call(world.a.doors.rematch, MINA, lobby.room_id)
+    second = await world.call(world.b.doors.rematch, JOON, lobby.room_id)
+    assert second.lobby.code == first.lobby.code != ""
 
 
 @simulated

@@ -16,6 +16,7 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.gateway_pb2 import RedeemTransferRequest, RedeemTransferResponse
 from roundtrip.v1.table_pb2 import Command, Player
 
 OLD_KEY, NEW_KEY = "o" * 32, "n" * 32
@@ -137,6 +138,15 @@ async def test_no_token_acts_for_another_seat(stack, connect):
     socket.hello(stranger.token)
     socket.hello(mine.token)
     assert (await socket.next("goodbye")).code == codes.REFUSAL_CODE_BAD_TOKEN
+
+
+async def test_a_redemption_whose_reply_was_lost_can_be_repeated(stack, connect):
+    player = await connect(stack)
+    secret = (await player.create_transfer()).secret
+    request = RedeemTransferRequest(secret=secret, request_id="the-same-request")
+
+    for _ in range(2):
+        assert (await player.call(request, RedeemTransferResponse)).player == player.player
 
 
 async def test_a_transfer_moves_a_guest_with_its_seat_once(stack, connect):

@@ -5,6 +5,7 @@ from nats.js import api
 from roundtrip.bus.store import Store
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1.table_pb2 import Player
+from roundtrip.v1.transfer_pb2 import Transfer
 
 _STREAM, _SUBJECT = "TRANSFERS", "roundtrip.transfer"
 _MOST = 100_000
@@ -28,18 +29,23 @@ class TransferStream:
         )
 
     async def put(self, key: str, guest: Player) -> None:
-        await self._store.append(f"{_SUBJECT}.{key}", guest.SerializeToString())
+        await self._store.append(f"{_SUBJECT}.{key}", Transfer(guest=guest).SerializeToString())
 
-    async def take(self, key: str) -> Player | None:
-        sequence, data = await self._store.last(_STREAM, f"{_SUBJECT}.{key}") or (0, b"")
-        if not data:
-            return None
-        try:
-            await self._store.append(f"{_SUBJECT}.{key}", b"", after=sequence)
-        except Conflict:
-            return None
-        return Player.FromString(data)
+    async def take(self, key: str, taker: str) -> Player | None:
+        sequence, transfer = await self._read(key)
+        if sequence and not transfer.taker:
+            transfer.taker = taker
+            try:
+                await self._store.append(
+                    f"{_SUBJECT}.{key}", transfer.SerializeToString(), sequence
+                )
+            except Conflict:
+                _, transfer = await self._read(key)
+        return transfer.guest if transfer.taker == taker else None
 
     async def was_taken(self, key: str) -> bool:
-        last = await self._store.last(_STREAM, f"{_SUBJECT}.{key}")
-        return last is not None and not last[1]
+        return bool((await self._read(key))[1].taker)
+
+    async def _read(self, key: str) -> tuple[int, Transfer]:
+        sequence, data = await self._store.last(_STREAM, f"{_SUBJECT}.{key}") or (0, b"")
+        return sequence, Transfer.FromString(data)

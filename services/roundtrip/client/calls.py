@@ -78,7 +78,7 @@ class Calls:
 
     async def redeem_transfer(self, secret: str) -> Player:
         """Call it before connecting, since a stream stays with its first player."""
-        request = gateway.RedeemTransferRequest(secret=secret)
+        request = gateway.RedeemTransferRequest(secret=secret, request_id=new_id())
         guest = await self.call(request, gateway.RedeemTransferResponse)
         return self._become(guest.player, guest.token)
 

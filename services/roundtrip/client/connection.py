@@ -8,9 +8,13 @@ from roundtrip.client.backoff import pauses
 from roundtrip.client.link import Link, Links, Stream
 from roundtrip.refusal import Refused
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_TOO_FAST, REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.refusal_pb2 import (
+    REFUSAL_CODE_SERVICE_FULL,
+    REFUSAL_CODE_TOO_FAST,
+    REFUSAL_CODE_UNAVAILABLE,
+)
 
-_PASSING = (REFUSAL_CODE_UNAVAILABLE, REFUSAL_CODE_TOO_FAST)
+_PASSING = (REFUSAL_CODE_UNAVAILABLE, REFUSAL_CODE_TOO_FAST, REFUSAL_CODE_SERVICE_FULL)
 _WELCOME_S = 6.0
 _STEADY_S = 1.0
 _MOST_UNSENT = 1024

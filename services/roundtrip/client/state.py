@@ -48,7 +48,7 @@ class State:
             case "welcome":
                 self.connected, self.welcome = True, message.welcome
             case "goodbye":
-                self.connected = False
+                self.connected, self._left_room_id = False, ""
             case "stalled":
                 self.stalled |= message.stalled.room_id == self.room_id
             case "unfollowed" if message.unfollowed.room_id == self.room_id:
@@ -67,7 +67,8 @@ class State:
             return False
         last = self.update
         if last and last.room_id == update.room_id:
-            if update.number < last.number + (not update.snapshot):
+            # A snapshot may go back, if the store has lost its last writes in a power cut.
+            if update.number <= last.number and not update.snapshot:
                 return False
         elif update.room_id not in self.kept:
             self.kept[update.room_id] = Replay.Kept(

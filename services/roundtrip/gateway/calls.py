@@ -12,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.metrics import count_refusal
 from roundtrip.gateway.tokens import Tokens
-from roundtrip.ids import new_id, new_load_test_id
+from roundtrip.ids import check_id, new_id, new_load_test_id
 from roundtrip.mesh.roster import BOTS, ENGINE, MATCHMAKING
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
@@ -51,8 +51,8 @@ Relay = Callable[[str, str, bytes, Player | None], Awaitable[bytes]]
 class Transfers(Protocol):
     async def put(self, key: str, guest: Player) -> None: ...
 
-    async def take(self, key: str) -> Player | None:
-        """Gives each guest out once."""
+    async def take(self, key: str, taker: str) -> Player | None:
+        """Gives each guest to the first taker alone, however often that one asks."""
 
     async def was_taken(self, key: str) -> bool: ...
 
@@ -146,7 +146,8 @@ class Calls:
 
     async def _redeem_transfer(self, _: Call, request: api.RedeemTransferRequest) -> Message:
         self._tokens.require_guests()
-        guest = await self._transfers.take(_transfer_key(request.secret))
+        taker = check_id(request.request_id or new_id(), "request_id")
+        guest = await self._transfers.take(_transfer_key(request.secret), taker)
         if guest is None:
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER)
         return api.RedeemTransferResponse(token=self._tokens.sign(guest), player=guest)

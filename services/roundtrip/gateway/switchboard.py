@@ -238,6 +238,9 @@ class Switchboard(Listener):
 
     def _take_place(self, session: Session, place: Place) -> None:
         response = PlayResponse(place=place).SerializeToString(deterministic=True)
+        if session.is_seated is False and place.room.room_id == session.room_id != "":
+            # Matchmaking could not ask the engine in time, and took the seat to be still held.
+            asyncio.get_running_loop().call_later(1, self._take_seating, session)
         if response == session.place:
             return
         is_first_with_room_named = session.place is None and bool(session.room_id)

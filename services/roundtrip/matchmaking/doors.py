@@ -5,6 +5,7 @@ from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.census import Census
 from roundtrip.matchmaking.codes import read_code
 from roundtrip.matchmaking.places import Places
+from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.rooms import Engine, Rooms, is_live
 from roundtrip.matchmaking.seating import Seating
 from roundtrip.matchmaking.shelf import Entry, Shelf
@@ -14,7 +15,7 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, LobbyRules, Place
 from roundtrip.v1.matchmaking_state_pb2 import StoredLobby, StoredRematch
-from roundtrip.v1.table_pb2 import Player
+from roundtrip.v1.table_pb2 import Plan, Player
 
 
 class Doors:
@@ -25,6 +26,7 @@ class Doors:
         seating: Seating,
         rooms: Rooms,
         places: Places,
+        profiles: Profiles,
         engine: Engine,
         settings: Settings,
     ) -> None:
@@ -33,6 +35,7 @@ class Doors:
         self._seating = seating
         self._rooms = rooms
         self._places = places
+        self._profiles = profiles
         self._engine = engine
         self._most_lobbies = settings.max_lobbies
 
@@ -67,13 +70,11 @@ class Doors:
 
     async def rematch(self, player: Player, room_id: str) -> Place:
         room = await self._engine.get_room(check_id(room_id, "room_id"), "")
-        if room is None:
-            raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
-        plan = room.table.setup.plan
+        plan = room.table.setup.plan if room else await self._past_plan(player, room_id)
         players = [each.player.id for each in plan.occupants if each.HasField("player")]
         if player.id not in players:
             raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
-        if is_live(room):
+        if room and is_live(room):
             raise Refused(codes.REFUSAL_CODE_GAME_NOT_OVER)
 
         pointer = await self._rematches.get(room_id)
@@ -106,6 +107,13 @@ class Doors:
                 raise
             await self._census.claims.put(claim, None)
         return self._places.nowhere(player_id)
+
+    async def _past_plan(self, player: Player, room_id: str) -> Plan:
+        """The engine puts a room away within minutes of its result."""
+        for game in (await self._profiles.show(player, "")).games:
+            if game.room_id == room_id:
+                return game.plan
+        raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
 
     async def _enter(self, player: Player, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
         if lobbies.seats(lobby, player.id) and (

@@ -21,6 +21,7 @@ from roundtrip.matchmaking.sweep import Sweep
 from roundtrip.matchmaking.tickets import Tickets
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.mesh.roster import GATEWAY, Peer
+from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import matchmaking_state_pb2 as stored
@@ -67,7 +68,9 @@ class Matchmaker(Listener):
         self._rooms = rooms = Rooms(claims, lobbies, engine)
         seating = Seating(claims, lobbies, rooms)
         self.places = places = Places(census, register, seating, rooms, settings)
-        self.doors = Doors(census, rematches, seating, rooms, places, engine, settings)
+        self.doors = Doors(
+            census, rematches, seating, rooms, places, self.profiles, engine, settings
+        )
         self.hosting = Hosting(census, seating, rooms, places, engine)
         self.tickets = Tickets(census, seating, places, self.profiles, engine, settings)
         self._queue = Queue(node, census, register, seating, rooms, engine, chores, settings)
@@ -78,10 +81,15 @@ class Matchmaker(Listener):
 
     async def count(self, outcome: Outcome) -> None:
         """Takes in how a room ended. It may be repeated, whole or after a crash."""
-        if outcome.HasField("result"):
-            profiles = await self.profiles.count(outcome)
-            if outcome.plan.rated:
-                await self.leaderboards.enter(outcome.plan.game, profiles)
+        try:
+            if outcome.HasField("result"):
+                profiles = await self.profiles.count(outcome)
+                if outcome.plan.rated:
+                    await self.leaderboards.enter(outcome.plan.game, profiles)
+        except Refused:
+            # A record that cannot be read must not keep the whole table in its seats.
+            await self._rooms.finish(outcome.room_id)
+            raise
         await self._rooms.finish(outcome.room_id)
 
     def receive(self, parcel: Parcel) -> None:
@@ -95,6 +103,8 @@ class Matchmaker(Listener):
 
     def lapsed(self, peer: Peer) -> None:
         self._census.attendance_changed(self._register.forget(peer.name))
+        if peer.service == GATEWAY:
+            self._sweep.excuse_absences()
 
     def reshare(self) -> None:
         if self._node.serving:

@@ -25,7 +25,7 @@ class Nudges:
         """For a stored change. Every replica sees it, and one of them tells."""
         if self._node.owns(key):
             self.send(player_ids)
-        elif self._node.serving:
+        else:
             self._forget_old()
             self._left_to_others.append((self._node.now(), key, list(player_ids)))
 

@@ -18,13 +18,15 @@ from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
 
-HALF_DONE_S = 3.0
+HALF_DONE_S = 9.0
 """By now the call that began a change has been answered or given up."""
 MARKER_S = 30.0
 """How long a deleted lobby's code is answered "gone", and followers have to see the deletion."""
 ROOM_CHECK_S = 900.0
 """Outcomes end rooms. This finds one that was lost without an outcome."""
 _MOST_ROOM_CHECKS = 16
+_RECONNECTING_S = 15.0
+"""How long a lost gateway's clients may take to notice and find another."""
 
 
 class Sweep:
@@ -49,6 +51,7 @@ class Sweep:
         self._settings = settings
         self._absent_since: dict[tuple[str, str], float] = {}
         self._absent_now: dict[tuple[str, str], float] = {}
+        self._excused_until = float("-inf")
 
     def sweep(self) -> None:
         """One round. Every replica times every absence, so that a new owner need not start over."""
@@ -61,6 +64,10 @@ class Sweep:
 
     def forget_absences(self) -> None:
         self._absent_now = {}
+
+    def excuse_absences(self) -> None:
+        """A gateway has gone, so whoever is missing may be on the way back."""
+        self._excused_until = self._node.now() + _RECONNECTING_S
 
     def _sweep_tickets(self) -> None:
         census = self._census
@@ -119,7 +126,7 @@ class Sweep:
         now = self._node.now()
         since = self._absent_since.get((place, player_id), now)
         self._absent_now[place, player_id] = since
-        return now - since
+        return now - since if now >= self._excused_until else 0
 
     def _start(self, key: str, work: Callable[[], Awaitable[object]]) -> None:
         if self._node.owns(key):

@@ -165,7 +165,9 @@ class Session {
   private turnedAway(refusal: Refusal): void {
     if (DEAD_TOKEN.includes(refusal.code)) this.signing = undefined;
     else if (refusal.code !== RefusalCode.UNAVAILABLE) this.barred.value = refusal;
-    this.socket.retry();
+    // A tab that newer ones have pushed out would only push out the next.
+    if (refusal.arguments.limit === "max_connections_per_player") this.socket.rest();
+    else this.socket.retry();
   }
 }
 

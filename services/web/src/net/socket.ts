@@ -87,9 +87,19 @@ export class Socket {
     this.after(pause * (0.5 + Math.random() / 2), () => this.reconnect());
   }
 
+  /** Gives the socket up until this tab is shown or tapped. */
+  rest(): void {
+    this.drop();
+    clearTimeout(this.timer);
+    addEventListener("pointerdown", () => this.wire || this.reconnect(), { once: true });
+  }
+
   /** Sends on the Play stream. While there is none, the request is dropped. */
   send(kind: Request): void {
-    if (kind?.case === "hello") this.streaming = this.wire?.readyState === WebSocket.OPEN;
+    if (kind?.case === "hello") {
+      this.streaming = this.wire?.readyState === WebSocket.OPEN;
+      if (this.streaming) this.awaitSilence();
+    }
     if (this.streaming) this.write({ kind: { case: "play", value: { kind } } });
   }
 

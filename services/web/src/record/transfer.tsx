@@ -2,6 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { GatewayService } from "#v1/gateway";
 import { type Refusal, RefusalCode } from "#v1/refusal";
+import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
 import { redirect } from "../router";
@@ -73,9 +74,10 @@ function Departure() {
 /** It takes a tap, since some messengers run a page's script for their preview. */
 function Arrival({ secret }: { secret: string }) {
   const [refusal, setRefusal] = useState<Refusal>();
+  const [requestId] = useState(newId);
   const redeem = async () => {
     try {
-      const guest = await session.ask(GatewayService.method.redeemTransfer, { secret });
+      const guest = await session.ask(GatewayService.method.redeemTransfer, { secret, requestId });
       // A link that this browser made earlier is of the guest that it now gives up.
       forgetOffer();
       session.adopt(guest);

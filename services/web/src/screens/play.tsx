@@ -1,9 +1,10 @@
 import { useEffect } from "preact/hooks";
 import { MatchmakingService } from "#v1/matchmaking";
+import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
 import { session } from "../net/session";
 import { followed, ownAddress } from "../net/whereabouts";
-import { go } from "../router";
+import { go, path, redirect } from "../router";
 import { TableScreen } from "../table/screen";
 import type { Table } from "../table/table";
 import { Button } from "../ui/button";
@@ -18,6 +19,11 @@ export function Play() {
   useEffect(() => {
     if (hasLeft) go("/");
   }, [hasLeft]);
+  // Somebody who comes back long after their game has ended is shown how it went.
+  const isPutAway = !table && room?.gone.value?.code === RefusalCode.ROOM_GONE;
+  useEffect(() => {
+    if (isPutAway && path.peek().startsWith("/play/")) redirect(`/replay/${room?.id}`);
+  }, [isPutAway]);
   // A finished game stays on the screen after its room has been put away.
   if (!table || (room?.gone.value && !table.ended)) return <Waiting refusal={room?.gone.value} />;
   return <TableScreen key={room?.id} table={table} afterwards={<Afterwards table={table} />} />;
