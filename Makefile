@@ -13,7 +13,7 @@ DATA ?= .data
 BUILDER ?= docker
 IMAGE = $(shell sed -n 's/^IMAGE=//p' deploy/site/site.env)
 
-.PHONY: check-deploy image secrets
+.PHONY: release-protos check-install check-deploy image secrets
 .PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate simulate
 
 help: ## List these targets.
@@ -70,6 +70,13 @@ check-deploy: install page ## Check the manifests, the Compose file and the aler
 generate: install ## Generate the Python code of proto/, and the table of settings.
 	$(BIN)/python scripts/generate.py
 	$(BIN)/python scripts/document_settings.py
+
+release-protos: $(NODE_MODULES) ## Record today's protos as the ones that later changes must not break.
+	cd $(WEB) && npm run --silent release:proto
+
+check-install: install ## Install a wheel and the git repository elsewhere, and play a game on each.
+	@scripts/require.sh node
+	@scripts/check-install.sh
 
 $(INSTALLED): requirements.lock
 	@echo "Installing the Python packages into .venv"
