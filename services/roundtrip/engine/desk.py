@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import structlog
 
 from roundtrip.engine.archive import history
-from roundtrip.engine.shelf import Shelf
+from roundtrip.engine.library import Library
 from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
 from roundtrip.ids import check_id
 from roundtrip.mesh.node import Node
@@ -29,16 +29,20 @@ log = structlog.get_logger()
 
 class Desk:
     def __init__(
-        self, node: Node, storage: Storage, shelf: Shelf, is_full: Callable[[], bool] = bool
+        self,
+        node: Node,
+        storage: Storage,
+        library: Library,
+        is_full: Callable[[], bool] = lambda: False,
     ) -> None:
-        self.shelf = shelf
+        self.library = library
         self._node = node
         self._storage = storage
         self._is_full = is_full
 
     async def create_room(self, room_id: str, plan: Plan, seed: bytes | None = None) -> None:
         check_id(room_id, "room_id")
-        game = self.shelf.current(plan.game)
+        game = self.library.current(plan.game)
         draft = begin(game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES)))
         # Once a finished room's log is dropped, its archive is what stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
@@ -63,7 +67,7 @@ class Desk:
             raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
         with _readable():
             room = read_record(room_id, found[1]).room
-        game = await self.shelf.by_hash(room.setup.board_hash)
+        game = await self.library.by_hash(room.setup.board_hash)
         update = views.public_update(game, room)
         if seat := holders(room).get(player_id):
             update.own.CopyFrom(views.own_part(game, room, seat))
@@ -77,7 +81,7 @@ class Desk:
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):
             raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
-        return (await self.shelf.by_hash(board_hash)).board
+        return (await self.library.by_hash(board_hash)).board
 
 
 @contextlib.contextmanager

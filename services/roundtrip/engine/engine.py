@@ -7,8 +7,8 @@ import structlog
 
 from roundtrip.engine.herald import Herald
 from roundtrip.engine.keeper import Keeper, Letter
+from roundtrip.engine.library import Library
 from roundtrip.engine.loaded import Means
-from roundtrip.engine.shelf import Shelf
 from roundtrip.engine.storage import Storage
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.mesh.roster import BOTS, CLOCK, Peer
@@ -30,9 +30,9 @@ _HAND_OVER_S = 2
 
 
 class Engine(Listener):
-    def __init__(self, node: Node, storage: Storage, shelf: Shelf, time_scale: float) -> None:
+    def __init__(self, node: Node, storage: Storage, library: Library, time_scale: float) -> None:
         self.means = Means(storage, Herald(node), node.now, time_scale)
-        self.shelf = shelf
+        self.library = library
         self.loading = asyncio.Semaphore(_LOADS_AT_ONCE)
         self.keepers: dict[str, Keeper] = {}
         self._node = node

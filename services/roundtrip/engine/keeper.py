@@ -11,8 +11,8 @@ from typing import Protocol
 import structlog
 
 from roundtrip.engine import metrics
+from roundtrip.engine.library import Library
 from roundtrip.engine.loaded import LoadedRoom, Means
-from roundtrip.engine.shelf import Shelf
 from roundtrip.engine.storage import NewerFormat, read_record
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.table.timing import has_ended
@@ -39,7 +39,7 @@ class Host(Protocol):
     """The engine, as a keeper sees it."""
 
     means: Means
-    shelf: Shelf
+    library: Library
     loading: asyncio.Semaphore
 
     def tell_clock_soon(self, keeper: "Keeper") -> None: ...
@@ -159,7 +159,7 @@ class Keeper:
                 self._vanish()
                 return None
             record = read_record(self.room_id, found[1])
-            game = await self._host.shelf.by_hash(record.room.setup.board_hash)
+            game = await self._host.library.by_hash(record.room.setup.board_hash)
             loaded = LoadedRoom(means, game, record, found[0], self.watchers)
             # A game that nobody has joined yet has lost nothing.
             if record.room.number > 1 and not has_ended(record.room):

@@ -8,9 +8,9 @@ from roundtrip.engine import metrics
 from roundtrip.engine.desk import Desk
 from roundtrip.engine.engine import Engine
 from roundtrip.engine.keeper import STATES
+from roundtrip.engine.library import Library
 from roundtrip.engine.office import Office
 from roundtrip.engine.rpc import EngineServicer, OperatorServicer
-from roundtrip.engine.shelf import Shelf
 from roundtrip.games.boards import BadBoard
 from roundtrip.games.registry import GAMES, load_game
 from roundtrip.runtime.errors import CannotRun
@@ -26,9 +26,9 @@ async def run(process: Process) -> None:
     async with open_bus(process) as bus:
         storage = RoomStorage(bus.store)
         await storage.declare(settings.keep_replays_days)
-        shelf = Shelf(storage, games)
-        await bus.store.patiently("the boards", shelf.store_boards)
-        engine = bus.node.listener = Engine(bus.node, storage, shelf, settings.time_scale)
+        library = Library(storage, games)
+        await bus.store.patiently("the boards", library.store_boards)
+        engine = bus.node.listener = Engine(bus.node, storage, library, settings.time_scale)
         for state in STATES:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
         budget_bytes = settings.store_budget_mb * 2**20
@@ -39,7 +39,7 @@ async def run(process: Process) -> None:
         def is_full() -> bool:
             return bus.store.watched_bytes >= budget_bytes or engine.has_rooms(settings.max_rooms)
 
-        desk = Desk(bus.node, storage, shelf, is_full)
+        desk = Desk(bus.node, storage, library, is_full)
         EngineServicer(desk).add_to(process.server)
         OperatorServicer(Office(bus.node, engine, desk)).add_to(process.server)
         bus.tasks.spawn(engine.sweep())

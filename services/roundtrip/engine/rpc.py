@@ -47,7 +47,7 @@ class EngineServicer:
 
     @refusing
     async def ListGames(self, request: ListGamesRequest, _: Context) -> ListGamesResponse:
-        return ListGamesResponse(games=self._desk.shelf.infos())
+        return ListGamesResponse(games=self._desk.library.infos())
 
     @refusing
     async def GetBoard(self, request: GetBoardRequest, _: Context) -> GetBoardResponse:

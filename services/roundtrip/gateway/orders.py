@@ -54,7 +54,8 @@ class Orders:
                 continue
             is_following = session.room_id == command.room_id
             if receipt.retry and not is_following:
-                refusal = codes.Refusal(code=codes.REFUSAL_CODE_DISCONNECTED)
+                # It may have been stored, and cannot be judged while its sender is elsewhere.
+                refusal = codes.Refusal(code=codes.REFUSAL_CODE_UNAVAILABLE)
                 self._answer(order, Answer(command_id=command.id, refusal=refusal))
             elif receipt.retry or (is_following and answer.update > session.seen):
                 self._retry_soon(order)

@@ -87,7 +87,7 @@ class Census:
     def _check_seated(self, player_id: str) -> None:
         claim = self.claims.peek(player_id)
         lobby = self.lobbies.peek(claim.code) if claim else None
-        if claim and claim.code and not (lobby and lobbies.seats(lobby, player_id)):
+        if claim and claim.code and not (lobby and lobbies.has_member(lobby, player_id)):
             self.unseated.setdefault(player_id, self._now())
         else:
             self.unseated.pop(player_id, None)

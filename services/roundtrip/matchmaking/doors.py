@@ -50,7 +50,7 @@ class Doors:
         claim = await self._census.claims.get(player.id)
         if request_id and claim.value and claim.value.request_id == request_id:
             made = await self._census.lobbies.get(claim.value.code)
-            if made.value and lobbies.seats(made.value, player.id):
+            if made.value and lobbies.has_member(made.value, player.id):
                 return self._places.at((await self._rooms.launch(made)).value, player.id)
             if made.value and made.value.stage == lobbies.OPEN:
                 # The first attempt may still be under way. Either this stops it or it stops this.
@@ -116,7 +116,7 @@ class Doors:
         raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
 
     async def _enter(self, player: Player, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
-        if lobbies.seats(lobby, player.id) and (
+        if lobbies.has_member(lobby, player.id) and (
             lobby.stage != lobbies.STARTED or await self._rooms.holds_seat(lobby, player.id)
         ):
             renamed = lobbies.with_nickname(lobby, player)

@@ -66,7 +66,7 @@ class Hosting:
         claim = (await self._census.claims.get(player_id)).value
         if claim and claim.code:
             entry = await self._census.lobbies.get(claim.code)
-            if entry.value and lobbies.seats(entry.value, player_id):
+            if entry.value and lobbies.has_member(entry.value, player_id):
                 return entry, entry.value
         raise Refused(codes.REFUSAL_CODE_NOT_IN_LOBBY)
 

@@ -47,7 +47,7 @@ def humans(lobby: StoredLobby | None) -> list[str]:
     return [member.id for member in members if member.occupant.HasField("player")]
 
 
-def seats(lobby: StoredLobby, member_id: str) -> bool:
+def has_member(lobby: StoredLobby, member_id: str) -> bool:
     return any(member.id == member_id for member in lobby.members)
 
 
@@ -81,7 +81,7 @@ def with_bot(lobby: StoredLobby, level: BotLevel.ValueType, request_id: str = ""
     """The bot's id comes from the request's, which is how a repeat is known."""
     plans.check_level(level)
     bot_id = "bot-" + hashlib.sha256((request_id or new_id()).encode()).hexdigest()[:16]
-    if seats(lobby, bot_id) or bot_id in lobby.removed:
+    if has_member(lobby, bot_id) or bot_id in lobby.removed:
         return lobby
     return _with_member(lobby, bot_id, Occupant(bot=level))
 
@@ -113,7 +113,7 @@ def without(lobby: StoredLobby, member_id: str, *, declined: bool = False) -> St
 def with_removal(lobby: StoredLobby, member_id: str) -> StoredLobby:
     if member_id in lobby.removed:
         return lobby
-    if not seats(lobby, member_id):
+    if not has_member(lobby, member_id):
         raise Refused(codes.REFUSAL_CODE_NO_SUCH_MEMBER)
     changed = without(lobby, member_id)
     changed.removed[:] = [*lobby.removed, member_id][-_MOST_REMEMBERED:]

@@ -36,7 +36,7 @@ class Places:
     async def of_claim(self, claim: Entry[Claim]) -> Place:
         held = claim.value or Claim()
         lobby = (await self._census.lobbies.get(held.code)).value if held.code else None
-        if lobby is None or not lobbies.seats(lobby, claim.key):
+        if lobby is None or not lobbies.has_member(lobby, claim.key):
             if held.code:
                 # The lobby was read later, and the claim may have been used up in between.
                 await self._seating.confirm(claim)
@@ -62,7 +62,7 @@ class Places:
         return Place(ticket=shown, rematch_of=self._census.invitation(ticket.player.id))
 
     def at(self, lobby: StoredLobby | None, player_id: str) -> Place:
-        if lobby is None or not lobbies.seats(lobby, player_id):
+        if lobby is None or not lobbies.has_member(lobby, player_id):
             return self.nowhere(player_id)
         if lobby.stage == lobbies.STARTED:
             return Place(room=Place.Seated(room_id=lobby.room_id, game=lobby.rules.game))

@@ -56,7 +56,7 @@ class Seating:
         lobby = entry.value
         if lobby is None:
             return
-        is_seated = lobbies.seats(lobby, claim.key)
+        is_seated = lobbies.has_member(lobby, claim.key)
         if lobby.stage == lobbies.OPEN:
             declined = is_seated and claim.value.HasField("ticket")
             await self.save(entry, lobbies.without(lobby, claim.key, declined=declined))
@@ -71,7 +71,7 @@ class Seating:
         if claim.value is None or not claim.value.code:
             return
         entry = await self._lobbies.get(claim.value.code)
-        if entry.value and lobbies.seats(entry.value, player_id):
+        if entry.value and lobbies.has_member(entry.value, player_id):
             return
         if entry.value and entry.value.stage == lobbies.OPEN:
             await self.save(entry, entry.value)

@@ -12,7 +12,7 @@ from roundtrip.bots.runner import Runner
 from roundtrip.clock.clock import Clock
 from roundtrip.engine.desk import Desk
 from roundtrip.engine.engine import Engine
-from roundtrip.engine.shelf import Shelf
+from roundtrip.engine.library import Library
 from roundtrip.games.game import Game
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.limits import Limits
@@ -109,9 +109,9 @@ class Cluster:
         node, settings, tasks = replica.node, self._settings, Tasks()
         if replica.service == ENGINE:
             storage = RemoteStore(self._store, self._network, self._timeline, replica.machine)
-            shelf = Shelf(storage, self._games)
-            engine = node.listener = Engine(node, storage, shelf, settings.time_scale)
-            replica.desk = Desk(node, storage, shelf)
+            library = Library(storage, self._games)
+            engine = node.listener = Engine(node, storage, library, settings.time_scale)
+            replica.desk = Desk(node, storage, library)
             tasks.spawn(engine.sweep())
         elif replica.service == CLOCK:
             node.listener = Clock(node, settings.time_scale)
