@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 from roundtrip.mesh.roster import Roster
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import refusal_of
+from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 
 Response = TypeVar("Response", bound=Message)
@@ -32,6 +33,7 @@ class Peers:
         self._roster = roster
         self._channels: dict[str, grpc.aio.Channel] = {}
         self._turns = itertools.count()
+        self._closing = Tasks()
 
     async def call(
         self, service: str, method: str, request: Message, response: type[Response]
@@ -48,7 +50,7 @@ class Peers:
         deadline = loop.time() + _PATIENCE_S
         turn = next(self._turns)
         while loop.time() < deadline:
-            await self._close_unused()
+            self._close_unused()
             if names := self._roster.names(service):
                 send: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
                 send = self._channel(names[turn % len(names)]).unary_unary(path)
@@ -62,6 +64,7 @@ class Peers:
         raise Refused(REFUSAL_CODE_UNAVAILABLE)
 
     async def close(self) -> None:
+        await self._closing.cancel()
         while self._channels:
             await self._channels.popitem()[1].close()
 
@@ -71,8 +74,8 @@ class Peers:
             self._channels[name] = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
         return self._channels[name]
 
-    async def _close_unused(self) -> None:
+    def _close_unused(self) -> None:
         gone = [name for name in self._channels if name not in self._roster.peers]
         for channel in [self._channels.pop(name) for name in gone]:
             # Without a grace period, calls in flight would see their own task cancelled.
-            await channel.close(_CALL_S)
+            self._closing.spawn(channel.close(_CALL_S))

@@ -19,7 +19,7 @@ from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import CloseRoomRequest
 from roundtrip.v1.mesh_pb2 import Delivery, Order, Watch
-from roundtrip.v1.room_pb2 import Header, Tick
+from roundtrip.v1.room_pb2 import Header, Room, Tick
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, Answer, Phase
 
 log = structlog.get_logger()
@@ -161,8 +161,7 @@ class Keeper:
             record = read_record(self.room_id, found[1])
             game = await self._host.library.by_hash(record.room.setup.board_hash)
             loaded = LoadedRoom(means, game, record, found[0], self.watchers)
-            # A game that nobody has joined yet has lost nothing.
-            if record.room.number > 1 and not has_ended(record.room):
+            if _is_under_way(record.room):
                 await loaded.recover()
             elif self.watchers:
                 means.herald.deliver(self.watchers, loaded.snapshot())
@@ -214,7 +213,7 @@ class Keeper:
                 return
             loaded = reloaded
         is_recent = means.now() - loaded.recovered_at < _JUST_RECOVERED_S
-        if watch.recover and not is_recent and not has_ended(loaded.room):
+        if watch.recover and not is_recent and _is_under_way(loaded.room):
             await loaded.recover()
             self.tell_clock()
         if watch.snapshot or watch.seen != loaded.room.number:
@@ -253,3 +252,8 @@ class Keeper:
             herald.tell_clock(Header(room_id=self.room_id, phase=PHASE_CLOSED))
         elif isinstance(letter, Watch):
             herald.deliver([sender], Delivery(room_id=self.room_id, refusal=refusal))
+
+
+def _is_under_way(room: Room) -> bool:
+    """A game that nobody has joined yet has nothing to recover."""
+    return room.number > 1 and not has_ended(room)
