@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import resource
 import signal
 from collections.abc import Awaitable, Callable
 
@@ -27,6 +28,7 @@ READY = prometheus_client.Gauge("roundtrip_ready", "1 while this replica can wor
 _PUBLIC_SERVICE = "gateway"
 _READINESS_POLL_S = 0.1
 _STOP_GRACE_S = 2
+_SPARE_FILES = 1024
 _ALLOCATIONS_PER_COLLECTION = 10_000
 _SERVER_OPTIONS = (
     # Without this, a second server binds a port that is in use and takes half of its calls.
@@ -58,21 +60,18 @@ class Process:
         )
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self.server)
-        tls = grpc_credentials(settings) if service == _PUBLIC_SERVICE else None
-        address = host_port(settings.host, settings.grpc_port)
-        try:
-            server = self.server
-            port = (
-                server.add_secure_port(address, tls) if tls else server.add_insecure_port(address)
-            )
-        except RuntimeError:
-            raise cannot_listen("gRPC", settings.host, settings.grpc_port) from None
+        self._tls = grpc_credentials(settings) if service == _PUBLIC_SERVICE else None
+        # A port that is bound before it is served leaves callers hanging, when they could have
+        # gone elsewhere. Only a free one is bound now, since its number is needed.
+        port = settings.grpc_port or self._bind()
         self.address = host_port(settings.advertise_host or settings.host, port)
 
     async def serve(self, ready: Callable[[], bool]) -> None:
         """Answers calls until told to stop. They go on being answered until `run` returns."""
         await self._report(LIVENESS, True)
         await self._report("", False)
+        if self.settings.grpc_port:
+            self._bind()
         await self.server.start()
         # What start-up made lives for ever, and nearly all the rest is freed by its count.
         gc.freeze()
@@ -95,6 +94,15 @@ class Process:
         self.failure = self.failure or failure
         self.stopping.set()
 
+    def _bind(self) -> int:
+        host, port = self.settings.host, self.settings.grpc_port
+        try:
+            if self._tls:
+                return self.server.add_secure_port(host_port(host, port), self._tls)
+            return self.server.add_insecure_port(host_port(host, port))
+        except RuntimeError:
+            raise cannot_listen("gRPC", host, port) from None
+
     async def _report(self, name: str, healthy: bool) -> None:
         status = health_pb2.HealthCheckResponse
         await self._health.set(name, status.SERVING if healthy else status.NOT_SERVING)
@@ -105,6 +113,7 @@ def run_process(
 ) -> None:
     """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
     configure_logs(service, settings.log_level)
+    _allow_open_files(settings.max_connections + _SPARE_FILES)
     try:
         prometheus_client.start_http_server(settings.metrics_port, settings.metrics_host)
     except OSError:
@@ -122,6 +131,16 @@ def run_process(
             raise process.failure
 
     uvloop.run(main())
+
+
+def _allow_open_files(wanted: int) -> None:
+    """Shells and container runtimes often allow 1,024 until a process asks for more."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with contextlib.suppress(ValueError, OSError):  # macOS has a ceiling of its own.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def host_port(host: str, port: int) -> str:
