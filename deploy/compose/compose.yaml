@@ -34,7 +34,7 @@ x-service: &service
       - -c
       - |
         from urllib.request import urlopen
-        assert b"\nroundtrip_ready 1" in urlopen("http://localhost:9100/metrics", timeout=3).read()
+        assert b"\nroundtrip_ready 1" in urlopen("http://127.0.0.1:9100/metrics", timeout=3).read()
     interval: 10s
     start_period: 90s
 

@@ -1,0 +1,129 @@
+"""The Compose file, held against the code and run without a container engine."""
+
+import contextlib
+import json
+import subprocess
+from functools import partial
+from pathlib import Path
+
+import pytest
+import yaml
+from tests.deploy.installation import SITE, Installation
+from tests.deploy.loopback import Loopback, entrypoint_of, fetch
+
+from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.runtime.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def compose(installation):
+    return installation.compose()
+
+
+def mounts_of(compose, name):
+    """By path, a file's text or a folder's files. Raises if a source is missing."""
+
+    def read(path):
+        if path.is_dir():
+            files = (each for each in path.rglob("*") if each.is_file())
+            return {str(each.relative_to(path)): each.read_text() for each in files}
+        return path.read_text()
+
+    service = compose["services"][name]
+    return {
+        each["target"]: read(Path(each["source"])) if each["type"] == "bind" else {}
+        for each in service.get("volumes", [])
+    } | {
+        each["target"]: read(Path(compose["secrets"][each["source"]]["file"]))
+        for each in service.get("secrets", [])
+    }
+
+
+def test_each_service_runs_the_one_image_with_settings_that_exist(compose):
+    variables = {f"ROUNDTRIP_{name.upper()}" for name in Settings.model_fields}
+    for name in SERVICES:
+        service = compose["services"][name]
+        assert (service["image"], service["command"]) == (SITE["IMAGE"], ["serve", name])
+        assert service["environment"].keys() <= variables
+    public_url = compose["services"][GATEWAY]["environment"]["ROUNDTRIP_PUBLIC_URL"]
+    assert public_url == f"https://{SITE['HOST']}"
+
+
+def test_compose_runs_the_nats_that_kubernetes_runs(compose, manifests):
+    assert compose["services"]["nats"]["image"] == manifests.workloads["nats"].container["image"]
+
+
+def test_only_the_gateway_is_published_beyond_the_host(compose):
+    published = {
+        (name, port["published"]): str(port["target"])
+        for name, service in compose["services"].items()
+        for port in service.get("ports", [])
+        if port.get("host_ip") != "127.0.0.1"
+    }
+    settings = compose["services"][GATEWAY]["environment"]
+    assert published == {
+        (GATEWAY, "443"): settings["ROUNDTRIP_WEB_PORT"],
+        (GATEWAY, "8051"): settings["ROUNDTRIP_GRPC_PORT"],
+    }
+
+
+def test_prometheus_finds_its_rules_and_every_service(compose):
+    mounts = mounts_of(compose, "prometheus")
+    config = yaml.safe_load(mounts["/etc/prometheus/prometheus.yml"])
+    assert {str(Path("/etc/prometheus", each)) for each in config["rule_files"]} <= mounts.keys()
+    scraped = {
+        (name, str(found["port"]))
+        for job in config["scrape_configs"]
+        for found in job.get("dns_sd_configs", [])
+        for name in found["names"]
+    }
+    assert scraped == {
+        (name, compose["services"][name]["environment"]["ROUNDTRIP_METRICS_PORT"])
+        for name in SERVICES
+    }
+
+
+def test_grafana_finds_prometheus_and_the_dashboard(compose):
+    mounts = mounts_of(compose, "grafana")
+    provided = {}
+    for text in mounts["/etc/grafana/provisioning"].values():
+        provided |= yaml.safe_load(text)
+    (source,), (provider,) = provided["datasources"], provided["providers"]
+    (port,) = compose["services"]["prometheus"]["ports"]
+    assert source["url"] == f"http://prometheus:{port['target']}"
+    assert any(name.endswith(".json") for name in mounts[provider["options"]["path"]])
+
+
+def test_the_services_become_healthy_and_play_moves_over_tls(tmp_path):
+    with contextlib.closing(Loopback(tmp_path)) as loopback:
+        gateway, nats = loopback.address(GATEWAY), loopback.address("nats")
+        installation = Installation(tmp_path / "installation")
+        installation.make_secrets().check_returncode()
+        installation.bring_certificate(f"IP:{gateway}")
+        compose = installation.compose()
+        services = compose["services"]
+        loopback.aliases["nats:4222"] = f"{nats}:4222"
+
+        def is_healthy(name):
+            _, *command = services[name]["healthcheck"]["test"]
+            command = [each.replace("127.0.0.1", loopback.address(name)) for each in command]
+            if command[0] == "wget":  # The image has it, and this machine may not.
+                return fetch(command[-1]) is not None
+            return subprocess.run(command, capture_output=True, timeout=30).returncode == 0
+
+        for names in (["nats"], SERVICES):
+            for name in names:
+                service = services[name]
+                entrypoint = service.get("entrypoint") or entrypoint_of(service["image"])
+                command = [*entrypoint, *service["command"]]
+                loopback.start(name, command, service["environment"], mounts_of(compose, name))
+            for name in names:
+                loopback.wait_until(name, partial(is_healthy, name))
+
+        assert json.loads(fetch(f"http://{nats}:8222/jsz"))["config"]["sync_always"]
+        trust = f"--ca-file={installation.secrets}/tls.crt"
+        for transport, port in (("ws", 8080), ("grpc", 8051)):
+            load = f"roundtrip load --rooms=2 --rate=5 --warmup=0 --seconds=2 --json {trust}"
+            where = [f"--transport={transport}", f"--target={gateway}:{port}"]
+            loopback.start(transport, [*load.split(), *where], {}, {})
+            assert loopback.moves_of_load_test(transport) > 0

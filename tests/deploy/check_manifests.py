@@ -1,0 +1,144 @@
+"""What an API server does not check: that the manifests agree with each other and with the code."""
+
+import re
+
+from tests.deploy.installation import SITE
+from tests.deploy.manifests import COMPONENT
+
+from roundtrip.gateway.calls import SERVICES as PUBLIC_SERVICES
+from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.runtime.process import LIVENESS
+from roundtrip.runtime.settings import Settings
+
+VARIABLES = {f"ROUNDTRIP_{name.upper()}" for name in Settings.model_fields}
+HANDOVER_S = 3
+LONG_GAME_S = 6 * 3600
+
+
+def services_of(manifests):
+    return [manifests.workloads[name] for name in SERVICES]
+
+
+def test_each_service_has_a_deployment_that_serves_it(manifests):
+    assert set(manifests.named("Deployment")) == set(SERVICES)
+    for each in services_of(manifests):
+        assert each.container["args"] == ["serve", each.name]
+
+
+def test_pods_carry_the_labels_by_which_they_are_scraped(manifests):
+    for each in manifests.workloads.values():
+        assert each.labels == {"app.kubernetes.io/name": "roundtrip", COMPONENT: each.name}
+
+
+def test_the_image_and_the_host_come_from_the_one_file(manifests):
+    assert not re.findall(rf"\b(?:{'|'.join(SITE)})\b", manifests.text)
+    for each in [*services_of(manifests), manifests.workloads["load"]]:
+        assert each.container["image"] == SITE["IMAGE"]
+    gateway = manifests.workloads[GATEWAY].environment()
+    assert gateway["ROUNDTRIP_PUBLIC_URL"] == f"https://{SITE['HOST']}"
+    assert gateway["ROUNDTRIP_TRUSTED_PROXIES"] == SITE["INGRESS_NETWORKS"]
+
+
+def test_every_variable_is_a_setting_and_every_file_is_mounted(manifests):
+    for each in [*services_of(manifests), manifests.workloads["load"]]:
+        environment = each.environment()
+        assert environment.keys() <= VARIABLES
+        files = {f"{path}/{name}" for path, names in each.mounts().items() for name in names}
+        assert {text for key, text in environment.items() if key.endswith("_FILE")} == files
+
+
+def test_the_load_job_has_the_gateways_key(manifests):
+    job, gateway = (manifests.workloads[name].environment() for name in ("load", GATEWAY))
+    assert job["ROUNDTRIP_LOAD_KEY"] == gateway["ROUNDTRIP_LOAD_KEY"]
+
+
+def test_the_declared_ports_are_those_that_the_settings_open(manifests):
+    for each in services_of(manifests):
+        environment = each.environment(address="192.0.2.7")
+        names = ["grpc", "metrics", *["web"] * (each.name == GATEWAY)]
+        opened = {name: int(environment[f"ROUNDTRIP_{name.upper()}_PORT"]) for name in names}
+        assert each.ports == opened
+        assert environment["ROUNDTRIP_HOST"] == environment["ROUNDTRIP_METRICS_HOST"] == "0.0.0.0"
+        assert environment["ROUNDTRIP_ADVERTISE_HOST"] == "192.0.2.7"
+
+
+def test_only_readiness_depends_on_whether_a_service_can_work(manifests):
+    for each in services_of(manifests):
+        port = {"port": each.ports["grpc"]}
+        assert each.container["readinessProbe"]["grpc"] == port
+        for probe in ("startupProbe", "livenessProbe"):
+            assert each.container[probe]["grpc"] == port | {"service": LIVENESS}
+
+
+def test_the_grace_period_leaves_twice_the_time_of_a_handover(manifests):
+    for each in services_of(manifests):
+        hook = each.container.get("lifecycle", {}).get("preStop")
+        wait_s = hook["sleep"]["seconds"] if hook else 0
+        assert each.pod["terminationGracePeriodSeconds"] >= wait_s + 2 * HANDOVER_S
+
+
+def test_each_service_is_scaled_spread_and_guarded_from_disruption(manifests):
+    for each in services_of(manifests):
+        target = manifests.named("HorizontalPodAutoscaler")[each.name]["spec"]["scaleTargetRef"]
+        assert (target["kind"], target["name"]) == (each.kind, each.name)
+        assert "replicas" not in each.spec, "each apply would undo the autoscaler's work"
+    for each in [*services_of(manifests), manifests.workloads["nats"]]:
+        budget = manifests.named("PodDisruptionBudget")[each.name]["spec"]
+        assert manifests.selected_by(budget["selector"]) == [each]
+        assert each.container["resources"]["requests"].keys() == {"cpu", "memory"}
+        for spread in each.pod["topologySpreadConstraints"]:
+            own = {key: each.labels[key] for key in spread.get("matchLabelKeys", [])[:1]}
+            selector = {"matchLabels": spread["labelSelector"]["matchLabels"] | own}
+            assert manifests.selected_by(selector) == [each]
+
+
+def test_the_store_is_copied_to_every_node_and_fills_under_half_a_volume(manifests):
+    nats, settings = manifests.workloads["nats"], manifests.workloads["engine"].environment()
+    assert int(settings["ROUNDTRIP_STORE_REPLICAS"]) == nats.spec["replicas"] == 3
+    (claim,) = nats.spec["volumeClaimTemplates"]
+    volume_mb = 1024 * int(claim["spec"]["resources"]["requests"]["storage"].removesuffix("Gi"))
+    assert int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) < volume_mb / 2
+
+
+def test_the_ingress_leads_each_path_to_the_port_that_speaks_its_protocol(manifests):
+    routes = {}
+    for ingress in manifests.named("Ingress").values():
+        notes = {key.split("/")[1]: it for key, it in ingress["metadata"]["annotations"].items()}
+        assert min(int(notes[f"proxy-{way}-timeout"]) for way in ("read", "send")) > LONG_GAME_S
+        (tls,), (rule,) = ingress["spec"]["tls"], ingress["spec"]["rules"]
+        assert tls["hosts"] == [rule["host"]] == [SITE["HOST"]]
+        assert manifests.data("Secret", tls["secretName"]).keys() == {"tls.crt", "tls.key"}
+        for path in rule["http"]["paths"]:
+            backend = path["backend"]["service"]
+            workload, port = manifests.behind(backend["name"], backend["port"]["name"])
+            routes[path["path"]] = (workload.name, port, notes.get("backend-protocol"))
+
+    def route(path):
+        return routes[max(filter(path.startswith, routes), key=len)]
+
+    ports = manifests.workloads[GATEWAY].ports
+    assert route("/") == route("/socket") == (GATEWAY, ports["web"], None)
+    for name in [*(each.full_name for each in PUBLIC_SERVICES), "grpc.reflection.v1alpha"]:
+        assert route(f"/{name}/") == (GATEWAY, ports["grpc"], "GRPC")
+
+
+def test_other_namespaces_reach_only_the_gateway_and_the_metrics(manifests):
+    def reached_from(caller):
+        return {
+            (each.name, name)
+            for each in manifests.workloads.values()
+            for name, port in each.ports.items()
+            if manifests.lets_through(caller, each, port)
+        }
+
+    public = {(GATEWAY, "web"), (GATEWAY, "grpc")}
+    assert reached_from(SITE["INGRESS_NAMESPACE"]) == public
+    assert reached_from(manifests.workloads["load"]) == public
+    assert reached_from(SITE["PROMETHEUS_NAMESPACE"]) == {(name, "metrics") for name in SERVICES}
+    assert reached_from("default") == set()
+
+
+def test_pods_call_out_only_for_dns(manifests):
+    for each in manifests.workloads.values():
+        assert manifests.lets_through(each, "kube-system", 53)
+        assert not manifests.lets_through(each, "default", 443)

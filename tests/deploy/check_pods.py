@@ -1,0 +1,121 @@
+"""Every pod of an overlay is started with the command, variables and files that it would get."""
+
+import contextlib
+import json
+from functools import partial
+
+import grpc
+import nats
+import psutil
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from tests.deploy.installation import SITE
+from tests.deploy.loopback import Loopback, entrypoint_of, fetch
+
+from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.runtime.settings import Settings
+
+# The last value of a flag counts, so these shrink the Job's own command.
+BRIEFLY = ["--rooms=12", "--rate=2", "--ramp=0", "--warmup=0", "--seconds=3", "--bots=1", "--json"]
+
+
+class Cluster(Loopback):
+    def __init__(self, folder, manifests):
+        super().__init__(folder)
+        self.pods = {
+            f"{each.name}-{number}": each
+            for each in manifests.workloads.values()
+            for number in range(manifests.fewest_replicas(each))
+        }
+        for name, service in manifests.named("Service").items():
+            is_headless = service["spec"].get("clusterIP") == "None"
+            for port in (each["port"] for each in service["spec"]["ports"]):
+                workload, target = manifests.behind(name, port)
+                for pod in self.pods_of(workload.name):
+                    host = f"{pod}.{workload.spec['serviceName']}" if is_headless else name
+                    self.aliases[f"{host}:{port}"] = f"{self.address(pod)}:{target}"
+
+    def pods_of(self, *names):
+        return [pod for pod, workload in self.pods.items() if workload.name in names]
+
+    def start_pod(self, pod, *more):
+        workload = self.pods[pod]
+        command = [*entrypoint_of(workload.container["image"]), *workload.container["args"], *more]
+        self.start(pod, command, workload.environment(pod, self.address(pod)), workload.mounts())
+
+    def url(self, pod, port, path):
+        return f"http://{self.address(pod)}:{self.pods[pod].port(port)}{path}"
+
+    def passes(self, pod, probe):
+        probe = self.pods[pod].container[probe]
+        if asked := probe.get("httpGet"):
+            return fetch(self.url(pod, asked["port"], asked["path"])) is not None
+        target = f"{self.address(pod)}:{probe['grpc']['port']}"
+        request = health_pb2.HealthCheckRequest(service=probe["grpc"].get("service", ""))
+        with grpc.insecure_channel(target) as channel, contextlib.suppress(grpc.RpcError):
+            response = health_pb2_grpc.HealthStub(channel).Check(request, timeout=5)
+            return response.status == response.SERVING
+        return False
+
+
+@pytest.fixture(scope="module")
+def cluster(manifests, tmp_path_factory):
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("pods"), manifests)) as cluster:
+        # All at once, as an apply starts them.
+        pods = cluster.pods_of("nats", *SERVICES)
+        for pod in pods:
+            cluster.start_pod(pod)
+        for pod in pods:
+            for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+                cluster.wait_until(pod, partial(cluster.passes, pod, probe))
+        yield cluster
+
+
+@pytest.mark.parametrize("flags", [[], ["--transport=grpc"]], ids=["ws", "grpc"])
+def test_the_load_job_plays_moves_over_calls_that_the_policies_allow(
+    cluster, manifests, monkeypatch, flags
+):
+    if flags:  # A further --target would be added to the Job's, and not replace it.
+        monkeypatch.setitem(cluster.aliases, "gateway:8080", cluster.aliases["gateway:8051"])
+    cluster.start_pod("load-0", *BRIEFLY, *flags)
+    assert cluster.moves_of_load_test("load-0") > 0
+
+    calls = {(cluster.pods[a], cluster.pods[b], port) for a, b, port in cluster.calls()}
+    pairs = {(caller.name, receiver.name) for caller, receiver, _ in calls}
+    assert pairs >= {("nats", "nats"), (GATEWAY, "matchmaking"), ("matchmaking", "engine")}
+    for caller, receiver, port in calls:
+        assert manifests.lets_through(caller, receiver, port), (caller.name, receiver.name, port)
+
+
+def test_the_page_names_the_host_and_every_replica_has_metrics(cluster):
+    for pod in cluster.pods_of(GATEWAY):
+        assert f"https://{SITE['HOST']}" in fetch(cluster.url(pod, "web", "/"))
+    for pod in cluster.pods_of(*SERVICES):
+        assert "\nroundtrip_ready " in fetch(cluster.url(pod, "metrics", "/metrics"))
+
+
+def test_a_gateway_may_open_as_many_connections_as_it_admits(cluster):
+    soft, hard = psutil.Process(cluster.processes["gateway-0"].pid).rlimit(psutil.RLIMIT_NOFILE)
+    assert soft == hard or soft > Settings.model_fields["max_connections"].default
+
+
+def test_every_nats_node_keeps_every_stream_on_its_volume_and_syncs_each_write(cluster):
+    for pod in cluster.pods_of("nats"):
+        state = json.loads(fetch(cluster.url(pod, "monitor", "/jsz?streams=1&config=1")))
+        assert state["config"]["sync_always"]
+        assert f"/{pod}/data" in state["config"]["store_dir"]
+        (account,) = state["account_details"]
+        assert {each["config"]["num_replicas"] for each in account["stream_detail"]} == {3}
+
+
+async def test_nats_refuses_a_client_without_the_password(cluster):
+    url = f"nats://{cluster.aliases['nats-0.nats:4222']}"
+    with pytest.raises(nats.errors.Error, match="Authorization Violation"):
+        await nats.connect(url, allow_reconnect=False)
+
+
+def test_every_service_stops_within_its_grace_period(cluster):
+    """Last, since it leaves only NATS running."""
+    for pod in cluster.pods_of(*SERVICES):
+        cluster.processes[pod].terminate()
+        cluster.finish(pod, cluster.pods[pod].pod["terminationGracePeriodSeconds"])
