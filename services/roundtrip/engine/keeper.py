@@ -192,10 +192,7 @@ class Keeper:
         if order.bot_seat:
             answer = await loaded.take_from_bot(order.bot_seat, order.command)
         else:
-            began = self._host.means.now()
             answer = await loaded.take_from_player(order.player_id, order.command)
-            if answer and answer.update:
-                metrics.COMMAND.observe(self._host.means.now() - began)
         log.debug("command", room=self.room_id, command=order.command.id, sender=sender)
         self._host.means.herald.answer(sender, order, answer)
         if loaded.room.epoch == epoch:

@@ -107,7 +107,7 @@ class LoadedRoom:
 
     async def take_from_player(self, player_id: str, command: Command) -> Answer | None:
         """None if the command cannot be judged yet."""
-        seat = seat_of(self.room, player_id)
+        began, seat = self._means.now(), seat_of(self.room, player_id)
         if seat is None:
             return _refusal(command, Refused(codes.REFUSAL_CODE_NOT_SEATED))
         if answer := recall(self.room, seat, command):
@@ -123,7 +123,8 @@ class LoadedRoom:
             return answer
         answer = Answer(command_id=command.id, update=draft.room.number)
         remember(draft.room, seat, answer)
-        await self._commit(draft)
+        metrics.COMMAND_WRITE.observe(await self._commit(draft))
+        metrics.COMMAND.observe(self._means.now() - began)
         return answer
 
     async def take_from_bot(self, seat: Seat, command: Command) -> Answer:
@@ -162,10 +163,11 @@ class LoadedRoom:
         remember(room, seat, answer)
         await self._store(room, write_record(room))
 
-    async def _commit(self, draft: Draft) -> None:
+    async def _commit(self, draft: Draft) -> float:
+        """Returns the seconds that the write took."""
         game, before, room = self.game, self.room, draft.room
         public = views.public_update(game, room, draft.events)
-        await self._store(room, write_record(room, public.SerializeToString()))
+        write_s = await self._store(room, write_record(room, public.SerializeToString()))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._means.now()
         herald = self._means.herald
@@ -175,12 +177,14 @@ class LoadedRoom:
         metrics.count_step(before, draft)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)
+        return write_s
 
-    async def _store(self, room: Room, record: bytes) -> None:
+    async def _store(self, room: Room, record: bytes) -> float:
         began = self._means.now()
         self._sequence = await self._means.storage.append(room.id, record, self._sequence)
         self.room = room
-        metrics.WRITE.observe(self._means.now() - began)
+        metrics.WRITE.observe(write_s := self._means.now() - began)
+        return write_s
 
     def _elapsed_ms(self) -> Millis:
         elapsed_s = (self._means.now() - self._stepped_at) * self._means.time_scale

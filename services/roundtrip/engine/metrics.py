@@ -16,6 +16,11 @@ COMMAND = Histogram(
     "The engine's part of a turn's latency: judging a player's command and storing its record.",
     buckets=LATENCY_BUCKETS,
 )
+COMMAND_WRITE = Histogram(
+    "roundtrip_command_write_seconds",
+    "The store's part of that, for the same commands.",
+    buckets=LATENCY_BUCKETS,
+)
 WRITE = Histogram(
     "roundtrip_record_write_seconds", "Time to store a record.", buckets=LATENCY_BUCKETS
 )
