@@ -13,6 +13,7 @@ DATA ?= .data
 BUILDER ?= docker
 IMAGE = $(shell sed -n 's/^IMAGE=//p' deploy/site/site.env)
 
+.PHONY: check-monitoring check-node demo
 .PHONY: release-protos check-install check-deploy image secrets
 .PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate simulate
 
@@ -29,6 +30,9 @@ run: install page ## Run NATS and the services. LAN=1 opens the gateway to the l
 play: install ## Play in this terminal.
 	@exec $(BIN)/roundtrip play $(ARGS)
 
+demo: install ## Show the whole system in a minute.
+	@exec $(BIN)/roundtrip demo
+
 test: install page ## Run the tests.
 	@scripts/require.sh browser
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
@@ -44,6 +48,14 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 	$(BIN)/python scripts/generate.py --check
 	$(BIN)/python scripts/document_settings.py --check
 	cd $(WEB) && npm run --silent lint:proto && npm run --silent check
+
+check-monitoring: install ## Have Prometheus scrape a stack under load, and try every dashboard query.
+	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py
+
+check-node: install ## Have the Node example finish games across a gateway restart.
+	@scripts/require.sh node
+	cd examples/node && npm ci --ignore-scripts
+	$(BIN)/pytest --capture=no tests/operating/check_node_client.py
 
 chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
 	@exec $(BIN)/roundtrip chaos $(ARGS)

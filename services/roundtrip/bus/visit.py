@@ -21,6 +21,7 @@ _CONNECT_S = 3
 
 @dataclass(frozen=True)
 class Visit:
+    roster: Roster
     peers: Peers
     store: Store
 
@@ -41,7 +42,7 @@ async def visit(settings: Settings) -> AsyncIterator[Visit]:
     try:
         await client.subscribe(BEATS, cb=hear)
         await asyncio.sleep(BEAT_S)
-        yield Visit(peers, Store(client, settings.store_replicas))
+        yield Visit(roster, peers, Store(client, settings.store_replicas))
     finally:
         await peers.close()
         with contextlib.suppress(nats.errors.Error, OSError):

@@ -10,6 +10,7 @@ from roundtrip.runtime.errors import CannotRun
 COMMANDS = (
     "up",
     "play",
+    "demo",
     "verify",
     "serve",
     "rooms",

@@ -12,8 +12,8 @@ from roundtrip.v1.table_pb2 import BotLevel, Control, Occupant, Seat, TableView
 def describe_listings(listings: Sequence[Listing]) -> Iterator[str]:
     rows = [("CODE", "ROOM", "GAME", "STATE", "TIME", "ROUND", "SEATS")]
     for each in listings:
-        clock = ("-", "-") if each.state == LOBBY else (_clock(each.time_ms), str(each.round))
-        seats = ", ".join(map(_name, each.occupants))
+        clock = ("-", "-") if each.state == LOBBY else (clock_face(each.time_ms), str(each.round))
+        seats = ", ".join(map(name_of, each.occupants))
         rows.append((each.code, each.room_id, each.game or "-", each.state, *clock, seats))
     # Nicknames come last, since their width depends on the terminal.
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]) - 1)]
@@ -27,8 +27,8 @@ def describe_room(room_id: str, room: InspectRoomResponse) -> Iterator[str]:
     yield f"Room    {room_id}: {room.state}, on {room.owner}"
     yield f"Game    {setup.plan.game}{', rated' if setup.plan.rated else ''}{options}"
     yield (
-        f"Clock   {_clock(table.time_ms)} in round {table.round}; last round at "
-        f"{_clock(setup.last_round_ms)}, hard stop at {_clock(setup.hard_stop_ms)}"
+        f"Clock   {clock_face(table.time_ms)} in round {table.round}; last round at "
+        f"{clock_face(setup.last_round_ms)}, hard stop at {clock_face(setup.hard_stop_ms)}"
     )
     if table.HasField("prompt"):
         prompt = table.prompt
@@ -38,7 +38,7 @@ def describe_room(room_id: str, room: InspectRoomResponse) -> Iterator[str]:
         events = "; ".join(
             MessageToString(event, as_one_line=True, as_utf8=True) for event in record.events
         )
-        yield f"#{record.number:<6} {_clock(record.time_ms)}  {events}".rstrip()
+        yield f"#{record.number:<6} {clock_face(record.time_ms)}  {events}".rstrip()
 
 
 def _seats(table: TableView) -> Iterator[str]:
@@ -48,7 +48,7 @@ def _seats(table: TableView) -> Iterator[str]:
         facts = [*_presence(occupant, seat), f"worth {seat.worth:,}"]
         facts += ["bankrupt"] * seat.bankrupt
         facts += [f"rank {ranks[number]}"] if ranks else []
-        yield f"Seat {number}  {_name(occupant)}: {', '.join(facts)}"
+        yield f"Seat {number}  {name_of(occupant)}: {', '.join(facts)}"
 
 
 def _presence(occupant: Occupant, seat: Seat) -> Iterator[str]:
@@ -62,12 +62,12 @@ def _presence(occupant: Occupant, seat: Seat) -> Iterator[str]:
         yield f"{seat.misses} missed"
 
 
-def _name(occupant: Occupant) -> str:
+def name_of(occupant: Occupant) -> str:
     if occupant.HasField("player"):
         return occupant.player.nickname
     return f"({BotLevel.Name(occupant.bot).removeprefix('BOT_LEVEL_').lower()} bot)"
 
 
-def _clock(time_ms: int) -> str:
+def clock_face(time_ms: int) -> str:
     minutes, seconds = divmod(time_ms // 1000, 60)
     return f"{minutes}:{seconds:02}"

@@ -1,0 +1,1 @@
+"""A one-minute show of the whole system."""

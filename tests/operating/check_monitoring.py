@@ -1,0 +1,146 @@
+"""`make check-monitoring`: a real Prometheus scrapes a stack under load.
+
+It runs the shipped configurations. Only their discovery is replaced, by the stack's addresses under
+the labels that discovery would give them, and their intervals are shortened.
+"""
+
+import asyncio
+import contextlib
+import json
+import math
+import re
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from pathlib import Path
+
+import pytest
+import yaml
+from tests.fixtures.stacks import eventually
+
+from roundtrip.mesh.roster import SERVICES
+from roundtrip.tools.stack.network import Ports
+from roundtrip.v1.table_pb2 import Command
+
+MONITORING = Path(__file__).parents[2] / "deploy/monitoring"
+DASHBOARD = json.loads((MONITORING / "grafana/dashboards/roundtrip.json").read_text())
+LOAD_KEY = "the-monitoring-check's-key"
+POD = "__meta_kubernetes_pod_"
+
+
+def under_compose(role):
+    return [{"__meta_dns_name": role.service}]
+
+
+def under_kubernetes(role):
+    pod = {
+        f"{POD}name": role.name,
+        f"{POD}phase": "Running",
+        f"{POD}label_app_kubernetes_io_name": "roundtrip",
+        f"{POD}label_app_kubernetes_io_component": role.service,
+    }
+    return [pod | {f"{POD}container_port_name": port} for port in ("metrics", "grpc")]
+
+
+@pytest.fixture(scope="module")
+def stack(stack_factory):
+    with stack_factory(replicas=2, load_key=LOAD_KEY) as stack:
+        yield stack
+
+
+@contextlib.asynccontextmanager
+async def prometheus(stack, folder, file, discover):
+    """Yields a function that asks its API, once every replica has been scraped."""
+    config = yaml.safe_load((MONITORING / file).read_text())
+    config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
+    config["rule_files"] = [str(MONITORING / each) for each in config["rule_files"]]
+    [job] = config["scrape_configs"]
+    [discovery] = [key for key in job if key.endswith("_sd_configs")]
+    del job[discovery]
+    roles = [member.role for service in SERVICES for member in stack.replicas(service)]
+    job["static_configs"] = [
+        {"targets": [urllib.parse.urlsplit(role.metrics).netloc], "labels": labels}
+        for role in roles
+        for labels in discover(role)
+    ]
+    (folder / file).write_text(yaml.safe_dump(config))
+    with contextlib.closing(Ports()) as ports:
+        address = f"127.0.0.1:{ports.take()}"
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def ask(path, **arguments):
+        url = f"http://{address}/api/v1/{path}?{urllib.parse.urlencode(arguments)}"
+        with opener.open(url, timeout=10) as reply:
+            return json.load(reply)["data"]
+
+    def sees_everybody():
+        with contextlib.suppress(OSError):
+            return values(ask, "sum(service:roundtrip_ready:sum)") == [len(roles)]
+
+    server = await asyncio.create_subprocess_exec(
+        "prometheus",
+        f"--config.file={folder / file}",
+        f"--storage.tsdb.path={folder / 'data'}",
+        f"--web.listen-address={address}",
+        "--log.level=error",
+    )
+    try:
+        await eventually(sees_everybody)
+        yield ask
+    finally:
+        server.terminate()
+        await server.wait()
+
+
+def values(ask, query):
+    found = (float(each["value"][1]) for each in ask("query", query=query)["result"])
+    return [value for value in found if math.isfinite(value)]
+
+
+async def test_every_query_of_the_dashboard_returns_data(stack, connect, tmp_path):
+    async with prometheus(stack, tmp_path, "prometheus.yml", under_compose) as ask:
+        # The load test never queues, is never refused and never lets a deadline pass. These do.
+        idlers = [await connect(stack) for _ in range(2)]
+        for idler in idlers:
+            await idler.join_queue("highway", 2)
+        assert (await idlers[0].submit(await illegal_command(idlers[0]))).HasField("refusal")
+        load = [sys.executable, "-m", "roundtrip", "load", "--rooms=50", "--bots=1"]
+        load += ["--seconds=25", f"--target={stack.web}", f"--load-key={LOAD_KEY}"]
+        await asyncio.to_thread(subprocess.run, load, check=True)
+        await eventually(lambda: any(values(ask, "roundtrip_defaults_total")))
+
+        found = {
+            f"{panel['title']}: {target['legendFormat']}": values(
+                ask, target["expr"].replace("$__rate_interval", "2m")
+            )
+            for panel in DASHBOARD["panels"]
+            for target in panel.get("targets", ())
+        }
+        for name, figures in found.items():
+            print(f"{name:<65}", *(f"{figure:.4g}" for figure in figures))
+        assert [name for name, figures in found.items() if not figures] == []
+        assert found["Unowned partitions: unowned"] == [0]
+        assert found["Moves a second: moves"][0] > 0
+
+        # A rule that names a metric wrongly would pass its own test, and never fire.
+        rules = [rule for group in ask("rules")["groups"] for rule in group["rules"]]
+        named = {
+            name for rule in rules for name in re.findall(r"[\w:]*roundtrip_[\w:]+", rule["query"])
+        }
+        assert named - set(ask("label/__name__/values")) == set()
+        assert [rule["name"] for rule in rules if rule["health"] != "ok"] == []
+        assert [rule["name"] for rule in rules if rule.get("state") == "firing"] == []
+
+
+async def illegal_command(client):
+    await client.wait_for_update()
+    return client.command(Command(resume=Command.Plain()))
+
+
+async def test_the_kubernetes_job_keeps_each_pods_metrics_port(stack, tmp_path):
+    async with prometheus(stack, tmp_path, "kubernetes.yml", under_kubernetes) as ask:
+        targets = ask("targets")["activeTargets"]
+    assert sorted((each["labels"]["service"], each["labels"]["instance"]) for each in targets) == [
+        (service, f"{service}-{replica}") for service in sorted(SERVICES) for replica in (1, 2)
+    ]
