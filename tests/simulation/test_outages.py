@@ -71,7 +71,7 @@ def remove_the_fence(monkeypatch):
 
     async def store_after_whatever_is_last(self, room, *arguments):
         self._sequence, _ = await self._means.storage.last(room.id)
-        await store(self, room, *arguments)
+        return await store(self, room, *arguments)
 
     monkeypatch.setattr(loaded.LoadedRoom, "_store", store_after_whatever_is_last)
 
