@@ -7,7 +7,6 @@ from roundtrip.mesh.node import Node
 from roundtrip.mesh.roster import BOTS, CLOCK
 from roundtrip.table import views
 from roundtrip.table.seating import SettledSeating, holders
-from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.mesh_pb2 import Delivery, Order
 from roundtrip.v1.room_pb2 import Header, Room
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Event, Update
@@ -58,13 +57,11 @@ def delivery_of(
     game: Game, room: Room, public: Update, private_events: Mapping[Seat, Sequence[Event]]
 ) -> Delivery:
     """An update, serialized once for everybody who will get it."""
-    response = PlayResponse()
-    response.update.CopyFrom(public)
-    delivery = Delivery(room_id=room.id, number=room.number, public=response.SerializeToString())
-    parts, response = delivery.parts, PlayResponse()
-    own, seating = response.update.own, SettledSeating(room)
+    delivery = Delivery(room_id=room.id, number=room.number, public=public.SerializeToString())
+    parts, private = delivery.parts, Update()
+    own, seating = private.own, SettledSeating(room)
     for player_id, seat in holders(room).items():
         own.Clear()
         views.show_own(game, seating, seat, own, private_events.get(seat, ()))
-        parts.add(player_id=player_id, own=response.SerializeToString())
+        parts.add(player_id=player_id, own=private.SerializeToString())
     return delivery

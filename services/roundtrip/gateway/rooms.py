@@ -132,7 +132,7 @@ class Rooms:
             self._turn_away(session, Refusal(code=REFUSAL_CODE_TOO_MANY, arguments=arguments))
             return
         session.seen = room.number
-        session.link.send(public + own if own else public)
+        session.send_update(public + own if own else public)
         if session.is_seated != (own is not None):
             session.is_seated = own is not None
             self._on_seating(session)

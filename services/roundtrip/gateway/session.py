@@ -1,6 +1,7 @@
 """One client's stream, and what the gateway remembers about it."""
 
 import asyncio
+import functools
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,6 +10,8 @@ from roundtrip.gateway.metrics import count_refusal
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.refusal_pb2 import Refusal
 from roundtrip.v1.table_pb2 import Answer
+
+_LENGTH_DELIMITED = 2
 
 
 class Link(Protocol):
@@ -48,6 +51,14 @@ class Session:
     def send(self, response: PlayResponse) -> None:
         self.link.send(response.SerializeToString())
 
+    def send_update(self, update: bytes) -> None:
+        """Wraps a serialized Update without opening it.
+
+        Two PlayResponses end to end would do by the letter of protobuf, but protobuf.js keeps only
+        the last where it should merge them.
+        """
+        self.link.send(_update_head(len(update)) + update)
+
     def answer(self, answer: Answer) -> None:
         if answer.HasField("refusal"):
             count_refusal(answer.refusal.code)
@@ -56,3 +67,13 @@ class Session:
     def refuse(self, refusal: Refusal) -> None:
         count_refusal(refusal.code)
         self.send(PlayResponse(refusal=refusal))
+
+
+@functools.lru_cache(maxsize=4096)
+def _update_head(size: int) -> bytes:
+    """The tag of PlayResponse.update, and a length as a varint."""
+    head = [PlayResponse.UPDATE_FIELD_NUMBER << 3 | _LENGTH_DELIMITED]
+    while size > 0x7F:
+        head.append(size & 0x7F | 0x80)
+        size >>= 7
+    return bytes([*head, size])

@@ -259,8 +259,8 @@ Global___Watch: _TypeAlias = Watch  # noqa: Y015
 
 @_typing.final
 class Delivery(_message.Message):
-    """An update as the gateway routes it. Both parts are serialized PlayResponses, so joined end to
-    end they parse as one.
+    """An update as the gateway routes it. Both parts are serialized Updates with no field in common,
+    so joined end to end they are one.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

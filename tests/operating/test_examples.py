@@ -1,0 +1,44 @@
+import asyncio
+import re
+import sys
+from pathlib import Path
+
+from tests.services.tables import table_of
+from tests.services.wires import Socket
+
+from roundtrip.gateway.calls import SERVICES
+from roundtrip.v1.gateway_pb2 import PlayResponse
+from roundtrip.v1.socket_pb2 import SocketResponse
+
+ROOT = Path(__file__).parents[2]
+MANUAL = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+
+
+def test_the_manual_names_every_call():
+    calls = [method.name for service in SERVICES for method in service.methods]
+    assert [name for name in calls if f"`{name}`" not in MANUAL] == []
+
+
+async def test_the_manuals_python_client_plays_a_game_as_printed(fast_stack):
+    [printed] = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+
+    client = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", printed, fast_stack.grpc, stdout=asyncio.subprocess.PIPE
+    )
+    output = (await client.communicate())[0].decode()
+
+    assert client.returncode == 0
+    assert "Rank 1: seat" in output
+
+
+async def test_an_update_needs_no_merging_which_some_protobuf_libraries_lack(stack, connect):
+    client, _ = await table_of(connect, stack, 2)
+    socket = await Socket.open(stack.web)
+    socket.hello(client.token)
+    update = await socket.next("update")
+    socket.close()
+
+    sent = [SocketResponse.FromString(frame).play for frame in socket.frames]
+    assert update.own.seat == 1 and update.HasField("table")
+    # A field that came twice would be written once, and so be shorter.
+    assert [PlayResponse.FromString(each).ByteSize() for each in sent] == [*map(len, sent)]
