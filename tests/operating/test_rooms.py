@@ -10,11 +10,10 @@ from tests.services.tables import events, mover, offer, refusal, sit_down
 
 from roundtrip.bus.rooms import RoomStorage
 from roundtrip.bus.visit import visit
-from roundtrip.engine.storage import read_record
+from roundtrip.engine.storage import read_record, write_record
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.rooms.console import Console
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.engine_pb2 import CreateRoomRequest, CreateRoomResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_RUNNING
 
@@ -110,12 +109,12 @@ async def test_closing_twice_writes_one_record_and_leaves_other_rooms_alone(stac
 
 async def test_a_listing_has_every_room_of_many_pages_and_the_broken_ones(stack, connect, inside):
     client = await connect(stack)
-    await sit_down([client], bots=1)
-    storage, plan = RoomStorage(inside.store), client.state.update.table.setup.plan
+    room_id, storage = await sit_down([client], bots=1), RoomStorage(inside.store)
+    room = read_record(room_id, (await storage.last(room_id))[1]).room
     ids = {f"listed-{number:03}" for number in range(210)}
-    for room_id in ids:
-        request = CreateRoomRequest(room_id=room_id, plan=plan)
-        await inside.peers.call("engine", "EngineService/CreateRoom", request, CreateRoomResponse)
+    for copy_id in ids:
+        room.id = copy_id
+        await storage.append(room.id, write_record(room), after=0)
     await storage.append("damaged-room", b"\xff", after=0)
     console = Console(inside)
 
@@ -126,6 +125,17 @@ async def test_a_listing_has_every_room_of_many_pages_and_the_broken_ones(stack,
     for attempt in (console.close("damaged-room"), console.inspect("damaged-room", 1)):
         assert (await refusal(attempt)).code == codes.REFUSAL_CODE_ROOM_BROKEN
     assert (await refusal(console.close("no-such-room"))).code == codes.REFUSAL_CODE_ROOM_GONE
+
+
+async def test_a_room_that_the_rules_cannot_show_can_still_be_closed(stack, connect, inside):
+    client, storage = await connect(stack), RoomStorage(inside.store)
+    room_id = await sit_down([client], bots=1)
+    room = read_record(room_id, (await storage.last(room_id))[1]).room
+    room.id, room.number, room.prompt.kind = "faulty-room", 1, "unheard-of"
+    await storage.append(room.id, write_record(room), after=0)
+    assert (await refusal(client.follow(room.id))).code == codes.REFUSAL_CODE_ROOM_BROKEN
+
+    assert await Console(inside).close(room.id) == PHASE_CLOSED
 
 
 async def test_the_gateway_does_not_serve_the_operator(stack):

@@ -22,6 +22,7 @@ from roundtrip.table.seating import holders
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
+from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import Plan, Update
 
 log = structlog.get_logger()
@@ -61,12 +62,15 @@ class Desk:
                 raise Refused(codes.REFUSAL_CODE_SERVICE_FULL) from None
         self._node.to_owner(ENGINE, room_id).new_rooms.append(room_id)
 
-    async def view(self, room_id: str, player_id: str) -> Update:
+    async def room(self, room_id: str) -> Room:
         found = await self._storage.last(check_id(room_id, "room_id"))
         if found is None:
             raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
         with _readable():
-            room = read_record(room_id, found[1]).room
+            return read_record(room_id, found[1]).room
+
+    async def view(self, room_id: str, player_id: str) -> Update:
+        room = await self.room(room_id)
         game = await self.library.by_hash(room.setup.board_hash)
         update = views.public_update(game, room)
         if seat := holders(room).get(player_id):

@@ -11,13 +11,10 @@ from roundtrip.engine.storage import CorruptRecord, NewerFormat, read_record
 from roundtrip.ids import check_id
 from roundtrip.mesh.node import Node
 from roundtrip.refusal import Refused
+from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.engine_pb2 import (
-    CloseRoomRequest,
-    InspectRoomResponse,
-    ListRoomsResponse,
-)
-from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_OVER, Phase, Update
+from roundtrip.v1.engine_pb2 import CloseRoomRequest, InspectRoomResponse, ListRoomsResponse
+from roundtrip.v1.table_pb2 import Phase, Update
 
 log = structlog.get_logger()
 
@@ -66,25 +63,22 @@ class Office:
     async def close(self, room_id: str) -> Phase.ValueType:
         """Answers from the log, so only once the closing has passed the fence."""
         self._check_owner(room_id)
-        phase = await self._stored_phase(room_id)
-        if phase not in (PHASE_OVER, PHASE_CLOSED) and (keeper := self._engine.keeper(room_id)):
+        if has_ended(room := await self._desk.room(room_id)):
+            return room.phase
+        if keeper := self._engine.keeper(room_id):
             log.info("the operator closes a room", room=room_id)
             keeper.put(self._node.name, CloseRoomRequest(room_id=room_id))
             if keeper.task:
                 await asyncio.wait([keeper.task], timeout=_CLOSE_S)
-            phase = await self._stored_phase(room_id)
-            if phase not in (PHASE_OVER, PHASE_CLOSED) and keeper.state == "broken":
+            if has_ended(room := await self._desk.room(room_id)):
+                return room.phase
+            if keeper.state == "broken":
                 raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN)
-        if phase not in (PHASE_OVER, PHASE_CLOSED):
-            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
-        return phase
+        raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
     def _check_owner(self, room_id: str) -> None:
         if not self._node.owns(check_id(room_id, "room_id")):
             raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
-
-    async def _stored_phase(self, room_id: str) -> Phase.ValueType:
-        return (await self._desk.view(room_id, player_id="")).table.phase
 
     async def _listing(self, room_id: str) -> ListRoomsResponse.Room | None:
         found = await self._storage.last(room_id)
