@@ -8,8 +8,9 @@ spec:
   minReplicas: 2
   maxReplicas: 12
   metrics:
+    # A gateway reaches max_connections first, at about 280m.
     - type: Resource
-      resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}
+      resource: {name: cpu, target: {type: AverageValue, averageValue: 200m}}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
@@ -18,7 +19,7 @@ metadata:
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: matchmaking}
   minReplicas: 2
-  maxReplicas: 4
+  maxReplicas: 12
   metrics:
     - type: Resource
       resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}

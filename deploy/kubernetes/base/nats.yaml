@@ -63,7 +63,7 @@ spec:
                 "nats://route:$(ROUTE_PASSWORD)@nats-1.nats:6222",
                 "nats://route:$(ROUTE_PASSWORD)@nats-2.nats:6222"]
             # Go's collector does not know of the container's limit.
-            - {name: GOMEMLIMIT, value: 1600MiB}
+            - {name: GOMEMLIMIT, value: 3200MiB}
           ports:
             - {name: client, containerPort: 4222}
             - {name: routes, containerPort: 6222}
@@ -82,8 +82,8 @@ spec:
             httpGet: {port: monitor, path: "/healthz?js-enabled-only=true"}
             timeoutSeconds: 5
           resources:
-            requests: {cpu: 500m, memory: 512Mi}
-            limits: {memory: 2Gi}
+            requests: {cpu: "1", memory: 1Gi}
+            limits: {memory: 4Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

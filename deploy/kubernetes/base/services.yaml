@@ -15,8 +15,8 @@ spec:
         - name: roundtrip
           args: [serve, gateway]
           resources:
-            requests: {cpu: 500m, memory: 256Mi}
-            limits: {memory: 1Gi}
+            requests: {cpu: 300m, memory: 512Mi}
+            limits: {memory: 2Gi}
           env:
             - {name: ROUNDTRIP_PUBLIC_URL, value: "https://HOST"}
             - {name: ROUNDTRIP_TRUSTED_PROXIES, value: INGRESS_NETWORKS}
@@ -51,8 +51,8 @@ spec:
         - name: roundtrip
           args: [serve, matchmaking]
           resources:
-            requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: 500m, memory: 256Mi}
+            limits: {memory: 1Gi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -69,8 +69,8 @@ spec:
         - name: roundtrip
           args: [serve, engine]
           resources:
-            requests: {cpu: 500m, memory: 256Mi}
-            limits: {memory: 1Gi}
+            requests: {cpu: 500m, memory: 512Mi}
+            limits: {memory: 2Gi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -88,7 +88,7 @@ spec:
           args: [serve, clock]
           resources:
             requests: {cpu: 100m, memory: 128Mi}
-            limits: {memory: 256Mi}
+            limits: {memory: 512Mi}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -105,5 +105,5 @@ spec:
         - name: roundtrip
           args: [serve, bots]
           resources:
-            requests: {cpu: 500m, memory: 128Mi}
-            limits: {memory: 512Mi}
+            requests: {cpu: 250m, memory: 128Mi}
+            limits: {memory: 1Gi}
