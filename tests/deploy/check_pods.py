@@ -9,7 +9,7 @@ import nats
 import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from tests.deploy.installation import SITE
+from tests.deploy.installation import SITE, run
 from tests.deploy.loopback import Loopback, entrypoint_of, fetch
 
 from roundtrip.mesh.roster import GATEWAY, SERVICES
@@ -85,6 +85,13 @@ def test_the_load_job_plays_moves_over_calls_that_the_policies_allow(
     assert pairs >= {("nats", "nats"), (GATEWAY, "matchmaking"), ("matchmaking", "engine")}
     for caller, receiver, port in calls:
         assert manifests.lets_through(caller, receiver, port), (caller.name, receiver.name, port)
+
+
+def test_an_operator_lists_the_rooms_from_within_an_engines_pod(cluster):
+    cluster.start_pod("load-0", *BRIEFLY, "--seconds=1", "--idle")
+    cluster.finish("load-0")
+    environment = psutil.Process(cluster.processes["engine-0"].pid).environ()
+    assert "travel" in run("roundtrip", "rooms", "list", env=environment)
 
 
 def test_the_page_names_the_host_and_every_replica_has_metrics(cluster):
