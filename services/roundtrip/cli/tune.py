@@ -16,7 +16,7 @@ from roundtrip.tools.arena.grounds import GROUNDS
 
 def tune(
     game: GameName = "travel",
-    steps: Annotated[int, typer.Option(min=1, max=100_000, help="Of 32 games each.")] = 1000,
+    steps: Annotated[int, typer.Option(min=1, max=100_000, help="Of 48 games each.")] = 1000,
     trial_games: Annotated[
         int, typer.Option(min=1, max=100_000, help="At each table, to compare old with new.")
     ] = 2000,

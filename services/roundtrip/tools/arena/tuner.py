@@ -22,8 +22,6 @@ from roundtrip.tools.arena.grounds import GROUNDS
 
 Weights = Mapping[str, float]
 
-_RIVALS = (1, 3)
-"""Hard plays so many greedy bots, at each kind of table in equal measure."""
 _GAMES_A_TABLE = 8
 _NUDGE = 0.25
 _STRIDE = 0.03
@@ -56,11 +54,11 @@ def scores(
 ) -> list[float]:
     """From 0 to 1, close to a win rate. Every candidate plays the same games at each table."""
     ground = GROUNDS[game]
+    tables = ([ground.greedy], [ground.greedy] * 3, [ground.random] * 3)
 
     def play(weights: Weights) -> list[Iterator[Bout]]:
         hard = partial(ground.hard, weights=weights)
-        tables = (Contest(game, [hard, *[ground.greedy] * rivals], seed) for rivals in _RIVALS)
-        return [play_contest(pool, contest, games) for contest in tables]
+        return [play_contest(pool, Contest(game, [hard, *each], seed), games) for each in tables]
 
     playing = [play(weights) for weights in candidates]
     return [statistics.fmean(_score(bout) for table in each for bout in table) for each in playing]
