@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from roundtrip.matchmaking.attendance import Register
 from roundtrip.matchmaking.census import Census
 from roundtrip.matchmaking.chores import Chores
 from roundtrip.matchmaking.doors import Doors
@@ -14,6 +13,7 @@ from roundtrip.matchmaking.nudges import Nudges
 from roundtrip.matchmaking.places import Places
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.queue import Queue
+from roundtrip.matchmaking.register import Register
 from roundtrip.matchmaking.rooms import Engine, Rooms
 from roundtrip.matchmaking.seating import Seating
 from roundtrip.matchmaking.shelf import Bucket, MirroredShelf, Shelf

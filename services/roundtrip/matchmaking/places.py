@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking.attendance import Register
 from roundtrip.matchmaking.census import Census
+from roundtrip.matchmaking.register import Register
 from roundtrip.matchmaking.rooms import Rooms
 from roundtrip.matchmaking.seating import Seating
 from roundtrip.matchmaking.shelf import Entry

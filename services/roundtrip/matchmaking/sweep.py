@@ -6,10 +6,10 @@ from itertools import islice
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import metrics
-from roundtrip.matchmaking.attendance import Register
 from roundtrip.matchmaking.census import Census
 from roundtrip.matchmaking.chores import Chores
 from roundtrip.matchmaking.nudges import Nudges
+from roundtrip.matchmaking.register import Register
 from roundtrip.matchmaking.rooms import Rooms
 from roundtrip.matchmaking.seating import Seating
 from roundtrip.matchmaking.shelf import Entry
