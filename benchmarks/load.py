@@ -116,6 +116,16 @@ def report(results: Runs) -> Iterator[str]:
             yield f"\n{'µs/move':<22}" + "".join(f"{service:>12}" for service in runs[0])
         yield f"{name:<22}" + "".join(f"  {cell(median(runs, service))}" for service in runs[0])
     yield ""
+    for name, runs in results.items():
+        if counted := [run for run in runs if run.get("gateway_p99_ms") is not None]:
+            agree = sum(
+                run["gateway_commands"] == run["commands"]
+                and run["gateway_p99_ms"] <= run["p99_ms"]
+                for run in counted
+            )
+            what = f"{name}: the gateway's count is the same, its p99 no higher"
+            verdict = "met" if agree == len(counted) else "MISSED"
+            yield f"{what:<66} in {agree} of {len(counted)} runs {verdict}"
     for name, key, other, most in TARGETS:
         figure = median(results.get(name, []), key)
         base = median(results.get(other, []), key) if other else 1

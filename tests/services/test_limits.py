@@ -17,6 +17,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import (
     CreateGuestRequest,
     CreateGuestResponse,
+    GetHistoryRequest,
     PlayRequest,
     Say,
 )
@@ -35,6 +36,7 @@ def tight(stack_factory):
         load_key=LOAD_KEY,
         guests_per_hour=30,
         rooms_per_hour=10,
+        histories_per_minute=4,
         wrong_codes_per_hour=3,
         commands_per_minute=5,
         chat_lines_per_minute=3,
@@ -120,6 +122,7 @@ async def test_a_blank_or_long_nickname_is_refused(stack, connect, typed):
             "rooms_per_hour",
         ),
         ("MatchmakingService/JoinLobby", JoinLobbyRequest(code="?"), 3, "wrong_codes_per_hour"),
+        ("GatewayService/GetHistory", GetHistoryRequest(), 4, "histories_per_minute"),
     ],
 )
 async def test_an_address_is_limited_unless_it_has_the_load_key(
@@ -173,6 +176,7 @@ async def test_commands_chat_and_spectators_are_limited(tight, connect):
     assert (
         await returned.wait_for_chat(lambda line: line.say.text == "둘")
     ).player == waiting.player
+    await returned.wait_for_update()
     assert await returned.move(ROLL)
     assert not spectator.state.chat
 
@@ -252,3 +256,39 @@ async def test_a_full_service_refuses_new_rooms_and_keeps_its_games(start_stack,
 
     assert refused.code == codes.REFUSAL_CODE_SERVICE_FULL
     assert await playing.move(ROLL)
+
+
+async def test_a_full_gateway_refuses_a_connection_and_a_busy_address_its_calls(start_stack):
+    stack = start_stack(max_connections=2, calls_per_minute=5)
+    first, _ = await Socket.open(stack.web), await Socket.open(stack.web)
+
+    third = await Socket.open(stack.web)
+    replies = [await first.call("GatewayService/ListGames", b"") for _ in range(4)]
+
+    assert (await third.next("goodbye")).code == codes.REFUSAL_CODE_SERVICE_FULL
+    assert [reply.HasField("response") for reply in replies] == [True, True, True, False]
+    assert limit_of(replies[-1].refusal) == (codes.REFUSAL_CODE_TOO_FAST, "calls_per_minute")
+
+
+async def test_pings_count_as_messages(tight):
+    socket = await Socket.open(tight.web, X_Forwarded_For="203.0.113.4")
+
+    assert await socket.transport.measure_roundtrip_time(1)
+    for _ in range(1300):
+        socket.transport.send_ping()
+
+    refused = await socket.next("goodbye")
+    assert limit_of(refused) == (codes.REFUSAL_CODE_TOO_FAST, "messages_per_minute")
+
+
+async def test_the_load_key_lifts_the_limit_on_a_players_connections(tight):
+    first, guest = await guest_at(tight, "203.0.113.5", roundtrip_load_key=LOAD_KEY)
+    others = [await Socket.open(tight.web, roundtrip_load_key=LOAD_KEY) for _ in range(3)]
+    for socket in (first, *others):
+        socket.hello(guest.token)
+        await socket.next("welcome")
+
+    first.send(ping=PlayRequest.Ping())
+
+    await first.until(lambda: first.heard("pong") or first.is_closed)
+    assert not first.heard("goodbye")

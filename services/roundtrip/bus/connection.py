@@ -60,7 +60,7 @@ class _NatsWire:
                 if self._client.is_connected:
                     await self._client.publish(subject, data)
             except nats.errors.Error as error:
-                log.warning("a message was not sent", subject=subject, error=repr(error))
+                log.warning("a message was not sent", subject=subject, cause=repr(error))
             self._unsent.task_done()
 
     async def drain(self) -> None:
@@ -142,7 +142,7 @@ async def connect(
         nonlocal last_error
         if repr(error) != last_error:
             last_error = repr(error)
-            log.warning("trouble with NATS", error=last_error)
+            log.warning("trouble with NATS", cause=last_error)
 
     async def closed() -> None:
         on_close(CannotRun(f"NATS closed the connection for good: {last_error}"))

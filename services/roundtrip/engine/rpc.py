@@ -1,5 +1,7 @@
 """The engine's gRPC face."""
 
+import asyncio
+
 import grpc
 
 from roundtrip.engine.desk import Desk
@@ -27,10 +29,14 @@ from roundtrip.v1.gateway_pb2 import (
     ListGamesResponse,
 )
 
+_HISTORIES_AT_ONCE = 2
+"""Reading a running game's whole log takes the event loop from the moves."""
+
 
 class EngineServicer:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
+        self._reading = asyncio.Semaphore(_HISTORIES_AT_ONCE)
 
     def add_to(self, server: grpc.aio.Server) -> None:
         add_methods(server, engine_pb2.DESCRIPTOR.services_by_name["EngineService"], self)
@@ -55,7 +61,8 @@ class EngineServicer:
 
     @refusing
     async def GetHistory(self, request: GetHistoryRequest, _: Context) -> GetHistoryResponse:
-        return await self._desk.history(request.room_id, request.after)
+        async with self._reading:
+            return await self._desk.history(request.room_id, request.after)
 
 
 class OperatorServicer:

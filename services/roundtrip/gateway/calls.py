@@ -102,6 +102,8 @@ class Calls:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request") from None
         if method.name in _MAKING_ROOMS:
             limits.rooms.spend(source, source.address)
+        elif method.name == "GetHistory":
+            limits.histories.spend(source, source.address)
         if method.name not in _GUESSING:
             return await self._route(call, method.name, request)
         # A guess is paid for first, so that many at once cannot all slip under the limit.

@@ -69,6 +69,7 @@ class Limits:
         self.messages = rate("messages_per_minute", _MINUTE_S / settings.time_scale)
         self.chat_lines = rate("chat_lines_per_minute", _MINUTE_S)
         self.calls = rate("calls_per_minute", _MINUTE_S)
+        self.histories = rate("histories_per_minute", _MINUTE_S)
         self.guests = rate("guests_per_hour", _HOUR_S)
         self.rooms = rate("rooms_per_hour", _HOUR_S)
         self.wrong_codes = rate("wrong_codes_per_hour", _HOUR_S)

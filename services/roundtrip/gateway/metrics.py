@@ -8,7 +8,7 @@ from roundtrip.v1.refusal_pb2 import RefusalCode
 
 TURN_LATENCY = Histogram(
     "roundtrip_turn_latency_seconds",
-    "From a command reaching the gateway to its update leaving for the player.",
+    "From a command reaching the gateway to its update and answer leaving for the player.",
     buckets=LATENCY_BUCKETS,
 )
 CONNECTIONS = Gauge("roundtrip_connections", "Open streams.", ["transport"])

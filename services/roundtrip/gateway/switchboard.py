@@ -209,9 +209,13 @@ class Switchboard(Listener):
         self._places.add(session)
         if hello.room_id:
             self._follow(session, hello.room_id)
+        if not session.source.is_load_test:
+            self._dismiss_oldest(session.player_id)
+
+    def _dismiss_oldest(self, player_id: str) -> None:
         # The oldest is the likeliest to be a dead phone's, so the newest is never the one refused.
         most = self._settings.max_connections_per_player
-        for oldest in self._places.sessions_of(session.player_id)[:-most]:
+        for oldest in self._places.sessions_of(player_id)[:-most]:
             limit = "max_connections_per_player"
             self.dismiss(oldest, Refused(codes.REFUSAL_CODE_TOO_MANY, limit=limit, most=most))
 
@@ -262,7 +266,8 @@ class Switchboard(Listener):
         self._choose_chat(session)
 
     def _choose_chat(self, session: Session) -> None:
-        # A lobby's chat carries on into its room, before the engine has said who is seated.
-        carries_on = session.is_seated is None and session.room_id == session.chat_id
-        in_room = session.room_id if session.is_seated or carries_on else ""
+        # Until the engine has said who is seated, matchmaking's word or the lobby's chat will do.
+        is_expected = session.room_id in (session.own_room_id, session.chat_id)
+        is_seated = is_expected if session.is_seated is None else session.is_seated
+        in_room = session.room_id if is_seated else ""
         self._chat.join(session, session.lobby_id or in_room)

@@ -58,6 +58,7 @@ class Web:
                 settings.web_port,
                 max_frame_size=settings.max_message_bytes,
                 read_buffer_init_size=2048,
+                enable_auto_pong=False,  # Or pings would not count as messages.
                 backlog=2048,
                 ssl=web_context(settings),
             )
@@ -120,7 +121,11 @@ class _Socket(picows.WSListener):
         if frame.msg_type == WSMsgType.CLOSE:
             self.close()
             switchboard.close(self._session)
-        elif switchboard.admit(self._session) and frame.msg_type != WSMsgType.PONG:
+        elif not switchboard.admit(self._session):
+            return
+        elif frame.msg_type == WSMsgType.PING:
+            transport.send_pong(frame.get_payload_as_bytes())
+        elif frame.msg_type != WSMsgType.PONG:
             try:
                 self._gather(frame)
             except Refused as refused:

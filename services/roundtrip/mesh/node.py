@@ -87,6 +87,7 @@ class Node:
         self._wire = wire
         self._listening_since: float | None = None
         self._left = False
+        self._has_served = False
         self._mismatch: Beat | None = None
         PARTITIONS.set(settings.partitions)
 
@@ -101,11 +102,6 @@ class Node:
     async def run(self) -> None:
         """Beats until cancelled. Raises CannotRun if this replica does not fit with the others."""
         while True:
-            if self._mismatch:
-                raise CannotRun(
-                    f"This replica has {self.roster.partitions} partitions, but "
-                    f"{self._mismatch.replica} has {self._mismatch.partitions}."
-                )
             self._pulse()
             pause_s = self._until_next_beat() if self.serving else _LISTEN_S / 4
             due = self.now() + pause_s
@@ -128,7 +124,7 @@ class Node:
                 self._listening_since = self.now()
         elif beat.partitions == self.roster.partitions:
             self._hear_peer(beat)
-        elif not self.serving:
+        else:
             self._mismatch = beat
 
     def hear_parcel(self, data: bytes) -> None:
@@ -203,7 +199,13 @@ class Node:
         self.listener.restate(service)
 
     def _start_serving(self) -> None:
-        self.serving = True
+        # One that has served, or that agrees with a serving replica, is not the one at fault.
+        if self._mismatch and not self._has_served and not self.roster.peers:
+            raise CannotRun(
+                f"This replica has {self.roster.partitions} partitions, but "
+                f"{self._mismatch.replica} has {self._mismatch.partitions}."
+            )
+        self.serving = self._has_served = True
         self.roster.add(self._me)
         self._announce()
         self._reshare()

@@ -29,6 +29,9 @@ _PUBLIC_SERVICE = "gateway"
 _READINESS_POLL_S = 0.1
 _STOP_GRACE_S = 2
 _SPARE_FILES = 1024
+_SPARE_CALLS = 256
+"""Past a limit on streams there is still room to be told of it, and for probes."""
+_IDLE_CONNECTION_MS = 60_000
 _ALLOCATIONS_PER_COLLECTION = 10_000
 _SERVER_OPTIONS = (
     # Without this, a second server binds a port that is in use and takes half of its calls.
@@ -56,6 +59,7 @@ class Process:
             options=(
                 *_SERVER_OPTIONS,
                 ("grpc.max_receive_message_length", settings.max_message_bytes),
+                *(_public_options(settings) if service == _PUBLIC_SERVICE else ()),
             )
         )
         self._health = health.aio.HealthServicer()
@@ -113,7 +117,7 @@ def run_process(
 ) -> None:
     """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
     configure_logs(service, settings.log_level)
-    _allow_open_files(settings.max_connections + _SPARE_FILES)
+    _allow_open_files(2 * settings.max_connections + _SPARE_FILES)
     try:
         prometheus_client.start_http_server(settings.metrics_port, settings.metrics_host)
     except OSError:
@@ -131,6 +135,15 @@ def run_process(
             raise process.failure
 
     uvloop.run(main())
+
+
+def _public_options(settings: Settings) -> tuple[tuple[str, int], ...]:
+    """The gateway counts streams and calls. These bound the connections that carry them."""
+    return (
+        ("grpc.max_connection_idle_ms", _IDLE_CONNECTION_MS),
+        ("grpc.max_concurrent_streams", settings.max_connections_per_address + _SPARE_CALLS),
+        ("grpc.max_allowed_incoming_connections", settings.max_connections + _SPARE_CALLS),
+    )
 
 
 def _allow_open_files(wanted: int) -> None:

@@ -130,6 +130,8 @@ class Settings(BaseSettings):
     """Messages of any kind on one connection, past which it is closed."""
     calls_per_minute: Count = 3000
     """Unary calls, new connections and changes of room from one address."""
+    histories_per_minute: Count = 300
+    """Calls of GetHistory from one address."""
     guests_per_hour: Count = 1000
     """New guests from one address."""
     rooms_per_hour: Count = 1000
