@@ -1,4 +1,4 @@
-# A replica is one process and can use one core, so another is added when they average half of one.
+# A replica is one process and can use one core, so others are added well before they average that.
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
@@ -8,7 +8,7 @@ spec:
   minReplicas: 2
   maxReplicas: 12
   metrics:
-    # A gateway reaches max_connections first, at about 280m.
+    # Lower than the others', since a gateway reaches max_connections before it is short of CPU.
     - type: Resource
       resource: {name: cpu, target: {type: AverageValue, averageValue: 200m}}
 ---
