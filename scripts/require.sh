@@ -43,6 +43,7 @@ system_node_will_do() {
     [ "${major:-0}" -ge 20 ]
 }
 
+# As tests/page/conftest.py looks for one.
 has_browser() {
     [ -n "${ROUNDTRIP_CHROMIUM:-}" ] || command -v chromium >/dev/null ||
         command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null
@@ -65,6 +66,8 @@ node)
         stop "Install Node 20 or later with npm (https://nodejs.org): it builds the page."
     ;;
 browser)
+    [ -z "${ROUNDTRIP_CHROMIUM:-}" ] || command -v "$ROUNDTRIP_CHROMIUM" >/dev/null ||
+        stop "ROUNDTRIP_CHROMIUM names no program: $ROUNDTRIP_CHROMIUM"
     { has_browser && has_korean_font; } ||
         { update_lists && install_packages chromium fontconfig fonts-noto-cjk; } ||
         stop "Install Chromium and a Korean font (apt install chromium fonts-noto-cjk): the page's tests need them."

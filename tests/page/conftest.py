@@ -1,11 +1,15 @@
 """Real Chromium, on a host name that is not a secure context, as a friend's phone would be."""
 
+import os
 import shutil
 import subprocess
 
 import pytest
 from playwright.async_api import async_playwright, expect
 from tests.page.visitor import BUNDLE, HOST, PATIENCE_MS, PHONE, WEB, Visitor
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+"""Those that scripts/require.sh accepts."""
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,8 +29,9 @@ async def visit():
 
     The test fails if a page throws, breaks its content security policy or asks another host.
     """
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    assert chromium, "The page's tests need chromium on PATH."
+    named = os.environ.get("ROUNDTRIP_CHROMIUM")
+    chromium = next(filter(None, map(shutil.which, [named] if named else BROWSERS)), None)
+    assert chromium, "The page's tests need chromium on PATH, or named by ROUNDTRIP_CHROMIUM."
     expect.set_options(timeout=PATIENCE_MS)
     faults = []
     async with async_playwright() as playwright:
