@@ -7,12 +7,15 @@ from dataclasses import replace
 from typing import TypeVar
 
 import nats.errors
+import structlog
 from nats.aio.client import Client
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
 from roundtrip.bus.appender import Appender
 from roundtrip.runtime.errors import CannotRun, Conflict, StoreFull, StoreUnavailable
+
+log = structlog.get_logger()
 
 Result = TypeVar("Result")
 
@@ -63,11 +66,29 @@ class Store:
 
         async def attempt() -> None:
             try:
-                await self.jetstream.update_stream(config)
+                found = await self.jetstream.stream_info(config.name or "")
             except NotFoundError:
                 await self.jetstream.add_stream(config)
+            else:
+                await self._update(found.config, config)
 
         await self.patiently(f"the stream {config.name}", attempt)
+
+    async def _update(self, old: api.StreamConfig, new: api.StreamConfig) -> None:
+        """Never lowers the copies, or one process with the default setting would cost them all."""
+        copies = max(old.num_replicas or 1, self.replicas)
+        await self.jetstream.update_stream(replace(new, num_replicas=copies))
+        if copies > self.replicas:
+            log.warning(
+                "a stream keeps more copies than store_replicas", stream=new.name, copies=copies
+            )
+        if new.max_age and (not old.max_age or old.max_age - new.max_age >= 1):
+            log.warning(
+                "a stream's retention was shortened",
+                stream=new.name,
+                from_seconds=old.max_age or None,
+                to_seconds=new.max_age,
+            )
 
     async def patiently(self, what: str, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Repeats a step of start-up, since a new cluster takes a while to elect its leaders."""
