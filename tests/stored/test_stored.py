@@ -13,9 +13,14 @@ from tests.fixtures.stacks import eventually
 from tests.services.tables import ROLL, catch_up, mover, refusal, table_of
 from tests.stored.snapshots import fill_store, load
 
+from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.store import Store
+from roundtrip.engine.desk import Desk
+from roundtrip.engine.library import Library
 from roundtrip.gateway.tokens import Tokens
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.room_pb2 import Record
 from roundtrip.v1.table_pb2 import PHASE_OVER, Player
 
@@ -70,6 +75,31 @@ async def test_a_corrupt_or_newer_record_stops_only_its_own_room(start_stack, co
         assert "a room is broken" in stack.logs("engine")
         await eventually(lambda: "a later release wrote this room" in stack.logs("engine"))
         assert (await jetstream.get_last_msg("ROOMS", subjects[1])).seq == written.seq
+
+
+async def test_a_room_of_a_game_that_a_later_release_added_waits(start_stack, connect):
+    stack = start_stack()
+    player, _ = await table_of(connect, stack, 2)
+    room_id, board = player.state.room_id, Board(game="later", hash="abc123")
+    subject = f"roundtrip.room.{room_id}"
+    async with await nats.connect(stack.nats_url) as connection:
+        jetstream = connection.jetstream()
+        async with stack.down("engine", number=signal.SIGTERM):
+            record = Record.FromString((await jetstream.get_last_msg("ROOMS", subject)).data)
+            record.room.setup.board_hash = board.hash
+            await jetstream.publish(f"roundtrip.board.{board.hash}", board.SerializeToString())
+            written = await jetstream.publish(subject, record.SerializeToString())
+
+        await eventually(lambda: "a later release wrote this room" in stack.logs("engine"))
+        await player.wait_until(lambda: player.state.stalled)
+        assert stack.metric("engine", "roundtrip_rooms", state="broken") == 0
+        assert (await jetstream.get_last_msg("ROOMS", subject)).seq == written.seq
+
+        storage = RoomStorage(Store(connection, 1))
+        desk = Desk(None, storage, Library(storage, []))
+        for question in (desk.view(room_id, player.player.id), desk.board(board.hash)):
+            assert (await refusal(question)).code == codes.REFUSAL_CODE_UNAVAILABLE
+    assert (await player.get_place()).room.room_id == room_id
 
 
 async def test_a_replica_with_another_partition_count_refuses_to_start(stack):

@@ -71,7 +71,8 @@ class Desk:
 
     async def view(self, room_id: str, player_id: str) -> Update:
         room = await self.room(room_id)
-        game = await self.library.by_hash(room.setup.board_hash)
+        with _readable():
+            game = await self.library.by_hash(room.setup.board_hash)
         update = views.public_update(game, room)
         if seat := holders(room).get(player_id):
             update.own.CopyFrom(views.own_part(game, room, seat))
@@ -85,7 +86,8 @@ class Desk:
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):
             raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
-        return (await self.library.by_hash(board_hash)).board
+        with _readable():
+            return (await self.library.by_hash(board_hash)).board
 
 
 @contextlib.contextmanager

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from roundtrip.engine.storage import Storage
+from roundtrip.engine.storage import NewerFormat, Storage
 from roundtrip.games.game import Game
 from roundtrip.games.registry import GAMES, game_on
 from roundtrip.refusal import Refused
@@ -35,12 +35,13 @@ class Library:
         return self._current[name]
 
     async def by_hash(self, board_hash: str) -> Game:
+        """Raises NewerFormat for the board of a game that a later release added."""
         if board_hash not in self._by_hash:
             data = await self._storage.get_board(board_hash)
             if data is None:
                 raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
             board = Board.FromString(data)
             if board.game not in GAMES:
-                raise Refused(codes.REFUSAL_CODE_NO_SUCH_GAME)
+                raise NewerFormat(f"the game {board.game}")
             self._by_hash[board_hash] = game_on(board)
         return self._by_hash[board_hash]
