@@ -2,6 +2,7 @@
 
 import contextlib
 from asyncio import gather, sleep
+from functools import partial
 
 import pytest
 from tests.matchmaking.world import player, simulate
@@ -140,6 +141,53 @@ async def test_a_full_service_leaves_the_lobby_open(world):
     assert not (await world.place(JOON)).lobby.starting
     world.engine.refuses_one_in = 0
     assert (await world.call(world.a.hosting.start, MINA.id)).HasField("room")
+
+
+@simulated
+async def test_a_full_service_ends_a_ticket_and_says_why_for_a_while(world):
+    world.engine.refuses_one_in = 1
+    await gather(queue(world, MINA), queue(world, JOON))
+    await sleep(3)
+    for who in (MINA, JOON):
+        assert code_name((await world.place(who)).refusal.code) == "service_full"
+    world.nudged.clear()
+    await sleep(20)
+    assert set(world.nudged) == {MINA.id, JOON.id}
+    assert world.buckets.claims.values(Claim) == {}
+
+
+def test_a_cancel_at_any_moment_of_a_match_leaves_a_game_or_nothing():
+    seated = set()
+
+    async def story(world, delay_s):
+        await gather(queue(world, MINA), queue(world, JOON))
+        await sleep(delay_s)
+        told = await world.call(world.b.doors.withdraw, MINA.id)
+        await sleep(12)
+        assert await world.place(MINA) == told
+        if told.HasField("room"):
+            assert await world.place(JOON) == told
+            assert list(world.engine.plans) == [told.room.room_id]
+        else:
+            assert (told, world.engine.plans) == (Place(), {})
+            assert (await world.place(JOON)).HasField("ticket")
+        seated.add(told.HasField("room"))
+
+    for step in range(100):
+        simulate(partial(story, delay_s=step / 100), seed=step)
+    assert seated == {False, True}
+
+
+@simulated
+async def test_the_players_of_a_damaged_lobby_are_not_put_back_in_the_queue(world):
+    await gather(queue(world, MINA), queue(world, JOON))
+    await sleep(3)
+    [(code, (revision, _))] = world.buckets.lobbies.keys.items()
+    await world.buckets.lobbies.put(code, b"\x78\x01", revision)
+    assert await world.place(MINA) == Place()
+    await sleep(100)
+    assert len(world.engine.plans) == 1
+    assert world.buckets.claims.keys == world.buckets.lobbies.keys == {}
 
 
 @simulated

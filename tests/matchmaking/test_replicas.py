@@ -15,9 +15,10 @@ from roundtrip.ids import new_id
 from roundtrip.refusal import Refused, code_name
 from roundtrip.v1.matchmaking_pb2 import LobbyRules, Place
 from roundtrip.v1.room_pb2 import Outcome
-from roundtrip.v1.table_pb2 import Occupant, Plan, Result
+from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY, Occupant, Plan, Result
 
 TRAVEL = LobbyRules(game="travel")
+GAUGES = ("lobbies", "tickets", "rooms", "rooms_watched", "rooms_followed", "connections")
 
 
 @pytest.fixture(scope="module")
@@ -59,11 +60,33 @@ async def players_in(client, room_id):
 
 
 def gauges(stack):
-    return [stack.metric("matchmaking", f"roundtrip_{name}") for name in ("lobbies", "tickets")]
+    """Those that are not at zero, with the engines' rooms under the names of their states."""
+    found = Counter()
+    for service in ("gateway", "matchmaking", "engine", "clock"):
+        for sample in stack.metrics(service):
+            name = sample.name.removeprefix("roundtrip_")
+            if name in GAUGES:
+                found[sample.labels.get("state", name)] += sample.value
+    return {name: value for name, value in found.items() if value}
 
 
-async def test_k13_abandoned_lobbies_vanish_and_the_gauges_return(pair, guests):
-    await eventually(lambda: gauges(pair) == [0, 0])
+async def test_abandoned_lobbies_and_rooms_vanish_and_the_gauges_return(start_stack, connect):
+    stack = start_stack(
+        services=("gateway", "matchmaking", "engine", "clock"),
+        replicas=2,
+        time_scale=20,
+        keep_public_lobby_seconds=3,
+        keep_ticket_seconds=1,
+        calls_per_minute=100_000,
+    )
+    assert gauges(stack) == {}
+    waiter, *players = [await connect(stack.gateways[n % 2]) for n in range(21)]
+    await waiter.join_queue("travel", 2, humans_only=True)
+    for each in players:
+        await each.create_lobby(TRAVEL, [BOT_LEVEL_EASY], start=True)
+    busy = {"running": 20, "rooms_watched": 20, "rooms_followed": 20, "connections": 21}
+    await eventually(lambda: gauges(stack) == busy | {"tickets": 1})
+    await asyncio.gather(*(each.close() for each in (waiter, *players)))
 
     async def abandon(gateway):
         async with contextlib.AsyncExitStack() as closing:
@@ -74,9 +97,9 @@ async def test_k13_abandoned_lobbies_vanish_and_the_gauges_return(pair, guests):
                 lobby = (await host.create_lobby(LobbyRules(game="travel", listed=True))).lobby
             return lobby.code
 
-    codes = await asyncio.gather(*map(abandon, pair.gateways * 4))
-    await eventually(lambda: gauges(pair)[0] > 0)
-    host, joiner = await guests(2)
+    codes = await asyncio.gather(*map(abandon, stack.gateways * 4))
+    await eventually(lambda: "lobbies" in gauges(stack))
+    host, joiner = [await connect(gateway) for gateway in stack.gateways]
     for _ in range(10):
         code = (await host.create_lobby(TRAVEL)).lobby.code
         joined, _ = await asyncio.gather(outcome_of(joiner.join_lobby(code)), host.withdraw())
@@ -84,32 +107,43 @@ async def test_k13_abandoned_lobbies_vanish_and_the_gauges_return(pair, guests):
         hosts = {"lobby": joiner.player.id, "room_gone": ""}
         assert (lobby.host_id, len(lobby.members)) == (hosts[joined], joined == "lobby")
         await joiner.withdraw()
-    await eventually(lambda: gauges(pair) == [0, 0])
+    await asyncio.gather(host.close(), joiner.disconnect())
+    # A closed room's tombstone stands for five minutes.
+    await eventually(lambda: gauges(stack) == {"closed": 20})
     assert await outcome_of(joiner.join_lobby(codes[-1])) in ("room_gone", "bad_code")
     assert not (await joiner.list_tables()).lobbies
 
 
-async def test_k11_two_taps_and_two_tabs_make_one_ticket_and_one_game(pair, guests, connect):
+async def test_two_taps_and_two_tabs_make_one_ticket_and_one_game(pair, guests, connect):
     mina, joon = await guests(2)
     tab = await connect(pair.gateways[1], token=mina.token)
     taps = [each.join_queue("travel", 2, humans_only=True) for each in (mina, mina, tab)]
     assert await asyncio.gather(*map(outcome_of, taps)) == ["ticket"] * 3
-    await eventually(lambda: gauges(pair)[1] == 1)
+    await eventually(lambda: pair.metric("matchmaking", "roundtrip_tickets") == 1)
     await joon.join_queue("travel", 2, humans_only=True)
     [room_id] = {await room_of(each) for each in (mina, tab, joon)}
     assert await players_in(mina, room_id) == sorted([mina.player.id, joon.player.id])
     assert await outcome_of(tab.join_queue("travel", 2)) == "already_playing"
 
 
-async def test_k11_a_cancel_as_the_match_forms_leaves_a_game_or_nothing(guests):
-    clients = await guests(24)
+async def test_a_cancel_as_the_match_forms_leaves_a_game_or_nothing(guests):
+    early, *late = await guests(3)
+    racers = await guests(24)
+    clients = [early, *late, *racers]
 
     async def dither(client, delay_s):
         await client.join_queue("highway", 2, humans_only=True)
         await asyncio.sleep(delay_s)
         return await client.withdraw()
 
-    told = await asyncio.gather(*(dither(each, n * 0.04) for n, each in enumerate(clients)))
+    # One cancel surely comes before any match and two after theirs. The rest fall as they may.
+    told = [await dither(early, 0)]
+    for each in late:
+        await each.join_queue("highway", 2, humans_only=True)
+    room_id = await room_of(late[0])
+    told += [await each.withdraw() for each in late]
+    assert told == [Place(), *[Place(room=Place.Seated(room_id=room_id, game="highway"))] * 2]
+    told += await asyncio.gather(*(dither(each, n * 0.04) for n, each in enumerate(racers)))
     assert [await each.get_place() for each in clients] == told
     tables = {}
     for client, place in zip(clients, told, strict=True):
@@ -119,7 +153,7 @@ async def test_k11_a_cancel_as_the_match_forms_leaves_a_game_or_nothing(guests):
         assert await players_in(clients[0], room_id) == sorted(player_ids)
 
 
-async def test_k12_one_of_ten_takes_the_last_seat_and_two_starts_make_one_game(guests):
+async def test_one_of_ten_takes_the_last_seat_and_two_starts_make_one_game(guests):
     host, *rivals = await guests(11)
     lobby = (await host.create_lobby(LobbyRules(game="travel", seats=2))).lobby
     heard = await asyncio.gather(*(outcome_of(each.join_lobby(lobby.code)) for each in rivals))
@@ -129,6 +163,27 @@ async def test_k12_one_of_ten_takes_the_last_seat_and_two_starts_make_one_game(g
     assert [place.room.room_id for place in places] == [await room_of(winner)] * 2
     assert await players_in(host, lobby.room_id) == sorted([host.player.id, winner.player.id])
     assert [await each.get_place() for each in rivals] == [Place()] * 9
+
+
+async def test_the_host_changes_the_rules_and_removes_members(guests):
+    host, friend = await guests(2)
+    code = (await host.create_lobby(TRAVEL, [BOT_LEVEL_EASY])).lobby.code
+    await friend.join_lobby(code)
+    rules = LobbyRules(game="highway", seats=3, hold_ms=120_000)
+
+    assert await outcome_of(friend.configure_lobby(rules)) == "not_host"
+    assert await outcome_of(host.configure_lobby(LobbyRules(seats=2))) == "bad_seat_count"
+    lobby = (await host.configure_lobby(rules)).lobby
+    assert (lobby.rules.game, lobby.rules.seats, lobby.rules.hold_ms) == ("highway", 3, 120_000)
+    await friend.wait_for_place(lambda place: place.lobby.rules == lobby.rules)
+
+    assert await outcome_of(friend.remove_member(host.player.id)) == "not_host"
+    assert await outcome_of(host.remove_member(new_id())) == "no_such_member"
+    for member in lobby.members[1:]:
+        left = (await host.remove_member(member.id)).lobby.members
+    assert [member.id for member in left] == [host.player.id]
+    await friend.wait_for_place(lambda place: place == Place())
+    assert await outcome_of(friend.join_lobby(code)) == "removed_by_host"
 
 
 async def test_lobbies_tickets_and_results_outlive_both_matchmakers(pair, guests):

@@ -22,6 +22,7 @@ _STREAM = "OUTCOMES"
 _SUBJECT = "roundtrip.outcome"
 _CONSUMER = "matchmaking"
 _REDELIVER_S = 5
+_LONGEST_DELAY_S = 300
 _PULL_S = 2
 _PAUSE_S = 0.5
 _BATCH = 16
@@ -58,7 +59,11 @@ class Outcomes:
     async def _consume_while(self, count: Count, ready: Callable[[], bool]) -> None:
         client = self._store.client
         config = api.ConsumerConfig(
-            durable_name=_CONSUMER, ack_policy=api.AckPolicy.EXPLICIT, ack_wait=_REDELIVER_S
+            durable_name=_CONSUMER,
+            ack_policy=api.AckPolicy.EXPLICIT,
+            ack_wait=_REDELIVER_S,
+            # With a limit, enough outcomes that cannot be counted would stop all the others.
+            max_ack_pending=-1,
         )
         await self._store.jetstream.add_consumer(_STREAM, config)
         puller = await self._store.jetstream.pull_subscribe_bind(_CONSUMER, _STREAM)
@@ -91,3 +96,6 @@ async def _take(message: Msg, count: Count) -> None:
         log.exception("an outcome could not be counted", room=outcome.room_id)
     else:
         await message.ack()
+        return
+    # It is kept, since a later release may count it, but it takes ever less of the others' time.
+    await message.nak(min(_REDELIVER_S * message.metadata.num_delivered, _LONGEST_DELAY_S))

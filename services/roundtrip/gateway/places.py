@@ -72,14 +72,14 @@ class Places:
         try:
             while self._fetching[player_id] and player_id in self._sessions:
                 player = Player(id=player_id, nickname=self._sessions[player_id][-1].nickname)
-                async with self._slots:
-                    self._fetching[player_id] = False
-                    try:
+                try:
+                    async with self._slots:
+                        self._fetching[player_id] = False
                         place = await self._fetch(player)
-                    except Refused:
-                        self._fetching[player_id] = True
-                        await asyncio.sleep(_RETRY_S)
-                        continue
+                except Refused:
+                    self._fetching[player_id] = True
+                    await asyncio.sleep(_RETRY_S)
+                    continue
                 for session in self.sessions_of(player_id):
                     self._on_place(session, place)
         finally:

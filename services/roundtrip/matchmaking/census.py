@@ -27,6 +27,8 @@ class Census:
         """Players with a ticket that no lobby has reserved."""
         self.unseated: dict[str, float] = {}
         """Players whose claim names a lobby that does not seat them, and since when."""
+        self.refused: dict[str, float] = {}
+        """Players whose claim only says why their ticket ended, and since when."""
         self.stages: dict[int, dict[str, float]] = defaultdict(dict)
         """For each stage, its lobbies' codes and since when, oldest first."""
         self.listed: dict[str, None] = {}
@@ -63,8 +65,13 @@ class Census:
             self.waiting[player_id] = None
         else:
             self.waiting.pop(player_id, None)
+        if new.HasField("refusal"):
+            self.refused[player_id] = self._now()
+        else:
+            self.refused.pop(player_id, None)
         self._check_seated(player_id)
-        if new.ticket.id != old.ticket.id or (old.code and not new.code):
+        is_news = new.ticket.id != old.ticket.id or new.refusal != old.refusal
+        if is_news or (old.code and not new.code):
             self._nudges.send_if_owner(player_id, [player_id])
 
     def _lobby_changed(self, code: str, old: StoredLobby | None, new: StoredLobby | None) -> None:

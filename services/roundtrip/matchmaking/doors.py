@@ -116,19 +116,22 @@ class Doors:
         raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
 
     async def _enter(self, player: Player, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
-        if lobbies.has_member(lobby, player.id) and (
+        is_member = lobbies.has_member(lobby, player.id) and (
             lobby.stage != lobbies.STARTED or await self._rooms.holds_seat(lobby, player.id)
-        ):
-            renamed = lobbies.with_nickname(lobby, player)
-            if lobby.stage == lobbies.OPEN and renamed != lobby:
-                await self._seating.save(entry, renamed)
-                lobby = renamed
-            return self._places.at(lobby, player.id)
-        joined = lobbies.with_player(lobby, player)
+        )
+        if not is_member:
+            joined = lobbies.with_player(lobby, player)
+        else:
+            joined = lobbies.with_nickname(lobby, player) if lobby.stage == lobbies.OPEN else lobby
         claim = await self._census.claims.get(player.id)
-        if claim.value and claim.value.code != lobby.code:
+        # Even a member may have no claim on the lobby, if the claim was damaged.
+        is_claimed = claim.value is not None and claim.value.code == lobby.code
+        if not is_claimed:
             await self._seating.vacate(claim)
-        await self._seating.seat(claim, entry, joined)
+        if not (is_member and is_claimed):
+            await self._seating.seat(claim, entry, joined)
+        elif joined != lobby:
+            await self._seating.save(entry, joined)
         return self._places.at(joined, player.id)
 
     def _check_room_for_more(self) -> None:

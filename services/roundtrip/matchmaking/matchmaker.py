@@ -21,7 +21,6 @@ from roundtrip.matchmaking.sweep import Sweep
 from roundtrip.matchmaking.tickets import Tickets
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.mesh.roster import GATEWAY, Peer
-from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import matchmaking_state_pb2 as stored
@@ -86,8 +85,8 @@ class Matchmaker(Listener):
                 profiles = await self.profiles.count(outcome)
                 if outcome.plan.rated:
                     await self.leaderboards.enter(outcome.plan.game, profiles)
-        except Refused:
-            # A record that cannot be read must not keep the whole table in its seats.
+        except Exception:
+            # A result that cannot be counted yet must not keep the whole table in its seats.
             await self._rooms.finish(outcome.room_id)
             raise
         await self._rooms.finish(outcome.room_id)

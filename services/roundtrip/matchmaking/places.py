@@ -35,12 +35,17 @@ class Places:
 
     async def of_claim(self, claim: Entry[Claim]) -> Place:
         held = claim.value or Claim()
-        lobby = (await self._census.lobbies.get(held.code)).value if held.code else None
-        if lobby is None or not lobbies.has_member(lobby, claim.key):
-            if held.code:
-                # The lobby was read later, and the claim may have been used up in between.
-                await self._seating.confirm(claim)
+        if held.HasField("refusal"):
+            return Place(refusal=held.refusal, rematch_of=self._census.invitation(claim.key))
+        if not held.code:
             return self.waiting(held.ticket) if held.ticket.id else self.nowhere(claim.key)
+        entry = await self._census.lobbies.get(held.code)
+        lobby = entry.value
+        if lobby is None or not lobbies.has_member(lobby, claim.key):
+            # The lobby was read later, and the claim may have been used up in between.
+            await self._seating.confirm(claim)
+            waits = held.ticket.id and not entry.is_damaged
+            return self.waiting(held.ticket) if waits else self.nowhere(claim.key)
         if lobby.stage == lobbies.STARTING and lobby.instant and held.ticket.id:
             return self.waiting(held.ticket)
         if lobby.stage == lobbies.STARTED and not await self._may_hold_seat(lobby, claim.key):

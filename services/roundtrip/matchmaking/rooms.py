@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 import structlog
@@ -50,8 +51,10 @@ class Rooms:
             await self._engine.create_room(lobby.room_id, lobbies.plan_of(lobby))
         except Refused as refused:
             if refused.code != codes.REFUSAL_CODE_UNAVAILABLE:
-                log.warning("a room was refused", room=lobby.room_id, refusal=str(refused))
+                log.warning("a room was refused", room=lobby.room_id, cause=str(refused))
                 await self._lobbies.put(entry, None if lobby.instant else _reopened(lobby))
+                for player_id in lobbies.humans(lobby) if lobby.instant else ():
+                    await persistently(partial(self._end_ticket, player_id, lobby.code, refused))
             raise
         try:
             return await self._lobbies.put(entry, lobbies.at_stage(lobby, lobbies.STARTED))
@@ -86,6 +89,12 @@ class Rooms:
             await self._lobbies.put(entry, None)
 
         await persistently(attempt)
+
+    async def _end_ticket(self, player_id: str, code: str, refused: Refused) -> None:
+        """Left in the queue, it would be matched and refused for ever, and its player not told."""
+        claim = await self._claims.get(player_id)
+        if claim.value and claim.value.code == code and claim.value.HasField("ticket"):
+            await self._claims.put(claim, Claim(refusal=refused.refusal))
 
 
 def _reopened(lobby: StoredLobby) -> StoredLobby:

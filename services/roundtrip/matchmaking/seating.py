@@ -75,8 +75,9 @@ class Seating:
             return
         if entry.value and entry.value.stage == lobbies.OPEN:
             await self.save(entry, entry.value)
-        waiting = Claim(ticket=claim.value.ticket) if claim.value.HasField("ticket") else None
-        await self._claims.put(claim, waiting)
+        # A damaged lobby's game may be running, and its players must not be matched again.
+        waits = claim.value.HasField("ticket") and not entry.is_damaged
+        await self._claims.put(claim, Claim(ticket=claim.value.ticket) if waits else None)
 
     async def confirm(self, claim: Entry[Claim]) -> None:
         """Raises Conflict unless a claim is still as it was read."""

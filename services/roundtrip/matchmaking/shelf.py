@@ -1,4 +1,8 @@
-"""Typed records in a bucket, changed by compare-and-set."""
+"""Typed records in a bucket, changed by compare-and-set.
+
+A damaged record reads as a deleted one, so that the next write replaces it. Nothing could mend it,
+and refusing to go on would shut its players out for good.
+"""
 
 import asyncio
 import random
@@ -52,6 +56,7 @@ class Entry(Generic[Record]):
     key: str
     revision: int = 0
     value: Record | None = None
+    is_damaged: bool = False
 
 
 class Shelf(Generic[Record]):
@@ -75,8 +80,11 @@ class Shelf(Generic[Record]):
         try:
             value = self._kind.FromString(data)
         except DecodeError:
-            log.error("a record is damaged", kind=self._kind.__name__, revision=revision)
-            raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN) from None
+            value = None
+        # Stray bytes can parse, as fields that nobody knows.
+        if value is None or not value.format:
+            log.error("a record is damaged", kind=self._kind.__name__, key=key, revision=revision)
+            return Entry(key, revision, is_damaged=True)
         if value.format > FORMAT:
             # The gateway then tries another replica, and one of them wrote this.
             log.warning("a record has a newer format", kind=self._kind.__name__)

@@ -22,6 +22,8 @@ HALF_DONE_S = 9.0
 """By now the call that began a change has been answered or given up."""
 MARKER_S = 30.0
 """How long a deleted lobby's code is answered "gone", and followers have to see the deletion."""
+REFUSAL_S = 15.0
+"""How long a player's place says why their ticket ended."""
 ROOM_CHECK_S = 900.0
 """Outcomes end rooms. This finds one that was lost without an outcome."""
 _MOST_ROOM_CHECKS = 16
@@ -76,7 +78,10 @@ class Sweep:
             claim = census.claims.seen[player_id]
             ticket_id = (claim.value or Claim()).ticket.id
             if self._absent_s(ticket_id, player_id) > self._settings.keep_ticket_seconds:
-                self._start(player_id, partial(self._kill_ticket, claim))
+                self._start(player_id, partial(self._drop_claim, claim))
+        for player_id, since in census.refused.items():
+            if self._node.now() - since > REFUSAL_S:
+                self._start(player_id, partial(self._drop_claim, census.claims.seen[player_id]))
 
     def _sweep_lobbies(self) -> None:
         census, now = self._census, self._node.now()
@@ -132,7 +137,7 @@ class Sweep:
         if self._node.owns(key):
             self._chores.start([key], work)
 
-    async def _kill_ticket(self, claim: Entry[Claim]) -> None:
+    async def _drop_claim(self, claim: Entry[Claim]) -> None:
         try:
             await self._census.claims.put(claim, None)
         except Conflict:

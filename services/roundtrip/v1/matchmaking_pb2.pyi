@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from roundtrip.v1 import refusal_pb2 as _refusal_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
 import sys
@@ -49,6 +50,7 @@ class Place(_message.Message):
     LOBBY_FIELD_NUMBER: _builtins.int
     ROOM_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
     rematch_of: _builtins.str
     """A finished room of this player's whose rematch somebody has opened."""
     @_builtins.property
@@ -57,6 +59,10 @@ class Place(_message.Message):
     def lobby(self) -> Global___Lobby: ...
     @_builtins.property
     def room(self) -> Global___Place.Seated: ...
+    @_builtins.property
+    def refusal(self) -> _refusal_pb2.Refusal:
+        """Why the player's ticket has just ended with no game, such as SERVICE_FULL."""
+
     def __init__(
         self,
         *,
@@ -64,10 +70,11 @@ class Place(_message.Message):
         lobby: Global___Lobby | None = ...,
         room: Global___Place.Seated | None = ...,
         rematch_of: _builtins.str = ...,
+        refusal: _refusal_pb2.Refusal | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "rematch_of", b"rematch_of", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "rematch_of", b"rematch_of", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["ticket", "lobby", "room"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from roundtrip.v1 import matchmaking_pb2 as _matchmaking_pb2
+from roundtrip.v1 import refusal_pb2 as _refusal_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
 import sys
@@ -31,6 +32,7 @@ class Claim(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     TICKET_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     code: _builtins.str
     """The only lobby that may seat the player. It need not have done so."""
@@ -40,6 +42,10 @@ class Claim(_message.Message):
     def ticket(self) -> Global___StoredTicket:
         """It waits in the queue whenever that lobby does not seat the player."""
 
+    @_builtins.property
+    def refusal(self) -> _refusal_pb2.Refusal:
+        """In place of all the above: why the engine would not make the room of the player's ticket."""
+
     def __init__(
         self,
         *,
@@ -47,10 +53,11 @@ class Claim(_message.Message):
         code: _builtins.str = ...,
         ticket: Global___StoredTicket | None = ...,
         request_id: _builtins.str = ...,
+        refusal: _refusal_pb2.Refusal | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["ticket", b"ticket"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "format", b"format", "request_id", b"request_id", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "format", b"format", "refusal", b"refusal", "request_id", b"request_id", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

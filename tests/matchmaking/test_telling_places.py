@@ -1,0 +1,31 @@
+"""The gateway's side of places, on simulated time."""
+
+import asyncio
+
+from tests.matchmaking.world import simulate
+
+from roundtrip.gateway.places import Places
+from roundtrip.gateway.session import Session
+from roundtrip.mesh.node import Node
+from roundtrip.mesh.roster import GATEWAY, Peer
+from roundtrip.refusal import Refused
+from roundtrip.v1.matchmaking_pb2 import Place
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+
+
+def test_players_whose_place_is_refused_keep_nobody_else_waiting():
+    async def fetch(player):
+        if player.id != "sound":
+            raise Refused(REFUSAL_CODE_UNAVAILABLE)
+        return Place()
+
+    async def story(world):
+        node = Node(Peer("g", GATEWAY, ""), world, asyncio.get_running_loop().time, world.settings)
+        told = []
+        places = Places(node, world.tasks, fetch, lambda session, _: told.append(session.player_id))
+        for player_id in [*map(str, range(100)), "sound"]:
+            places.add(Session(link=None, source=None, player_id=player_id))
+        await asyncio.sleep(0.01)
+        assert told == ["sound"]
+
+    simulate(story)
