@@ -11,12 +11,10 @@ import itertools
 import random
 import statistics
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import nats
 import psutil
@@ -26,11 +24,11 @@ from rich.table import Table
 
 from roundtrip.bus.buckets import NatsBucket
 from roundtrip.bus.store import Store
+from roundtrip.cli.throwaway import throwaway_stack
 from roundtrip.client import Client
 from roundtrip.client.grpc_link import GrpcLink
 from roundtrip.matchmaking.ratings import POINTS_PER_MU
 from roundtrip.matchmaking.shelf import Entry, Shelf
-from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.supervisor import Stack
 from roundtrip.v1.matchmaking_state_pb2 import Profile, Skill
 
@@ -38,7 +36,6 @@ GAME, SEATS = "travel", 4
 MEAN_POINTS, POINTS_DEVIATION = 1000, 200
 PATIENCE_S = 120
 _CONNECTING_AT_ONCE = 50
-_LIMITS = ("calls_per_minute", "guests_per_hour", "rooms_per_hour", "max_connections_per_address")
 
 
 @dataclass(frozen=True)
@@ -151,11 +148,8 @@ def main() -> None:
     columns = []
     for tickets in arguments.tickets:
         print(f"Seating {tickets} tickets", file=sys.stderr)
-        with tempfile.TemporaryDirectory() as data:
-            limits = dict.fromkeys(_LIMITS, 1_000_000)
-            settings = StackSettings(data=Path(data), web_port=0, replicas=2, **limits)
-            with Stack(settings, ("gateway", "matchmaking", "engine")) as stack:
-                columns.append(uvloop.run(rush(stack, tickets, arguments.seconds)))
+        with throwaway_stack("queue", ("gateway", "matchmaking", "engine"), replicas=2) as stack:
+            columns.append(uvloop.run(rush(stack, tickets, arguments.seconds)))
     table = Table("tickets", *map(str, arguments.tickets))
     for name in columns[0]:
         table.add_row(name, *(column[name] for column in columns))

@@ -41,6 +41,13 @@ def test_settings_that_cannot_work_are_refused(flags, cause):
         read_settings(StackSettings, flags)
 
 
+@pytest.mark.parametrize("command", ["demo", "load", "chaos"])
+def test_a_command_with_a_stack_of_its_own_leaves_a_named_nats_alone(command, nats_url):
+    ended = run(command, ROUNDTRIP_NATS=nats_url)
+    assert ended.returncode == 1
+    assert ended.stderr == f"The {command} stack has a NATS of its own: unset ROUNDTRIP_NATS.\n"
+
+
 def test_scripts_are_counted_and_each_failure_is_placed(tmp_path):
     good, bad, odd, missing = (tmp_path / name for name in ("a", "b", "c\x1b[2J", "d"))
     good.write_text("game travel\nseats 2\nexpect P1 at 0\n")

@@ -2,9 +2,9 @@ import pytest
 
 from roundtrip.catalogue.words import Words, load_templates
 from roundtrip.games.registry import load_game
+from roundtrip.tools.screen import printable
 from roundtrip.tools.terminal import telling
 from roundtrip.tools.terminal.identity import Guest, claim_identity
-from roundtrip.tools.terminal.screen import printable
 from roundtrip.tools.terminal.typed_moves import Misread, read_move
 from roundtrip.v1.games_pb2 import GameView, Move
 from roundtrip.v1.gateway_pb2 import ChatLine

@@ -1,6 +1,7 @@
 """`roundtrip load`, for errors only: its figures are for the benchmarks to judge."""
 
 import asyncio
+import contextlib
 import json
 import math
 import resource
@@ -16,7 +17,8 @@ from tests.services.test_listeners import write_certificate
 
 from roundtrip.client import GrpcLink
 from roundtrip.tools.load import meter
-from roundtrip.tools.load.load import Target, read_target
+from roundtrip.tools.load.crowd import Crowd
+from roundtrip.tools.load.load import Load, Target, read_target
 from roundtrip.v1.gateway_pb2 import CreateGuestRequest
 from roundtrip.v1.gateway_pb2_grpc import GatewayServiceStub
 
@@ -110,6 +112,26 @@ async def test_a_gateway_that_dies_is_counted_and_fails_the_test(keyed_stack):
         output, _ = await running.communicate()
     assert running.returncode == 1
     assert json.loads(output)["error_causes"]["the gateway closed a connection"] == 1
+
+
+@pytest.mark.parametrize(("rate", "held_up"), [(0, 1), (10, 9), (1000, 900)])
+async def test_moves_that_a_stall_holds_past_the_window_count_as_late(keyed_stack, rate, held_up):
+    target = read_target(keyed_stack.web, keyed_stack.settings.tls_cert_file, KEY)
+    engine = keyed_stack.member("engine")
+    with contextlib.closing(Crowd(Load(rooms=1, rate=rate, seconds=1), [target])) as crowd:
+        await eventually(lambda: crowd.report().rooms_filled)
+        crowd.begin()
+        await eventually(lambda: crowd.report().commands > 1)
+        engine.freeze()
+        try:
+            crowd.open_window()
+            await asyncio.sleep(1.5)
+            window = crowd.close_window()
+        finally:
+            engine.thaw()
+
+    assert len(window.since_due) - len(window.since_sent) >= held_up
+    assert window.since_due.percentile_ms(100) >= 1000
 
 
 async def test_the_load_tests_quick_matches_are_unrated(keyed_stack, connect):

@@ -130,7 +130,7 @@ class Runner(Listener):
             try:
                 return await self._bench.bots_for(update.table.setup.board_hash)
             except Refused as refused:
-                log.warning("no board for a bot", room=update.room_id, refusal=str(refused))
+                log.warning("no board for a bot", room=update.room_id, cause=str(refused))
                 await asyncio.sleep(REPEAT_S)
         return None
 

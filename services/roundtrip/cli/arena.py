@@ -16,7 +16,7 @@ from roundtrip.tools.arena.bout import Bout
 from roundtrip.tools.arena.contest import Contest, open_pool, play_contest
 from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers, info_of
 from roundtrip.tools.arena.invariants import Broken
-from roundtrip.tools.terminal.screen import show
+from roundtrip.tools.screen import show
 from roundtrip.v1.games_pb2 import GameInfo
 
 GameName = Annotated[str, typer.Option(help=f"One of: {', '.join(GROUNDS)}.")]

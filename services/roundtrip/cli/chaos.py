@@ -1,9 +1,6 @@
 """`roundtrip chaos`."""
 
 import secrets
-import shutil
-import tempfile
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,12 +8,11 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
+from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.tools.chaos.faults import stall_bound_s
 from roundtrip.tools.chaos.run import Report, run_chaos
-from roundtrip.tools.stack.settings import StackSettings
-from roundtrip.tools.stack.supervisor import Stack
 
 _MOST_FAILURES_SHOWN = 30
-_UNLIMITED = 1_000_000
 
 
 def chaos(
@@ -28,36 +24,26 @@ def chaos(
 ) -> None:
     """Kill, freeze and restart a stack's processes in mid-game, and check that nothing is lost."""
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    data = Path(tempfile.mkdtemp(prefix="roundtrip-chaos-"))
-    typer.echo(f"Seed {seed}. Data and logs, kept if the run fails: {data}", err=True)
-    settings = StackSettings(
-        data=data,
-        web_port=0,
-        replicas=replicas,
-        nats_nodes=3,
-        # Every client comes from one address.
-        calls_per_minute=_UNLIMITED,
-        guests_per_hour=_UNLIMITED,
-        rooms_per_hour=_UNLIMITED,
-        max_connections_per_address=_UNLIMITED,
-    )
-    with Stack(settings) as stack:
-        report = uvloop.run(
-            run_chaos(stack, rooms, faults, pause, seed, lambda line: typer.echo(line, err=True))
-        )
-    _print(report)
-    if report.findings.failures:
-        raise typer.Exit(1)
-    shutil.rmtree(data)
+    with throwaway_stack("chaos", keep_on_failure=True, replicas=replicas, nats_nodes=3) as stack:
+        _remark(f"Seed {seed}. Data and logs, kept if the run fails: {stack.folder.path}")
+        report = uvloop.run(run_chaos(stack, rooms, faults, pause, seed, _remark))
+        _print(report)
+        if report.findings.failures:
+            raise typer.Exit(1)
+
+
+def _remark(line: str) -> None:
+    typer.echo(line, err=True)
 
 
 def _print(report: Report) -> None:
     found, console = report.findings, Console(markup=False, highlight=False)
     for failure in found.failures[:_MOST_FAILURES_SHOWN]:
         console.print(failure, soft_wrap=True)
-    kinds = Table("Fault", "Processes", "Longest stall", box=None)
+    kinds = Table("Fault", "Processes", "Longest stall", "Bound", "Met", box=None)
     for kind, count in sorted(report.faults.items()):
-        kinds.add_row(kind, str(count), f"{report.longest_stall_s.get(kind, 0):.1f} s")
+        stall = _stall_cells(report.longest_stall_s.get(kind), stall_bound_s(kind))
+        kinds.add_row(kind, str(count), *stall)
     totals = Table(show_header=False, box=None)
     for name, figure in (
         ("Faults", report.faults.total()),
@@ -71,3 +57,10 @@ def _print(report: Report) -> None:
     ):
         totals.add_row(name, str(figure))
     console.print(kinds, "", totals)
+
+
+def _stall_cells(stall_s: float | None, bound_s: int | None) -> tuple[str, str, str]:
+    stall = "-" if stall_s is None else f"{stall_s:.1f} s"
+    if bound_s is None:
+        return stall, "-", "-"
+    return stall, f"{bound_s} s", "-" if stall_s is None else "yes" if stall_s <= bound_s else "NO"

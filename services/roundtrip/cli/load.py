@@ -8,22 +8,19 @@ import secrets
 import signal
 import ssl
 import sys
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from roundtrip.cli.flags import read_settings
+from roundtrip.cli.throwaway import throwaway_stack
 from roundtrip.games.registry import GAMES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.load.load import SEATS, Load, Target, Transport, read_target
 from roundtrip.tools.load.report import BOTTLENECK, ProgressLine, describe
 from roundtrip.tools.load.trial import allow_open_files, run_trial, targets_of
-from roundtrip.tools.stack.settings import StackSettings
+from roundtrip.tools.screen import printable, show
 from roundtrip.tools.stack.supervisor import Stack
-from roundtrip.tools.terminal.screen import printable, show
 
 _DAY_S = 86_400
 
@@ -135,27 +132,19 @@ def _read_targets(texts: list[str], ca_file: Path | None, load_key: str) -> list
         raise typer.BadParameter(str(error), param_hint="--target") from None
 
 
-@contextlib.contextmanager
-def _own_stack(asked: Load, sync_writes: bool, nats_server: Path | None) -> Iterator[Stack]:
-    with tempfile.TemporaryDirectory(prefix="roundtrip-load-") as folder:
-        flags = {
-            "data": folder,
-            "lan": False,
-            "web_port": 0,
-            "grpc_port": 0,
-            "metrics_port": 0,
-            "load_key": secrets.token_urlsafe(24),
-            # A player who reconnects may be counted twice for a moment.
-            "max_connections": 2 * asked.rooms * SEATS,
-            "max_rooms": 2 * asked.rooms,
-            "sync_writes": sync_writes or None,
-            "nats_server": nats_server,
-        }
-        settings = read_settings(StackSettings, flags)
-        if not settings.runs_nats:
-            raise CannotRun("A load test's stack has a NATS of its own: unset ROUNDTRIP_NATS.")
-        with Stack(settings, report=_remark) as stack:
-            yield stack
+def _own_stack(
+    asked: Load, sync_writes: bool, nats_server: Path | None
+) -> contextlib.AbstractContextManager[Stack]:
+    return throwaway_stack(
+        "load",
+        report=_remark,
+        load_key=secrets.token_urlsafe(24),
+        # A player who reconnects may be counted twice for a moment.
+        max_connections=2 * asked.rooms * SEATS,
+        max_rooms=2 * asked.rooms,
+        sync_writes=sync_writes or None,
+        nats_server=nats_server,
+    )
 
 
 def _remark(line: str) -> None:

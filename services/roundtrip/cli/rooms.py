@@ -15,11 +15,11 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun, StoreUnavailable
 from roundtrip.runtime.logs import configure_logs
 from roundtrip.runtime.settings import Settings
-from roundtrip.tools.rooms.console import Console
+from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import describe_listings, describe_room
+from roundtrip.tools.screen import printable, show
 from roundtrip.tools.stack.folder import Folder
 from roundtrip.tools.stack.settings import StackSettings
-from roundtrip.tools.terminal.screen import printable, show
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import PHASE_CLOSED
 
@@ -48,8 +48,8 @@ _CAUSES = {
 def list_rooms(data: Data = None) -> None:
     """List the rooms and the lobbies. A finished room stays for five minutes."""
 
-    async def work(console: Console) -> Iterable[str]:
-        listings = await console.listings()
+    async def work(operator: Operator) -> Iterable[str]:
+        listings = await operator.listings()
         return describe_listings(listings) if listings else ["There are no rooms."]
 
     _run(data, work)
@@ -64,8 +64,8 @@ def find(
     if not text.strip():
         raise typer.BadParameter("it is blank", param_hint="TEXT")
 
-    async def work(console: Console) -> Iterable[str]:
-        if found := [each for each in await console.listings() if each.matches(text.strip())]:
+    async def work(operator: Operator) -> Iterable[str]:
+        if found := [each for each in await operator.listings() if each.matches(text.strip())]:
             return describe_listings(found)
         raise CannotRun(f"No room or lobby matches {printable(text)}.")
 
@@ -80,9 +80,9 @@ def inspect(
 ) -> None:
     """Show a room's clock, seats and last records, but no seed, deck or offer."""
 
-    async def work(console: Console) -> Iterable[str]:
-        room_id = await console.room_id(room)
-        return describe_room(room_id, await console.inspect(room_id, records))
+    async def work(operator: Operator) -> Iterable[str]:
+        room_id = await operator.room_id(room)
+        return describe_room(room_id, await operator.inspect(room_id, records))
 
     _run(data, work)
 
@@ -91,22 +91,22 @@ def inspect(
 def close(room: Room, data: Data = None) -> None:
     """End a game without a result, and free its players."""
 
-    async def work(console: Console) -> Iterable[str]:
-        room_id = await console.room_id(room)
-        if await console.close(room_id) == PHASE_CLOSED:
+    async def work(operator: Operator) -> Iterable[str]:
+        room_id = await operator.room_id(room)
+        if await operator.close(room_id) == PHASE_CLOSED:
             return [f"{room_id} is closed."]
         return [f"{room_id} had already ended, and keeps its result."]
 
     _run(data, work)
 
 
-def _run(data: Path | None, work: Callable[[Console], Awaitable[Iterable[str]]]) -> None:
+def _run(data: Path | None, work: Callable[[Operator], Awaitable[Iterable[str]]]) -> None:
     settings = _settings(data)
     configure_logs("rooms", "error")
 
     async def main() -> Iterable[str]:
         async with visit(settings) as inside:
-            return await work(Console(inside))
+            return await work(Operator(inside))
 
     try:
         lines = uvloop.run(main())

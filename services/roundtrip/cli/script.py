@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from roundtrip.tools.screen import show
 from roundtrip.tools.script.runner import run_file
-from roundtrip.tools.terminal.screen import show
 
 
 def script(

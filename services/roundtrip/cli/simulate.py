@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from roundtrip.runtime.errors import CannotRun
+from roundtrip.tools.screen import show
 from roundtrip.tools.simulation.run import Report, run_seed
-from roundtrip.tools.terminal.screen import show
 
 
 def simulate(

@@ -5,9 +5,9 @@ import time
 
 from roundtrip.cli.flags import read_settings, with_flags
 from roundtrip.client.address import DEFAULT_SERVER
+from roundtrip.tools.screen import show
 from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.supervisor import Stack
-from roundtrip.tools.terminal.screen import show
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 

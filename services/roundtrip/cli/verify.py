@@ -7,7 +7,7 @@ import typer
 
 from roundtrip.catalogue.words import Words, load_templates
 from roundtrip.cli.language import LanguageFlag, choose_language
-from roundtrip.tools.terminal.screen import show
+from roundtrip.tools.screen import show
 from roundtrip.tools.verify.check import check
 from roundtrip.tools.verify.file import MOST_BYTES, read_replay
 from roundtrip.tools.verify.finding import UNCHECKABLE, Fault, tell_fault, tell_tally

@@ -1,6 +1,6 @@
 """A typed asynchronous client that reconnects and retries safely by itself.
 
-async with Client("127.0.0.1:8051", nickname="Mina") as client:
+async with Client("127.0.0.1:8051") as client:
     await client.create_lobby(LobbyRules(game="travel"), [BOT_LEVEL_NORMAL], start=True)
     while turn := await client.next_turn():
         await client.choose(turn.own.choices[0], turn)

@@ -14,7 +14,7 @@ from roundtrip.refusal import Refused
 from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import CloseRoomRequest, InspectRoomResponse, ListRoomsResponse
-from roundtrip.v1.table_pb2 import Phase, Update
+from roundtrip.v1.table_pb2 import PHASE_UNSPECIFIED, Phase, Update
 
 log = structlog.get_logger()
 
@@ -81,6 +81,7 @@ class Office:
             raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
     async def _listing(self, room_id: str) -> ListRoomsResponse.Room | None:
+        """It has no plan if its record cannot be read, and no phase if it has broken here."""
         found = await self._storage.last(room_id)
         if found is None:
             return None
@@ -88,10 +89,11 @@ class Office:
             room = read_record(room_id, found[1]).room
         except (CorruptRecord, NewerFormat):
             return ListRoomsResponse.Room(id=room_id)
+        keeper = self._engine.keepers.get(room_id)
         return ListRoomsResponse.Room(
             id=room_id,
             plan=room.setup.plan,
-            phase=room.phase,
+            phase=PHASE_UNSPECIFIED if keeper and keeper.state == "broken" else room.phase,
             time_ms=room.time_ms,
             round=room.round,
         )

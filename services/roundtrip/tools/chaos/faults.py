@@ -12,6 +12,10 @@ from roundtrip.tools.stack.layout import NATS
 from roundtrip.tools.stack.member import Member
 from roundtrip.tools.stack.supervisor import Stack
 
+_KILL_EVERYTHING = "kill everything"
+_STALL_BOUNDS_S = {"kill replicas": 5, _KILL_EVERYTHING: None}
+_OTHER_STALL_BOUND_S = 15
+
 
 @dataclass(frozen=True)
 class Round:
@@ -20,6 +24,11 @@ class Round:
     """Each counts as one fault."""
     inflict: Callable[[], None]
     """Returns when every process is ready again."""
+
+
+def stall_bound_s(kind: str) -> int | None:
+    """How soon rooms should move again. None where that is up to how fast processes start."""
+    return _STALL_BOUNDS_S.get(kind, _OTHER_STALL_BOUND_S)
 
 
 def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
@@ -32,7 +41,7 @@ def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
     replicas = [member for member in stack.members if member.role.service != NATS]
     once = [
         Round("roll all replicas", replicas, partial(_roll, stack)),
-        Round("kill everything", stack.members, partial(_kill_everything, stack)),
+        Round(_KILL_EVERYTHING, stack.members, partial(_kill_everything, stack)),
     ]
     while True:
         cycle, once = once, []

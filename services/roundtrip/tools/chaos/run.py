@@ -20,7 +20,6 @@ _LONGEST_CALM_S = 30.0
 _ONE_IN_WITH_BOT = 5
 _ONE_IN_SILENT = 25
 _SEATED_AT_ONCE = 8
-_SILENT_FOR_S = 90
 
 
 @dataclass
@@ -61,7 +60,7 @@ async def run_chaos(
     stack: Stack, rooms: int, faults: int, pause_s: float, seed: int, say: Callable[[str], None]
 ) -> Report:
     rng, report = random.Random(seed), Report()
-    stalls, began = _Stalls(report), time.monotonic()
+    stalls = _Stalls(report)
     async with contextlib.AsyncExitStack() as cleanup:
         tables = [_table(stack, number, pause_s, rng, stalls) for number in range(rooms)]
         games: list[asyncio.Task[None]] = []
@@ -86,8 +85,6 @@ async def run_chaos(
         stalls.begin("")
 
         await asyncio.gather(*(_end(*pair, report) for pair in zip(tables, games, strict=True)))
-    if time.monotonic() - began > _SILENT_FOR_S and not report.findings.silent_timeouts:
-        report.findings.stuck.append("no silent player ever timed out")
     return report
 
 

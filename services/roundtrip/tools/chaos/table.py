@@ -1,13 +1,15 @@
 """A table of real clients that plays one game after another, and keeps its own history."""
 
 import asyncio
+import contextlib
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 
 from roundtrip.client import Client
 from roundtrip.client.state import has_ended
 from roundtrip.refusal import Refused
+from roundtrip.tools.answers import is_away, random_answer
 from roundtrip.tools.chaos.checker import Findings, History, check
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
@@ -17,6 +19,7 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Command, Update
 _PATIENCE_S = 180
 _STUCK_S = 90
 """Longer than a whole turn of defaults."""
+_SILENT_SEAT = 2
 
 
 class ChaosTable:
@@ -31,7 +34,7 @@ class ChaosTable:
         silent: bool,
         on_stall: Callable[[float], None],
     ) -> None:
-        """If `silent`, the second player never answers.
+        """If `silent`, the second player never answers, and takes the seat back from each stand-in.
 
         `on_stall` hears how long after the move before it each move is acknowledged, less its
         player's pause. A table with a bot or a silent player waits for other reasons too, and
@@ -41,6 +44,8 @@ class ChaosTable:
             Client(rng.sample(gateways, len(gateways)), patience_s=_PATIENCE_S) for _ in range(2)
         ]
         self._attentive = self._clients[:1] if silent else self._clients
+        self._silent = self._clients[1] if silent else None
+        self._silent_timed_out = asyncio.Event()
         self._rules = rules
         self._rng = rng
         self._pause_s = pause_s
@@ -51,6 +56,10 @@ class ChaosTable:
         self._is_ending = False
         for client in self._clients:
             client.observers.append(self._observe)
+
+    @property
+    def room_id(self) -> str:
+        return self._history.room_id
 
     async def sit_down(self) -> None:
         host, guest = self._clients
@@ -72,38 +81,53 @@ class ChaosTable:
             async with asyncio.TaskGroup() as players:
                 for client in self._attentive:
                     players.create_task(self._play_seat(client))
+                if self._silent:
+                    players.create_task(_keep_resuming(self._silent))
             stored = await self._clients[0].get_history(self._history.room_id)
             check(self._history, stored, findings)
             if self._is_ending:
                 return
             await self.sit_down()
 
-    async def end(self, findings: Findings) -> None:
-        """Once all is healed: requires the game to move, and then leaves it."""
-        self._is_ending = True
+    async def end(self, findings: Findings, within_s: float = _STUCK_S) -> None:
+        """Once all is healed: requires the game to go on, and then leaves it.
+
+        Raises TimeoutError unless it moves. With a silent player, that move must be their default.
+        """
         host = self._clients[0]
-        try:
-            async with asyncio.timeout(_STUCK_S):
-                await host.wait_for_update(lambda update: update.room_id == self._history.room_id)
-                now = await host.wait_for_update()
+        if self._silent:
+            self._silent_timed_out.clear()
+            async with self._required("time out its silent player", within_s, findings):
+                await self._silent_timed_out.wait()
+        self._is_ending = True
+        async with self._required("move", within_s, findings):
+            now = await host.wait_for_update(lambda update: update.room_id == self.room_id)
+            if not self._silent:  # Its default was a move.
                 await host.wait_for_update(lambda update: _has_moved(now, update))
-                for client in self._clients:
-                    await _leave(client)
-        except TimeoutError:
-            check(self._history, await host.get_history(self._history.room_id), findings)
-            raise TimeoutError(f"{self._history.room_id} did not move in {_STUCK_S} s") from None
+            for client in self._clients:
+                with _unless_ended():
+                    await client.leave()
 
     async def close(self) -> None:
         for client in self._clients:
             await client.close()
 
+    @contextlib.asynccontextmanager
+    async def _required(
+        self, deed: str, within_s: float, findings: Findings
+    ) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(within_s):
+                yield
+        except TimeoutError:
+            check(self._history, await self._clients[0].get_history(self.room_id), findings)
+            raise TimeoutError(f"{self.room_id} did not {deed} in {within_s} s") from None
+
     async def _play_seat(self, client: Client) -> None:
         while update := await client.next_turn():
             pause_s = self._pause_s * self._rng.uniform(0.5, 1.5)
             await asyncio.sleep(pause_s)
-            # A sale leaves its prompt open, so a run of them could outlast it.
-            answers = [each for each in update.own.choices if not each.aside and not each.proceeds]
-            move = self._rng.choice(answers).move if answers else update.table.prompt.default_move
+            move = random_answer(update, self._rng)
             answer = await client.submit(client.command(Command(move=move), update))
             self._history.answers.append(answer)
             before, self._moved_at = self._moved_at, time.monotonic()
@@ -113,15 +137,25 @@ class ChaosTable:
     def _observe(self, message: PlayResponse) -> None:
         if message.update.room_id == self._history.room_id != "":
             self._history.see(message.update)
+            if any(event.timed_out.seat == _SILENT_SEAT for event in message.update.events):
+                self._silent_timed_out.set()
 
 
 def _has_moved(before: Update, after: Update) -> bool:
     return has_ended(after) or after.table.prompt.id > before.table.prompt.id
 
 
-async def _leave(client: Client) -> None:
+async def _keep_resuming(client: Client) -> None:
+    """After three misses a stand-in would answer for the player, and no more would time out."""
+    while not has_ended(await client.wait_for_update(lambda it: has_ended(it) or is_away(it))):
+        with _unless_ended():
+            await client.resume()
+
+
+@contextlib.contextmanager
+def _unless_ended() -> Iterator[None]:
     try:
-        await client.leave()
+        yield
     except Refused as refused:
         if refused.code != REFUSAL_CODE_GAME_ENDED:
             raise

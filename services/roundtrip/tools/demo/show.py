@@ -13,9 +13,9 @@ from roundtrip.client import Client, has_ended
 from roundtrip.mesh.roster import ENGINE
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
+from roundtrip.tools.delays import Delays
 from roundtrip.tools.demo.table import DemoTable
-from roundtrip.tools.load.tally import Delays
-from roundtrip.tools.rooms.console import Console
+from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import clock_face, name_of
 from roundtrip.tools.stack.supervisor import Stack
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
@@ -23,7 +23,8 @@ from roundtrip.v1.table_pb2 import PHASE_OVER, PHASE_PAUSED, Result
 
 TIME_SCALE = 45
 _HOLD_MS = 600_000
-_NICKNAMES = {"travel": ("Mina", "Joon"), "highway": ("Sora", "Hyun")}
+_GAMES = ("travel", "highway")
+_NICKNAMES = ("Guest 1", "Guest 2")
 _FIRST_ACT_MS = 180_000
 _FIRST_ACT_STEP_MS = 60_000
 _LAST_ACT_STEP_MS = 240_000
@@ -37,10 +38,10 @@ async def run_show(stack: Stack, say: Callable[[str], None]) -> None:
     async with contextlib.AsyncExitStack() as cleanup:
         inside = await cleanup.enter_async_context(visit(Settings(nats=SecretStr(stack.nats_url))))
         tables = []
-        for game, nicknames in _NICKNAMES.items():
+        for game in _GAMES:
             clients = [
                 await cleanup.enter_async_context(Client(stack.gateways, nickname=nickname))
-                for nickname in nicknames
+                for nickname in _NICKNAMES
             ]
             rules = LobbyRules(game=game, hold_ms=_HOLD_MS)
             tables.append(DemoTable(rules, clients))
@@ -57,7 +58,7 @@ class _Show:
     ) -> None:
         self._stack = stack
         self._roster = inside.roster
-        self._console = Console(inside)
+        self._operator = Operator(inside)
         self._tables = tables
         self._say = say
 
@@ -107,12 +108,12 @@ class _Show:
             await self._await_move(table)
 
     async def _time_pause(self, table: DemoTable) -> None:
-        while (before := (await self._console.inspect(table.room_id, 1)).table).HasField("prompt"):
+        while (before := (await self._operator.inspect(table.room_id, 1)).table).HasField("prompt"):
             if before.phase == PHASE_PAUSED:
                 break
             await asyncio.sleep(_POLL_S)
         await asyncio.sleep(_PAUSE_S)
-        after = (await self._console.inspect(table.room_id, 1)).table
+        after = (await self._operator.inspect(table.room_id, 1)).table
         if after.time_ms != before.time_ms:
             raise CannotRun(f"The clock of {table.title} ran while nobody was there.")
         self._tell(
@@ -122,14 +123,14 @@ class _Show:
         )
 
     async def _kill_engine(self, table: DemoTable) -> None:
-        owner = (await self._console.inspect(table.room_id, 1)).owner
+        owner = (await self._operator.inspect(table.room_id, 1)).owner
         address = self._roster.peers[owner].address
         member = next(each for each in self._stack.replicas(ENGINE) if each.role.address == address)
         self._tell(table, f"is on {owner}, which gets SIGKILL and stays down.")
         killed_at = time.monotonic()
         await asyncio.to_thread(member.hold, signal.SIGKILL)
         # The dead engine's last move may still be on its way, so the heir's word comes first.
-        heir = (await self._console.inspect(table.room_id, 1)).owner
+        heir = (await self._operator.inspect(table.room_id, 1)).owner
         await self._await_move(table)
         stalled_s = time.monotonic() - killed_at
         self._tell(table, f"goes on {stalled_s:.1f} s later, on {heir}.")

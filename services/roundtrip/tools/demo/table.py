@@ -7,7 +7,8 @@ import time
 from collections.abc import AsyncIterator, Sequence
 
 from roundtrip.client import Client
-from roundtrip.tools.load.tally import Delays
+from roundtrip.tools.answers import random_answer
+from roundtrip.tools.delays import Delays
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import (
     BOT_LEVEL_HARD,
@@ -28,6 +29,7 @@ class DemoTable:
         self.taken: dict[str, int] = {}
         """Each acknowledged move's id, and the number of the update that showed it."""
         self._rules = rules
+        self._rng = random.Random()
 
     @property
     def latest(self) -> Update:
@@ -66,13 +68,8 @@ class DemoTable:
     async def _play_seat(self, client: Client) -> None:
         while update := await client.next_turn():
             await asyncio.sleep(_THINK_S)
-            # A sale leaves its prompt open, so a run of them could outlast it.
-            answers = [each for each in update.own.choices if not each.aside and not each.proceeds]
-            buying = [each for each in answers if each.cost]
-            chosen = random.choice(buying or answers).move if answers else None
-            command = client.command(
-                Command(move=chosen or update.table.prompt.default_move), update
-            )
+            move = random_answer(update, self._rng, spending=1)
+            command = client.command(Command(move=move), update)
             was_connected, sent_at = client.state.connected, time.monotonic()
             answer = await client.submit(command)
             if answer.update:

@@ -101,6 +101,8 @@ async def _follow_cues(pipe: Connection, hall: Hall, targets: Sequence[Target], 
                     hall.window, opened_cpu_s = Window(), time.process_time()
                 case _Cue.CLOSE_WINDOW if hall.window:
                     hall.window.cpu_s.append(time.process_time() - opened_cpu_s)
+                    for room in rooms:
+                        room.record_overdue()
                     reply, hall.window = hall.window, None
                 case _Cue.FINISH:
                     hall.is_closing = True

@@ -1,8 +1,9 @@
-"""Which legal move comes next. It needs no rules: every update lists a seat's choices."""
+"""Who moves next in a room of the load test, and how."""
 
 import random
 from collections.abc import Sequence
 
+from roundtrip.tools.answers import random_answer
 from roundtrip.tools.load.player import Player
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, Update
@@ -10,6 +11,7 @@ from roundtrip.v1.travel_pb2 import TravelMove, TravelTerms
 
 _SPENDING = 0.9
 """How often a player who can buy or build does, which fills the board as people would."""
+_RANDOM = random.Random()
 
 
 def next_mover(players: Sequence[Player]) -> Player | None:
@@ -27,12 +29,9 @@ def next_mover(players: Sequence[Player]) -> Player | None:
 def choose(update: Update, trades: float) -> Move:
     if trades and random.random() < trades and (offer := _offer(update)):
         return offer
-    choices = update.own.choices[:]
-    if replies := [each for each in choices if each.aside]:
+    if trades and (replies := [each for each in update.own.choices if each.aside]):
         return random.choice(replies).move
-    spending = [each for each in choices if each.cost] if random.random() < _SPENDING else []
-    # A player who sold at random would never own anything.
-    return random.choice(spending or [each for each in choices if not each.proceeds]).move
+    return random_answer(update, _RANDOM, _SPENDING)
 
 
 def _offer(update: Update) -> Move | None:

@@ -46,6 +46,7 @@ def describe(figures: Figures) -> Iterator[str]:
     yield line("Moves       {moves:,}, or {moves_per_s:,} a second")
     if figures["moves"]:
         yield line("Latency     p50 {p50_ms} ms, p99 {p99_ms} ms")
+    if figures["due_max_ms"] is not None:
         yield line("  from due  p50 {due_p50_ms} ms, p99 {due_p99_ms} ms, at most {due_max_ms} ms")
     if figures["trades"] or figures["chat_lines"] or figures["reconnections"]:
         yield line(

@@ -2,10 +2,11 @@
 
 One move is in flight at a time, and it is done when its answer has come and every player has the
 update that shows it. Moves fall due at a fixed pace whatever became of the ones before, so a stall
-counts against every move that it held up.
+counts against every move that it held up, even one that is never done.
 """
 
 import asyncio
+import math
 import random
 import time
 from collections.abc import Callable
@@ -30,6 +31,7 @@ _FILLING_AT_ONCE = 16
 _WAITING_PERIOD_S = 14
 """Between a room's moves while others are being filled, so that no prompt runs out."""
 _REST_S = 1
+_MOST_OVERDUE_SAMPLES = 100
 
 
 @dataclass
@@ -54,6 +56,8 @@ class Room:
         self._players: list[Player] = []
         self._room_id = ""
         self._due_at: float | None = None
+        """Of the first move that is not done."""
+        self._has_no_mover = False
         self._error: Exception | None = None
         self._is_awaited: Callable[[], object] = bool
         self._waiter: asyncio.Future[None] | None = None
@@ -63,7 +67,7 @@ class Room:
         hall, load = self._hall, self._hall.load
         await self._wait(lambda: hall.is_closing, load.ramp_s * self._phase)
         while not hall.is_closing:
-            self._error = self._due_at = None
+            self._error = None
             self._players = [Player(load.transport, self._target, self) for _ in range(load.humans)]
             try:
                 await self._fill()
@@ -76,12 +80,26 @@ class Room:
                 self.count_error(f"refused: {refused}")
             except LineDown as error:
                 self.count_error(str(error))
+            self.record_overdue()
+            self._due_at = None
             await self.leave()
             await asyncio.sleep(_REST_S)
 
     async def leave(self) -> None:
         for player in self._players:
             await player.disconnect()
+
+    def record_overdue(self) -> None:
+        """Counts the move in flight, and those due behind it, as late as they are by now."""
+        window, period_s = self._hall.window, self._period_s()
+        if not window or not self._due_at or self._has_no_mover:
+            return
+        if (late_s := time.monotonic() - self._due_at) < 0:
+            return
+        moves = int(late_s / period_s) + 1 if period_s else 1
+        stride = math.ceil(moves / _MOST_OVERDUE_SAMPLES)
+        for move in range(0, moves, stride):
+            window.since_due.record(late_s - move * period_s, min(stride, moves - move))
 
     def notice(self) -> None:
         if self._waiter and (self._error or self._is_awaited()):
@@ -128,15 +146,25 @@ class Room:
         if not await self._await_due() or not (mover := await self._await_mover()):
             return
         sent_at = time.monotonic()
+        if self._due_at and not load.rate:
+            self._due_at = sent_at
         await self._move(mover)
-        if hall.window and self._due_at:
-            now = time.monotonic()
-            hall.window.since_sent.record(now - sent_at)
-            hall.window.since_due.record(now - (self._due_at if load.rate else sent_at))
+        if self._due_at:
+            if hall.window:
+                now = time.monotonic()
+                hall.window.since_sent.record(now - sent_at)
+                hall.window.since_due.record(now - self._due_at)
+            self._due_at += self._period_s()
         if load.chat and random.random() < load.chat:
             await self._chat(mover)
         if load.reconnects and random.random() < load.reconnects:
             await self._reconnect(random.choice(self._players))
+
+    def _period_s(self) -> float:
+        load = self._hall.load
+        if load.is_idle:
+            return load.warmup_s + load.seconds + PATIENCE_S
+        return 1 / load.rate if load.rate else 0
 
     async def _await_due(self) -> bool:
         """False if the hall's state has changed meanwhile, and no move is due."""
@@ -144,12 +172,9 @@ class Room:
         if hall.began_at is None:
             period_s = _WAITING_PERIOD_S / self._players[0].time_scale
             return not await self._wait(lambda: hall.began_at or hall.is_closing, period_s)
-        period_s = 1 / load.rate if load.rate else 0
         if self._due_at is None:
-            spread_at = hall.began_at + min(period_s, _WAITING_PERIOD_S) * self._phase
-            self._due_at = max(spread_at, time.monotonic())
-        else:
-            self._due_at += load.warmup_s + load.seconds + PATIENCE_S if load.is_idle else period_s
+            spread_s = min(1 / load.rate, _WAITING_PERIOD_S) if load.rate else 0
+            self._due_at = max(hall.began_at + spread_s * self._phase, time.monotonic())
         if (wait_s := self._due_at - time.monotonic()) > 0:
             await self._wait(lambda: hall.is_closing, wait_s)
             if hall.window:
@@ -160,6 +185,7 @@ class Room:
         """Waits out the bots' turns, and replaces a game that has ended. None at closing time."""
         hall, host = self._hall, self._players[0]
         while not (mover := next_mover(self._players)) and not hall.is_closing:
+            self._has_no_mover = True
             if has_ended(host.update):
                 hall.tally.games_ended += 1
                 async with asyncio.timeout(PATIENCE_S):
@@ -169,6 +195,7 @@ class Room:
                 await self._await_news()
             if self._due_at:  # No move was ours to make meanwhile.
                 self._due_at = max(self._due_at, time.monotonic())
+        self._has_no_mover = False
         return mover
 
     async def _await_news(self) -> None:

@@ -4,36 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
-from hdrh.histogram import HdrHistogram
+from roundtrip.tools.delays import Delays
 
-_LONGEST_US = 3_600_000_000
 _MOST_CAUSES = 20
-
-
-class Delays:
-    """A distribution of times, to three digits, in bounded memory."""
-
-    def __init__(self) -> None:
-        self._histogram = HdrHistogram(1, _LONGEST_US, 3)
-
-    def __len__(self) -> int:
-        return int(self._histogram.get_total_count())
-
-    def __getstate__(self) -> bytes:
-        return bytes(self._histogram.encode())
-
-    def __setstate__(self, state: bytes) -> None:
-        self._histogram = HdrHistogram.decode(state)
-
-    def record(self, seconds: float) -> None:
-        self._histogram.record_value(min(max(1, int(seconds * 1e6)), _LONGEST_US))
-
-    def add(self, other: "Delays") -> None:
-        if other:
-            self._histogram.add(other._histogram)
-
-    def percentile_ms(self, percent: float) -> float | None:
-        return round(self._histogram.get_value_at_percentile(percent) / 1000, 2) if self else None
 
 
 @dataclass
@@ -42,6 +15,7 @@ class Window:
 
     since_sent: Delays = field(default_factory=Delays)
     since_due: Delays = field(default_factory=Delays)
+    """Also those that were due and not done, with how long they had waited by then."""
     overslept: Delays = field(default_factory=Delays)
     """How late the generator itself woke for a move."""
     cpu_s: list[float] = field(default_factory=list)

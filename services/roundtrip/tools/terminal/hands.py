@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from roundtrip.client import Client, Refused, has_ended
+from roundtrip.tools.answers import is_away
+from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import telling
 from roundtrip.tools.terminal.keyboard import typed_lines
-from roundtrip.tools.terminal.narrator import Narrator, is_away
-from roundtrip.tools.terminal.screen import show
+from roundtrip.tools.terminal.narrator import Narrator
 from roundtrip.tools.terminal.typed_moves import Misread, forms, read_move
 from roundtrip.tools.terminal.wishes import LEVELS
 from roundtrip.v1.games_pb2 import Move

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 
 from roundtrip.catalogue.words import Words
 from roundtrip.client import Client, Feed, Refused, has_ended
+from roundtrip.tools.answers import is_away
+from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import telling
-from roundtrip.tools.terminal.screen import show
 from roundtrip.tools.terminal.wishes import Wishes
 from roundtrip.v1.games_pb2 import GameOwn
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Lobby, Place
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
-from roundtrip.v1.table_pb2 import CONTROL_STAND_IN, Update
+from roundtrip.v1.table_pb2 import Update
 
 _MOST_OUTAGE_S = 120
 _MOST_UNTOLD = 2
@@ -161,14 +162,6 @@ class Narrator:
             case "welcome" if self._give_up_at:
                 self.say("terminal.reconnected")
                 self._give_up_at = None
-
-
-def is_away(update: Update) -> bool:
-    """A bot stands in for this player, who has not asked to resume."""
-    if not update.own.seat:
-        return False
-    seat = update.table.seats[update.own.seat - 1]
-    return seat.control == CONTROL_STAND_IN and not (seat.resuming or seat.bankrupt)
 
 
 def _menu(update: Update) -> tuple[object, ...]:

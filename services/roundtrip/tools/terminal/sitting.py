@@ -11,10 +11,10 @@ from roundtrip.catalogue.words import Words, load_templates
 from roundtrip.client import Client, Feed, Refused, has_ended
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.home import data_home
+from roundtrip.tools.screen import printable
 from roundtrip.tools.terminal.hands import Keyboard, play_at_random
 from roundtrip.tools.terminal.identity import Guest, Identity, claim_identity
 from roundtrip.tools.terminal.narrator import Narrator
-from roundtrip.tools.terminal.screen import printable
 from roundtrip.tools.terminal.telling import tell_refusal
 from roundtrip.tools.terminal.wishes import Wishes, find_game
 from roundtrip.v1 import refusal_pb2 as codes

@@ -4,15 +4,15 @@ import asyncio
 import contextlib
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from google.protobuf.message import DecodeError, Message
 
 from roundtrip.bus.buckets import LOBBIES, NatsBucket
-from roundtrip.bus.peers import Response
+from roundtrip.bus.peers import Peers, Response
 from roundtrip.bus.visit import Visit
 from roundtrip.matchmaking.codes import code_of_room, read_code
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.mesh.roster import ENGINE, Peer, Roster
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.v1 import engine_pb2 as api
@@ -20,6 +20,7 @@ from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
 from roundtrip.v1.table_pb2 import Occupant, Phase
 
 LOBBY = "lobby"
+_BROKEN = "broken"
 _READS_AT_ONCE = 200
 
 
@@ -48,10 +49,11 @@ class Listing:
         )
 
 
-class Console:
+class Operator:
     """Its calls raise Refused or StoreUnavailable."""
 
     def __init__(self, visit: Visit) -> None:
+        self._roster = visit.roster
         self._peers = visit.peers
         self._lobbies = NatsBucket(visit.store, LOBBIES)
 
@@ -77,24 +79,20 @@ class Console:
 
     async def inspect(self, room_id: str, records: int) -> api.InspectRoomResponse:
         request = api.InspectRoomRequest(room_id=room_id, records=records)
-        return await self._call("InspectRoom", request, api.InspectRoomResponse)
+        return await _call(self._peers, "InspectRoom", request, api.InspectRoomResponse)
 
     async def close(self, room_id: str) -> Phase.ValueType:
         request = api.CloseRoomRequest(room_id=room_id)
-        return (await self._call("CloseRoom", request, api.CloseRoomResponse)).phase
-
-    async def _call(self, method: str, request: Message, response: type[Response]) -> Response:
-        return await self._peers.call(ENGINE, f"OperatorService/{method}", request, response)
+        return (await _call(self._peers, "CloseRoom", request, api.CloseRoomResponse)).phase
 
     async def _rooms(self) -> list[Listing]:
-        rooms: list[Listing] = []
-        request = api.ListRoomsRequest()
-        while True:
-            page = await self._call("ListRooms", request, api.ListRoomsResponse)
-            rooms += map(_room_listing, page.rooms)
-            if not page.next:
-                return rooms
-            request.after = page.next
+        """Any engine lists every room, but only a room's owner knows that it has broken."""
+        rooms = await _rooms_through(self._peers)
+        engines = [self._roster.peers[name] for name in self._roster.names(ENGINE)]
+        if len(engines) == 1:
+            return rooms
+        broken = set[str]().union(*await asyncio.gather(*map(_broken_on, engines)))
+        return [replace(each, state=_BROKEN) if each.room_id in broken else each for each in rooms]
 
     async def _open_lobbies(self) -> list[Listing]:
         codes, listings = sorted(await self._lobbies.keys()), list[Listing]()
@@ -104,8 +102,38 @@ class Console:
         return listings
 
 
+async def _call(peers: Peers, method: str, request: Message, response: type[Response]) -> Response:
+    return await peers.call(ENGINE, f"OperatorService/{method}", request, response)
+
+
+async def _rooms_through(peers: Peers) -> list[Listing]:
+    rooms: list[Listing] = []
+    request = api.ListRoomsRequest()
+    while True:
+        page = await _call(peers, "ListRooms", request, api.ListRoomsResponse)
+        rooms += map(_room_listing, page.rooms)
+        if not page.next:
+            return rooms
+        request.after = page.next
+
+
+async def _broken_on(engine: Peer) -> set[str]:
+    alone = Roster(partitions=1)
+    alone.add(engine)
+    peers = Peers(alone)
+    try:
+        return {each.room_id for each in await _rooms_through(peers) if each.state == _BROKEN}
+    except Refused:  # It has gone, and its rooms are read afresh by others.
+        return set()
+    finally:
+        await peers.close()
+
+
 def _room_listing(room: api.ListRoomsResponse.Room) -> Listing:
-    state = Phase.Name(room.phase).removeprefix("PHASE_").lower() if room.phase else "broken"
+    if room.phase:
+        state = Phase.Name(room.phase).removeprefix("PHASE_").lower()
+    else:
+        state = _BROKEN if room.HasField("plan") else "unreadable"
     plan = room.plan
     return Listing(room.id, state, plan.game, tuple(plan.occupants), room.time_ms, room.round)
 

@@ -1,0 +1,48 @@
+"""The stack that a command starts for itself: a new folder, free ports, and a NATS of its own."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from roundtrip.cli.flags import read_settings
+from roundtrip.mesh.roster import SERVICES
+from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.settings import Settings
+from roundtrip.tools.stack.settings import StackSettings
+from roundtrip.tools.stack.supervisor import Stack
+
+_PRIVATE = {"lan": False, "web_port": 0, "grpc_port": 0, "metrics_port": 0}
+# Every client comes from one address.
+_UNLIMITED = dict.fromkeys(
+    ("calls_per_minute", "guests_per_hour", "rooms_per_hour", "max_connections_per_address"),
+    1_000_000,
+)
+
+
+@contextlib.contextmanager
+def throwaway_stack(
+    purpose: str,
+    services: Sequence[str] = SERVICES,
+    *,
+    report: Callable[[str], None] = lambda _line: None,
+    keep_on_failure: bool = False,
+    **flags: object,
+) -> Iterator[Stack]:
+    """`flags` override the `ROUNDTRIP_*` variables. Raises CannotRun.
+
+    With `keep_on_failure`, the folder stays if the block raises.
+    """
+    if "nats" in read_settings(Settings, {}).model_fields_set:
+        raise CannotRun(f"The {purpose} stack has a NATS of its own: unset ROUNDTRIP_NATS.")
+    data, is_kept = Path(tempfile.mkdtemp(prefix=f"roundtrip-{purpose}-")), False
+    try:
+        settings = read_settings(StackSettings, {**_PRIVATE, **_UNLIMITED, **flags, "data": data})
+        is_kept = keep_on_failure
+        with Stack(settings, services, report) as stack:
+            yield stack
+        is_kept = False
+    finally:
+        if not is_kept:
+            shutil.rmtree(data)
