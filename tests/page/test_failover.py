@@ -2,7 +2,7 @@ from playwright.async_api import expect
 from tests.page.duel import RIVAL, is_visitors_roll, start_duel
 
 
-async def test_k9_the_page_says_reconnecting_until_it_shows_the_missed_move(
+async def test_the_page_says_reconnecting_until_it_shows_the_missed_move(
     start_stack, visit, connect
 ):
     stack = start_stack(replicas=2)

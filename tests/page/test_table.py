@@ -24,7 +24,7 @@ SET_HIDDEN = """(hidden) => {
 PIECES = "[...document.querySelectorAll('.piece')].map((piece) => +piece.dataset.square)"
 
 
-async def test_k14_countdowns_ignore_the_browsers_clock(stack, visit, connect):
+async def test_countdowns_ignore_the_browsers_clock(stack, visit, connect):
     duel = await start_duel(stack, visit, connect, script=WRONG_CLOCK)
     page, watcher = duel.visitor.page, await connect(stack)
     countdown = page.get_by_label(duel.visitor.words["clock.prompt"])
@@ -41,7 +41,7 @@ async def test_k14_countdowns_ignore_the_browsers_clock(stack, visit, connect):
         assert await seconds_left() - 1 <= shown <= before + 1
 
 
-async def test_k15_a_hidden_tab_jumps_to_now(stack, visit, connect):
+async def test_a_hidden_tab_jumps_to_now(stack, visit, connect):
     duel = await start_duel(stack, visit, connect)
     page, first_round = duel.visitor.page, duel.update.table.round
     await page.evaluate(SET_HIDDEN, True)
@@ -67,7 +67,7 @@ async def test_k15_a_hidden_tab_jumps_to_now(stack, visit, connect):
     assert rolled.events[0].answered.seat == VISITOR
 
 
-async def test_k16_enter_in_mid_syllable_sends_one_whole_line(stack, visit, connect):
+async def test_enter_in_mid_syllable_sends_one_whole_line(stack, visit, connect):
     duel = await start_duel(stack, visit, connect, language="ko", size=MESSENGER)
     visitor, page = duel.visitor, duel.visitor.page
     await visitor.press("chat")

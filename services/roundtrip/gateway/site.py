@@ -4,7 +4,9 @@ Every address of the page gets the same document, whose script draws the screen.
 invitation, as a messenger does for its preview, takes no seat.
 """
 
+import base64
 import gzip
+import hashlib
 import html
 import re
 from collections.abc import Mapping
@@ -24,14 +26,10 @@ _TYPES = {
     ".png": "image/png",
     ".svg": "image/svg+xml",
 }
-_GUARDS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-}
+_POLICY = (
+    "default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
 # A preview is fetched by a messenger's server, which does not know its reader's language.
 _PREVIEWS = {
     "r": ("같이 한 판 해요 · Join my game", "누르면 바로 입장해요. Tap to take a seat."),
@@ -72,10 +70,18 @@ class Site:
                 if file.suffix in _TYPES:
                     address = f"/{file.relative_to(folder).as_posix()}"
                     self._files[address] = _pack(_TYPES[file.suffix], file.read_bytes())
+        self._guards = {
+            "Content-Security-Policy": _POLICY.format(scripts=_script_sources(self._document)),
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "same-origin",
+        }
 
     def respond(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
         """Answers a GET of the raw target `path`. Others reach the page at `origin`."""
-        path = path.partition("?")[0]
+        page = self._find(path.partition("?")[0], headers, origin)
+        return page._replace(headers=self._guards | page.headers)
+
+    def _find(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
         if not self._document:
             return _send(503, _pack(_HTML, _NOT_BUILT), headers, "no-store")
         if file := self._files.get(path):
@@ -89,6 +95,13 @@ class Site:
         document = self._document.replace("<!--preview-->", _preview(origin, path) if known else "")
         file = _pack(_HTML, document.encode(errors="replace"))
         return _send(200 if known else 404, file, headers, "no-cache")
+
+
+def _script_sources(document: str) -> str:
+    """The site's files, and by its hash the inline script that retries when those fail to load."""
+    inline = re.findall(r"<script>(.*?)</script>", document, re.DOTALL)
+    hashes = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in inline)
+    return " ".join(["'self'", *(f"'sha256-{each.decode()}'" for each in hashes)])
 
 
 def _preview(origin: str, path: str) -> str:
@@ -114,7 +127,6 @@ def _pack(content_type: str, plain: bytes) -> _File:
 
 def _send(status: int, file: _File, asked: Mapping[str, str], caching: str) -> Page:
     headers = {
-        **_GUARDS,
         "Content-Type": file.content_type,
         "Cache-Control": caching,
         "Vary": "Accept-Encoding",

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import type { AtTable } from "../games/game";
+import { part } from "../parts";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { t } from "../words/template";
 import type { Checked } from "./checker";
 import { HowItWorks, Report } from "./report";
 
-export const loadChecker = () => import("./checker");
+export const loadChecker = () => part(import("./checker"));
 
 /** For a table whose game has ended. */
 export function CheckDice({ table }: AtTable) {

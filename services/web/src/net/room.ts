@@ -124,7 +124,7 @@ export class Room implements Hand {
       void this.recall(table);
     } catch (error) {
       if (error instanceof Refused) this.gone.value = error.refusal;
-      // A browser does not fetch a module again once that has failed.
+      // A later release of the page may know this game.
       else if (session.online.peek()) reload();
       this.opening = false;
       setTimeout(() => this.open(), RETRY_MS);

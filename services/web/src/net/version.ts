@@ -3,13 +3,17 @@ import { load, save } from "../storage";
 import { session } from "./session";
 
 const PATIENCE_MS = 30000;
+const RETRY_MS = 1000;
 
 /** An outdated page loads itself again, and its address and token bring it back to its seat. */
 export function reloadWhenOutdated(): void {
   effect(() => {
     const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
     const served = session.welcome.value?.pageVersion;
-    if (served && served !== own) reload();
+    if (!served || served === own || !session.online.value) return;
+    reload();
+    const timer = setInterval(reload, RETRY_MS);
+    return () => clearInterval(timer);
   });
 }
 

@@ -1,5 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import type { Name } from "#v1/name";
+import { part } from "../parts";
 import { load, save } from "../storage";
 
 export type Language = "ko" | "en";
@@ -12,7 +13,7 @@ export const catalogue = signal<Record<string, string>>({});
 let started: Promise<void> | undefined;
 
 async function speak(chosen: Language): Promise<void> {
-  const templates = (await CATALOGUES[chosen]()).default;
+  const templates = (await part(CATALOGUES[chosen]())).default;
   document.documentElement.lang = chosen;
   batch(() => {
     language.value = chosen;
