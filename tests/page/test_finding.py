@@ -3,14 +3,16 @@
 import asyncio
 import json
 
+import nats
 import pytest
 from playwright.async_api import expect
 from tests.cli.commands import run
 from tests.page.duel import VISITOR, rolls_of, start_duel, take_default
 from tests.page.visitor import DESK, MESSENGER, SERVICES
 
-from roundtrip.client import has_ended
+from roundtrip.client import Client, has_ended
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY
 
 
 @pytest.fixture
@@ -151,3 +153,35 @@ async def test_a_link_moves_a_guest_and_its_seat_once(stack, visit, connect):
     await old.open(f"/transfer#{secret}")
     await old.press("transfer.redeem")
     await expect(old.text("refusal.bad_transfer")).to_be_visible()
+
+
+async def test_the_old_browser_signs_out_however_late_it_is_next_opened(stack, visit, connect):
+    old = await visit(stack, "/transfer")
+    await old.press("transfer.make")
+    link = await old.page.get_by_label(old.words["transfer.link"]).input_value()
+    secret = link.partition("#")[2]
+    await old.page.goto("about:blank")
+    device = Client(stack.gateways)
+    moved = await device.redeem_transfer(secret)
+    await device.close()
+
+    # A month passes, for the store and for the browser.
+    async with await nats.connect(stack.nats_url) as connection:
+        await connection.jetstream().purge_stream("TRANSFERS")
+    await old.page.add_init_script("{ const now = Date.now; Date.now = () => now() + 30 * 864e5 }")
+    await old.open("/")
+
+    await expect(old.text("transfer.moved")).to_be_visible()
+    assert (await connect(stack, token=await old.token())).player.id != moved.id
+
+
+async def test_a_search_that_a_full_service_ends_says_so(start_stack, visit, connect):
+    stack = start_stack(max_rooms=1, queue_bots_after_seconds=0.1)
+    first = await connect(stack)
+    await first.create_lobby(LobbyRules(game="travel"), [BOT_LEVEL_EASY], start=True)
+    await first.wait_for_update()
+    visitor = await visit(stack, "/quick")
+    await visitor.press("quick.search")
+    await expect(visitor.text("refusal.service_full")).to_be_visible()
+    await expect(visitor.text("quick.stopped")).to_be_hidden()
+    await expect(visitor.button("quick.search")).to_be_visible()

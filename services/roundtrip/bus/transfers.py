@@ -1,4 +1,8 @@
-"""Guests on their way to another device. Each can be taken once, within a time."""
+"""Guests on their way to another device. Each can be taken once, within a time.
+
+That one was taken is remembered apart and with no time limit, since the device that it left may
+not ask for months.
+"""
 
 from nats.js import api
 
@@ -8,6 +12,7 @@ from roundtrip.v1.table_pb2 import Player
 from roundtrip.v1.transfer_pb2 import Transfer
 
 _STREAM, _SUBJECT = "TRANSFERS", "roundtrip.transfer"
+_TAKEN_STREAM, _TAKEN_SUBJECT = "TRANSFERS_TAKEN", "roundtrip.taken"
 _MOST = 100_000
 
 
@@ -27,6 +32,14 @@ class TransferStream:
                 max_age=valid_s,
             )
         )
+        await self._store.declare(
+            api.StreamConfig(
+                name=_TAKEN_STREAM,
+                subjects=[f"{_TAKEN_SUBJECT}.*"],
+                max_msgs_per_subject=1,
+                max_msgs=_MOST,
+            )
+        )
 
     async def put(self, key: str, guest: Player) -> None:
         await self._store.append(f"{_SUBJECT}.{key}", Transfer(guest=guest).SerializeToString())
@@ -41,10 +54,13 @@ class TransferStream:
                 )
             except Conflict:
                 _, transfer = await self._read(key)
-        return transfer.guest if transfer.taker == taker else None
+        if transfer.taker != taker:
+            return None
+        await self._store.append(f"{_TAKEN_SUBJECT}.{key}", b"")
+        return transfer.guest
 
     async def was_taken(self, key: str) -> bool:
-        return bool((await self._read(key))[1].taker)
+        return await self._store.last(_TAKEN_STREAM, f"{_TAKEN_SUBJECT}.{key}") is not None
 
     async def _read(self, key: str) -> tuple[int, Transfer]:
         sequence, data = await self._store.last(_STREAM, f"{_SUBJECT}.{key}") or (0, b"")

@@ -245,7 +245,7 @@ class GetTransferResponse(_message.Message):
 
     REDEEMED_FIELD_NUMBER: _builtins.int
     redeemed: _builtins.bool
-    """Remembered for `valid_ms` from the moment it was redeemed."""
+    """Remembered for the latest 100,000 that were redeemed, however long ago."""
     def __init__(
         self,
         *,

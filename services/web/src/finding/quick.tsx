@@ -11,7 +11,7 @@ import { Nickname } from "../ui/nickname";
 import { Token } from "../ui/token";
 import { minutes, seconds } from "../words/figures";
 import { named } from "../words/language";
-import { t } from "../words/template";
+import { explain, t } from "../words/template";
 import { GamePicker, useGame } from "./game-picker";
 import "./finding.css";
 
@@ -30,6 +30,7 @@ session.place.subscribe(() => {
 export function QuickMatch({ game }: { game: string }) {
   const kind = session.place.value?.kind;
   const ticket = kind?.case === "ticket" ? kind.value : undefined;
+  const turnedAway = session.place.value?.refusal;
   const { games, info, refusal } = useGame(ticket?.game ?? game);
   const expectsTicket = useRef(false);
   const hadTicket = useRef(false);
@@ -39,6 +40,7 @@ export function QuickMatch({ game }: { game: string }) {
     // The button that was pressed has gone, and the keyboard must not start from the top again.
     if (hadTicket.current) heading.current?.focus();
   }, [!ticket]);
+  if (turnedAway) expectsTicket.current = false;
   if (!info || !kind) return <Waiting refusal={refusal} />;
   const cancel = () => {
     expectsTicket.current = false;
@@ -58,6 +60,11 @@ export function QuickMatch({ game }: { game: string }) {
         ) : (
           <>
             {expectsTicket.current && !kind.case && <p class="warning">{t("quick.stopped")}</p>}
+            {turnedAway && (
+              <p class="warning" role="alert">
+                {explain(turnedAway)}
+              </p>
+            )}
             <GamePicker screen="quick" games={games} info={info} />
             <Wish info={info} />
           </>

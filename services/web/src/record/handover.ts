@@ -13,8 +13,8 @@ export interface Offer {
   secret: string;
   /** By `Date.now()`, since it outlasts the page. */
   expiresAt: number;
-  /** By then the service has forgotten even a link that was used at the last moment. */
-  forgottenAt: number;
+  /** By then even a use at the last moment is on record, so a link that is unused stays so. */
+  settledAt: number;
 }
 
 /** The link that this browser has made. */
@@ -24,7 +24,7 @@ export const hasMoved = signal(false);
 
 export async function makeOffer(): Promise<void> {
   const { secret, validMs } = await session.call(createTransfer, {});
-  keep({ secret, expiresAt: Date.now() + validMs, forgottenAt: Date.now() + 2 * validMs });
+  keep({ secret, expiresAt: Date.now() + validMs, settledAt: Date.now() + 2 * validMs });
   hasMoved.value = false;
 }
 
@@ -51,8 +51,11 @@ export function startHandover(): void {
 async function signOutIfMoved(): Promise<void> {
   const made = offer.peek();
   if (!made) return;
-  if (Date.now() > made.forgottenAt) return forgetOffer();
-  if (!(await session.call(getTransfer, { secret: made.secret })).redeemed) return;
+  const isSettled = Date.now() > made.settledAt;
+  if (!(await session.call(getTransfer, { secret: made.secret })).redeemed) {
+    if (isSettled && offer.peek() === made) forgetOffer();
+    return;
+  }
   const newcomer = await session.ask(createGuest, {});
   if (offer.peek() !== made) return;
   forgetOffer();
