@@ -44,7 +44,7 @@ async def test_hints_are_only_for_a_player_who_is_alone_with_bots(stack, connect
     await mina.leave()
 
 
-async def test_k17_a_bot_that_is_asked_for_all_its_cash_declines(stack, connect):
+async def test_a_bot_that_is_asked_for_all_its_cash_declines(stack, connect):
     (mina,) = await table_of(connect, stack, 1, bots=1)
     # The bot's cash stands still while it is the player's turn.
     cash = (await mina.next_turn()).game.travel.players[1].cash

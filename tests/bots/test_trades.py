@@ -14,7 +14,7 @@ def offered(terms, *lines, minute=0):
 
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("sweetener", ["", "give=1", "give=7"])
-def test_k17_no_bot_hands_over_all_its_cash(level, sweetener):
+def test_no_bot_hands_over_all_its_cash(level, sweetener):
     scene = offered(f"take-cash=1000 {sweetener}", "city 1 P1 0", "city 7 P1 0")
     assert scene.chooses(level, "decline")
 
@@ -22,7 +22,7 @@ def test_k17_no_bot_hands_over_all_its_cash(level, sweetener):
 @pytest.mark.parametrize("level", SOUND)
 @pytest.mark.parametrize("minute", [0, 10, 19, 21])
 @pytest.mark.parametrize("cash", [0, 1000])
-def test_k17_the_city_that_completes_a_group_is_not_sold_at_list_price(level, minute, cash):
+def test_the_city_that_completes_a_group_is_not_sold_at_list_price(level, minute, cash):
     scene = offered("give-cash=300 take=31", *NEARLY_EAST_ASIA, f"P2 cash {cash}", minute=minute)
     assert scene.chooses(level, "decline")
 

@@ -11,6 +11,7 @@ import psutil
 import pytest
 from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
+from tests.services.tables import sit_down
 
 from roundtrip.mesh.roster import SERVICES
 from roundtrip.runtime.errors import CannotRun
@@ -107,6 +108,18 @@ async def test_up_lists_its_processes_restarts_them_and_keeps_its_folder(start, 
     assert again["pid"] != gateway["pid"]
     assert again | {"pid": 0} == gateway | {"pid": 0}
     await eventually(lambda: status_of(gateway["metrics"]) == 200)
+
+
+async def test_up_keeps_its_games_in_a_running_nats_and_starts_none(
+    start, connect, nats_url, tmp_path
+):
+    start("up", "--data", tmp_path, "--port", 0, "--nats", nats_url).expect("Data and logs")
+    listed = read_run(tmp_path)
+    room_id = await sit_down([await connect(listed["grpc"])], bots=1)
+
+    assert {each["service"] for each in listed["processes"]} == set(SERVICES)
+    assert nats_url not in json.dumps(listed)
+    assert room_id in run("rooms", "list", ROUNDTRIP_NATS=nats_url).stdout
 
 
 def test_a_port_in_use_is_named_with_its_flag(tmp_path):

@@ -15,8 +15,8 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 
 def test_a_small_run_loses_nothing_and_prints_each_stall_beside_its_bound(tmp_path):
-    # The seed picks two rounds: replicas are killed, and a NATS node is stopped.
-    flags = ("--rooms", 8, "--faults", 3, "--pause", 0.2, "--seed", 2618)
+    # The seed picks two rounds: an engine and a gateway are killed, then a NATS node stopped.
+    flags = ("--rooms", 8, "--faults", 3, "--pause", 0.2, "--seed", 8451)
     ended = run("chaos", *flags, ROUNDTRIP_TIME_SCALE=2, TMPDIR=tmp_path)
 
     assert ended.returncode == 0, ended.stdout + ended.stderr

@@ -38,7 +38,7 @@ async def is_unready(stack, service):
     return answer.status == health_pb2.HealthCheckResponse.NOT_SERVING
 
 
-async def test_k7_a_purchase_and_the_time_left_outlive_the_engine(lone, connect):
+async def test_a_purchase_and_the_time_left_outlive_the_engine(lone, connect):
     clients = await table_of(connect, lone, 2)
     buyer = await play_until(clients, lambda update: choices(update, "buy"))
     number = await buyer.choose(choices(buyer.state.update, "buy")[0])
@@ -58,7 +58,7 @@ async def test_k7_a_purchase_and_the_time_left_outlive_the_engine(lone, connect)
     assert [seat.misses for seat in back.table.seats] == [0, 0]
 
 
-async def test_k8_a_game_goes_on_after_nats_with_no_service_restarted(lone, connect):
+async def test_a_game_goes_on_after_nats_with_no_service_restarted(lone, connect):
     [silent] = await table_of(connect, lone, 1, bots=1)
     room_id, watcher = silent.state.room_id, await connect(lone, room_id=silent.state.room_id)
     pids = [lone.member(service).pid for service in SERVICES]
@@ -83,14 +83,16 @@ async def test_k8_a_game_goes_on_after_nats_with_no_service_restarted(lone, conn
     assert [lone.member(service).pid for service in SERVICES] == pids
 
 
-async def test_k10_a_changed_toll_reaches_only_new_games(lone, connect, boards):
+async def test_a_changed_toll_reaches_only_new_games(lone, connect, boards):
     finished = await table_of(connect, lone, 2)
     for client in finished:
         await client.leave()
     running = await table_of(connect, lone, 2)
     board = json.loads((resources.files("roundtrip.games") / "travel/board.json").read_text())
+    old_tolls = set()
     for group in board["groups"]:
-        group["tolls"][0] = 777
+        old_tolls |= {group["tolls"][0], group["monopoly_toll"]}
+        group["tolls"][0] = group["monopoly_toll"] = 777
     (boards / "travel.json").write_text(json.dumps(board))
 
     await lone.kill("engine", number=signal.SIGTERM)
@@ -102,20 +104,29 @@ async def test_k10_a_changed_toll_reaches_only_new_games(lone, connect, boards):
 
     price, toll = await first_toll(running)
     assert toll == price // 10
+
+    def tolls_paid(update):
+        return [each.amount for each in events([update], "paid") if each.reason == "toll"]
+
+    [paid] = tolls_paid((await play_until(running, tolls_paid)).state.update)
+    assert paid in old_tolls
     assert (await first_toll(await table_of(connect, lone, 2)))[1] == 777
     replay = await finished[0].replay(finished[0].state.room_id)
     assert replay.updates[-1].table.phase == PHASE_CLOSED
     assert replay.board.data.travel.groups[0].tolls[0] == 10
 
 
-async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stack, connect):
-    stack = start_stack(replicas=2)
+def per_engine(stack, name, **labels):
+    return [
+        each.value for each in stack.metrics("engine") if (each.name, each.labels) == (name, labels)
+    ]
+
+
+@contextlib.asynccontextmanager
+async def six_games(stack, connect):
+    """Keeps them going, yields a wait for all to move, and checks that nothing was lost."""
     tables = [await table_of(connect, stack, 2) for _ in range(6)]
     taken = [{} for _ in tables]
-
-    def shares():
-        samples = stack.metrics("engine")
-        return [each.value for each in samples if each.name == "roundtrip_partitions_owned"]
 
     async def all_move():
         goals = [len(each) + 2 for each in taken]
@@ -124,6 +135,21 @@ async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stac
     async with contextlib.AsyncExitStack() as games:
         for clients, acknowledged in zip(tables, taken, strict=True):
             await games.enter_async_context(playing(clients, acknowledged, pause_s=0.5))
+        yield all_move
+
+    for (client, _), acknowledged in zip(tables, taken, strict=True):
+        history = await client.get_history(client.state.room_id)
+        answered = [each.command_id for each in events(history, "answered")]
+        assert len(answered) == len(set(answered))
+        assert acknowledged.keys() <= set(answered)
+        assert events(history, "timed_out") == []
+
+
+async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stack, connect):
+    stack = start_stack(replicas=2)
+    shares = partial(per_engine, stack, "roundtrip_partitions_owned")
+
+    async with six_games(stack, connect) as all_move:
         assert sum(shares()) == 256 > max(shares())
         for service in ("engine", "gateway"):
             async with stack.down(service, number=signal.SIGTERM):
@@ -137,9 +163,16 @@ async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stac
         await eventually(lambda: sum(shares()) == 256 > max(shares()))
         await all_move()
 
-    for (client, _), acknowledged in zip(tables, taken, strict=True):
-        history = await client.get_history(client.state.room_id)
-        answered = [each.command_id for each in events(history, "answered")]
-        assert len(answered) == len(set(answered))
-        assert acknowledged.keys() <= set(answered)
-        assert events(history, "timed_out") == []
+
+async def test_a_killed_engines_rooms_go_on_at_the_other_while_it_stays_down(start_stack, connect):
+    stack = start_stack(replicas=2)
+    running = partial(per_engine, stack, "roundtrip_rooms", state="running")
+
+    async with six_games(stack, connect) as all_move:
+        await all_move()
+        rooms = running()
+        await asyncio.to_thread(
+            stack.member("engine", rooms.index(max(rooms))).hold, signal.SIGKILL
+        )
+        await all_move()
+        assert running() == [6]

@@ -8,7 +8,7 @@ from tests.services.wires import Line, Socket
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_PAUSED
 
 
-async def test_k5_closing_a_half_open_connection_leaves_the_new_one_seated(stack, connect):
+async def test_closing_a_half_open_connection_leaves_the_new_one_seated(stack, connect):
     async with Line(stack.gateways[0]) as line:
         old, other = await connect([line.address]), await connect(stack)
         room_id = await sit_down([old, other])
@@ -23,7 +23,7 @@ async def test_k5_closing_a_half_open_connection_leaves_the_new_one_seated(stack
     assert events(await new.get_history(room_id), "disconnected") == []
 
 
-async def test_k5_ten_fast_refreshes_end_in_the_same_seat_and_connected(stack, connect):
+async def test_ten_fast_refreshes_end_in_the_same_seat_and_connected(stack, connect):
     player, other = await table_of(connect, stack, 2)
     await player.disconnect()
     for _ in range(10):
@@ -42,7 +42,7 @@ async def test_k5_ten_fast_refreshes_end_in_the_same_seat_and_connected(stack, c
     assert last.state.update.own.seat == 1
 
 
-async def test_k6_a_silent_client_is_disconnected_and_its_room_later_gone(shared_stack, connect):
+async def test_a_silent_client_is_disconnected_and_its_room_later_gone(shared_stack, connect):
     stack = shared_stack(time_scale=20)
 
     async def go_silent(line, room_id):

@@ -2,6 +2,7 @@
 
 import asyncio
 
+import pytest
 from tests.fixtures.stacks import eventually
 from tests.services.tables import (
     ROLL,
@@ -15,17 +16,102 @@ from tests.services.tables import (
 )
 from tests.services.wires import replica_of
 
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.store import Store
+from roundtrip.engine.storage import read_record
+from roundtrip.mesh.roster import ENGINE, GATEWAY, MATCHMAKING
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Move
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.mesh_pb2 import Parcel
-from roundtrip.v1.table_pb2 import Command
+from roundtrip.v1.room_pb2 import Alarm
+from roundtrip.v1.table_pb2 import PHASE_RUNNING, Command
 from roundtrip.v1.travel_pb2 import TravelMove
 
 SCALE = 5
 
 
-async def test_k1_a_roll_at_the_deadline_is_made_once(shared_stack, connect):
+class ClockByHand:
+    """Sends a room's ticks in a stack that has no clock, so that a test decides their order."""
+
+    def __init__(self, node, nats, client):
+        self._node, self._client, self._room_id = node, client, client.state.room_id
+        self._storage = RoomStorage(Store(nats, 1))
+
+    async def tick(self, connected=(1, 2), alarm=None):
+        epoch = (await self._room()).epoch
+        parcel = self._node.to_owner(ENGINE, self._room_id)
+        parcel.ticks.add(room_id=self._room_id, epoch=epoch, connected=connected, alarm=alarm)
+
+    async def due_alarm(self):
+        """The open prompt's, once game time waits at its deadline."""
+
+        async def is_due():
+            return not (await self._client.follow(self._room_id)).table.prompt.left_ms
+
+        await eventually(is_due)
+        prompt = (await self._room()).prompt
+        return Alarm(at_ms=prompt.deadline_ms, prompt=prompt.id, seat=prompt.seat)
+
+    async def _room(self):
+        return read_record(self._room_id, (await self._storage.last(self._room_id))[1]).room
+
+
+@pytest.fixture
+async def at_the_deadline(start_stack, connect):
+    """A player whose roll is due, the alarm that has not rung yet, and the clock to ring it."""
+    stack = start_stack(services=(GATEWAY, MATCHMAKING, ENGINE), time_scale=50)
+    clients = host, guest = [await connect(stack) for _ in range(2)]
+    await guest.join_lobby((await host.create_lobby(LobbyRules(game="travel"))).lobby.code)
+    await host.start_game()
+    await host.wait_for_update()
+    async with replica_of(stack) as (node, nats):
+        clock = ClockByHand(node, nats, host)
+        await eventually(lambda: node.roster.names(ENGINE))
+        await clock.tick()
+        for client in clients:
+            await client.wait_for_update(
+                lambda it: it.table.phase == PHASE_RUNNING and it.table.seats[0].connected
+            )
+        yield mover(clients)[0], await clock.due_alarm(), clock
+
+
+async def check_rolled_once(client, seen, answer):
+    history = await client.get_history(seen.room_id, after=seen.number)
+    assert len(events(history, "rolled")) == 1
+    assert len(events(history, "answered")) == answer.HasField("update")
+    assert len(events(history, "timed_out")) == answer.HasField("refusal")
+    assert answer.update or answer.refusal.code == codes.REFUSAL_CODE_PROMPT_CLOSED
+    assert history[-1].table.prompt.id == seen.table.prompt.id + 1
+
+
+async def test_a_roll_that_beats_the_alarm_stands_and_the_alarm_takes_no_prompt(at_the_deadline):
+    client, alarm, clock = at_the_deadline
+    seen = client.state.update
+
+    answer = await client.submit(client.command(Command(move=ROLL), seen))
+    await clock.due_alarm()  # The next prompt is due too, and only its own alarm may close it.
+    await clock.tick(alarm=alarm)
+    await clock.tick(connected=[1])  # Once this shows, the alarm before it has been judged.
+    await client.wait_for_update(lambda update: not update.table.seats[1].connected)
+
+    assert answer.update
+    await check_rolled_once(client, seen, answer)
+
+
+async def test_a_roll_that_the_alarm_beats_is_refused_and_answers_no_prompt(at_the_deadline):
+    client, alarm, clock = at_the_deadline
+    seen = client.state.update
+
+    await clock.tick(alarm=alarm)
+    await client.wait_for_update(lambda update: update.table.prompt.id > alarm.prompt)
+    answer = await client.submit(client.command(Command(move=ROLL), seen))
+
+    assert answer.refusal.code == codes.REFUSAL_CODE_PROMPT_CLOSED
+    await check_rolled_once(client, seen, answer)
+
+
+async def test_a_roll_that_races_the_real_clock_is_made_once(shared_stack, connect):
     stack = shared_stack(time_scale=SCALE)
 
     async def race(offset_s):
@@ -33,17 +119,12 @@ async def test_k1_a_roll_at_the_deadline_is_made_once(shared_stack, connect):
         seen = await client.follow(client.state.room_id)
         await asyncio.sleep(seen.table.prompt.left_ms / 1000 / SCALE + offset_s)
         answer = await client.submit(client.command(Command(move=ROLL), seen))
-        history = await client.get_history(seen.room_id, after=seen.number)
-        assert len(events(history, "rolled")) == 1
-        assert len(events(history, "answered")) == answer.HasField("update")
-        assert len(events(history, "timed_out")) == answer.HasField("refusal")
-        assert answer.update or answer.refusal.code == codes.REFUSAL_CODE_PROMPT_CLOSED
-        assert history[-1].table.prompt.id == seen.table.prompt.id + 1
+        await check_rolled_once(client, seen, answer)
 
     await asyncio.gather(*(race(offset_ms / 1000) for offset_ms in range(-50, 51, 5)))
 
 
-async def test_k1_an_alarm_that_comes_twice_sounds_once(shared_stack, connect):
+async def test_an_alarm_that_comes_twice_sounds_once(shared_stack, connect):
     stack = shared_stack(time_scale=SCALE)
     async with replica_of(stack) as (node, nats):
         clients = await table_of(connect, stack, 2)
@@ -65,7 +146,7 @@ async def test_k1_an_alarm_that_comes_twice_sounds_once(shared_stack, connect):
         assert await mover(clients)[0].move(rung.table.prompt.default_move) == rung.number + 1
 
 
-async def test_k2_a_repeated_sale_sells_once_and_gets_its_first_answer(stack, connect):
+async def test_a_repeated_sale_sells_once_and_gets_its_first_answer(stack, connect):
     clients = await table_of(connect, stack, 2)
     seller = await play_until(clients, lambda update: choices(update, "build"))
     hotel = max(choices(seller.state.update, "build"), key=lambda it: it.move.travel.build.level)
@@ -111,7 +192,7 @@ async def test_a_command_older_than_the_rooms_memory_is_refused(stack, connect):
     assert (await first.submit(forgotten)).refusal.code == codes.REFUSAL_CODE_COMMAND_TOO_OLD
 
 
-async def test_k3_an_offer_and_another_players_roll_both_succeed(stack, connect):
+async def test_an_offer_and_another_players_roll_both_succeed(stack, connect):
     roller, proposer, receiver = mover(await table_of(connect, stack, 3))
     seen = roller.state.update.number
 

@@ -8,7 +8,7 @@ from roundtrip.v1.table_pb2 import Command
 TRADE_EVENTS = ("offered", "accepted", "declined", "cancelled", "expired")
 
 
-async def test_k4_a_third_player_and_a_spectator_learn_no_secret(stack, connect):
+async def test_a_third_player_and_a_spectator_learn_no_secret(stack, connect):
     clients = proposer, receiver, third = await table_of(connect, stack, 3)
     room_id, spectator = third.state.room_id, await connect(stack)
     sockets = []

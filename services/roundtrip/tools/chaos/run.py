@@ -73,7 +73,7 @@ async def run_chaos(
             games += (asyncio.create_task(table.play(report.findings)) for table in seating)
         await stalls.calm()
 
-        for each in rounds(stack, rng):
+        for each in rounds(stack, random.Random(seed)):
             if report.faults.total() >= faults:
                 break
             names = ", ".join(member.role.name for member in each.victims)
