@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from roundtrip.cli.simulate import simulate
 from roundtrip.engine import loaded
+from roundtrip.engine.archive import archive
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.simulation.run import run_seed
 
@@ -39,15 +40,15 @@ def test_it_fails_without_command_ids(monkeypatch):
 
 
 def test_a_failure_prints_its_seed_and_how_to_run_it_again(monkeypatch):
-    monkeypatch.setattr(loaded, "archive", _archive_nothing)
+    monkeypatch.setattr(loaded, "archive", _archive_blank_pages)
     app = typer.Typer()
     app.command()(simulate)
     result = CliRunner().invoke(app, ["--seed", "7", "--trace"])
     assert isinstance(result.exception, CannotRun)
     assert "Seed 7 failed" in result.output
-    assert "its archive is not its log" in result.output
+    assert "its archive is not what was stored" in result.output
     assert 'make simulate ARGS="--seed 7 --trace"' in result.output
 
 
-async def _archive_nothing(*_):
-    pass
+async def _archive_blank_pages(storage, room, _page):
+    await archive(storage, room, b"")

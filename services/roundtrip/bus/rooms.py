@@ -1,6 +1,4 @@
-"""The rooms' logs, finished games' archives and the boards, in JetStream."""
-
-from collections.abc import AsyncIterator
+"""The rooms' records, their archives and the boards, in JetStream."""
 
 from nats.js import api
 
@@ -22,9 +20,12 @@ class RoomStorage:
         self._outcomes = Outcomes(store)
 
     async def declare(self, keep_replays_days: float) -> None:
-        # No age limit, and never the oldest thrown out: that could be a quiet room's only record.
+        # No age limit, and never the oldest thrown out: that is a quiet room's record.
         rooms = api.StreamConfig(
-            name=_ROOMS, subjects=[f"{_ROOM}.*"], discard=api.DiscardPolicy.NEW
+            name=_ROOMS,
+            subjects=[f"{_ROOM}.*"],
+            max_msgs_per_subject=1,
+            discard=api.DiscardPolicy.NEW,
         )
         archives = api.StreamConfig(
             name=_ARCHIVES,
@@ -46,15 +47,12 @@ class RoomStorage:
     async def last(self, room_id: str) -> tuple[int, bytes] | None:
         return await self._store.last(_ROOMS, f"{_ROOM}.{room_id}")
 
-    def records(self, room_id: str) -> AsyncIterator[bytes]:
-        return self._store.read(_ROOMS, f"{_ROOM}.{room_id}")
-
     async def room_ids(self) -> list[str]:
         subjects = await self._store.subjects(_ROOMS, f"{_ROOM}.*")
         return [subject.removeprefix(f"{_ROOM}.") for subject in subjects]
 
-    async def purge(self, room_id: str, keep: int) -> None:
-        await self._store.purge(_ROOMS, f"{_ROOM}.{room_id}", keep)
+    async def purge(self, room_id: str) -> None:
+        await self._store.purge(_ROOMS, f"{_ROOM}.{room_id}")
 
     async def put_archive(self, room_id: str, page: int, data: bytes) -> None:
         await self._store.append(f"{_ARCHIVE}.{room_id}.{page}", data)

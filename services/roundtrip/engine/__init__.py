@@ -1,1 +1,1 @@
-"""The engine: what happens next? The only reader and writer of the rooms' logs."""
+"""The engine: what happens next? The only reader and writer of the rooms' records."""

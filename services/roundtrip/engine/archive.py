@@ -1,49 +1,57 @@
-"""A game's history: in its log while it runs, and in compressed pages once it has ended."""
+"""A game's history: its latest page is in the room's record, and the others are in the archive.
 
-import zlib
+A page is archived before any record goes without it, and only once it can no longer change. So
+that may be repeated, and done by two engines at once.
+"""
 
+from google.protobuf.message import DecodeError
+
+from roundtrip.engine.pages import page_of, read_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, NewerFormat, Storage, read_record
 from roundtrip.refusal import Refused
-from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.table.seating import holders
+from roundtrip.table.timing import has_ended
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 from roundtrip.v1.room_pb2 import Archive, Outcome, Room
 from roundtrip.v1.table_pb2 import PHASE_OVER, Update
 
-_PAGE = 200
-"""Updates in a page of the archive. Stored archives depend on it."""
-_MOST_FROM_LOG = 600
-"""Updates in one answer from a running game, which keeps it within gRPC's 4 MiB."""
+_PAGES_AN_ANSWER = 8
 
 
-async def archive(storage: Storage, room_id: str) -> None:
-    """May be repeated, and done by two engines at once."""
-    updates = await _logged_updates(storage, room_id)
-    if updates is None:
-        return
-    # The first page goes last, so that an archive which has it is whole.
-    for start in reversed(range(0, len(updates), _PAGE)):
-        end = start + _PAGE
-        page = Archive(format=FORMAT, updates=updates[start:end], more=end < len(updates))
-        data = zlib.compress(page.SerializeToString(), level=3)
-        await storage.put_archive(room_id, start // _PAGE, data)
+async def archive(storage: Storage, room: Room, page: bytes) -> None:
+    """Takes a stored record's page that is full, or is the game's last."""
+    archived = Archive(format=FORMAT, page=page, more=not has_ended(room))
+    await storage.put_archive(room.id, page_of(room.number), archived.SerializeToString())
 
 
-async def history(storage: Storage, room_id: str, after: int) -> tuple[list[bytes], bool]:
+async def is_archived_to_the_end(storage: Storage, room: Room) -> bool:
+    index = page_of(room.number)
+    while archived := await _fetch(storage, room.id, index):
+        if not archived.more:
+            return True
+        index += 1
+    return False
+
+
+async def history(storage: Storage, room_id: str, after: int) -> tuple[list[Update], bool]:
     """Some of the updates that follow number `after`, and whether there are more."""
-    if data := await storage.get_archive(room_id, after // _PAGE):
-        page = Archive.FromString(zlib.decompress(data))
-        if page.format > FORMAT:
-            raise NewerFormat(f"format {page.format}")
-        return page.updates[after % _PAGE :], page.more
-    if after >= _PAGE and await storage.get_archive(room_id, 0):
-        return [], False
-    updates = await _logged_updates(storage, room_id)
-    if updates is None:
-        if await storage.get_archive(room_id, 0):
-            raise StoreUnavailable("the game was archived while it was being read")
-        raise Refused(REFUSAL_CODE_ROOM_GONE)
-    return updates[after : after + _MOST_FROM_LOG], len(updates) > after + _MOST_FROM_LOG
+    found = await storage.last(room_id)
+    record = read_record(room_id, found[1]) if found else None
+    first = page_of(after + 1)
+    updates: list[Update] = []
+    for index in range(first, first + _PAGES_AN_ANSWER):
+        if record and index >= page_of(record.room.number):
+            page, more = record.page, False
+        elif archived := await _fetch(storage, room_id, index):
+            page, more = archived.page, archived.more
+        elif not record and index == first and await storage.get_archive(room_id, 0):
+            page, more = b"", False
+        else:
+            raise Refused(REFUSAL_CODE_ROOM_GONE)
+        updates += (update for update in read_page(page) if update.number > after)
+        if not more:
+            break
+    return updates, more
 
 
 def outcome(room: Room) -> Outcome:
@@ -57,18 +65,13 @@ def outcome(room: Room) -> Outcome:
     )
 
 
-async def _logged_updates(storage: Storage, room_id: str) -> list[bytes] | None:
-    """None if the log is gone, or has been purged behind a tombstone."""
-    updates: list[bytes] = []
-    is_purged = False
-    async for data in storage.records(room_id):
-        try:
-            record = read_record(room_id, data)
-        except CorruptRecord:
-            continue  # The room has got past it, and the number's gap is filled below.
-        is_purged |= record.tombstone
-        if record.update:
-            missing = range(len(updates) + 1, record.room.number)
-            updates += (Update(room_id=room_id, number=at).SerializeToString() for at in missing)
-            updates.append(record.update)
-    return None if is_purged or not updates else updates
+async def _fetch(storage: Storage, room_id: str, index: int) -> Archive | None:
+    if (data := await storage.get_archive(room_id, index)) is None:
+        return None
+    try:
+        archived = Archive.FromString(data)
+    except DecodeError:
+        raise CorruptRecord("a page of its archive is damaged") from None
+    if archived.format > FORMAT:
+        raise NewerFormat(f"format {archived.format}")
+    return archived

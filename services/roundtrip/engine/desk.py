@@ -9,6 +9,7 @@ import structlog
 
 from roundtrip.engine.archive import history
 from roundtrip.engine.library import Library
+from roundtrip.engine.pages import OpenPage
 from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
 from roundtrip.ids import check_id
 from roundtrip.mesh.node import Node
@@ -45,15 +46,16 @@ class Desk:
         check_id(room_id, "room_id")
         game = self.library.current(plan.game)
         draft = begin(game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES)))
-        # Once a finished room's log is dropped, its archive is what stops it from starting again.
+        # Once a finished room's record is dropped, its archive is what stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
             return
         # The repeat of a create that succeeded is never refused.
         if self._is_full() and not await self._storage.last(room_id):
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
         update = views.public_update(game, draft.room, draft.events).SerializeToString()
+        record = write_record(draft.room, OpenPage().plus(update).data)
         try:
-            await self._storage.append(room_id, write_record(draft.room, update), after=0)
+            await self._storage.append(room_id, record, after=0)
             log.info("room created", room=room_id, game=plan.game)
         except Conflict:
             pass
@@ -81,7 +83,7 @@ class Desk:
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
         with _readable():
             updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
-        return GetHistoryResponse(updates=map(Update.FromString, updates), more=more)
+        return GetHistoryResponse(updates=updates, more=more)
 
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):

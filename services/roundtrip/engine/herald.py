@@ -54,10 +54,10 @@ class Herald:
 
 
 def delivery_of(
-    game: Game, room: Room, public: Update, private_events: Mapping[Seat, Sequence[Event]]
+    game: Game, room: Room, public: bytes, private_events: Mapping[Seat, Sequence[Event]]
 ) -> Delivery:
     """An update, serialized once for everybody who will get it."""
-    delivery = Delivery(room_id=room.id, number=room.number, public=public.SerializeToString())
+    delivery = Delivery(room_id=room.id, number=room.number, public=public)
     parts, private = delivery.parts, Update()
     own, seating = private.own, SettledSeating(room)
     for player_id, seat in holders(room).items():

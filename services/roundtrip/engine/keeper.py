@@ -2,7 +2,7 @@
 
 A write that timed out may have been stored, and one that lost at the fence means that another
 engine has written. Either way the copy in memory is thrown away, every waiting command is told to
-try again, and the log says what is true.
+try again, and the store says what is true.
 """
 
 import asyncio
@@ -11,6 +11,7 @@ from typing import Protocol
 import structlog
 
 from roundtrip.engine import metrics
+from roundtrip.engine.archive import is_archived_to_the_end
 from roundtrip.engine.library import Library
 from roundtrip.engine.loaded import LoadedRoom, Means
 from roundtrip.engine.storage import NewerFormat, read_record
@@ -31,8 +32,8 @@ STATES = ("running", "paused", "over", "closed", "loading", "broken")
 _MOST_LETTERS = 64
 _RETRY_S = 0.25
 _JUST_RECOVERED_S = 2.0
-_TOMBSTONE_S = 300
-"""Longer than JetStream takes to sync a purge, after which a crash cannot undo it."""
+_KEPT_ENDED_S = 300
+"""How long a room that has ended can still be followed, to see its result."""
 
 
 class Host(Protocol):
@@ -88,7 +89,7 @@ class Keeper:
             self._start()
 
     def look_after(self) -> None:
-        """Loads a room that is not loaded, and drops one whose tombstone has stood long enough."""
+        """Loads a room that is not loaded, and drops one that ended long enough ago."""
         if self.loaded is None or self._is_expired():
             self._start()
 
@@ -136,9 +137,9 @@ class Keeper:
                 del self._inbox[:1]
             elif has_ended(self.loaded.room) and self._drop_at is None:
                 await self.loaded.put_away()
-                self._drop_at = self._host.means.now() + _TOMBSTONE_S
+                self._drop_at = self._host.means.now() + _KEPT_ENDED_S
             elif self._is_expired():
-                await self._host.means.storage.purge(self.room_id, keep=0)
+                await self._host.means.storage.purge(self.room_id)
                 self._vanish()
             else:
                 return False
@@ -159,8 +160,13 @@ class Keeper:
                 self._vanish()
                 return None
             record = read_record(self.room_id, found[1])
+            is_archived = await is_archived_to_the_end(means.storage, record.room)
+            if is_archived and not has_ended(record.room):
+                await self._lay_to_rest(found)
+                return None
             game = await self._host.library.by_hash(record.room.setup.board_hash)
             loaded = LoadedRoom(means, game, record, found[0], self.watchers)
+            loaded.is_archived = is_archived
             if _is_under_way(record.room):
                 await loaded.recover()
             elif self.watchers:
@@ -168,6 +174,14 @@ class Keeper:
         self.loaded, self._is_broken = loaded, False
         self.tell_clock()
         return loaded
+
+    async def _lay_to_rest(self, found: tuple[int, bytes]) -> None:
+        """After a crash, JetStream can bring back an old record of a room that has been dropped."""
+        storage = self._host.means.storage
+        if await storage.last(self.room_id) != found:
+            raise Conflict  # Another engine has only just ended the game.
+        await storage.purge(self.room_id)
+        self._vanish()
 
     async def _handle(self, loaded: LoadedRoom, sender: str, letter: Letter) -> None:
         if isinstance(letter, Order):

@@ -1,4 +1,4 @@
-"""A room that has been read from its log, and the steps that extend it.
+"""A room that has been read from the store, and the steps that change it.
 
 Nothing is said of a step until its record is stored. That holds for a player's refusal too: it is
 remembered through the fence, so a repeat gets the same answer, and an engine whose copy of the room
@@ -13,6 +13,7 @@ import structlog
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import archive, outcome
 from roundtrip.engine.herald import Herald, delivery_of
+from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
 from roundtrip.engine.storage import Storage, write_record
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
@@ -49,6 +50,7 @@ class LoadedRoom:
 
     __slots__ = (
         "_means",
+        "_page",
         "_sequence",
         "_stepped_at",
         "_watchers",
@@ -63,9 +65,10 @@ class LoadedRoom:
     ) -> None:
         self.game = game
         self.room = record.room
-        self.is_archived = record.tombstone
+        self.is_archived = False
         self.recovered_at = self._stepped_at = means.now()
         self._means = means
+        self._page = OpenPage(record.page)
         self._sequence = sequence
         self._watchers = watchers
 
@@ -84,7 +87,7 @@ class LoadedRoom:
         return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
 
     def snapshot(self) -> Delivery:
-        return delivery_of(self.game, self.room, self.view(), {})
+        return delivery_of(self.game, self.room, self.view().SerializeToString(), {})
 
     def tell_bots(self) -> None:
         self._means.herald.tell_bots(self.game, self.room, self.view())
@@ -141,11 +144,9 @@ class LoadedRoom:
         """What follows the end of a game. Any engine can take these steps up again."""
         storage = self._means.storage
         if not self.is_archived:
-            await archive(storage, self.room.id)
             await storage.hand_over(outcome(self.room))
-            await self._store(self.room, write_record(self.room, tombstone=True))
+            await archive(storage, self.room, self._page.data)
             self.is_archived = True
-        await storage.purge(self.room.id, keep=1)
 
     def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Draft:
         try:
@@ -161,28 +162,32 @@ class LoadedRoom:
         room = Room()
         room.CopyFrom(self.room)
         remember(room, seat, answer)
-        await self._store(room, write_record(room))
+        await self._store(room, self._page)
 
     async def _commit(self, draft: Draft) -> float:
         """Returns the seconds that the write took."""
         game, before, room = self.game, self.room, draft.room
         public = views.public_update(game, room, draft.events)
-        write_s = await self._store(room, write_record(room, public.SerializeToString()))
+        update, page = public.SerializeToString(), self._page
+        if before.number % PAGE_UPDATES == 0:
+            await archive(self._means.storage, before, page.data)
+            page = OpenPage()
+        write_s = await self._store(room, page.plus(update))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._means.now()
         herald = self._means.herald
         if self._watchers:
-            herald.deliver(self._watchers, delivery_of(game, room, public, draft.private_events))
+            herald.deliver(self._watchers, delivery_of(game, room, update, draft.private_events))
         herald.tell_bots(game, room, public)
         metrics.count_step(before, draft)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)
         return write_s
 
-    async def _store(self, room: Room, record: bytes) -> float:
-        began = self._means.now()
+    async def _store(self, room: Room, page: OpenPage) -> float:
+        began, record = self._means.now(), write_record(room, page.data)
         self._sequence = await self._means.storage.append(room.id, record, self._sequence)
-        self.room = room
+        self.room, self._page = room, page
         metrics.WRITE.observe(write_s := self._means.now() - began)
         return write_s
 

@@ -9,7 +9,7 @@ from roundtrip.v1.room_pb2 import Room
 
 ROOMS = Gauge("roundtrip_rooms", "Rooms that this engine owns.", ["state"])
 MAX_ROOMS = Gauge("roundtrip_max_rooms", "Unfinished rooms past which this engine refuses more.")
-STORE_SIZE = Gauge("roundtrip_store_bytes", "The size of one copy of the logs and replays.")
+STORE_SIZE = Gauge("roundtrip_store_bytes", "The size of one copy of the rooms and replays.")
 STORE_BUDGET = Gauge("roundtrip_store_budget_bytes", "The size past which new rooms are refused.")
 COMMAND = Histogram(
     "roundtrip_command_seconds",

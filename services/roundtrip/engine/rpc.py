@@ -30,7 +30,7 @@ from roundtrip.v1.gateway_pb2 import (
 )
 
 _HISTORIES_AT_ONCE = 2
-"""Reading a running game's whole log takes the event loop from the moves."""
+"""Reading a history takes the event loop from the moves."""
 
 
 class EngineServicer:

@@ -1,6 +1,5 @@
 """What the engine needs of a store, and the format of a record in it."""
 
-from collections.abc import AsyncIterator
 from typing import Protocol
 
 from google.protobuf.message import DecodeError
@@ -14,17 +13,14 @@ class Storage(Protocol):
     """Any of these may raise StoreUnavailable."""
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
-        """The fence: stores the record, and returns its sequence, only if the room's last record
-        is `after` (0 for none). Otherwise raises Conflict."""
+        """The fence: stores the record, and returns its sequence, only if the one that it
+        replaces is `after` (0 for none). Otherwise raises Conflict."""
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None: ...
 
-    def records(self, room_id: str) -> AsyncIterator[bytes]: ...
-
     async def room_ids(self) -> list[str]: ...
 
-    async def purge(self, room_id: str, keep: int) -> None:
-        """Deletes all of a room's records but the last `keep`."""
+    async def purge(self, room_id: str) -> None: ...
 
     async def put_archive(self, room_id: str, page: int, data: bytes) -> None: ...
 
@@ -45,8 +41,8 @@ class NewerFormat(Exception):
     """A later release wrote this, so this one must not write after it."""
 
 
-def write_record(room: Room, update: bytes = b"", *, tombstone: bool = False) -> bytes:
-    record = Record(format=FORMAT, update=update, tombstone=tombstone)
+def write_record(room: Room, page: bytes = b"") -> bytes:
+    record = Record(format=FORMAT, page=page)
     record.room.CopyFrom(room)
     return record.SerializeToString()
 

@@ -3,7 +3,7 @@
 A room hashes to a partition, and a partition belongs to the replica that scores highest for it
 (rendezvous hashing). So replicas that hear the same beats agree on every owner without a word, and
 one that comes or goes moves only its own share. Replicas that hear different beats can both take a
-room for theirs. That costs time and nothing else, because the log's fence admits one writer.
+room for theirs. That costs time and nothing else, because the store's fence admits one writer.
 """
 
 import hashlib

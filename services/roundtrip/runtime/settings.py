@@ -83,7 +83,7 @@ class Settings(BaseSettings):
     max_rooms: Count = 10_000
     """Unfinished rooms on one engine, past which new ones are refused."""
     store_budget_mb: Positive = 8192
-    """The size of the logs and replays, past which new rooms are refused."""
+    """The size of the rooms and replays, past which new rooms are refused."""
 
     # The gateway.
     web_port: Port = 8080

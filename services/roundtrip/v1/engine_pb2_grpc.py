@@ -176,7 +176,7 @@ class OperatorServiceServicer:
     """
 
     def ListRooms(self, request, context):
-        """Rooms that have a log, in the order of their ids.
+        """Rooms that have a record, in the order of their ids.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -74,7 +74,7 @@ class OperatorServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> OperatorServiceAsyncStub: ...
     ListRooms: _grpc.UnaryUnaryMultiCallable[_engine_pb2.ListRoomsRequest, _engine_pb2.ListRoomsResponse]
-    """Rooms that have a log, in the order of their ids."""
+    """Rooms that have a record, in the order of their ids."""
     InspectRoom: _grpc.UnaryUnaryMultiCallable[_engine_pb2.InspectRoomRequest, _engine_pb2.InspectRoomResponse]
     """Only the room's owner answers this and the next. The others say UNAVAILABLE."""
     CloseRoom: _grpc.UnaryUnaryMultiCallable[_engine_pb2.CloseRoomRequest, _engine_pb2.CloseRoomResponse]
@@ -86,7 +86,7 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListRooms: _aio.UnaryUnaryMultiCallable[_engine_pb2.ListRoomsRequest, _engine_pb2.ListRoomsResponse]  # type: ignore[assignment]
-    """Rooms that have a log, in the order of their ids."""
+    """Rooms that have a record, in the order of their ids."""
     InspectRoom: _aio.UnaryUnaryMultiCallable[_engine_pb2.InspectRoomRequest, _engine_pb2.InspectRoomResponse]  # type: ignore[assignment]
     """Only the room's owner answers this and the next. The others say UNAVAILABLE."""
     CloseRoom: _aio.UnaryUnaryMultiCallable[_engine_pb2.CloseRoomRequest, _engine_pb2.CloseRoomResponse]  # type: ignore[assignment]
@@ -101,7 +101,7 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _engine_pb2.ListRoomsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_engine_pb2.ListRoomsResponse, _abc.Awaitable[_engine_pb2.ListRoomsResponse]]:
-        """Rooms that have a log, in the order of their ids."""
+        """Rooms that have a record, in the order of their ids."""
 
     @_abc_1.abstractmethod
     def InspectRoom(

@@ -297,7 +297,7 @@ class Delivery(_message.Message):
     public: _builtins.bytes
     """Empty in the answer to a Watch that was up to date."""
     overrules: _builtins.int
-    """Set when the log was read again for a Watch that had seen this number, and ends before it."""
+    """Set when the room was read again for a Watch that had seen this number, and has not got so far."""
     stalled: _builtins.bool
     """In place of an update: the room cannot be reached for now."""
     @_builtins.property

@@ -22,19 +22,16 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Record(_message.Message):
-    """One change to a room. The last record of a room's log is the room."""
+    """A room as it is stored. Each change replaces the record before it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     FORMAT_FIELD_NUMBER: _builtins.int
     ROOM_FIELD_NUMBER: _builtins.int
-    UPDATE_FIELD_NUMBER: _builtins.int
-    TOMBSTONE_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
     format: _builtins.int
-    update: _builtins.bytes
-    """The public Update of this step. Empty if the record only remembers a refusal."""
-    tombstone: _builtins.bool
-    """The game is archived and its outcome handed over, so the records before this may go."""
+    page: _builtins.bytes
+    """The Page that ends with the room's latest update, as a raw deflate stream."""
     @_builtins.property
     def room(self) -> Global___Room: ...
     def __init__(
@@ -42,12 +39,11 @@ class Record(_message.Message):
         *,
         format: _builtins.int = ...,
         room: Global___Room | None = ...,
-        update: _builtins.bytes = ...,
-        tombstone: _builtins.bool = ...,
+        page: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["room", b"room"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "room", b"room", "tombstone", b"tombstone", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "page", b"page", "room", b"room"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -238,28 +234,50 @@ class Room(_message.Message):
 Global___Room: _TypeAlias = Room  # noqa: Y015
 
 @_typing.final
-class Archive(_message.Message):
-    """A page of a finished game's public updates. It is stored compressed with zlib."""
+class Page(_message.Message):
+    """Up to 32 of a game's public Updates, in order."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    FORMAT_FIELD_NUMBER: _builtins.int
     UPDATES_FIELD_NUMBER: _builtins.int
-    MORE_FIELD_NUMBER: _builtins.int
-    format: _builtins.int
-    more: _builtins.bool
     @_builtins.property
     def updates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
     def __init__(
         self,
         *,
-        format: _builtins.int = ...,
         updates: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["updates", b"updates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Page: _TypeAlias = Page  # noqa: Y015
+
+@_typing.final
+class Archive(_message.Message):
+    """A page that no longer changes. The last is stored only once the outcome has been handed over."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORMAT_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    format: _builtins.int
+    page: _builtins.bytes
+    """As in a Record."""
+    more: _builtins.bool
+    def __init__(
+        self,
+        *,
+        format: _builtins.int = ...,
+        page: _builtins.bytes = ...,
         more: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "more", b"more", "updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "more", b"more", "page", b"page"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

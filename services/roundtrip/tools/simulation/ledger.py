@@ -1,8 +1,8 @@
 """Every record that one room ever had, and the promises that are checked against them."""
 
 import math
-import zlib
 
+from roundtrip.engine.pages import page_of, read_page
 from roundtrip.refusal import code_name
 from roundtrip.table.seating import seat_of
 from roundtrip.table.timing import has_ended
@@ -40,11 +40,11 @@ class Ledger:
     def check_record(self, data: bytes) -> None:
         record = Record.FromString(data)
         before, self.room = self.room, record.room
-        if record.room.number != before.number + bool(record.update):
+        update = read_page(record.page)[-1]
+        if self.updates[-1:] == [update]:
+            return  # It remembers a refusal.
+        if not update.number == record.room.number == before.number + 1:
             self._fail(f"record {record.room.number} was stored after {before.number}")
-        if not record.update:
-            return
-        update = Update.FromString(record.update)
         self.updates.append(update)
         kinds = [event.WhichOneof("kind") or "" for event in update.events]
         prompt = update.table.prompt
@@ -76,7 +76,7 @@ class Ledger:
         if seen.number <= len(self.updates):
             stored = self.updates[seen.number - 1]
             if _public(seen, seen.snapshot) != _public(stored, seen.snapshot):
-                self._fail(f"{player_id} saw an update {seen.number} that is not the log's")
+                self._fail(f"{player_id} saw an update {seen.number} that is not the stored one")
 
     def check_answer(self, player_id: str, answer: Answer) -> None:
         command_id = answer.command_id
@@ -85,10 +85,11 @@ class Ledger:
         if answer != first:
             self._fail(f"{command_id} had {_outcome(first)}, and then {_outcome(answer)}")
         elif answer.update != (taken := self._taken.get(command_id, 0)):
-            self._fail(f"{command_id} had {_outcome(answer)}, but the log has it at {taken}")
+            self._fail(f"{command_id} had {_outcome(answer)}, but it was stored at {taken}")
 
     def is_put_away(self, store: Store) -> bool:
-        return has_ended(self.room) and len(store.logs.get(self.room_id, ())) <= 1
+        last_page = store.archives.get((self.room_id, page_of(self.room.number)))
+        return has_ended(self.room) and last_page is not None
 
     def check_end(self, store: Store) -> None:
         outcomes = [each for each in store.outcomes if each.room_id == self.room_id]
@@ -99,11 +100,11 @@ class Ledger:
         archived: list[Update] = []
         page, more = 0, True
         while more and (data := store.archives.get((self.room_id, page))):
-            archive = Archive.FromString(zlib.decompress(data))
-            archived += map(Update.FromString, archive.updates)
+            archive = Archive.FromString(data)
+            archived += read_page(archive.page)
             page, more = page + 1, archive.more
         if more or archived != self.updates:
-            self._fail("its archive is not its log")
+            self._fail("its archive is not what was stored")
 
     def _check_taken(self, command_id: str, number: int) -> None:
         if (first := self._taken.setdefault(command_id, number)) != number:

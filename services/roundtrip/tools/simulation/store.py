@@ -5,7 +5,7 @@ once if its reply is lost, and later, or twice, if the request is held up.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
@@ -16,12 +16,11 @@ from roundtrip.v1.room_pb2 import Outcome
 Result = TypeVar("Result")
 
 _TIMEOUT_S = 2.0
-_READ_BATCH = 32
 
 
 class Store:
     def __init__(self, on_append: Callable[[str, bytes], None]) -> None:
-        self.logs: dict[str, list[tuple[int, bytes]]] = {}
+        self.records: dict[str, tuple[int, bytes]] = {}
         self.archives: dict[tuple[str, int], bytes] = {}
         self.boards: dict[str, bytes] = {}
         self.outcomes: list[Outcome] = []
@@ -31,25 +30,13 @@ class Store:
         self._sequence = 0
 
     def append(self, room_id: str, record: bytes, after: int) -> int:
-        last = self.last(room_id)
+        last = self.records.get(room_id)
         if after != (last[0] if last else 0):
             raise Conflict
         self._sequence += 1
-        self.logs.setdefault(room_id, []).append((self._sequence, record))
+        self.records[room_id] = (self._sequence, record)
         self._on_append(room_id, record)
         return self._sequence
-
-    def last(self, room_id: str) -> tuple[int, bytes] | None:
-        return self.logs[room_id][-1] if room_id in self.logs else None
-
-    def following(self, room_id: str, after: int) -> list[tuple[int, bytes]]:
-        return [each for each in self.logs.get(room_id, ()) if each[0] > after]
-
-    def purge(self, room_id: str, keep: int) -> None:
-        if not keep:
-            self.logs.pop(room_id, None)
-        elif room_id in self.logs:
-            del self.logs[room_id][:-keep]
 
 
 class RemoteStore:
@@ -65,24 +52,13 @@ class RemoteStore:
         return await self._call(lambda: self._store.append(room_id, record, after))
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None:
-        return await self._call(lambda: self._store.last(room_id))
-
-    async def records(self, room_id: str) -> AsyncIterator[bytes]:
-        """In batches, between which the log can be purged."""
-        left, after = len(await self._following(room_id, 0)), 0
-        while left:
-            batch = (await self._following(room_id, after))[: min(left, _READ_BATCH)]
-            if not batch:
-                raise StoreUnavailable("the log ended early")
-            left, after = left - len(batch), batch[-1][0]
-            for _, record in batch:
-                yield record
+        return await self._call(lambda: self._store.records.get(room_id))
 
     async def room_ids(self) -> list[str]:
-        return await self._call(lambda: list(self._store.logs))
+        return await self._call(lambda: list(self._store.records))
 
-    async def purge(self, room_id: str, keep: int) -> None:
-        await self._call(lambda: self._store.purge(room_id, keep))
+    async def purge(self, room_id: str) -> None:
+        await self._call(lambda: self._store.records.pop(room_id, None))
 
     async def put_archive(self, room_id: str, page: int, data: bytes) -> None:
         await self._call(lambda: self._store.archives.update({(room_id, page): data}))
@@ -98,9 +74,6 @@ class RemoteStore:
 
     async def hand_over(self, outcome: Outcome) -> None:
         await self._call(lambda: self._store.outcomes.append(outcome))
-
-    async def _following(self, room_id: str, after: int) -> list[tuple[int, bytes]]:
-        return await self._call(lambda: self._store.following(room_id, after))
 
     async def _call(self, operation: Callable[[], Result]) -> Result:
         reply: asyncio.Future[Result] = self._machine.create_future()

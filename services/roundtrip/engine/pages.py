@@ -1,0 +1,49 @@
+"""A game's public updates, in compressed pages that grow by one update at a time.
+
+A page is one raw deflate stream of a serialized `Page`. Each update is flushed to a byte boundary
+and may refer back to the one before it, which it much resembles. So adding one needs that update
+and no compressor in memory, and the whole page inflates in one call.
+"""
+
+import zlib
+
+from google.protobuf.message import DecodeError
+
+from roundtrip.engine.storage import CorruptRecord
+from roundtrip.v1.room_pb2 import Page
+from roundtrip.v1.table_pb2 import Update
+
+PAGE_UPDATES = 32
+"""Stored archives depend on it."""
+
+_RAW_WINDOW_BITS = -13
+_LEVEL = 1
+_MEMORY_LEVEL = 3
+
+
+def page_of(number: int) -> int:
+    """Updates count from 1, and pages from 0."""
+    return (number - 1) // PAGE_UPDATES
+
+
+class OpenPage:
+    __slots__ = ("_previous", "data")
+
+    def __init__(self, data: bytes = b"", previous: bytes = b"") -> None:
+        self.data = data
+        self._previous = previous
+
+    def plus(self, update: bytes) -> "OpenPage":
+        entry = Page(updates=[update]).SerializeToString()
+        packer = zlib.compressobj(
+            _LEVEL, wbits=_RAW_WINDOW_BITS, memLevel=_MEMORY_LEVEL, zdict=self._previous
+        )
+        return OpenPage(self.data + packer.compress(entry) + packer.flush(zlib.Z_SYNC_FLUSH), entry)
+
+
+def read_page(data: bytes) -> list[Update]:
+    try:
+        page = Page.FromString(zlib.decompressobj(_RAW_WINDOW_BITS).decompress(data))
+        return [Update.FromString(update) for update in page.updates]
+    except (zlib.error, DecodeError):
+        raise CorruptRecord("a page of its history is damaged") from None
