@@ -88,6 +88,15 @@ def test_a_wish_that_cannot_be_met_gets_one_line(stack, arguments, cause):
     assert ended.stderr.count("\n") == 1
 
 
+def test_a_quick_match_on_a_full_server_says_so(stack_factory, start):
+    with stack_factory(max_rooms=1) as stack:
+        server = ("play", "--server", stack.grpc)
+        start(*server, "--bots", 1).expect("You are P")
+        for waiter in [start(*server, "--auto", "--quick", "--seats", 2) for _ in range(2)]:
+            assert waiter.wait() == 1
+            assert waiter.output.endswith("The server is full and cannot open a room now.\n")
+
+
 def test_a_server_that_is_not_there_is_named(start):
     with contextlib.closing(Ports()) as ports:
         server = f"127.0.0.1:{ports.take()}"

@@ -108,7 +108,7 @@ async def test_abandoned_lobbies_and_rooms_vanish_and_the_gauges_return(start_st
         assert (lobby.host_id, len(lobby.members)) == (hosts[joined], joined == "lobby")
         await joiner.withdraw()
     await asyncio.gather(host.close(), joiner.disconnect())
-    # A closed room's tombstone stands for five minutes.
+    # A closed room is kept for five minutes.
     await eventually(lambda: gauges(stack) == {"closed": 20})
     assert await outcome_of(joiner.join_lobby(codes[-1])) in ("room_gone", "bad_code")
     assert not (await joiner.list_tables()).lobbies

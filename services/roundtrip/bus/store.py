@@ -152,9 +152,9 @@ class Store:
             finally:
                 await puller.unsubscribe()
 
-    async def purge(self, stream: str, subject: str, keep: int = 0) -> None:
+    async def purge(self, stream: str, subject: str) -> None:
         with store_errors():
-            await self.jetstream.purge_stream(stream, subject=subject, keep=keep or None)
+            await self.jetstream.purge_stream(stream, subject=subject)
 
 
 def _has_leader(info: api.StreamInfo) -> bool:

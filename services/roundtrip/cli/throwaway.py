@@ -16,7 +16,13 @@ from roundtrip.tools.stack.supervisor import Stack
 _PRIVATE = {"lan": False, "web_port": 0, "grpc_port": 0, "metrics_port": 0}
 # Every client comes from one address.
 _UNLIMITED = dict.fromkeys(
-    ("calls_per_minute", "guests_per_hour", "rooms_per_hour", "max_connections_per_address"),
+    (
+        "calls_per_minute",
+        "guests_per_hour",
+        "histories_per_minute",
+        "rooms_per_hour",
+        "max_connections_per_address",
+    ),
     1_000_000,
 )
 

@@ -61,7 +61,7 @@ class Office:
         return response
 
     async def close(self, room_id: str) -> Phase.ValueType:
-        """Answers from the log, so only once the closing has passed the fence."""
+        """Answers from the store, so only once the closing has passed the fence."""
         self._check_owner(room_id)
         if has_ended(room := await self._desk.room(room_id)):
             return room.phase
@@ -109,5 +109,5 @@ class Office:
             if not page.more:
                 break
         if not updates:
-            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)  # The log is behind this copy.
+            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)  # The store is behind this copy.
         return updates

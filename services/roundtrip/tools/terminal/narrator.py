@@ -132,6 +132,8 @@ class Narrator:
             if not last.HasField("ticket"):
                 self.say("terminal.queued", seats=place.ticket.seats)
         elif not place.HasField("room") and last.WhichOneof("kind") in ("lobby", "ticket"):
+            if place.HasField("refusal"):
+                raise Refused.of(place.refusal)
             self.say("terminal.turned_out")
             return False
         return True
