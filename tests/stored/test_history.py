@@ -1,6 +1,5 @@
 """A game's history, from the room's record and from the archive."""
 
-import asyncio
 import signal
 from random import Random
 
@@ -84,9 +83,10 @@ async def test_an_old_record_that_comes_back_does_not_start_its_game_again(start
             await storage.purge(room_id)
             await storage.append(room_id, old, after=0)
 
-        async with asyncio.timeout(30):
-            while await storage.last(room_id):
-                await asyncio.sleep(0.05)
+        async def is_dropped():
+            return await storage.last(room_id) is None
+
+        await eventually(is_dropped)
 
     visitor = await connect(stack)
     assert (await refusal(visitor.follow(room_id))).code == codes.REFUSAL_CODE_ROOM_GONE

@@ -46,7 +46,7 @@ class Desk:
         check_id(room_id, "room_id")
         game = self.library.current(plan.game)
         draft = begin(game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES)))
-        # Once a finished room's record is dropped, its archive is what stops it from starting again.
+        # Once a finished room's record is dropped, its archive stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
             return
         # The repeat of a create that succeeded is never refused.
