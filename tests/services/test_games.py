@@ -71,9 +71,14 @@ async def test_a_pause_stops_game_time_and_the_bots_until_a_player_is_back(share
     returned = await connect(stack, token=human.token)
     resumed = await returned.wait_for_update(lambda each: each.table.phase == PHASE_RUNNING)
     assert (resumed.room_id, resumed.own.seat) == (room_id, 1)
-    await returned.wait_for_update(lambda each: each.table.round > paused.table.round + 1)
-    rolls = events(await returned.get_history(room_id, after=paused.number), "rolled")
-    assert {roll.seat for roll in rolls} >= {2, 3, 4}
+
+    async def every_bot_has_rolled():  # A bot that flies, or sits out, does not roll in that round.
+        rolls = events(await returned.get_history(room_id, after=paused.number), "rolled")
+        return {roll.seat for roll in rolls} >= {2, 3, 4}
+
+    async with playing([returned]):
+        await returned.wait_for_update(lambda each: each.table.round > paused.table.round + 1)
+        await eventually(every_bot_has_rolled)
 
 
 async def test_a_silent_player_gets_a_stand_in_and_can_resume(shared_stack, connect):

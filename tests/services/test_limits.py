@@ -246,11 +246,11 @@ async def test_the_socket_opens_for_a_browser_that_also_asks_to_keep_alive(stack
     writer.close()
 
 
-@pytest.mark.parametrize("setting", [{"max_rooms": 1}, {"store_budget_mb": 0.001}])
+@pytest.mark.parametrize("setting", [{"max_rooms": 1}, {"store_budget_mb": 100 / 2**20}])
 async def test_a_full_service_refuses_new_rooms_and_keeps_its_games(start_stack, connect, setting):
     stack = start_stack(**setting)
     playing, _ = mover(await table_of(connect, stack, 2))
-    await eventually(lambda: stack.metric("engine", "roundtrip_store_bytes") > 1100)
+    await eventually(lambda: stack.metric("engine", "roundtrip_store_bytes") > 100)
 
     refused = await refusal(sit_down([await connect(stack)], bots=1))
 
