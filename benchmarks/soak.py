@@ -8,19 +8,15 @@ import json
 import secrets
 import statistics
 import sys
-import tempfile
 import time
 from collections import defaultdict
-from pathlib import Path
 
-from pydantic import SecretStr
-
+from roundtrip.cli.throwaway import throwaway_stack
 from roundtrip.tools.load import meter
 from roundtrip.tools.load.load import Load
 from roundtrip.tools.load.report import ProgressLine, describe
 from roundtrip.tools.load.tally import Tally
 from roundtrip.tools.load.trial import allow_open_files, run_trial, targets_of
-from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.supervisor import Stack
 
 MOST_GROWTH = 0.05
@@ -71,11 +67,9 @@ def main() -> int:
             for name, value in sample(stack).items():
                 series[name].append((sampled_at, value))
 
-    with tempfile.TemporaryDirectory(prefix="roundtrip-soak-") as folder:
-        key = SecretStr(secrets.token_urlsafe(24))
-        settings = StackSettings(data=Path(folder), web_port=0, time_scale=TIME_SCALE, load_key=key)
-        with Stack(settings) as stack:
-            figures = run_trial(load, targets_of(stack, load.transport), stack, watch)
+    key = secrets.token_urlsafe(24)
+    with throwaway_stack("soak", time_scale=TIME_SCALE, load_key=key) as stack:
+        figures = run_trial(load, targets_of(stack, load.transport), stack, watch)
     show_progress.close()
     print(*describe(figures), "", "In the second half      mean   growth", sep="\n")
     for name, values in series.items():

@@ -285,7 +285,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: Logs and replays take 85% of their budget.
+              summary: Rooms and replays take 85% of their budget.
               runbook: docs/operating.md#roundtripstorenearlimit
 
   - name: a bot's error is an alert, and a cheaper bot under load is not

@@ -126,7 +126,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "Logs and replays take {{ $value | humanizePercentage }} of their budget."
+          summary: "Rooms and replays take {{ $value | humanizePercentage }} of their budget."
           runbook: docs/operating.md#roundtripstorenearlimit
 
       - alert: RoundtripBotsFailing

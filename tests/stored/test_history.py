@@ -13,6 +13,7 @@ from roundtrip.bus.store import Store
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage, page_of, read_page
 from roundtrip.engine.storage import CorruptRecord
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.room_pb2 import Archive
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, Update
 
 
@@ -27,8 +28,19 @@ def test_a_page_reads_back_whichever_engines_added_to_it(size):
         page = page.plus(update.SerializeToString())
 
     assert read_page(page.data) == updates
-    with pytest.raises(CorruptRecord):
-        read_page(b"\xff" + page.data)
+
+
+def test_a_page_with_any_bit_changed_or_cut_short_is_corrupt_even_once_added_to():
+    update = Update(number=1, room_id="room").SerializeToString()
+    data = OpenPage().plus(update).plus(update).data
+    flipped = [
+        (int.from_bytes(data) ^ 1 << bit).to_bytes(len(data)) for bit in range(8 * len(data))
+    ]
+
+    for damaged in (*flipped, *(data[:size] for size in range(1, len(data)))):
+        for page in (damaged, OpenPage(damaged).plus(update).data):
+            with pytest.raises(CorruptRecord):
+                read_page(page)
 
 
 async def play_to(clients, number):
@@ -67,6 +79,33 @@ async def test_a_room_is_one_record_and_its_history_is_whole_from_any_point(star
         await check_history(last)
         await storage.purge(room_id)
         await check_history(last)
+
+
+async def test_a_damaged_page_is_refused_loudly_and_its_game_goes_on(start_stack, connect):
+    stack = start_stack(batch_window_ms=0)
+    clients = await table_of(connect, stack, 2)
+    room_id = clients[0].state.room_id
+    subject = f"roundtrip.archive.{room_id}.0"
+    await play_to(clients, PAGE_UPDATES + 1)
+
+    async def check_refused(cause):
+        assert (
+            await refusal(clients[0].get_history(room_id))
+        ).code == codes.REFUSAL_CODE_ROOM_BROKEN
+        await eventually(lambda: cause in stack.logs("engine"))
+
+    async with await nats.connect(stack.nats_url) as connection:
+        jetstream = connection.jetstream()
+        archived = Archive.FromString((await jetstream.get_last_msg("ARCHIVES", subject)).data)
+        archived.page = archived.page[:-9]
+        await jetstream.publish(subject, archived.SerializeToString())
+        await check_refused("fails its checksum")
+        await jetstream.publish(subject, b"")
+        await check_refused("is empty")
+        await jetstream.purge_stream("ARCHIVES", subject=subject)
+        await check_refused("is missing")
+
+    await play_to(clients, 2 * PAGE_UPDATES + 1)
 
 
 async def test_an_old_record_that_comes_back_does_not_start_its_game_again(start_stack, connect):

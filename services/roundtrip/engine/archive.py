@@ -44,7 +44,9 @@ async def history(storage: Storage, room_id: str, after: int) -> tuple[list[Upda
             page, more = record.page, False
         elif archived := await _fetch(storage, room_id, index):
             page, more = archived.page, archived.more
-        elif not record and index == first and await storage.get_archive(room_id, 0):
+        elif record:
+            raise CorruptRecord("a page of its archive is missing")
+        elif index == first and await storage.get_archive(room_id, 0):
             page, more = b"", False
         else:
             raise Refused(REFUSAL_CODE_ROOM_GONE)
@@ -74,4 +76,6 @@ async def _fetch(storage: Storage, room_id: str, index: int) -> Archive | None:
         raise CorruptRecord("a page of its archive is damaged") from None
     if archived.format > FORMAT:
         raise NewerFormat(f"format {archived.format}")
+    if not (archived.format and archived.page):
+        raise CorruptRecord("a page of its archive is empty")
     return archived

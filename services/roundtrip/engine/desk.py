@@ -68,12 +68,12 @@ class Desk:
         found = await self._storage.last(check_id(room_id, "room_id"))
         if found is None:
             raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
-        with _readable():
+        with _readable(room=room_id):
             return read_record(room_id, found[1]).room
 
     async def view(self, room_id: str, player_id: str) -> Update:
         room = await self.room(room_id)
-        with _readable():
+        with _readable(room=room_id):
             game = await self.library.by_hash(room.setup.board_hash)
         update = views.public_update(game, room)
         if seat := holders(room).get(player_id):
@@ -81,22 +81,23 @@ class Desk:
         return update
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
-        with _readable():
+        with _readable(room=room_id):
             updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
         return GetHistoryResponse(updates=updates, more=more)
 
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):
             raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
-        with _readable():
+        with _readable(board=board_hash):
             return (await self.library.by_hash(board_hash)).board
 
 
 @contextlib.contextmanager
-def _readable() -> Iterator[None]:
+def _readable(**subject: str) -> Iterator[None]:
     try:
         yield
-    except CorruptRecord:
+    except CorruptRecord as error:
+        log.error("stored data is damaged", cause=str(error), **subject)
         raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN) from None
     except NewerFormat:
         # Another replica may be of the release that wrote it.

@@ -142,10 +142,9 @@ class LoadedRoom:
 
     async def put_away(self) -> None:
         """What follows the end of a game. Any engine can take these steps up again."""
-        storage = self._means.storage
         if not self.is_archived:
-            await storage.hand_over(outcome(self.room))
-            await archive(storage, self.room, self._page.data)
+            await self._means.storage.hand_over(outcome(self.room))
+            await self._archive()
             self.is_archived = True
 
     def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Draft:
@@ -165,14 +164,14 @@ class LoadedRoom:
         await self._store(room, self._page)
 
     async def _commit(self, draft: Draft) -> float:
-        """Returns the seconds that the write took."""
+        """Returns the seconds that its writes took."""
         game, before, room = self.game, self.room, draft.room
         public = views.public_update(game, room, draft.events)
-        update, page = public.SerializeToString(), self._page
+        update, page, write_s = public.SerializeToString(), self._page, 0.0
         if before.number % PAGE_UPDATES == 0:
-            await archive(self._means.storage, before, page.data)
+            write_s = await self._archive()
             page = OpenPage()
-        write_s = await self._store(room, page.plus(update))
+        write_s += await self._store(room, page.plus(update))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._means.now()
         herald = self._means.herald
@@ -188,6 +187,12 @@ class LoadedRoom:
         began, record = self._means.now(), write_record(room, page.data)
         self._sequence = await self._means.storage.append(room.id, record, self._sequence)
         self.room, self._page = room, page
+        metrics.WRITE.observe(write_s := self._means.now() - began)
+        return write_s
+
+    async def _archive(self) -> float:
+        began = self._means.now()
+        await archive(self._means.storage, self.room, self._page.data)
         metrics.WRITE.observe(write_s := self._means.now() - began)
         return write_s
 

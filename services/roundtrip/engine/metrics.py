@@ -22,7 +22,7 @@ COMMAND_WRITE = Histogram(
     buckets=LATENCY_BUCKETS,
 )
 WRITE = Histogram(
-    "roundtrip_record_write_seconds", "Time to store a record.", buckets=LATENCY_BUCKETS
+    "roundtrip_record_write_seconds", "Time to store a record or a page.", buckets=LATENCY_BUCKETS
 )
 ALARM_LATENESS = Histogram(
     "roundtrip_alarm_lateness_seconds",

@@ -41,12 +41,7 @@ class Office:
     async def inspect(self, room_id: str, records: int) -> InspectRoomResponse:
         """Built from public updates alone, so it can hold nothing that a spectator may not see."""
         self._check_owner(room_id)
-        try:
-            updates = await self._last_updates(room_id, max(1, min(records, _MOST_RECORDS)))
-        except Refused as refused:
-            if refused.code == codes.REFUSAL_CODE_ROOM_GONE and await self._storage.last(room_id):
-                raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN) from None
-            raise
+        updates = await self._last_updates(room_id, max(1, min(records, _MOST_RECORDS)))
         keeper = self._engine.keepers.get(room_id)
         latest = keeper.loaded.view() if keeper and keeper.loaded else updates[-1]
         response = InspectRoomResponse(owner=self._node.name, table=latest.table)

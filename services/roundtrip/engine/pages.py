@@ -1,8 +1,8 @@
 """A game's public updates, in compressed pages that grow by one update at a time.
 
-A page is one raw deflate stream of a serialized `Page`. Each update is flushed to a byte boundary
-and may refer back to the one before it, which it much resembles. So adding one needs that update
-and no compressor in memory, and the whole page inflates in one call.
+A page is one raw deflate stream of a serialized `Page`, and then that stream's CRC-32. Each update
+is flushed to a byte boundary and may refer back to the one before it, which it much resembles. So
+adding one needs that update and no compressor in memory, and the whole page inflates in one call.
 """
 
 import zlib
@@ -19,6 +19,7 @@ PAGE_UPDATES = 32
 _RAW_WINDOW_BITS = -13
 _LEVEL = 1
 _MEMORY_LEVEL = 3
+_CHECKSUM_BYTES = 4
 
 
 def page_of(number: int) -> int:
@@ -38,12 +39,22 @@ class OpenPage:
         packer = zlib.compressobj(
             _LEVEL, wbits=_RAW_WINDOW_BITS, memLevel=_MEMORY_LEVEL, zdict=self._previous
         )
-        return OpenPage(self.data + packer.compress(entry) + packer.flush(zlib.Z_SYNC_FLUSH), entry)
+        added = packer.compress(entry) + packer.flush(zlib.Z_SYNC_FLUSH)
+        stream, checksum = _split(self.data)
+        checksum = zlib.crc32(added, checksum)
+        return OpenPage(stream + added + checksum.to_bytes(_CHECKSUM_BYTES), entry)
 
 
 def read_page(data: bytes) -> list[Update]:
+    stream, checksum = _split(data)
+    if zlib.crc32(stream) != checksum:
+        raise CorruptRecord("a page of its history fails its checksum")
     try:
-        page = Page.FromString(zlib.decompressobj(_RAW_WINDOW_BITS).decompress(data))
+        page = Page.FromString(zlib.decompressobj(_RAW_WINDOW_BITS).decompress(stream))
         return [Update.FromString(update) for update in page.updates]
     except (zlib.error, DecodeError):
         raise CorruptRecord("a page of its history is damaged") from None
+
+
+def _split(data: bytes) -> tuple[bytes, int]:
+    return data[:-_CHECKSUM_BYTES], int.from_bytes(data[-_CHECKSUM_BYTES:])

@@ -64,8 +64,8 @@ class Settings(BaseSettings):
     # The engine.
     boards_dir: DirectoryPath | None = None
     """A folder whose GAME.json files replace the built-in boards for new games."""
-    keep_replays_days: Positive = 90
-    """How long a finished game's replay is kept."""
+    keep_replays_days: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 90
+    """How long a game's history is kept. At least 1, so that it outlasts any game."""
 
     # Matchmaking. People wait in real time, so `time_scale` does not apply to these.
     queue_bots_after_seconds: Positive = 15

@@ -31,7 +31,7 @@ class Record(_message.Message):
     PAGE_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     page: _builtins.bytes
-    """The Page that ends with the room's latest update, as a raw deflate stream."""
+    """The Page that ends with the room's latest update, as a raw deflate stream and its CRC-32."""
     @_builtins.property
     def room(self) -> Global___Room: ...
     def __init__(
