@@ -19,7 +19,7 @@ metadata:
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: matchmaking}
   minReplicas: 2
-  maxReplicas: 16
+  maxReplicas: 12
   metrics:
     - type: Resource
       resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}
@@ -31,7 +31,7 @@ metadata:
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: engine}
   minReplicas: 2
-  maxReplicas: 12
+  maxReplicas: 16
   metrics:
     - type: Resource
       resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}
