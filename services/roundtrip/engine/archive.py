@@ -4,10 +4,8 @@ A page is archived before any record goes without it, and only once it can no lo
 that may be repeated, and done by two engines at once.
 """
 
-from google.protobuf.message import DecodeError
-
 from roundtrip.engine.pages import page_of, read_page
-from roundtrip.engine.storage import FORMAT, CorruptRecord, NewerFormat, Storage, read_record
+from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
 from roundtrip.table.seating import holders
 from roundtrip.table.timing import has_ended
@@ -70,12 +68,7 @@ def outcome(room: Room) -> Outcome:
 async def _fetch(storage: Storage, room_id: str, index: int) -> Archive | None:
     if (data := await storage.get_archive(room_id, index)) is None:
         return None
-    try:
-        archived = Archive.FromString(data)
-    except DecodeError:
-        raise CorruptRecord("a page of its archive is damaged") from None
-    if archived.format > FORMAT:
-        raise NewerFormat(f"format {archived.format}")
+    archived = read_stored(Archive, data, "a page of its archive is damaged")
     if not (archived.format and archived.page):
         raise CorruptRecord("a page of its archive is empty")
     return archived

@@ -1,10 +1,12 @@
 """What the engine needs of a store, and the format of a record in it."""
 
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from roundtrip.v1.room_pb2 import Outcome, Record, Room
+from roundtrip.v1.room_pb2 import Archive, Outcome, Record, Room
+
+Stored = TypeVar("Stored", Record, Archive)
 
 FORMAT = 1
 
@@ -47,13 +49,18 @@ def write_record(room: Room, page: bytes = b"") -> bytes:
     return record.SerializeToString()
 
 
-def read_record(room_id: str, data: bytes) -> Record:
+def read_stored(kind: type[Stored], data: bytes, if_damaged: str) -> Stored:
     try:
-        record = Record.FromString(data)
+        stored = kind.FromString(data)
     except DecodeError:
-        raise CorruptRecord("it is not a record") from None
-    if record.format > FORMAT:
-        raise NewerFormat(f"format {record.format}")
+        raise CorruptRecord(if_damaged) from None
+    if stored.format > FORMAT:
+        raise NewerFormat(f"format {stored.format}")
+    return stored
+
+
+def read_record(room_id: str, data: bytes) -> Record:
+    record = read_stored(Record, data, "it is not a record")
     if not record.format or record.room.id != room_id or not record.room.seats:
         raise CorruptRecord("it does not hold this room")
     return record
