@@ -1,4 +1,4 @@
-// Bundles the page into the gateway's package, from where `Site` serves it.
+// Bundles the page into the gateway's package, from where static.py serves it.
 import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
@@ -7,7 +7,7 @@ import { build } from "esbuild";
 const CATALOGUE = "../roundtrip/catalogue";
 const PAGE = "../roundtrip/gateway/page";
 
-/** `import words from "catalogue:ko"` is every part of that language that the page uses. */
+/** `import templates from "catalogue:ko"` merges that language's files, but for the terminal's. */
 const catalogue = {
   name: "catalogue",
   setup(bundler) {
@@ -16,12 +16,15 @@ const catalogue = {
       namespace: "catalogue",
     }));
     bundler.onLoad({ filter: /./, namespace: "catalogue" }, async ({ path: language }) => {
-      const words = {};
+      const templates = {};
       for (const part of (await readdir(join(CATALOGUE, language))).sort()) {
         if (!part.endsWith(".json") || part === "terminal.json") continue;
-        Object.assign(words, JSON.parse(await readFile(join(CATALOGUE, language, part), "utf8")));
+        Object.assign(
+          templates,
+          JSON.parse(await readFile(join(CATALOGUE, language, part), "utf8")),
+        );
       }
-      return { contents: `export default ${JSON.stringify(words)}` };
+      return { contents: `export default ${JSON.stringify(templates)}` };
     });
   },
 };
@@ -29,7 +32,7 @@ const catalogue = {
 const { outputFiles } = await build({
   entryPoints: ["src/main.tsx"],
   entryNames: "[name]-[hash]",
-  chunkNames: "part-[hash]",
+  chunkNames: "chunk-[hash]",
   outdir: "assets",
   bundle: true,
   splitting: true,
@@ -41,8 +44,8 @@ const { outputFiles } = await build({
   plugins: [catalogue],
 });
 
-// The entry's style sheet already holds those of the parts that are fetched later.
-const assets = outputFiles.filter((file) => !/part-\w+\.css$/.test(file.path));
+// The entry's style sheet already holds those of the lazy chunks.
+const assets = outputFiles.filter((file) => !/chunk-\w+\.css$/.test(file.path));
 const files = new Map(assets.map((file) => [`assets/${basename(file.path)}`, file.contents]));
 for (const name of await readdir("static")) files.set(name, await readFile(join("static", name)));
 
@@ -61,7 +64,7 @@ files.set(
     .replace("%VERSION%", version),
 );
 
-// The folder is swapped in whole, so that a gateway that starts meanwhile gets no half of a page.
+// The folder is swapped in whole, so that a gateway that starts meanwhile never reads a partial build.
 const fresh = `${PAGE}.${process.pid}.new`;
 const stale = `${PAGE}.${process.pid}.old`;
 await mkdir(join(fresh, "assets"), { recursive: true });

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from playwright.async_api import async_playwright, expect
-from tests.page.visitor import BUNDLE, HOST, PATIENCE_MS, PHONE, WEB, Visitor
+from tests.page.browser_user import BUNDLE, HOST, PHONE, TIMEOUT_MS, WEB, BrowserUser
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 """Those that scripts/require.sh accepts."""
@@ -24,31 +24,31 @@ def bundle():
 
 
 @pytest.fixture
-async def visit():
-    """`await visit(stack, path)`: a new person's browser at that address.
+async def open_browser():
+    """`await open_browser(stack, path)`: a new person's browser at that address.
 
     The test fails if a page throws, breaks its content security policy or asks another host.
     """
     named = os.environ.get("ROUNDTRIP_CHROMIUM")
     chromium = next(filter(None, map(shutil.which, [named] if named else BROWSERS)), None)
     assert chromium, "The page's tests need chromium on PATH, or named by ROUNDTRIP_CHROMIUM."
-    expect.set_options(timeout=PATIENCE_MS)
-    faults = []
+    expect.set_options(timeout=TIMEOUT_MS)
+    errors = []
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
             executable_path=chromium,
             args=[f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"],
         )
 
-        async def visit(stack, path="/", *, language="en", size=PHONE, script=None):
+        async def open_browser(stack, path="/", *, language="en", size=PHONE, script=None):
             context = await browser.new_context(locale=language, viewport=size)
-            context.set_default_timeout(PATIENCE_MS)
+            context.set_default_timeout(TIMEOUT_MS)
             if script:
                 await context.add_init_script(script)
-            visitor = Visitor(await context.new_page(), stack, language, faults)
-            await visitor.open(path)
-            return visitor
+            user = BrowserUser(await context.new_page(), stack, language, errors)
+            await user.open(path)
+            return user
 
-        yield visit
+        yield open_browser
         await browser.close()
-    assert faults == []
+    assert errors == []

@@ -4,22 +4,22 @@ import base64
 import json
 import subprocess
 
-from tests.page.visitor import WEB
+from tests.page.browser_user import WEB
 from tests.verify.vectors import FILES, VECTORS
 
 DRIVER = """
-import { check } from "./src/dice/check";
-import { Numbers } from "./src/dice/derivation";
-import { readReplay } from "./src/dice/file";
+import { verify } from "./src/dice/verify";
+import { Rng } from "./src/dice/rng";
+import { readReplay } from "./src/dice/replay-file";
 
 globalThis.numberOf = ({ seed, salt, counter, bound }) => {
   const bytes = Uint8Array.from(seed.match(/../g), (pair) => parseInt(pair, 16));
-  const numbers = Object.assign(new Numbers(bytes), { salt, counter });
+  const numbers = Object.assign(new Rng(bytes), { salt, counter });
   return [numbers.below(bound), numbers.counter];
 };
-globalThis.findingOf = async (bytes) => {
-  const fields = await readReplay(new Blob([bytes])).then(check).then(
-    (tally) => ({ verdict: "matches", ...tally }),
+globalThis.outcomeOf = async (bytes) => {
+  const fields = await readReplay(new Blob([bytes])).then(verify).then(
+    (summary) => ({ verdict: "matches", ...summary }),
     (fault) => ({ verdict: fault.verdict ?? String(fault), ...fault.details }),
   );
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
@@ -32,20 +32,20 @@ def bundled(source):
     return subprocess.check_output(esbuild, input=source, cwd=WEB, encoding="utf-8")
 
 
-async def test_the_page_s_checker_passes_the_vectors(stack, visit):
-    page = (await visit(stack, "/check")).page
+async def test_the_page_s_checker_passes_the_vectors(stack, open_browser):
+    page = (await open_browser(stack, "/check")).page
     await page.evaluate(bundled(DRIVER))
     assert await page.evaluate("crypto.subtle") is None
 
     numbers = await page.evaluate("vectors => vectors.map(numberOf)", VECTORS["numbers"])
     assert numbers == [[each["value"], each["counter_after"]] for each in VECTORS["numbers"]]
 
-    for name, (data, finding) in FILES.items():
+    for name, (data, outcome) in FILES.items():
         encoded = json.dumps(base64.b64encode(data).decode())
         found = await page.evaluate(
-            f"findingOf(Uint8Array.from(atob({encoded}), (letter) => letter.charCodeAt(0)))"
+            f"outcomeOf(Uint8Array.from(atob({encoded}), (letter) => letter.charCodeAt(0)))"
         )
-        assert found == finding, name
+        assert found == outcome, name
 
-    too_big = await page.evaluate("findingOf(new Uint8Array(64 * 2 ** 20 + 1))")
+    too_big = await page.evaluate("outcomeOf(new Uint8Array(64 * 2 ** 20 + 1))")
     assert too_big == {"verdict": "too_big", "count": 64}

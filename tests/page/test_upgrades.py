@@ -3,8 +3,8 @@
 import re
 
 from playwright.async_api import expect
-from tests.page.duel import start_duel
-from tests.page.visitor import BUNDLE
+from tests.page.browser_user import BUNDLE
+from tests.page.travel_game import start_travel_game
 
 # This runs when the document has been read, and before the page's own script.
 OUTDATE = """document.addEventListener("readystatechange", () => {
@@ -21,35 +21,39 @@ def asset(pattern, holding=""):
     return name
 
 
-async def test_a_page_whose_assets_are_missing_tries_again_into_its_seat(stack, visit, connect):
-    visitor = (await start_duel(stack, visit, connect)).visitor
-    page = visitor.page
+async def test_a_page_whose_assets_are_missing_tries_again_into_its_seat(
+    stack, open_browser, connect
+):
+    user = (await start_travel_game(stack, open_browser, connect)).user
+    page = user.page
     script = asset("main-*.js")
     code = (BUNDLE / "assets" / script).read_text(encoding="utf-8")
-    words = asset("part-*.js", visitor.words["transfer.moved"])
+    texts = asset("chunk-*.js", user.texts["transfer.moved"])
     game = re.search(r'travel:\{[^}]*import\("\./([^"]+)"', code)[1]
     missed = []
 
     async def ask_another_release(route):
         missed.append(route.request.url)
-        await route.continue_(url=f"{visitor.origin}/assets/of-another-release")
+        await route.continue_(url=f"{user.origin}/assets/of-another-release")
 
-    for count, name in enumerate((script, asset("main-*.css"), words, game), 1):
+    for count, name in enumerate((script, asset("main-*.css"), texts, game), 1):
         await page.route(f"**/{name}", ask_another_release, times=1)
         async with page.expect_response(lambda it, name=name: it.ok and it.url.endswith(name)):
             await page.reload(wait_until="commit")
-        await expect(visitor.answers("roll")).to_be_visible()
+        await expect(user.answers("roll")).to_be_visible()
         assert len(missed) == count
 
 
-async def test_an_outdated_page_that_has_just_reloaded_does_so_again_later(stack, visit, connect):
-    visitor = (await start_duel(stack, visit, connect)).visitor
-    page = visitor.page
+async def test_an_outdated_page_that_has_just_reloaded_does_so_again_later(
+    stack, open_browser, connect
+):
+    user = (await start_travel_game(stack, open_browser, connect)).user
+    page = user.page
     await page.add_init_script(OUTDATE)
     await page.evaluate("localStorage.setItem('roundtrip.reloaded', Date.now())")
     await page.reload()
-    await expect(visitor.answers("roll")).to_be_visible()
+    await expect(user.answers("roll")).to_be_visible()
 
     async with page.expect_event("load"):
         await page.evaluate("localStorage.setItem('roundtrip.reloaded', Date.now() - 30000)")
-    await expect(visitor.answers("roll")).to_be_visible()
+    await expect(user.answers("roll")).to_be_visible()

@@ -5,8 +5,8 @@ import re
 
 import pytest
 from playwright.async_api import expect
-from tests.page.duel import take_default
-from tests.page.visitor import DESK, MESSENGER, SERVICES
+from tests.page.browser_user import DESKTOP, SERVICES, SMALL_PHONE
+from tests.page.travel_game import take_default
 
 from roundtrip.client import has_ended
 from roundtrip.v1.games_pb2 import Move
@@ -16,7 +16,7 @@ LAN = "http://laptop.invalid:8080"
 
 
 @pytest.fixture
-def taxing_stack(start_stack, tmp_path):
+def many_taxes_stack(start_stack, tmp_path):
     """Any first roll reaches a city, and then come too many taxes to jump."""
     built_in = SERVICES / "roundtrip" / "games" / "travel" / "board.json"
     board = json.loads(built_in.read_text(encoding="utf-8"))
@@ -46,18 +46,18 @@ def cash(update, seat):
     return update.game.travel.players[seat - 1].cash
 
 
-async def test_a_game_is_shared_to_its_result(taxing_stack, visit, connect):
-    mina = await visit(taxing_stack, language="ko", size=MESSENGER)
+async def test_a_game_is_shared_to_its_result(many_taxes_stack, open_browser, connect):
+    mina = await open_browser(many_taxes_stack, language="ko", size=SMALL_PHONE)
     assert not await mina.page.evaluate("isSecureContext")
-    await mina.call_self("미나")
+    await mina.set_nickname("미나")
     await mina.press("home.create")
-    link = await mina.page.get_by_label(mina.words["lobby.link"]).input_value()
+    link = await mina.page.get_by_label(mina.texts["lobby.link"]).input_value()
     assert link.startswith(f"{LAN}/r/")
-    theo = await visit(taxing_stack, link.removeprefix(LAN), size=DESK)
-    await theo.call_self("Theo")
+    theo = await open_browser(many_taxes_stack, link.removeprefix(LAN), size=DESKTOP)
+    await theo.set_nickname("Theo")
     await theo.press("door.join")
     await expect(mina.page.locator(".members")).to_contain_text("Theo")
-    client = await connect(taxing_stack, nickname="Robin")
+    client = await connect(many_taxes_stack, nickname="Robin")
     await client.join_lobby(link)
     await expect(mina.page.locator(".members")).to_contain_text("Robin")
     await mina.press("lobby.start")
@@ -72,7 +72,7 @@ async def test_a_game_is_shared_to_its_result(taxing_stack, visit, connect):
     await client.wait_for_chat(lambda line: line.say.text == "잘 부탁해요")
     await mina.press("close")
     await theo.page.reload()
-    await theo.at_table()
+    await theo.wait_for_table()
     await theo.press("chat")
     await expect(theo.chat_lines()).to_have_text(["잘 부탁해요"])
     await theo.press("close")

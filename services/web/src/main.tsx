@@ -1,22 +1,22 @@
 import "./page.css";
 import { render } from "preact";
 import { startChat } from "./chat/chat";
+import { startLanguage } from "./i18n/language";
+import { startNavigation } from "./navigation";
 import { session } from "./net/session";
 import { reloadWhenOutdated } from "./net/version";
-import { startWhereabouts } from "./net/whereabouts";
-import { startHandover } from "./record/handover";
+import { startTransferPolling } from "./player/transfer-link";
 import { startRouter } from "./router";
 import { Page } from "./routes";
-import { callByTitle } from "./title";
-import { startLanguage } from "./words/language";
+import { showTurnInTitle } from "./title";
 
 startRouter();
-startWhereabouts();
+startNavigation();
 startChat();
-startHandover();
+startTransferPolling();
 reloadWhenOutdated();
 session.start();
 void startLanguage().then(() => {
-  callByTitle();
+  showTurnInTitle();
   render(<Page />, document.getElementById("page") ?? document.body);
 });

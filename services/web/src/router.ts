@@ -1,14 +1,14 @@
-// The address bar as a signal. routes.tsx says what each address draws.
+// The URL's path as a signal. routes.tsx maps paths to screens.
 import { signal } from "@preact/signals";
 
 export const path = signal(location.pathname);
 
-export function go(address: string): void {
+export function navigate(address: string): void {
   if (address !== location.pathname) history.pushState(null, "", address);
   path.value = location.pathname;
 }
 
-/** Like `go`, but Back will not return here. */
+/** Like `navigate`, but replaces the current history entry. */
 export function redirect(address: string): void {
   history.replaceState(null, "", address);
   path.value = location.pathname;
@@ -24,7 +24,7 @@ export function startRouter(): void {
     if (!link || link.origin !== location.origin || link.target || link.download) return;
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(link.pathname + link.hash);
+    navigate(link.pathname + link.hash);
     scrollTo(0, 0);
   });
 }

@@ -1,25 +1,25 @@
-// Which screen each address draws. The gateway's site.py lists the same addresses.
+// Maps each URL to its screen. The gateway's static.py lists the same routes.
 import type { ComponentChild } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { CheckFile } from "./dice/screen";
-import { QuickMatch } from "./finding/quick";
-import { Tables } from "./finding/tables";
+import { describeRefusal, t } from "./i18n/template";
+import { PublicListing } from "./matchmaking/public-listing";
+import { QuickMatch } from "./matchmaking/quick-match";
+import { followedRoom } from "./navigation";
 import { session } from "./net/session";
-import { followed } from "./net/whereabouts";
-import { Leaderboard } from "./record/leaderboard";
-import { Profile } from "./record/profile";
-import { Transfer } from "./record/transfer";
+import { Leaderboard } from "./player/leaderboard";
+import { Profile } from "./player/profile";
+import { Transfer } from "./player/transfer";
 import { ReplayScreen } from "./replay/screen";
 import { path } from "./router";
 import { Home } from "./screens/home";
 import { Invitation } from "./screens/invitation";
 import { Play } from "./screens/play";
 import { Rules } from "./screens/rules";
-import { DeadEnd } from "./ui/frame";
+import { MessageScreen } from "./ui/layout";
 import { Toast } from "./ui/toast";
-import { explain, t } from "./words/template";
 
-/** By an address's first part; each is given the second, or "". */
+/** Keyed by the path's first segment; each is given the second, or "". */
 const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["", () => <Home />],
   ["r", (code) => <Invitation code={code} />],
@@ -27,7 +27,7 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["watch", () => <Play />],
   ["rules", (game) => <Rules game={game} />],
   ["quick", (game) => <QuickMatch game={game} />],
-  ["tables", () => <Tables />],
+  ["tables", () => <PublicListing />],
   ["profile", (playerId) => <Profile playerId={playerId} />],
   ["leaderboard", (game) => <Leaderboard game={game} />],
   ["transfer", () => <Transfer />],
@@ -41,28 +41,30 @@ export function Page() {
   const [, screen = "", argument = ""] = path.value.split("/");
   return (
     <>
-      {ROUTES.get(screen)?.(argument) ?? <DeadEnd text={t("not_found")} />}
-      <Connection />
+      {ROUTES.get(screen)?.(argument) ?? <MessageScreen text={t("not_found")} />}
+      <ConnectionStatus />
       <Toast />
     </>
   );
 }
 
-/** Says so when the page is out of touch, unless that is over before it could be read. */
-function Connection() {
-  const room = followed.value;
-  const behind = room?.table.value && !room.gone.value && room.reconnecting.value;
-  const out = !session.online.value || !!behind;
-  const [noticed, setNoticed] = useState(false);
+/** The reconnecting banner, which is not shown for an outage shorter than `GRACE_MS`. */
+function ConnectionStatus() {
+  const room = followedRoom.value;
+  const isStale = room?.table.value && !room.unfollowReason.value && room.reconnecting.value;
+  const isOffline = !session.online.value || !!isStale;
+  const [graceElapsed, setGraceElapsed] = useState(false);
   useEffect(() => {
-    const timer = setTimeout(() => setNoticed(out), out ? GRACE_MS : 0);
+    const timer = setTimeout(() => setGraceElapsed(isOffline), isOffline ? GRACE_MS : 0);
     return () => clearTimeout(timer);
-  }, [out]);
-  const barred = session.barred.value;
+  }, [isOffline]);
+  const refusal = session.refusal.value;
   const text = t(session.welcome.value ? "reconnecting" : "connecting");
   return (
     <div class="connection" role="status">
-      {out && noticed && <p class="loading">{barred ? explain(barred) : text}</p>}
+      {isOffline && graceElapsed && (
+        <p class="loading">{refusal ? describeRefusal(refusal) : text}</p>
+      )}
     </div>
   );
 }

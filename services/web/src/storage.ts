@@ -1,4 +1,4 @@
-// What this browser remembers. Some messengers' browsers refuse storage, and then it lasts a visit.
+// localStorage, with an in-memory fallback for the messengers' browsers that refuse it.
 import { effect, type Signal, signal } from "@preact/signals";
 
 const PREFIX = "roundtrip.";
@@ -22,7 +22,7 @@ export function save(key: string, value: unknown): void {
   }
 }
 
-/** A preference that outlasts the page. */
+/** A signal that is persisted under `key`. */
 export function stored<T>(key: string, fallback: T): Signal<T> {
   const value = signal(load(key, fallback));
   effect(() => save(key, value.value));

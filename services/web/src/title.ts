@@ -1,11 +1,11 @@
 import { effect } from "@preact/signals";
-import { followed } from "./net/whereabouts";
-import { t } from "./words/template";
+import { t } from "./i18n/template";
+import { followedRoom } from "./navigation";
 
-/** The tab's title calls a player who is looking elsewhere back to the game. */
-export function callByTitle(): void {
+/** Marks the tab's title when it is the player's turn. */
+export function showTurnInTitle(): void {
   effect(() => {
-    const update = followed.value?.table.value?.latest.value;
+    const update = followedRoom.value?.table.value?.latest.value;
     const isTurn = update?.own && update.table?.prompt?.seat === update.own.seat;
     document.title = isTurn ? `● ${t("turn.yours")} · Roundtrip` : "Roundtrip";
   });

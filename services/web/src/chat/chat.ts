@@ -1,55 +1,55 @@
-// The lines said at the player's table, which go on from its lobby into its game.
+// Chat state. A lobby and the game that it starts share one chat.
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
 import { type ChatLine, Emoticon, type PlayResponse_Chat, type Say, SaySchema } from "#v1/gateway";
+import { describeRefusal, t } from "../i18n/template";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { stored } from "../storage";
 import { toast } from "../ui/toast";
-import { explain, t } from "../words/template";
 
-export const LONGEST_LINE = 200;
-const MOST_LINES = 200;
-const MOST_UNSAID = 5;
-const MOST_MUTED = 200;
+export const MAX_LINE_LENGTH = 200;
+const MAX_LINES = 200;
+const MAX_PENDING = 5;
+const MAX_MUTED = 200;
 const BUBBLE_MS = 4000;
 
-const heard = signal<{ roomId: string; lines: ChatLine[] }>({ roomId: "", lines: [] });
+const received = signal<{ roomId: string; lines: ChatLine[] }>({ roomId: "", lines: [] });
 const lastRead = stored("read", "");
 export const muted = stored<string[]>("muted", []);
 export const chatOpen = signal(false);
-/** Sent, and not yet heard back. */
-export const unsaid = signal<Say[]>([]);
-/** The text of a line that was refused, for the box to take back. */
-export const returned = signal("");
+/** Lines sent, and not yet echoed by the server. */
+export const pending = signal<Say[]>([]);
+/** The text of a refused line, to restore in the input. */
+export const refusedText = signal("");
 const newest = signal<ChatLine | undefined>(undefined);
-/** The line that has just been said, for a moment. */
+/** The newest line, shown briefly in a speech bubble. */
 export const bubble = computed(() =>
-  newest.value && isHeeded(newest.value) ? newest.value : null,
+  newest.value && isUnmuted(newest.value) ? newest.value : null,
 );
 
 export function startChat(): void {
   let isNewStream = false;
   session.listen((kind) => {
-    if (kind.case === "chat") hear(kind.value);
+    if (kind.case === "chat") onChat(kind.value);
     if (kind.case === "welcome") isNewStream = true;
-    // A new stream takes chat once it has found the player's table.
+    // A new stream accepts chat only once it has found the player's lobby or room.
     const inLobby = kind.case === "place" && kind.value.kind.case === "lobby";
     if (isNewStream && (inLobby || kind.case === "update")) {
       isNewStream = false;
-      for (const value of unsaid.value) session.send({ case: "say", value });
+      for (const value of pending.value) session.send({ case: "say", value });
     }
     if (kind.case === "refusal") {
-      const [refused, ...rest] = unsaid.value;
-      unsaid.value = rest;
-      if (refused?.kind.case === "text") returned.value = refused.kind.value;
-      toast(explain(kind.value));
+      const [refused, ...rest] = pending.value;
+      pending.value = rest;
+      if (refused?.kind.case === "text") refusedText.value = refused.kind.value;
+      toast(describeRefusal(kind.value));
     }
   });
 }
 
 export function linesOf(roomId: string): ChatLine[] {
-  return heard.value.roomId === roomId ? heard.value.lines.filter(isHeeded) : [];
+  return received.value.roomId === roomId ? received.value.lines.filter(isUnmuted) : [];
 }
 
 export function unread(roomId: string): number {
@@ -64,19 +64,19 @@ export function markRead(line: ChatLine): void {
 
 /** False if too many lines are already waiting. */
 export function say(kind: MessageInitShape<typeof SaySchema>["kind"]): boolean {
-  if (unsaid.value.length >= MOST_UNSAID) {
+  if (pending.value.length >= MAX_PENDING) {
     toast(t("refusal.too_fast"));
     return false;
   }
   const value = create(SaySchema, { id: newId(), kind });
-  unsaid.value = [...unsaid.value, value];
+  pending.value = [...pending.value, value];
   session.send({ case: "say", value });
   return true;
 }
 
 export function toggleMuted(playerId: string): void {
   const others = muted.value.filter((id) => id !== playerId);
-  muted.value = muted.value.includes(playerId) ? others : [...others, playerId].slice(-MOST_MUTED);
+  muted.value = muted.value.includes(playerId) ? others : [...others, playerId].slice(-MAX_MUTED);
 }
 
 export function emoticonText(emoticon: Emoticon): string {
@@ -91,15 +91,15 @@ export function keyOf(line: ChatLine): string {
   return `${line.player?.id} ${line.say?.id}`;
 }
 
-function isHeeded(line: ChatLine): boolean {
+function isUnmuted(line: ChatLine): boolean {
   return !muted.value.includes(line.player?.id ?? "");
 }
 
-function hear({ roomId, lines }: PlayResponse_Chat): void {
-  const before = heard.value.roomId === roomId ? heard.value.lines : [];
+function onChat({ roomId, lines }: PlayResponse_Chat): void {
+  const before = received.value.roomId === roomId ? received.value.lines : [];
   const all = new Map([...before, ...lines].map((line) => [keyOf(line), line]));
-  heard.value = { roomId, lines: [...all.values()].slice(-MOST_LINES) };
-  unsaid.value = unsaid.value.filter(({ id }) => !lines.some((line) => line.say?.id === id));
+  received.value = { roomId, lines: [...all.values()].slice(-MAX_LINES) };
+  pending.value = pending.value.filter(({ id }) => !lines.some((line) => line.say?.id === id));
   const [line] = lines;
   if (lines.length !== 1 || !line || all.size === before.length) return;
   if (keyOf(line) === lastRead.value) return;

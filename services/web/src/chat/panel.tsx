@@ -1,12 +1,12 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Emoticon } from "#v1/gateway";
 import type { Occupant } from "#v1/table";
+import { bidiIsolate, t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button, classes } from "../ui/button";
 import { Token } from "../ui/token";
-import { isolated, t } from "../words/template";
-import { ChatBox } from "./box";
 import * as chat from "./chat";
+import { ChatInput } from "./input";
 import "./chat.css";
 
 const EMOTICONS = Object.values(Emoticon).filter(
@@ -21,13 +21,13 @@ interface Props {
 
 /** The top bar's speech bubble, and the panel that it opens. */
 export function Chat(props: Props) {
-  const holder = useRef<HTMLDivElement>(null);
+  const container = useRef<HTMLDivElement>(null);
   const open = chat.chatOpen.value;
   const unread = open ? 0 : chat.unread(props.roomId);
   const line = chat.bubble.value;
   const toggle = () => {
     chat.chatOpen.value = !open;
-    holder.current?.querySelector("button")?.focus();
+    container.current?.querySelector("button")?.focus();
   };
   useEffect(
     () => () => {
@@ -36,8 +36,8 @@ export function Chat(props: Props) {
     [],
   );
   return (
-    <div ref={holder} class="chat-holder">
-      <Button look="quiet" icon="chat" label={t("chat")} expanded={open} onPress={toggle}>
+    <div ref={container} class="chat-container">
+      <Button variant="quiet" icon="chat" label={t("chat")} expanded={open} onPress={toggle}>
         {unread > 0 && <span class="badge">{Math.min(unread, 99)}</span>}
       </Button>
       <div role="status">
@@ -66,9 +66,9 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
   useLayoutEffect(() => {
     log.current?.scrollTo(0, log.current.scrollHeight);
     if (last) chat.markRead(last);
-  }, [last, chat.unsaid.value]);
+  }, [last, chat.pending.value]);
   useEffect(() => {
-    // On a phone that would raise the keyboard over the emoticons unasked.
+    // On a phone, focusing would open the keyboard over the emoticons.
     if (matchMedia("(pointer: fine)").matches) panel.current?.querySelector("input")?.focus();
   }, []);
 
@@ -82,11 +82,11 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
       <header class="spread">
         <h2>{t("chat")}</h2>
         {others.length > 0 && (
-          <Button look="quiet" icon="muted" expanded={muting} onPress={() => setMuting(!muting)}>
+          <Button variant="quiet" icon="muted" expanded={muting} onPress={() => setMuting(!muting)}>
             {t("chat.muting")}
           </Button>
         )}
-        <Button look="quiet" icon="close" label={t("close")} onPress={onClose} />
+        <Button variant="quiet" icon="close" label={t("close")} onPress={onClose} />
       </header>
       {muting && (
         <div class="chips">
@@ -96,14 +96,14 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
               pressed={chat.muted.value.includes(id)}
               onPress={() => chat.toggleMuted(id)}
             >
-              {t("chat.mute", { name: isolated(nickname) })}
+              {t("chat.mute", { name: bidiIsolate(nickname) })}
             </Button>
           ))}
         </div>
       )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
       <div ref={log} class="lines" role="log" aria-label={t("chat")} tabIndex={0}>
-        {!lines.length && <p class="faint">{t("chat.empty")}</p>}
+        {!lines.length && <p class="muted-text">{t("chat.empty")}</p>}
         {lines.map((line) => {
           const seat = players.findIndex((player) => player?.id === line.player?.id) + 1;
           return (
@@ -115,8 +115,8 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
             </p>
           );
         })}
-        {chat.unsaid.value.map((said) => (
-          <p key={said.id} class="line mine unsaid" aria-hidden="true">
+        {chat.pending.value.map((said) => (
+          <p key={said.id} class="line mine pending" aria-hidden="true">
             <span dir="auto">{chat.textOf(said)}</span>
           </p>
         ))}
@@ -125,7 +125,7 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
         {EMOTICONS.map((value) => (
           <Button
             key={value}
-            look="quiet"
+            variant="quiet"
             label={chat.emoticonText(value)}
             onPress={() => chat.say({ case: "emoticon", value })}
           >
@@ -133,7 +133,7 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
           </Button>
         ))}
       </div>
-      <ChatBox />
+      <ChatInput />
     </section>
   );
 }
@@ -145,8 +145,8 @@ function useAboveKeyboard() {
     const viewport = visualViewport;
     if (!viewport) return;
     const fit = () => {
-      panel.current?.style.setProperty("--seen-top", `${viewport.offsetTop}px`);
-      panel.current?.style.setProperty("--seen-height", `${viewport.height}px`);
+      panel.current?.style.setProperty("--viewport-top", `${viewport.offsetTop}px`);
+      panel.current?.style.setProperty("--viewport-height", `${viewport.height}px`);
     };
     fit();
     viewport.addEventListener("resize", fit);

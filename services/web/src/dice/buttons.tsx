@@ -1,17 +1,17 @@
 import { useState } from "preact/hooks";
 import type { AtTable } from "../games/game";
-import { part } from "../parts";
+import { t } from "../i18n/template";
+import { lazyImport } from "../lazy-import";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { t } from "../words/template";
-import type { Checked } from "./checker";
+import type { CheckResult } from "./checker";
 import { HowItWorks, Report } from "./report";
 
-export const loadChecker = () => part(import("./checker"));
+export const loadChecker = () => lazyImport(import("./checker"));
 
 /** For a table whose game has ended. */
 export function CheckDice({ table }: AtTable) {
-  const [checked, setChecked] = useState<Checked>();
+  const [checked, setChecked] = useState<CheckResult>();
   const run = async () => setChecked(await (await loadChecker()).checkTable(table));
   return (
     <>

@@ -1,35 +1,38 @@
-// The part of the page that is fetched when somebody first checks the dice or saves a replay.
+// Checks the dice of a table or a file, and saves replays. Loaded on first use.
 import { create } from "@bufbuild/protobuf";
 import type { Board } from "#v1/games";
 import { type Replay, ReplaySchema } from "#v1/replay";
-import { kept } from "../net/kept";
-import { fetchHistory } from "../net/shelf";
+import { fetchHistory } from "../net/cache";
 import type { Table } from "../table/table";
-import { check } from "./check";
-import { readReplay, writeReplay } from "./file";
-import { Fault, type Tally } from "./finding";
+import { notesFor } from "./notes";
+import { readReplay, writeReplay } from "./replay-file";
+import { Fault, type Summary } from "./verdict";
+import { verify } from "./verify";
 
 const DOWNLOAD_MS = 60000;
 
-export interface Checked {
-  finding: Tally | Fault;
+export interface CheckResult {
+  outcome: Summary | Fault;
   /** For the names of cards. */
   board?: Board;
 }
 
-export async function checkTable(table: Table): Promise<Checked> {
-  return checked(await replayOf(table));
+export async function checkTable(table: Table): Promise<CheckResult> {
+  return checkReplay(await replayOf(table));
 }
 
-export async function checkFile(file: Blob): Promise<Checked> {
+export async function checkFile(file: Blob): Promise<CheckResult> {
   try {
     const replay = await readReplay(file);
-    // Whoever wrote the file, this browser's own notes are the better witness.
-    return checked({ ...replay, kept: kept(replay.updates[0]?.roomId ?? "") ?? replay.kept });
+    // Prefer this browser's own notes to those in the file, which anybody could have written.
+    return checkReplay({
+      ...replay,
+      kept: notesFor(replay.updates[0]?.roomId ?? "") ?? replay.kept,
+    });
   } catch (error) {
     // The browser could not read what was picked: a folder, or a file that has gone.
-    if (error instanceof DOMException) return { finding: new Fault("no_replay") };
-    return { finding: asFault(error) };
+    if (error instanceof DOMException) return { outcome: new Fault("no_replay") };
+    return { outcome: asFault(error) };
   }
 }
 
@@ -44,17 +47,17 @@ export async function download(table: Table): Promise<void> {
 /** The updates that came live are used as they came, so what is checked is what was shown. */
 async function replayOf({ board, history, latest }: Table): Promise<Replay> {
   const { roomId, number } = latest.peek();
-  if (history.unbroken < number) history.add(await fetchHistory(roomId, history.unbroken));
+  if (history.contiguous < number) history.add(await fetchHistory(roomId, history.contiguous));
   // A player's own part holds offers, which stay private.
-  const updates = history.upTo(history.unbroken).map((update) => ({ ...update, own: undefined }));
-  return create(ReplaySchema, { board, updates, kept: kept(roomId) });
+  const updates = history.upTo(history.contiguous).map((update) => ({ ...update, own: undefined }));
+  return create(ReplaySchema, { board, updates, kept: notesFor(roomId) });
 }
 
-function checked(replay: Replay): Checked {
+function checkReplay(replay: Replay): CheckResult {
   try {
-    return { finding: check(replay), board: replay.board };
+    return { outcome: verify(replay), board: replay.board };
   } catch (error) {
-    return { finding: asFault(error), board: replay.board };
+    return { outcome: asFault(error), board: replay.board };
   }
 }
 

@@ -1,21 +1,21 @@
+import { t } from "../i18n/template";
 import { classes } from "../ui/button";
 import { Icon } from "../ui/icon";
-import { t } from "../words/template";
-import type { Checked } from "./checker";
-import { Fault } from "./finding";
+import type { CheckResult } from "./checker";
+import { Fault } from "./verdict";
 import "./dice.css";
 
 /** What the check found, in plain words. */
-export function Report({ finding, board }: Checked) {
+export function Report({ outcome, board }: CheckResult) {
   const scope = board && { board, seatName: (seat: number) => `P${seat}` };
-  if (finding instanceof Fault) {
+  if (outcome instanceof Fault) {
     return (
-      <div class={classes("stack dice-report", finding.isUncheckable ? "unsure" : "altered")}>
+      <div class={classes("stack dice-report", outcome.isUncheckable ? "unchecked" : "altered")}>
         <p class="verdict">
           <Icon name="close" />
-          {t(finding.isUncheckable ? "check.unchecked" : "check.altered")}
+          {t(outcome.isUncheckable ? "check.unchecked" : "check.altered")}
         </p>
-        <p>{t(`dice.${finding.verdict}`, finding.details, scope)}</p>
+        <p>{t(`dice.${outcome.verdict}`, outcome.details, scope)}</p>
       </div>
     );
   }
@@ -25,17 +25,17 @@ export function Report({ finding, board }: Checked) {
         <Icon name="check" />
         {t("dice.matches")}
       </p>
-      <p>{t("dice.counts", finding)}</p>
-      {finding.unknown > 0 && <p class="warning">{t("dice.unknown", finding)}</p>}
-      <p class="faint">{t(finding.seat ? "dice.kept" : "dice.nothing_kept", finding)}</p>
-      {finding.unsalted > 0 && <p class="faint">{t("dice.unsalted", finding)}</p>}
+      <p>{t("dice.counts", outcome)}</p>
+      {outcome.unknown > 0 && <p class="warning">{t("dice.unknown", outcome)}</p>}
+      <p class="muted-text">{t(outcome.seat ? "dice.kept" : "dice.nothing_kept", outcome)}</p>
+      {outcome.unsalted > 0 && <p class="muted-text">{t("dice.unsalted", outcome)}</p>}
     </div>
   );
 }
 
 export function HowItWorks() {
   return (
-    <details class="faint how-dice">
+    <details class="muted-text how-dice">
       <summary>{t("check.how")}</summary>
       <p>{t("check.how.promise")}</p>
       <p>{t("check.how.limits")}</p>

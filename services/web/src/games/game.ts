@@ -16,7 +16,7 @@ export interface Game {
   cardEffect(table: Table, card: string): string;
   /** The question of the player's open prompt. */
   question(table: Table): string;
-  /** Fills a size container. It should draw `Happenings` somewhere. */
+  /** Fills a size container. It should draw `EventOverlay` somewhere. */
   Board: ComponentType<AtTable>;
   /** The answers to the player's open prompt, as a row of `ChoiceButton`s. */
   Controls: ComponentType<AtTable>;

@@ -1,6 +1,6 @@
 // The games that this page can draw. A game's code is fetched when it is first needed.
 import type { ComponentType } from "preact";
-import { part } from "../parts";
+import { lazyImport } from "../lazy-import";
 import type { Game } from "./game";
 import { HighwayCover } from "./highway/cover";
 import { TravelCover } from "./travel/cover";
@@ -19,5 +19,5 @@ export const GAMES: Record<string, Entry> = {
 export async function loadGame(name: string): Promise<Game> {
   const entry = GAMES[name];
   if (!entry) throw new Error(`This page cannot draw ${name}`);
-  return (await part(entry.load())).game;
+  return (await lazyImport(entry.load())).game;
 }

@@ -1,9 +1,9 @@
 // A board's squares in a ring, and the tokens that go round it.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { t } from "../i18n/template";
 import { classes } from "../ui/button";
 import { Token } from "../ui/token";
-import { t } from "../words/template";
 import type { AtTable } from "./game";
 import "./ring.css";
 
@@ -82,7 +82,7 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
         <span class="face" aria-hidden="true">
           {face.content}
         </span>
-        <span class="unseen">
+        <span class="sr-only">
           {here.length ? `${face.label}, ${table.say("board.here", { here })}` : face.label}
         </span>
       </button>
@@ -91,7 +91,7 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
   return (
     <div
       class={`ring ${props.class}`}
-      style={{ "--inner": side - 1, "--speed": table.stage.speed }}
+      style={{ "--inner": side - 1, "--speed": table.animator.speed }}
     >
       <div class="squares" role="toolbar" aria-label={t("board")} onKeyDown={onKeyDown}>
         {faces.map(drawSquare)}
@@ -108,14 +108,15 @@ interface TokensProps extends AtTable {
 }
 
 function Tokens({ table, side, inPlay }: TokensProps) {
-  const moving = table.stage.tokens.value;
+  const moving = table.animator.tokens.value;
   const tokens = inPlay.map((token) => ({ ...token, ...moving[token.seat] }));
   return (
     <div class="pieces">
       {tokens.map(({ seat, square, flying }) => {
         const { column, row } = cellOf(square, side);
-        const crowd = tokens.filter((other) => other.square === square);
-        const fan = crowd.findIndex((other) => other.seat === seat) - (crowd.length - 1) / 2;
+        const sameSquare = tokens.filter((other) => other.square === square);
+        const fan =
+          sameSquare.findIndex((other) => other.seat === seat) - (sameSquare.length - 1) / 2;
         // A token stands on its square's inner edge, clear of the name; on a corner, within it.
         const isCorner = square % side === 0;
         const offset = (cell: number) => Math.min(side - 1, Math.max(0, cell - 0.5));

@@ -1,15 +1,15 @@
-// Who the player is and where: the guest's token, the Play stream's opening, and signed calls.
+// The player's session: the guest token, the Play stream's handshake, and authenticated calls.
 import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import { signal } from "@preact/signals";
 import { GatewayService, type PlayResponse, type PlayResponse_Welcome } from "#v1/gateway";
 import type { Place } from "#v1/matchmaking";
 import { type Refusal, RefusalCode } from "#v1/refusal";
 import type { Player } from "#v1/table";
+import { randomNickname } from "../i18n/nickname";
 import { load, onSavedElsewhere, save } from "../storage";
-import { drawNickname } from "../words/nickname";
 import { isRefused, Refused, type Request, Socket } from "./socket";
 
-const DEAD_TOKEN = [RefusalCode.BAD_TOKEN, RefusalCode.TOKEN_EXPIRED];
+const INVALID_TOKEN_CODES = [RefusalCode.BAD_TOKEN, RefusalCode.TOKEN_EXPIRED];
 const DAY_S = 86400;
 const { createGuest, renewGuest } = GatewayService.method;
 
@@ -21,17 +21,17 @@ class Session {
   /** Unset until it is known. */
   readonly place = signal<Place | undefined>(undefined);
   readonly online = signal(false);
-  /** Why the service will not have this player, until it does. */
-  readonly barred = signal<Refusal | undefined>(undefined);
+  /** Why the service refused the session. Cleared by the next `welcome`. */
+  readonly refusal = signal<Refusal | undefined>(undefined);
   private roomId = "";
-  private greetedRoomId = "";
-  private renewal = 0;
-  private signing?: Promise<unknown>;
+  private helloRoomId = "";
+  private renewalTimer = 0;
+  private signingIn?: Promise<unknown>;
   private readonly listeners = new Set<Listener>();
   private readonly socket = new Socket({
-    opened: () => void this.greet(),
-    heard: ({ kind }) => this.hear(kind),
-    lost: () => {
+    onOpen: () => void this.onOpen(),
+    onMessage: ({ kind }) => this.onMessage(kind),
+    onClose: () => {
       this.online.value = false;
     },
   });
@@ -41,7 +41,7 @@ class Session {
     this.socket.start();
   }
 
-  /** Hears everything on the Play stream. Each new stream begins with `welcome`. */
+  /** Subscribes to the Play stream. Each new stream begins with `welcome`. */
   listen(listener: Listener): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -58,14 +58,14 @@ class Session {
   }
 
   /** A call that needs no token. It fails with `Refused`. */
-  ask<I extends DescMessage, O extends DescMessage>(
+  callAnonymous<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
   ) {
     return this.socket.call(method, input);
   }
 
-  /** A signed call. It fails with `Refused`. */
+  /** An authenticated call. It fails with `Refused`. */
   async call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
@@ -78,15 +78,15 @@ class Session {
   rename(nickname: string): Promise<void> {
     const before = this.signIn();
     const renamed = before.then(() => this.renew(nickname));
-    this.signing = renamed.catch(() => before);
+    this.signingIn = renamed.catch(() => before);
     return renamed;
   }
 
-  /** Becomes the player whose token this is. */
-  adopt(guest: { token: string; player?: Player }): void {
-    this.keep(guest);
+  /** Signs in as the guest who owns this token. */
+  switchGuest(guest: { token: string; player?: Player }): void {
+    this.saveGuest(guest);
     this.place.value = undefined;
-    this.signing = Promise.resolve();
+    this.signingIn = Promise.resolve();
     this.socket.reconnect();
   }
 
@@ -96,77 +96,77 @@ class Session {
   }
 
   private signIn(): Promise<unknown> {
-    this.signing ??= this.findToken();
-    return this.signing.catch((error) => {
-      this.signing = undefined;
+    this.signingIn ??= this.ensureToken();
+    return this.signingIn.catch((error) => {
+      this.signingIn = undefined;
       throw error;
     });
   }
 
-  private async findToken(): Promise<void> {
+  private async ensureToken(): Promise<void> {
     if (load("token", "")) {
       try {
         return await this.renew("");
       } catch (error) {
-        if (!isRefused(error, ...DEAD_TOKEN)) return;
+        if (!isRefused(error, ...INVALID_TOKEN_CODES)) return;
       }
     }
     const stale = load("token", "");
-    const guest = await this.socket.call(createGuest, { nickname: await drawNickname() });
+    const guest = await this.socket.call(createGuest, { nickname: await randomNickname() });
     // Another tab may have been quicker, and both must be one player.
-    if (load("token", "") === stale) this.keep(guest);
+    if (load("token", "") === stale) this.saveGuest(guest);
   }
 
   private async renew(nickname: string): Promise<void> {
-    this.keep(await this.socket.call(renewGuest, { nickname }, load("token", "")));
-    if (this.online.peek()) this.hello();
+    this.saveGuest(await this.socket.call(renewGuest, { nickname }, load("token", "")));
+    if (this.online.peek()) this.sendHello();
   }
 
-  private keep({ token, player }: { token: string; player?: Player }): void {
+  private saveGuest({ token, player }: { token: string; player?: Player }): void {
     save("token", token);
     save("player", player?.id);
     this.player.value = player;
   }
 
-  private async greet(): Promise<void> {
+  private async onOpen(): Promise<void> {
     try {
       await this.signIn();
-      this.hello();
+      this.sendHello();
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      this.turnedAway(error.refusal);
+      this.onRefused(error.refusal);
     }
   }
 
-  private hello(): void {
-    this.greetedRoomId = this.roomId;
+  private sendHello(): void {
+    this.helloRoomId = this.roomId;
     this.socket.send({ case: "hello", value: { token: load("token", ""), roomId: this.roomId } });
   }
 
-  private hear(kind: PlayResponse["kind"]): void {
-    if (kind.case === "welcome") this.welcomed(kind.value);
+  private onMessage(kind: PlayResponse["kind"]): void {
+    if (kind.case === "welcome") this.onWelcome(kind.value);
     if (kind.case === "place") this.place.value = kind.value;
-    if (kind.case === "goodbye") this.turnedAway(kind.value);
+    if (kind.case === "goodbye") this.onRefused(kind.value);
     for (const listener of [...this.listeners]) listener(kind);
   }
 
-  private welcomed(welcome: PlayResponse_Welcome): void {
+  private onWelcome(welcome: PlayResponse_Welcome): void {
     this.welcome.value = welcome;
     this.player.value = welcome.player;
-    this.barred.value = undefined;
+    this.refusal.value = undefined;
     this.online.value = true;
-    if (this.roomId !== this.greetedRoomId) this.follow(this.roomId);
-    clearTimeout(this.renewal);
+    if (this.roomId !== this.helloRoomId) this.follow(this.roomId);
+    clearTimeout(this.renewalTimer);
     const renewInMs = Math.max(1, Math.min(DAY_S, welcome.tokenValidSeconds / 2)) * 1000;
     // If this fails, the stream ends when its token does, and the next one signs in afresh.
-    this.renewal = setTimeout(() => this.renew("").catch(() => {}), renewInMs);
+    this.renewalTimer = setTimeout(() => this.renew("").catch(() => {}), renewInMs);
   }
 
-  private turnedAway(refusal: Refusal): void {
-    if (DEAD_TOKEN.includes(refusal.code)) this.signing = undefined;
-    else if (refusal.code !== RefusalCode.UNAVAILABLE) this.barred.value = refusal;
-    // A tab that newer ones have pushed out would only push out the next.
-    if (refusal.arguments.limit === "max_connections_per_player") this.socket.rest();
+  private onRefused(refusal: Refusal): void {
+    if (INVALID_TOKEN_CODES.includes(refusal.code)) this.signingIn = undefined;
+    else if (refusal.code !== RefusalCode.UNAVAILABLE) this.refusal.value = refusal;
+    // This tab was evicted by newer ones, and reconnecting would only evict another.
+    if (refusal.arguments.limit === "max_connections_per_player") this.socket.suspend();
     else this.socket.retry();
   }
 }

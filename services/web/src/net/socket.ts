@@ -15,10 +15,10 @@ import { type PlayRequestSchema, type PlayResponse, PlayResponseSchema } from "#
 import { type Refusal, RefusalCode, RefusalSchema } from "#v1/refusal";
 import { SocketRequestSchema, type SocketResponse_Reply, SocketResponseSchema } from "#v1/socket";
 
-const QUIET_MS = 3000;
-const OPENING_MS = 8000;
-const CALL_MS = 15000;
-const LONGEST_PAUSE_MS = 4000;
+const IDLE_MS = 3000;
+const CONNECT_TIMEOUT_MS = 8000;
+const CALL_TIMEOUT_MS = 15000;
+const MAX_BACKOFF_MS = 4000;
 
 export type Request = MessageInitShape<typeof PlayRequestSchema>["kind"];
 
@@ -32,10 +32,10 @@ export function isRefused(error: unknown, ...codes: RefusalCode[]): boolean {
   return error instanceof Refused && codes.includes(error.refusal.code);
 }
 
-interface Listener {
-  opened(): void;
-  heard(response: PlayResponse): void;
-  lost(): void;
+interface SocketListener {
+  onOpen(): void;
+  onMessage(response: PlayResponse): void;
+  onClose(): void;
 }
 
 interface Call {
@@ -44,72 +44,72 @@ interface Call {
 }
 
 export class Socket {
-  private wire?: WebSocket;
+  private webSocket?: WebSocket;
   private streaming = false;
   private failures = 0;
   private timer = 0;
-  private lastCall = 0;
+  private lastCallId = 0;
   private readonly calls = new Map<number, Call>();
 
-  constructor(private readonly listener: Listener) {}
+  constructor(private readonly listener: SocketListener) {}
 
   start(): void {
     addEventListener("online", () => this.reconnect());
-    addEventListener("offline", () => this.probe(QUIET_MS / 3));
+    addEventListener("offline", () => this.ping(IDLE_MS / 3));
     addEventListener("pageshow", (event) => event.persisted && this.reconnect());
     document.addEventListener("visibilitychange", () => {
       if (document.hidden) return;
-      if (this.wire?.readyState === WebSocket.OPEN) this.probe(QUIET_MS / 3);
+      if (this.webSocket?.readyState === WebSocket.OPEN) this.ping(IDLE_MS / 3);
       else this.reconnect();
     });
     this.reconnect();
   }
 
   reconnect(): void {
-    this.drop();
-    const wire = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
-    wire.binaryType = "arraybuffer";
-    wire.onopen = () => {
-      this.awaitSilence();
+    this.disconnect();
+    const webSocket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
+    webSocket.binaryType = "arraybuffer";
+    webSocket.onopen = () => {
+      this.resetIdleTimer();
       for (const call of this.calls.values()) this.write(call.frame);
-      this.listener.opened();
+      this.listener.onOpen();
     };
-    wire.onmessage = (message) => this.read(new Uint8Array(message.data));
-    wire.onclose = () => this.retry();
-    this.wire = wire;
-    this.after(OPENING_MS, () => this.retry());
+    webSocket.onmessage = (message) => this.read(new Uint8Array(message.data));
+    webSocket.onclose = () => this.retry();
+    this.webSocket = webSocket;
+    this.setTimer(CONNECT_TIMEOUT_MS, () => this.retry());
   }
 
-  /** Gives the socket up and opens another, after a pause that grows while that keeps failing. */
+  /** Closes the socket and reconnects, with exponential backoff and jitter. */
   retry(): void {
-    this.drop();
-    const pause = Math.min(LONGEST_PAUSE_MS, 250 * (2 ** this.failures++ - 1));
-    this.after(pause * (0.5 + Math.random() / 2), () => this.reconnect());
+    this.disconnect();
+    const backoff = Math.min(MAX_BACKOFF_MS, 250 * (2 ** this.failures++ - 1));
+    this.setTimer(backoff * (0.5 + Math.random() / 2), () => this.reconnect());
   }
 
-  /** Gives the socket up until this tab is shown or tapped. */
-  rest(): void {
-    this.drop();
+  /** Closes the socket until this tab is shown or tapped. */
+  suspend(): void {
+    this.disconnect();
     clearTimeout(this.timer);
-    addEventListener("pointerdown", () => this.wire || this.reconnect(), { once: true });
+    addEventListener("pointerdown", () => this.webSocket || this.reconnect(), { once: true });
   }
 
   /** Sends on the Play stream. While there is none, the request is dropped. */
   send(kind: Request): void {
     if (kind?.case === "hello") {
-      this.streaming = this.wire?.readyState === WebSocket.OPEN;
-      if (this.streaming) this.awaitSilence();
+      this.streaming = this.webSocket?.readyState === WebSocket.OPEN;
+      if (this.streaming) this.resetIdleTimer();
     }
     if (this.streaming) this.write({ kind: { case: "play", value: { kind } } });
   }
 
-  /** A unary call, which is repeated on each new socket until it is answered or too late. */
+  /** A unary call, resent on each new socket until it is answered or times out. */
   call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
     token = "",
   ): Promise<MessageShape<O>> {
-    const id = ++this.lastCall;
+    const id = ++this.lastCallId;
     const value = {
       id,
       token,
@@ -117,7 +117,7 @@ export class Socket {
       request: toBinary(method.input, create(method.input, input)),
     };
     return new Promise((resolve, reject) => {
-      const deadline = setTimeout(() => call.settle({ case: undefined }), CALL_MS);
+      const deadline = setTimeout(() => call.settle({ case: undefined }), CALL_TIMEOUT_MS);
       const call: Call = {
         frame: { kind: { case: "call", value } },
         settle: (outcome) => {
@@ -134,43 +134,43 @@ export class Socket {
   }
 
   private write(frame: Call["frame"]): void {
-    if (this.wire?.readyState !== WebSocket.OPEN) return;
-    this.wire.send(toBinary(SocketRequestSchema, create(SocketRequestSchema, frame)));
+    if (this.webSocket?.readyState !== WebSocket.OPEN) return;
+    this.webSocket.send(toBinary(SocketRequestSchema, create(SocketRequestSchema, frame)));
   }
 
   private read(bytes: Uint8Array): void {
-    this.awaitSilence();
+    this.resetIdleTimer();
     const { kind } = fromBinary(SocketResponseSchema, bytes);
     if (kind.case === "reply") this.calls.get(kind.value.id)?.settle(kind.value.outcome);
     if (kind.case !== "play") return;
     const response = fromBinary(PlayResponseSchema, kind.value);
     if (response.kind.case === "welcome") this.failures = 0;
-    this.listener.heard(response);
+    this.listener.onMessage(response);
   }
 
-  private awaitSilence(): void {
-    this.after(QUIET_MS, () => (document.hidden ? this.awaitSilence() : this.probe(QUIET_MS)));
+  private resetIdleTimer(): void {
+    this.setTimer(IDLE_MS, () => (document.hidden ? this.resetIdleTimer() : this.ping(IDLE_MS)));
   }
 
-  private probe(patienceMs: number): void {
+  private ping(timeoutMs: number): void {
     if (!this.streaming) return;
     this.send({ case: "ping", value: {} });
-    this.after(patienceMs, () => this.reconnect());
+    this.setTimer(timeoutMs, () => this.reconnect());
   }
 
-  /** There is one timer: each thing that is awaited replaces the one before. */
-  private after(ms: number, action: () => void): void {
+  /** There is one timer: setting it cancels the previous action. */
+  private setTimer(ms: number, action: () => void): void {
     clearTimeout(this.timer);
     this.timer = setTimeout(action, ms);
   }
 
-  private drop(): void {
-    const wire = this.wire;
-    if (!wire) return;
-    this.wire = undefined;
+  private disconnect(): void {
+    const webSocket = this.webSocket;
+    if (!webSocket) return;
+    this.webSocket = undefined;
     this.streaming = false;
-    wire.onopen = wire.onmessage = wire.onclose = null;
-    wire.close();
-    this.listener.lost();
+    webSocket.onopen = webSocket.onmessage = webSocket.onclose = null;
+    webSocket.close();
+    this.listener.onClose();
   }
 }

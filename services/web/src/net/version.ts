@@ -2,10 +2,10 @@ import { effect } from "@preact/signals";
 import { load, save } from "../storage";
 import { session } from "./session";
 
-const PATIENCE_MS = 30000;
+const MIN_RELOAD_INTERVAL_MS = 30000;
 const RETRY_MS = 1000;
 
-/** An outdated page loads itself again, and its address and token bring it back to its seat. */
+/** Reloads an outdated page. Its URL and token return the player to the same seat. */
 export function reloadWhenOutdated(): void {
   effect(() => {
     const own = document.querySelector<HTMLMetaElement>("meta[name=page-version]")?.content;
@@ -17,9 +17,9 @@ export function reloadWhenOutdated(): void {
   });
 }
 
-/** Not twice in a row: during a rolling upgrade gateways disagree, which must not become a loop. */
+/** Rate-limited: gateways disagree during a rolling upgrade, which must not cause a loop. */
 export function reload(): void {
-  if (Math.abs(Date.now() - load("reloaded", 0)) < PATIENCE_MS) return;
+  if (Math.abs(Date.now() - load("reloaded", 0)) < MIN_RELOAD_INTERVAL_MS) return;
   save("reloaded", Date.now());
   location.reload();
 }

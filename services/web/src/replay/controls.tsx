@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { CheckDice, SaveReplay } from "../dice/buttons";
+import { t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { ShareLink } from "../ui/share";
-import { t } from "../words/template";
 import type { Playback } from "./playback";
 import "./replay.css";
 
@@ -33,12 +33,12 @@ export function ReplayControls({ playback, showResult }: Props) {
           aria-label={t("replay.position")}
           onInput={(event) => playback.seek(event.currentTarget.valueAsNumber)}
         />
-        <span class="position faint">
+        <span class="position muted-text">
           {position}/{length}
         </span>
-        <Button look="quiet" icon="crown" label={t("result.show")} onPress={toResult} />
+        <Button variant="quiet" icon="crown" label={t("result.show")} onPress={toResult} />
         <Button
-          look="quiet"
+          variant="quiet"
           icon="share"
           label={t("replay.share")}
           onPress={() => setSharing(true)}
@@ -47,7 +47,7 @@ export function ReplayControls({ playback, showResult }: Props) {
       <div class="row">
         <Button icon="left" label={t("replay.back")} onPress={() => playback.seek(position - 1)} />
         <Button
-          look="primary"
+          variant="primary"
           icon={playing ? "pause" : "play"}
           label={t(playing ? "replay.pause" : "replay.play")}
           onPress={() => (playing ? playback.pause() : playback.play())}

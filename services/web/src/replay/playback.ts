@@ -4,7 +4,7 @@ import type { Update } from "#v1/table";
 import type { Table } from "../table/table";
 
 const SPEEDS = [1, 2, 4, 8];
-const BEAT_MS = 500;
+const STEP_INTERVAL_MS = 500;
 
 export class Playback {
   readonly playing = signal(false);
@@ -30,7 +30,7 @@ export class Playback {
   play(): void {
     if (this.position === this.length) this.seek(1);
     this.playing.value = true;
-    this.beat();
+    this.tick();
   }
 
   pause(): void {
@@ -40,7 +40,7 @@ export class Playback {
 
   step(): void {
     this.pause();
-    this.table.stage.skip();
+    this.table.animator.skip();
     this.feedNext();
   }
 
@@ -52,14 +52,14 @@ export class Playback {
 
   changeSpeed(): void {
     this.speed.value = SPEEDS[SPEEDS.indexOf(this.speed.value) + 1] ?? 1;
-    this.table.stage.speed = this.speed.value;
+    this.table.animator.speed = this.speed.value;
   }
 
-  private beat(): void {
-    // A hidden stage skips its acting, and the game would race on unseen.
-    if (!this.table.stage.moving.value && !document.hidden) this.feedNext();
+  private tick(): void {
+    // A hidden tab skips animations, so the replay would run ahead unseen.
+    if (!this.table.animator.moving.value && !document.hidden) this.feedNext();
     if (this.position === this.length) this.pause();
-    else this.timer = setTimeout(() => this.beat(), BEAT_MS / this.speed.value);
+    else this.timer = setTimeout(() => this.tick(), STEP_INTERVAL_MS / this.speed.value);
   }
 
   private feedNext(): void {

@@ -2,29 +2,30 @@ import { useEffect } from "preact/hooks";
 import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
 import { loadGame } from "../games/registry";
-import { fetchBoard, fetchHistory } from "../net/shelf";
+import { t } from "../i18n/template";
+import { fetchBoard, fetchHistory } from "../net/cache";
 import { TableScreen } from "../table/screen";
 import { Table } from "../table/table";
-import { DeadEnd, Frame, Waiting } from "../ui/frame";
 import { useFetched } from "../ui/hooks";
-import { t } from "../words/template";
+import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { ReplayControls } from "./controls";
 import { Playback } from "./playback";
 
-const NEVER_COMING = [RefusalCode.ROOM_GONE, RefusalCode.MALFORMED];
+const PERMANENT_REFUSALS = [RefusalCode.ROOM_GONE, RefusalCode.MALFORMED];
 
 export function ReplayScreen({ roomId }: { roomId: string }) {
   const { value: playback, refusal } = useFetched(() => fetchPlayback(roomId), roomId);
   useEffect(() => () => playback?.seek(1), [playback]);
-  if (refusal && NEVER_COMING.includes(refusal.code)) return <DeadEnd text={t("replay.gone")} />;
-  if (playback === null) return <StillOn roomId={roomId} />;
-  if (!playback) return <Waiting refusal={refusal} />;
+  if (refusal && PERMANENT_REFUSALS.includes(refusal.code))
+    return <MessageScreen text={t("replay.gone")} />;
+  if (playback === null) return <GameInProgress roomId={roomId} />;
+  if (!playback) return <LoadingScreen refusal={refusal} />;
   return (
     <TableScreen
       key={roomId}
       table={playback.table}
       controls={(showResult) => <ReplayControls playback={playback} showResult={showResult} />}
-      afterwards={
+      resultActions={
         <>
           <CheckDice table={playback.table} />
           <a class="button" href="/">
@@ -46,15 +47,15 @@ async function fetchPlayback(roomId: string): Promise<Playback | null> {
   return new Playback(new Table({ board, game, update }), updates);
 }
 
-function StillOn({ roomId }: { roomId: string }) {
+function GameInProgress({ roomId }: { roomId: string }) {
   return (
-    <Frame class="narrow">
+    <Layout class="narrow">
       <section class="paper stack centred">
         <h1>{t("replay.still_on")}</h1>
         <a class="button primary" href={`/watch/${roomId}`}>
           {t("door.watch")}
         </a>
       </section>
-    </Frame>
+    </Layout>
   );
 }

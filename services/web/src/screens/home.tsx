@@ -2,25 +2,25 @@ import { useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService } from "#v1/matchmaking";
 import { BotLevel } from "#v1/table";
-import { Signposts } from "../finding/signposts";
 import { GAMES } from "../games/registry";
+import { localName } from "../i18n/language";
+import { t } from "../i18n/template";
+import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
-import { fetchGames } from "../net/shelf";
 import { Button } from "../ui/button";
-import { Frame } from "../ui/frame";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
+import { Layout } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
-import { named } from "../words/language";
-import { t } from "../words/template";
+import { HomeNav } from "./home-nav";
 import { join } from "./invitation";
 import "./home.css";
 
 export function Home() {
   const games = useFetched(fetchGames).value;
   return (
-    <Frame class="home">
+    <Layout class="home">
       <div class="hero">
         <h1>{t("home.title")}</h1>
         <p>{t("home.lead")}</p>
@@ -30,19 +30,19 @@ export function Home() {
           <GameCard key={info.game} info={info} />
         ))}
       </div>
-      <div class="paper desk">
+      <div class="paper join-panel">
         <Nickname />
         <CodeEntry />
       </div>
-      <Signposts />
-    </Frame>
+      <HomeNav />
+    </Layout>
   );
 }
 
 function GameCard({ info }: { info: GameInfo }) {
   const Cover = GAMES[info.game]?.Cover;
   if (!Cover) return null;
-  // The place that this leads to comes on the stream, and takes the page there.
+  // The new place arrives on the stream, and navigation.ts opens it.
   const open = (bots: BotLevel[]) =>
     session.call(MatchmakingService.method.createLobby, {
       requestId: newId(),
@@ -52,23 +52,23 @@ function GameCard({ info }: { info: GameInfo }) {
     });
   const bots = Array.from({ length: info.mostSeats - 1 }, () => BotLevel.NORMAL);
   return (
-    <section class="paper game-card" aria-label={named(info.name)}>
+    <section class="paper game-card" aria-label={localName(info.name)}>
       <div class="cover">
         <Cover />
       </div>
       <div class="stack">
         <header class="spread">
           <h2>
-            {named(info.name)} <small>{t("home.seats", info)}</small>
+            {localName(info.name)} <small>{t("home.seats", info)}</small>
           </h2>
           <a class="button quiet" href={`/rules/${info.game}`}>
             <Icon name="book" />
             {t("rules")}
           </a>
         </header>
-        <p class="faint">{t(`${info.game}.blurb`)}</p>
-        <div class="ways">
-          <Button look="primary" icon="dice" onPress={() => open(bots)}>
+        <p class="muted-text">{t(`${info.game}.blurb`)}</p>
+        <div class="button-row">
+          <Button variant="primary" icon="dice" onPress={() => open(bots)}>
             {t("home.play_bots")}
           </Button>
           <a class="button" href={`/quick/${info.game}`}>

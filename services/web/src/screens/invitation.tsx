@@ -1,14 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { MatchmakingService } from "#v1/matchmaking";
 import { type Refusal, RefusalCode } from "#v1/refusal";
+import { describeRefusal, t } from "../i18n/template";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
 import { redirect } from "../router";
 import { Button } from "../ui/button";
-import { DeadEnd, Frame, Waiting } from "../ui/frame";
+import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
 import { Token } from "../ui/token";
-import { explain, t } from "../words/template";
 import { LobbyScreen } from "./lobby";
 
 export async function join(code: string): Promise<void> {
@@ -16,21 +16,25 @@ export async function join(code: string): Promise<void> {
   if (place?.kind.case === "lobby") redirect(`/r/${place.kind.value.code}`);
 }
 
-/** A lobby's address: the lobby for its members, and its door for everyone else. */
+/** A lobby's URL: the lobby for its members, and a join form for everyone else. */
 export function Invitation({ code }: { code: string }) {
   const place = session.place.value;
   const lobby = place?.kind.case === "lobby" ? place.kind.value : undefined;
-  const wasIn = useRef("");
-  if (!place || place.kind.case === "room") return <Waiting />;
+  const joinedCode = useRef("");
+  if (!place || place.kind.case === "room") return <LoadingScreen />;
   if (lobby?.code === code) {
-    wasIn.current = code;
+    joinedCode.current = code;
     return <LobbyScreen lobby={lobby} />;
   }
-  return wasIn.current === code ? <DeadEnd text={t("lobby.out")} /> : <Door code={code} />;
+  return joinedCode.current === code ? (
+    <MessageScreen text={t("lobby.out")} />
+  ) : (
+    <JoinForm code={code} />
+  );
 }
 
-/** It takes a tap to sit down, since some messengers run a page's script for their preview. */
-function Door({ code }: { code: string }) {
+/** Joining needs a tap, since some messengers run a page's script for their preview. */
+function JoinForm({ code }: { code: string }) {
   const [refusal, setRefusal] = useState<Refusal>();
   useEffect(() => setRefusal(undefined), [code]);
   const enter = () =>
@@ -40,22 +44,22 @@ function Door({ code }: { code: string }) {
     });
   const begun = refusal?.code === RefusalCode.ALREADY_STARTED && refusal.arguments.room_id;
   return (
-    <Frame class="narrow">
-      <section class="paper stack door">
-        <div class="parade">
+    <Layout class="narrow">
+      <section class="paper stack join-form">
+        <div class="token-row">
           {[1, 2, 3, 4].map((seat) => (
             <Token key={seat} seat={seat} />
           ))}
         </div>
         <h1>{t("door.title")}</h1>
         <Nickname />
-        <div role="alert">{refusal && <p class="warning">{explain(refusal)}</p>}</div>
+        <div role="alert">{refusal && <p class="warning">{describeRefusal(refusal)}</p>}</div>
         {begun ? (
           <a class="button primary" href={`/watch/${begun}`}>
             {t("door.watch")}
           </a>
         ) : (
-          <Button look="primary" onPress={enter}>
+          <Button variant="primary" onPress={enter}>
             {t("door.join")}
           </Button>
         )}
@@ -63,6 +67,6 @@ function Door({ code }: { code: string }) {
           {t("back.home")}
         </a>
       </section>
-    </Frame>
+    </Layout>
   );
 }

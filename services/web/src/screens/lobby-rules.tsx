@@ -2,9 +2,9 @@ import { create } from "@bufbuild/protobuf";
 import { useState } from "preact/hooks";
 import type { GameInfo, GameInfo_Option } from "#v1/games";
 import { type Lobby, type LobbyRules, LobbyRulesSchema, MatchmakingService } from "#v1/matchmaking";
+import { hasKey, t } from "../i18n/template";
 import { session } from "../net/session";
-import { attempt } from "../ui/toast";
-import { has, t } from "../words/template";
+import { toastOnRefusal } from "../ui/toast";
 
 const MINUTE_MS = 60000;
 const HOLDS_MS = [1, 2, 3, 5, 10].map((count) => count * MINUTE_MS);
@@ -15,18 +15,18 @@ interface Props {
   editable: boolean;
 }
 
-/** What the host decides, which the others can read. */
+/** The lobby's settings. Only the host can edit them. */
 export function LobbyRulesForm({ info, lobby, editable }: Props) {
-  // A change that is still on its way, so that the next one builds on it.
-  const [asked, setAsked] = useState<LobbyRules>();
-  const rules = asked ?? lobby.rules ?? create(LobbyRulesSchema);
+  // The change in flight, so that the next one builds on it.
+  const [pendingRules, setPendingRules] = useState<LobbyRules>();
+  const rules = pendingRules ?? lobby.rules ?? create(LobbyRulesSchema);
   const change = async (changes: Partial<LobbyRules>) => {
     const wanted = { ...rules, ...changes };
-    setAsked(wanted);
+    setPendingRules(wanted);
     const method = MatchmakingService.method.configureLobby;
-    const answer = await attempt(session.call(method, { rules: wanted }));
+    const answer = await toastOnRefusal(session.call(method, { rules: wanted }));
     if (answer && session.place.value?.kind.case === "lobby") session.place.value = answer.place;
-    setAsked((latest) => (latest === wanted ? undefined : latest));
+    setPendingRules((latest) => (latest === wanted ? undefined : latest));
   };
   const hold = rules.holdMs || MINUTE_MS;
   return (
@@ -75,15 +75,16 @@ interface OptionProps {
 }
 
 function GameOption({ name, option, value, onChange }: OptionProps) {
-  const label = has(name) ? t(name) : option.name;
+  const label = hasKey(name) ? t(name) : option.name;
   if (option.choices.length) {
-    const text = (choice: string) => (has(`${name}.${choice}`) ? t(`${name}.${choice}`) : choice);
+    const text = (choice: string) =>
+      hasKey(`${name}.${choice}`) ? t(`${name}.${choice}`) : choice;
     return <Select {...{ label, value, text, onChange }} values={option.choices} />;
   }
-  const keepInRange = (box: HTMLInputElement) => {
-    const typed = Math.round(Number(box.value || value));
-    box.value = String(Math.min(option.most, Math.max(option.least, typed)));
-    onChange(box.value);
+  const keepInRange = (input: HTMLInputElement) => {
+    const typed = Math.round(Number(input.value || value));
+    input.value = String(Math.min(option.most, Math.max(option.least, typed)));
+    onChange(input.value);
   };
   return (
     <label class="spread">
@@ -140,13 +141,13 @@ function Switch({
     <label class="spread">
       <span>
         {t(name)}
-        <small class="faint">{t(`${name}.note`)}</small>
+        <small class="muted-text">{t(`${name}.note`)}</small>
       </span>
       <input type="checkbox" checked={on} onChange={() => onChange(!on)} />
     </label>
   );
 }
 
-function range(least: number, most: number): number[] {
-  return Array.from({ length: most - least + 1 }, (_, index) => least + index);
+function range(min: number, max: number): number[] {
+  return Array.from({ length: max - min + 1 }, (_, index) => min + index);
 }

@@ -1,19 +1,19 @@
 import { type Lobby, type Lobby_Member, MatchmakingService } from "#v1/matchmaking";
 import { Chat } from "../chat/panel";
+import { localName } from "../i18n/language";
+import { bidiIsolate, t } from "../i18n/template";
+import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
-import { fetchGames } from "../net/shelf";
-import { go } from "../router";
+import { navigate } from "../router";
 import { Button } from "../ui/button";
-import { Frame } from "../ui/frame";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
+import { Layout } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
 import { BOT_LEVELS, BotTag, levelKey, occupantName } from "../ui/occupant";
 import { QrCode, ShareLink } from "../ui/share";
 import { Token } from "../ui/token";
-import { named } from "../words/language";
-import { isolated, t } from "../words/template";
 import { join } from "./invitation";
 import { LobbyRulesForm } from "./lobby-rules";
 import "./lobby.css";
@@ -29,23 +29,23 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
   const link = session.link(`/r/${lobby.code}`);
   const leave = async () => {
     session.place.value = (await session.call(withdraw, {})).place;
-    go("/");
+    navigate("/");
   };
   const chat = <Chat roomId={lobby.roomId} occupants={lobby.members.map((m) => m.occupant)} />;
   return (
-    <Frame class="lobby" tools={chat}>
+    <Layout class="lobby" tools={chat}>
       <header class="spread">
-        <h1>{t("lobby.title", { game: named(info?.name) })}</h1>
+        <h1>{t("lobby.title", { game: localName(info?.name) })}</h1>
         <a class="button quiet" href={`/rules/${lobby.rules?.game}`}>
           <Icon name="book" />
           {t("rules")}
         </a>
       </header>
-      <section class="paper stack ticket">
+      <section class="paper stack invite">
         <div class="spread">
           <div>
             <h2>{t("lobby.invite")}</h2>
-            <p class="faint">{t("lobby.code")}</p>
+            <p class="muted-text">{t("lobby.code")}</p>
             <p class="code">{lobby.code}</p>
           </div>
           <QrCode link={link} />
@@ -66,7 +66,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
           ))}
         </ul>
         {isHost && empty.length > 0 && (
-          <div class="ways">
+          <div class="button-row">
             {BOT_LEVELS.map((level) => (
               <Button
                 key={level}
@@ -86,7 +86,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
         </Button>
         {isHost ? (
           <Button
-            look="primary"
+            variant="primary"
             disabled={!enough}
             pending={lobby.starting}
             onPress={() => session.call(startGame, {})}
@@ -97,7 +97,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
           <p role="status">{t(lobby.starting ? "lobby.starting" : "lobby.waiting")}</p>
         )}
       </footer>
-    </Frame>
+    </Layout>
   );
 }
 
@@ -112,12 +112,12 @@ function Member({ member, seat, lobby }: { member: Lobby_Member; seat: number; l
       {isBot && <BotTag />}
       {member.id === me && <span class="tag you">{t("you")}</span>}
       {member.id === lobby.hostId && <span class="tag">{t("lobby.host")}</span>}
-      {!isBot && !member.connected && <span class="tag alarm">{t("lobby.offline")}</span>}
+      {!isBot && !member.connected && <span class="tag alert">{t("lobby.offline")}</span>}
       {lobby.hostId === me && member.id !== me && (
         <Button
-          look="quiet"
+          variant="quiet"
           icon="close"
-          label={t("lobby.remove", { name: isolated(name) })}
+          label={t("lobby.remove", { name: bidiIsolate(name) })}
           onPress={() => session.call(removeMember, { memberId: member.id })}
         />
       )}

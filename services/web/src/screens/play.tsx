@@ -2,40 +2,43 @@ import { useEffect } from "preact/hooks";
 import { MatchmakingService } from "#v1/matchmaking";
 import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
+import { t } from "../i18n/template";
+import { followedRoom, placePath } from "../navigation";
 import { session } from "../net/session";
-import { followed, ownAddress } from "../net/whereabouts";
-import { go, path, redirect } from "../router";
+import { navigate, path, redirect } from "../router";
 import { TableScreen } from "../table/screen";
 import type { Table } from "../table/table";
 import { Button } from "../ui/button";
-import { Waiting } from "../ui/frame";
-import { t } from "../words/template";
+import { LoadingScreen } from "../ui/layout";
 
 /** The room that is followed, for its players and its spectators alike. */
 export function Play() {
-  const room = followed.value;
+  const room = followedRoom.value;
   const table = room?.table.value;
-  const hasLeft = room?.left.value && !ownAddress();
+  const hasLeft = room?.left.value && !placePath();
   useEffect(() => {
-    if (hasLeft) go("/");
+    if (hasLeft) navigate("/");
   }, [hasLeft]);
-  // Somebody who comes back long after their game has ended is shown how it went.
-  const isPutAway = !table && room?.gone.value?.code === RefusalCode.ROOM_GONE;
+  // A player who returns after the room was archived is sent to its replay.
+  const isArchived = !table && room?.unfollowReason.value?.code === RefusalCode.ROOM_GONE;
   useEffect(() => {
-    if (isPutAway && path.peek().startsWith("/play/")) redirect(`/replay/${room?.id}`);
-  }, [isPutAway]);
-  // A finished game stays on the screen after its room has been put away.
-  if (!table || (room?.gone.value && !table.ended)) return <Waiting refusal={room?.gone.value} />;
-  return <TableScreen key={room?.id} table={table} afterwards={<Afterwards table={table} />} />;
+    if (isArchived && path.peek().startsWith("/play/")) redirect(`/replay/${room?.id}`);
+  }, [isArchived]);
+  // A finished game stays on the screen after its room is archived.
+  if (!table || (room?.unfollowReason.value && !table.ended))
+    return <LoadingScreen refusal={room?.unfollowReason.value} />;
+  return (
+    <TableScreen key={room?.id} table={table} resultActions={<ResultActions table={table} />} />
+  );
 }
 
-function Afterwards({ table }: { table: Table }) {
+function ResultActions({ table }: { table: Table }) {
   const { roomId } = table.shown.value;
   const rematch = () => session.call(MatchmakingService.method.rematch, { roomId });
   return (
     <>
       {table.seat > 0 && (
-        <Button look="primary" onPress={rematch}>
+        <Button variant="primary" onPress={rematch}>
           {t(session.place.value?.rematchOf === roomId ? "result.join_rematch" : "result.rematch")}
         </Button>
       )}

@@ -1,10 +1,10 @@
 import { GAMES, loadGame } from "../games/registry";
-import { fetchBoard, fetchGames } from "../net/shelf";
+import { localName } from "../i18n/language";
+import { t } from "../i18n/template";
+import { fetchBoard, fetchGames } from "../net/cache";
 import { Chapter } from "../ui/chapter";
-import { DeadEnd, Frame, Waiting } from "../ui/frame";
 import { useFetched } from "../ui/hooks";
-import { named } from "../words/language";
-import { t } from "../words/template";
+import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 
 async function fetchRules(name: string) {
   const games = (await fetchGames()).filter(({ game }) => game in GAMES);
@@ -16,18 +16,18 @@ async function fetchRules(name: string) {
 
 export function Rules({ game: name }: { game: string }) {
   const { value, refusal } = useFetched(() => fetchRules(name), name);
-  if (!value) return <Waiting refusal={refusal} />;
-  if (value === "unknown") return <DeadEnd text={t("refusal.no_such_game")} />;
+  if (!value) return <LoadingScreen refusal={refusal} />;
+  if (value === "unknown") return <MessageScreen text={t("refusal.no_such_game")} />;
   const { games, info, board, game } = value;
   return (
-    <Frame class="reading">
+    <Layout class="medium">
       <header class="spread">
-        <h1>{t("rules.title", { game: named(info.name) })}</h1>
+        <h1>{t("rules.title", { game: localName(info.name) })}</h1>
         {games
           .filter((other) => other !== info)
           .map((other) => (
             <a key={other.game} class="button quiet" href={`/rules/${other.game}`}>
-              {named(other.name)}
+              {localName(other.name)}
             </a>
           ))}
       </header>
@@ -35,6 +35,6 @@ export function Rules({ game: name }: { game: string }) {
       <Chapter name="rules.time" />
       <Chapter name="rules.absence" />
       <Chapter name="rules.controls" />
-    </Frame>
+    </Layout>
   );
 }

@@ -2,32 +2,33 @@ import { useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { Event } from "#v1/table";
 import type { AtTable } from "../games/game";
-import { tellEvent } from "../words/events";
-import { t } from "../words/template";
-import { sound } from "./sound";
+import { describeEvent } from "../i18n/events";
+import { t } from "../i18n/template";
+import { playSound } from "./sound";
 
-/** What happens, for the ear: sentences for screen readers, and sounds. */
+/** Announces events to screen readers, and plays their sounds. */
 export function Announcer({ table }: AtTable) {
-  const { stage } = table;
-  const told = stage.told.value;
-  const lastHeard = useRef(told.at(-1)?.key ?? 0);
+  const { animator } = table;
+  const recent = animator.recentEvents.value;
+  const lastPlayedKey = useRef(recent.at(-1)?.key ?? 0);
   useEffect(() => {
-    for (const { key, value } of told) if (key > lastHeard.current) soundEvent(value, table.seat);
-    lastHeard.current = told.at(-1)?.key ?? 0;
-  }, [told]);
+    for (const { key, value } of recent)
+      if (key > lastPlayedKey.current) soundEvent(value, table.seat);
+    lastPlayedKey.current = recent.at(-1)?.key ?? 0;
+  }, [recent]);
   const isTrading = table.game.trades?.isOpen(table);
   useEffect(() => {
-    if (isTrading) sound("card");
+    if (isTrading) playSound("card");
   }, [isTrading]);
-  useSignalEffect(() => stage.dice.value && sound("dice"));
+  useSignalEffect(() => animator.dice.value && playSound("dice"));
   useSignalEffect(() => {
-    if (Object.keys(stage.tokens.value).length) sound("step");
+    if (Object.keys(animator.tokens.value).length) playSound("step");
   });
   return (
-    <div class="unseen">
+    <div class="sr-only">
       <div role="log" aria-label={t("sheet.history")}>
-        {told.map(({ key, value }) => (
-          <p key={key}>{tellEvent(value, table)}</p>
+        {recent.map(({ key, value }) => (
+          <p key={key}>{describeEvent(value, table)}</p>
         ))}
       </div>
       <p role="status">{table.asked && `${t("turn.yours")}: ${table.game.question(table)}`}</p>
@@ -36,10 +37,10 @@ export function Announcer({ table }: AtTable) {
 }
 
 function soundEvent({ kind }: Event, seat: number): void {
-  if (kind.case === "drew") sound("card");
-  if (kind.case === "ended") sound("end");
+  if (kind.case === "drew") playSound("card");
+  if (kind.case === "ended") playSound("end");
   if (!seat) return;
-  if (kind.case === "turnBegan" && kind.value.seat === seat) sound("turn");
-  if (kind.case === "paid" && kind.value.payee === seat) sound("gain");
-  if (kind.case === "paid" && kind.value.payer === seat) sound("loss");
+  if (kind.case === "turnBegan" && kind.value.seat === seat) playSound("turn");
+  if (kind.case === "paid" && kind.value.payee === seat) playSound("gain");
+  if (kind.case === "paid" && kind.value.payer === seat) playSound("loss");
 }

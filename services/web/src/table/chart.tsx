@@ -1,19 +1,19 @@
 import type { AtTable } from "../games/game";
+import { minutes, shortMoney } from "../i18n/format";
+import { t } from "../i18n/template";
 import { tokenPath } from "../ui/token";
-import { minutes, shortMoney } from "../words/figures";
-import { t } from "../words/template";
 
 const [WIDTH, HEIGHT] = [360, 190];
 const [LEFT, RIGHT, TOP, BOTTOM] = [50, 326, 12, 168];
 const MARK = 16;
-const MOST_POINTS = 120;
+const MAX_POINTS = 120;
 // Lines differ by dash as well as by colour, and each ends in its seat's shape.
 const DASHES = ["", "7 4", "1 5", "10 4 1 4"];
 
 /** Every seat's net worth over the game. */
 export function WorthChart({ table }: AtTable) {
   const all = table.history.upTo(table.shown.value.number).flatMap((update) => update.table ?? []);
-  const every = Math.ceil(all.length / MOST_POINTS);
+  const every = Math.ceil(all.length / MAX_POINTS);
   const views = [...all.filter((_, index) => index % every === 0), table.view];
   const highest = Math.max(1, ...views.flatMap(({ seats }) => seats.map(({ worth }) => worth)));
   const step = roundStep(highest / 4);
@@ -38,8 +38,10 @@ export function WorthChart({ table }: AtTable) {
         </text>
       ))}
       {ends.map((end, index) => {
-        const crowd = ends.slice(0, index).filter((other) => Math.abs(other - end) < MARK).length;
-        const corner = `${RIGHT - MARK / 2 + crowd * MARK * 0.55} ${end - MARK / 2}`;
+        const overlaps = ends
+          .slice(0, index)
+          .filter((other) => Math.abs(other - end) < MARK).length;
+        const corner = `${RIGHT - MARK / 2 + overlaps * MARK * 0.55} ${end - MARK / 2}`;
         const points = views.map((view) => `${x(view.timeMs)},${y(view.seats[index]?.worth)}`);
         return (
           <g key={index} class={`line seat-${index + 1}`}>

@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import type { Choice } from "#v1/table";
 import type { AtTable } from "../games/game";
+import { describeMove } from "../i18n/events";
+import { money } from "../i18n/format";
 import { Button, type ButtonProps, classes } from "../ui/button";
-import { tellMove } from "../words/events";
-import { money } from "../words/figures";
-import { isSame } from "./table";
+import { isSameMove } from "./table";
 
-interface Props extends AtTable, Pick<ButtonProps, "look" | "icon"> {
+interface Props extends AtTable, Pick<ButtonProps, "variant" | "icon"> {
   /** Without one the button is disabled. */
   choice: Choice | undefined;
   /** In place of the move's own label. */
@@ -14,20 +14,20 @@ interface Props extends AtTable, Pick<ButtonProps, "look" | "icon"> {
 }
 
 /** Makes a choice. It shows what that costs or brings, whether it is pending, and the hint. */
-export function ChoiceButton({ table, choice, children, ...looks }: Props) {
+export function ChoiceButton({ table, choice, children, ...buttonProps }: Props) {
   const amount = choice?.proceeds
     ? `+${money(choice.proceeds)}`
     : choice?.cost && money(choice.cost);
   return (
     <Button
-      {...looks}
-      class={classes("choice", isSame(table.hinted, choice?.move) && "hinted")}
+      {...buttonProps}
+      class={classes("choice", isSameMove(table.hinted, choice?.move) && "hinted")}
       disabled={!choice}
       pending={table.isPending(choice?.move)}
       onPress={() => choice && table.choose(choice)}
     >
       <span>
-        {children ?? (choice?.move && tellMove(choice.move, table))}{" "}
+        {children ?? (choice?.move && describeMove(choice.move, table))}{" "}
         {!!amount && <small>{amount}</small>}
       </span>
     </Button>

@@ -5,7 +5,7 @@ import type { Update } from "#v1/table";
 export class History {
   private readonly updates = signal<(Update | undefined)[]>([]);
   /** Every update up to this number is here. */
-  unbroken = 0;
+  contiguous = 0;
 
   add(added: Update[]): void {
     const updates = [...this.updates.peek()];
@@ -13,7 +13,7 @@ export class History {
       // One that came live is the better copy: it has the player's own events.
       if (!update.snapshot) updates[update.number] ??= update;
     }
-    while (updates[this.unbroken + 1]) this.unbroken++;
+    while (updates[this.contiguous + 1]) this.contiguous++;
     this.updates.value = updates;
   }
 

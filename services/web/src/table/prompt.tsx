@@ -2,16 +2,16 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Control, Phase, type Prompt } from "#v1/table";
 import type { AtTable } from "../games/game";
+import { describeMove } from "../i18n/events";
+import { minutes, seconds } from "../i18n/format";
+import { hasKey, t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button, classes } from "../ui/button";
 import { useTicking } from "../ui/hooks";
 import { Token } from "../ui/token";
-import { tellMove } from "../words/events";
-import { minutes, seconds } from "../words/figures";
-import { has, t } from "../words/template";
 import type { Table } from "./table";
 
-const HURRY_MS = 5000;
+const URGENT_MS = 5000;
 
 /** The open prompt, or why the player has none. `children` is shown once there is a result. */
 export function PromptPanel({ table, children }: AtTable & { children: ComponentChildren }) {
@@ -29,10 +29,10 @@ export function PromptPanel({ table, children }: AtTable & { children: Component
   }
   if (own?.control === Control.STAND_IN && !own.bankrupt) {
     if (own.resuming) return <Notice text={t("away.resuming")} />;
-    const pending = !!table.hand?.pending.value.length;
+    const pending = !!table.actions?.pending.value.length;
     return (
       <Notice text={t("away.notice")}>
-        <Button look="primary" pending={pending} onPress={() => table.hand?.resume()}>
+        <Button variant="primary" pending={pending} onPress={() => table.actions?.resume()}>
           {t("away.resume")}
         </Button>
       </Notice>
@@ -40,9 +40,9 @@ export function PromptPanel({ table, children }: AtTable & { children: Component
   }
   if (!prompt) return null;
   return table.asked ? (
-    <Asked table={table} prompt={prompt} />
+    <OwnPrompt table={table} prompt={prompt} />
   ) : (
-    <Others table={table} prompt={prompt} />
+    <OtherPrompt table={table} prompt={prompt} />
   );
 }
 
@@ -67,7 +67,7 @@ function Notice({ text, children }: { text: string; children?: ComponentChildren
   );
 }
 
-function Asked({ table, prompt }: AtTable & { prompt: Prompt }) {
+function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
   const answers = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     // Enter then answers, unless the player is busy elsewhere on the page.
@@ -75,35 +75,37 @@ function Asked({ table, prompt }: AtTable & { prompt: Prompt }) {
     if (focused !== document.body && !focused?.closest(".prompt")) return;
     answers.current?.querySelector<HTMLElement>("button:enabled")?.focus({ preventScroll: true });
   }, [prompt.id]);
-  const ownWords = `${table.board.game}.default.${prompt.kind}`;
-  const byDefault = prompt.defaultMove ? tellMove(prompt.defaultMove, table) : "";
+  const defaultKey = `${table.board.game}.default.${prompt.kind}`;
+  const byDefault = prompt.defaultMove ? describeMove(prompt.defaultMove, table) : "";
   const isAlone = table.view.seats.every(
     ({ control }, index) => control === Control.BOT || index + 1 === table.seat,
   );
   return (
     <>
-      <div class="spread asked">
+      <div class="spread own-prompt">
         <h2>{table.game.question(table)}</h2>
         <Countdowns table={table} prompt={prompt} />
       </div>
       <div key={prompt.id} ref={answers} class="answers" data-prompt={prompt.kind}>
         <table.game.Controls table={table} />
-        {isAlone && <Button icon="bulb" label={t("hint")} onPress={() => table.hand?.askHint()} />}
+        {isAlone && (
+          <Button icon="bulb" label={t("hint")} onPress={() => table.actions?.askHint()} />
+        )}
       </div>
       <p class="default">
         {table.hinted
-          ? t("hint.says", { move: tellMove(table.hinted, table) })
-          : t("prompt.default", { move: has(ownWords) ? t(ownWords) : byDefault })}
+          ? t("hint.says", { move: describeMove(table.hinted, table) })
+          : t("prompt.default", { move: hasKey(defaultKey) ? t(defaultKey) : byDefault })}
       </p>
     </>
   );
 }
 
-function Others({ table, prompt }: AtTable & { prompt: Prompt }) {
+function OtherPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
   const { seats, phase } = table.view;
   const state = seats[prompt.seat - 1];
   const doing = `${table.board.game}.doing.${prompt.kind}`;
-  const moving = table.stage.moving.value;
+  const moving = table.animator.moving.value;
   const isHeld = state && state.control !== Control.BOT && !state.connected;
   return (
     <>
@@ -116,9 +118,9 @@ function Others({ table, prompt }: AtTable & { prompt: Prompt }) {
         {phase === Phase.PAUSED ? (
           t("event.paused")
         ) : isHeld ? (
-          <Held table={table} leftMs={state.holdLeftMs} />
+          <HoldCountdown table={table} leftMs={state.holdLeftMs} />
         ) : (
-          t(moving ? "turn.moving" : has(doing) ? doing : "turn.thinking")
+          t(moving ? "turn.moving" : hasKey(doing) ? doing : "turn.thinking")
         )}
       </p>
       <p class="default">
@@ -129,7 +131,7 @@ function Others({ table, prompt }: AtTable & { prompt: Prompt }) {
   );
 }
 
-function Held({ table, leftMs }: AtTable & { leftMs: number }) {
+function HoldCountdown({ table, leftMs }: AtTable & { leftMs: number }) {
   useTicking();
   return <>{t("seat.held", { left: minutes(leftMs - table.wallSinceShown()) })}</>;
 }
@@ -138,18 +140,18 @@ function Countdowns({ table, prompt }: AtTable & { prompt: Prompt }) {
   useTicking();
   const left = prompt.leftMs - table.sinceShown();
   const turnLeft = Math.max(left, prompt.turnLeftMs - table.sinceShown());
-  // An update restates the time left, so the bar remembers what the prompt began with.
+  // Each update carries only the time left, so remember the total for the bar.
   const whole = useRef({ id: 0, ms: 0 });
   if (whole.current.id !== prompt.id) whole.current = { id: prompt.id, ms: Math.max(left, 1) };
   return (
-    <div class={classes("countdowns", left < HURRY_MS && "hurry")}>
+    <div class={classes("countdowns", left < URGENT_MS && "urgent")}>
       <b role="timer" aria-label={t("clock.prompt")}>
         {t("seconds", { count: seconds(left) })}
       </b>
       <span role="timer" aria-label={t("clock.turn")}>
         {t("clock.turn_left", { count: seconds(turnLeft) })}
       </span>
-      <i class="fuse" style={{ "--left": Math.min(1, Math.max(0, left / whole.current.ms)) }} />
+      <i class="time-bar" style={{ "--left": Math.min(1, Math.max(0, left / whole.current.ms)) }} />
     </div>
   );
 }

@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Control, type Result, Result_Margin, Result_Reason } from "#v1/table";
 import type { AtTable } from "../games/game";
+import { money } from "../i18n/format";
+import { t } from "../i18n/template";
 import { Button, classes } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { BotTag, occupantName } from "../ui/occupant";
 import { Token } from "../ui/token";
-import { money } from "../words/figures";
-import { t } from "../words/template";
 import { WorthChart } from "./chart";
 import "./result.css";
 
@@ -43,13 +43,13 @@ export function ResultView({ table, result, onClose, children }: Props) {
               <b class="rank">{t(`rank.${rank}`)}</b>
               <Token seat={seat} />
               <span class="row">
-                <span class="unseen">P{seat}</span>
+                <span class="sr-only">P{seat}</span>
                 <bdi class="name">{occupantName(table.occupants[seat - 1])}</bdi>
                 {seat === table.seat && <span class="tag you">{t("you")}</span>}
                 {state?.control === Control.BOT && <BotTag />}
               </span>
               <b>{state?.bankrupt ? t("bankrupt") : money(worth)}</b>
-              <small class="faint">
+              <small class="muted-text">
                 {!state?.bankrupt && t("result.holdings", { cash, holdings })}
                 {!isPlain && <em>{t(`margin.${Result_Margin[margin]?.toLowerCase()}`)}</em>}
               </small>
@@ -61,7 +61,7 @@ export function ResultView({ table, result, onClose, children }: Props) {
         <h2>{t("result.chart")}</h2>
         <WorthChart table={table} />
       </section>
-      <footer class="ways">
+      <footer class="button-row">
         {children}
         <Button onPress={onClose}>{t("result.board")}</Button>
       </footer>

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { t } from "../i18n/template";
 import { Button } from "../ui/button";
-import { t } from "../words/template";
 import { Announcer } from "./announcer";
 import { PromptPanel } from "./prompt";
 import { ResultView } from "./result";
@@ -16,11 +16,11 @@ interface Props {
   /** In place of the prompt, for a table that is not played: a replay's controls, say. */
   controls?(showResult: () => void): ComponentChildren;
   /** The buttons under the result. */
-  afterwards?: ComponentChildren;
+  resultActions?: ComponentChildren;
 }
 
 /** Any game's table, whatever feeds it. */
-export function TableScreen({ table, controls, afterwards }: Props) {
+export function TableScreen({ table, controls, resultActions }: Props) {
   const [dismissed, setDismissed] = useState(!!controls);
   const { result } = table.view;
   const showsResult = result && !dismissed;
@@ -29,7 +29,7 @@ export function TableScreen({ table, controls, afterwards }: Props) {
       <TopBar table={table} />
       {showsResult ? (
         <ResultView table={table} result={result} onClose={() => setDismissed(true)}>
-          {afterwards}
+          {resultActions}
         </ResultView>
       ) : (
         <main>
@@ -40,7 +40,7 @@ export function TableScreen({ table, controls, afterwards }: Props) {
           <section class="prompt paper" aria-label={t("prompt")}>
             {controls?.(() => setDismissed(false)) ?? (
               <PromptPanel table={table}>
-                <Button look="primary" onPress={() => setDismissed(false)}>
+                <Button variant="primary" onPress={() => setDismissed(false)}>
                   {t("result.show")}
                 </Button>
               </PromptPanel>

@@ -1,12 +1,12 @@
 import { Control, type Seat } from "#v1/table";
 import type { AtTable } from "../games/game";
+import { minutes, money } from "../i18n/format";
+import { t } from "../i18n/template";
 import { classes } from "../ui/button";
 import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { BotTag, occupantName } from "../ui/occupant";
 import { Token } from "../ui/token";
-import { minutes, money } from "../words/figures";
-import { t } from "../words/template";
 
 export function Seats({ table }: AtTable) {
   const { seats, prompt } = table.view;
@@ -22,7 +22,7 @@ export function Seats({ table }: AtTable) {
             aria-current={isTurn}
           >
             <Token seat={seat} />
-            <span class="unseen">P{seat}</span>
+            <span class="sr-only">P{seat}</span>
             <bdi class="name">{occupantName(table.occupants[index])}</bdi>
             <b class="cash">
               {state.bankrupt ? t("bankrupt") : money(table.game.cash(table, seat))}
@@ -42,16 +42,16 @@ export function Seats({ table }: AtTable) {
 
 function Absence({ table, state }: AtTable & { state: Seat }) {
   if (table.ended || state.control === Control.BOT) return null;
-  if (!state.connected) return <Hold table={table} leftMs={state.holdLeftMs} />;
-  return state.control === Control.STAND_IN ? <span class="tag alarm">{t("away")}</span> : null;
+  if (!state.connected) return <HoldTag table={table} leftMs={state.holdLeftMs} />;
+  return state.control === Control.STAND_IN ? <span class="tag alert">{t("away")}</span> : null;
 }
 
-function Hold({ table, leftMs }: AtTable & { leftMs: number }) {
+function HoldTag({ table, leftMs }: AtTable & { leftMs: number }) {
   useTicking();
   const left = minutes(leftMs - table.wallSinceShown());
   const text = t("seat.held", { left });
   return (
-    <span class="tag alarm" role="timer" aria-label={text} title={text}>
+    <span class="tag alert" role="timer" aria-label={text} title={text}>
       <Icon name="offline" />
       {left}
     </span>
@@ -60,7 +60,7 @@ function Hold({ table, leftMs }: AtTable & { leftMs: number }) {
 
 /** Money that floats from a seat as it changes hands. */
 function Payments({ table, seat }: AtTable & { seat: number }) {
-  const own = table.stage.payments.value.filter(({ value }) =>
+  const own = table.animator.payments.value.filter(({ value }) =>
     [value.payer, value.payee].includes(seat),
   );
   return (

@@ -1,38 +1,38 @@
 import { useEffect, useState } from "preact/hooks";
 import { Control } from "#v1/table";
 import type { AtTable } from "../games/game";
+import { describeEvent } from "../i18n/events";
+import { minutes } from "../i18n/format";
+import { t } from "../i18n/template";
 import { Button, classes } from "../ui/button";
 import type { IconName } from "../ui/icon";
 import { BotTag } from "../ui/occupant";
 import { Token } from "../ui/token";
-import { tellEvent } from "../words/events";
-import { minutes } from "../words/figures";
-import { t } from "../words/template";
 import "./sheet.css";
 
 const TABS = { assets: "wallet", trades: "swap", history: "list" } satisfies Record<
   string,
   IconName
 >;
-const UPDATES_AT_ONCE = 80;
+const PAGE_SIZE = 80;
 
 type Tab = keyof typeof TABS;
 
-/** On a phone it rises over the board and leaves the prompt in reach; on a desk it is always up. */
+/** A bottom sheet on a phone, which leaves the prompt usable; a docked panel on a desktop. */
 export function Sheet({ table }: AtTable) {
-  const [raised, setRaised] = useState<Tab>();
+  const [openTab, setOpenTab] = useState<Tab>();
   const { trades } = table.game;
   const tabs = (Object.keys(TABS) as Tab[]).filter(
     (tab) => tab !== "trades" || (trades && table.seat),
   );
-  const tab = raised && tabs.includes(raised) ? raised : "assets";
-  const lower = () => setRaised(undefined);
+  const tab = openTab && tabs.includes(openTab) ? openTab : "assets";
+  const close = () => setOpenTab(undefined);
   // The board is needed again when a square is picked from here, or for a prompt beyond a roll.
   const kind = table.asked ? table.view.prompt?.kind : undefined;
   const needsBoard = kind !== undefined && kind !== "roll";
   useEffect(() => {
     const covers = getComputedStyle(document.documentElement).getPropertyValue("--docked") !== "1";
-    if (covers && (needsBoard || table.picked.value !== undefined)) lower();
+    if (covers && (needsBoard || table.picked.value !== undefined)) close();
   }, [needsBoard, table.picked.value]);
   return (
     <>
@@ -40,11 +40,11 @@ export function Sheet({ table }: AtTable) {
         {tabs.map((each) => (
           <Button
             key={each}
-            look="quiet"
+            variant="quiet"
             class={classes(each === tab && "current")}
             icon={TABS[each]}
-            expanded={raised === each}
-            onPress={() => setRaised(raised === each ? undefined : each)}
+            expanded={openTab === each}
+            onPress={() => setOpenTab(openTab === each ? undefined : each)}
           >
             {t(`sheet.${each}`)}
             {each === "trades" && trades?.isOpen(table) && <span class="badge">1</span>}
@@ -52,26 +52,26 @@ export function Sheet({ table }: AtTable) {
         ))}
       </nav>
       <section
-        class={classes("sheet paper", raised && "raised")}
+        class={classes("sheet paper", openTab && "open")}
         aria-label={t(`sheet.${tab}`)}
-        onKeyDown={(event) => event.key === "Escape" && lower()}
+        onKeyDown={(event) => event.key === "Escape" && close()}
       >
         <header class="spread">
           <h2>{t(`sheet.${tab}`)}</h2>
-          <Button look="quiet" icon="down" label={t("close")} onPress={lower} />
+          <Button variant="quiet" icon="down" label={t("close")} onPress={close} />
         </header>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
-        <div key={tab} class="pages" tabIndex={0}>
-          {tab === "assets" && <Assets table={table} />}
+        <div key={tab} class="tab-panel" tabIndex={0}>
+          {tab === "assets" && <AssetsTab table={table} />}
           {tab === "trades" && trades && <trades.Tab table={table} />}
-          {tab === "history" && <Past table={table} />}
+          {tab === "history" && <HistoryTab table={table} />}
         </div>
       </section>
     </>
   );
 }
 
-function Assets({ table }: AtTable) {
+function AssetsTab({ table }: AtTable) {
   const ownFirst = [...table.seats].sort((a, b) => +(b === table.seat) - +(a === table.seat));
   return (
     <ul class="assets">
@@ -96,13 +96,13 @@ function Assets({ table }: AtTable) {
   );
 }
 
-function Past({ table }: AtTable) {
-  const [wanted, setWanted] = useState(UPDATES_AT_ONCE);
+function HistoryTab({ table }: AtTable) {
+  const [wanted, setWanted] = useState(PAGE_SIZE);
   const updates = table.history.upTo(table.shown.value.number);
   const lines = updates.slice(-wanted).flatMap((update) =>
     [...(update.own?.events ?? []), ...update.events].map((event, index) => ({
       key: `${update.number}.${index}`,
-      text: tellEvent(event, table),
+      text: describeEvent(event, table),
       opensTurn: event.kind.case === "turnBegan",
       timeMs: update.table?.timeMs ?? 0,
     })),
@@ -110,7 +110,7 @@ function Past({ table }: AtTable) {
   const latestFirst = lines.filter(({ text }) => text).reverse();
   return (
     <div class="stack">
-      <ol class="past">
+      <ol class="history-list">
         {latestFirst.map(({ key, text, opensTurn, timeMs }) => (
           <li key={key} class={classes(opensTurn && "turn")}>
             <time>{minutes(timeMs)}</time>
@@ -119,7 +119,7 @@ function Past({ table }: AtTable) {
         ))}
       </ol>
       {updates.length > wanted && (
-        <Button onPress={() => setWanted(wanted + UPDATES_AT_ONCE)}>{t("sheet.earlier")}</Button>
+        <Button onPress={() => setWanted(wanted + PAGE_SIZE)}>{t("sheet.earlier")}</Button>
       )}
     </div>
   );

@@ -1,4 +1,4 @@
-// Little tunes, made on the spot so that there is nothing to fetch.
+// Sound effects, synthesized so that there is nothing to fetch.
 import { stored } from "../storage";
 
 export const soundOn = stored("sound", true);
@@ -26,7 +26,7 @@ for (const gesture of ["pointerup", "keydown"]) {
   });
 }
 
-export function sound(tune: keyof typeof TUNES): void {
+export function playSound(tune: keyof typeof TUNES): void {
   if (!soundOn.peek() || audio?.state !== "running") return;
   if (document.hidden && tune !== "turn") return;
   for (const [index, frequency] of TUNES[tune].entries()) {

@@ -1,8 +1,7 @@
-// A game as the screen shows it, fed with updates from anywhere: a live room, or a replay.
+// The state of the game screen, fed with updates by a live room or a replay.
 //
-// The screen runs a little behind the truth. `latest` is the last update fed; `shown` becomes it
-// once the stage has acted out its events. Everything is drawn from `shown`, so that no prompt
-// gives away a roll that is still tumbling.
+// `latest` is the last update fed; it becomes `shown` once its events have been animated.
+// Everything is rendered from `shown`, so that no prompt reveals a roll before its animation ends.
 import { create, equals } from "@bufbuild/protobuf";
 import { batch, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import { type Board, type Move, MoveSchema } from "#v1/games";
@@ -18,13 +17,13 @@ import {
   type Update,
 } from "#v1/table";
 import type { Game } from "../games/game";
+import { bidiIsolate, type Scope, t } from "../i18n/template";
 import { occupantName } from "../ui/occupant";
-import { isolated, type Scope, t } from "../words/template";
+import { Animator } from "./animator";
 import { History } from "./history";
-import { Stage } from "./stage";
 
-/** How a player acts on a table that is live. */
-export interface Hand {
+/** What a player can do in a live game. */
+export interface TableActions {
   /** Commands that have had no answer yet. */
   pending: ReadonlySignal<Command[]>;
   hint: ReadonlySignal<GetHintResponse | undefined>;
@@ -36,7 +35,7 @@ export interface Hand {
   askHint(): Promise<void>;
 }
 
-interface Opening {
+interface TableOptions {
   board: Board;
   game: Game;
   update: Update;
@@ -44,34 +43,34 @@ interface Opening {
   at?: number;
   /** Game time per real time. */
   speed?: number;
-  /** Without one, nothing can be played and the clocks stand still, as in a replay. */
-  hand?: Hand;
+  /** Unset in a replay, where nothing can be played and the clocks are stopped. */
+  actions?: TableActions;
 }
 
 export class Table implements Scope {
   readonly board: Board;
   readonly game: Game;
-  readonly hand?: Hand;
+  readonly actions?: TableActions;
   readonly latest: Signal<Update>;
   readonly shown: Signal<Update>;
   readonly history = new History();
-  readonly stage: Stage;
+  readonly animator: Animator;
   /** The square that the player has tapped. Each of the player's prompts clears it. */
   readonly picked = signal<number | undefined>(undefined);
   private shownAt: number;
 
-  constructor({ board, game, update, at = performance.now(), speed = 1, hand }: Opening) {
+  constructor({ board, game, update, at = performance.now(), speed = 1, actions }: TableOptions) {
     this.board = board;
     this.game = game;
-    this.hand = hand;
+    this.actions = actions;
     this.latest = signal(update);
     this.shown = signal(update);
     this.shownAt = at;
-    this.stage = new Stage(game.squares(board), speed);
+    this.animator = new Animator(game.squares(board), speed);
     this.history.add([update]);
   }
 
-  /** Acts out the next update. A snapshot, or one after a gap, is shown at once. */
+  /** Animates the next update. A snapshot, or an update after a gap, is shown at once. */
   feed(update: Update): void {
     const last = this.latest.peek().number;
     this.history.add([update]);
@@ -82,14 +81,16 @@ export class Table implements Scope {
     }
     const at = performance.now();
     this.latest.value = update;
-    this.stage.act([...update.events, ...(update.own?.events ?? [])], () => this.show(update, at));
+    this.animator.animate([...update.events, ...(update.own?.events ?? [])], () =>
+      this.show(update, at),
+    );
   }
 
   /** Shows any update at once, an earlier one too. */
   jumpTo(update: Update): void {
     batch(() => {
-      this.stage.skip();
-      this.stage.forget();
+      this.animator.skip();
+      this.animator.reset();
       this.latest.value = update;
       this.show(update, performance.now());
     });
@@ -121,7 +122,7 @@ export class Table implements Scope {
   get asked(): boolean {
     const { prompt, seats } = this.view;
     const inControl = seats[this.seat - 1]?.control === Control.HUMAN;
-    return inControl && prompt?.seat === this.seat && !this.stage.moving.value;
+    return inControl && prompt?.seat === this.seat && !this.animator.moving.value;
   }
 
   get choices(): Choice[] {
@@ -130,33 +131,33 @@ export class Table implements Scope {
 
   /** The move that the hint names, while its prompt is open. */
   get hinted(): Move | undefined {
-    const hint = this.hand?.hint.value;
+    const hint = this.actions?.hint.value;
     return this.asked && hint?.prompt === this.view.prompt?.id ? hint?.move : undefined;
   }
 
-  /** Game ms since the shown update, by a clock that setting the device's does not move. */
+  /** Game ms since the shown update, by a monotonic clock. */
   sinceShown(): number {
     return this.view.phase === Phase.RUNNING ? this.wallSinceShown() : 0;
   }
 
   /** The same in wall time, which goes on in a pause. */
   wallSinceShown(): number {
-    return this.hand ? (performance.now() - this.shownAt) * this.stage.speed : 0;
+    return this.actions ? (performance.now() - this.shownAt) * this.animator.speed : 0;
   }
 
   choose({ move, aside }: Pick<Choice, "move" | "aside">): void {
-    // A second tap before the first is answered is a slip of the finger.
-    if (!move || this.hand?.pending.peek().length) return;
-    this.hand?.play(move, aside ? 0 : (this.view.prompt?.id ?? 0));
+    // Ignore a second tap while the first is unanswered.
+    if (!move || this.actions?.pending.peek().length) return;
+    this.actions?.play(move, aside ? 0 : (this.view.prompt?.id ?? 0));
   }
 
   isPending(move: Move | undefined): boolean {
-    const pending = this.hand?.pending.value ?? [];
-    return pending.some(({ kind }) => kind.case === "move" && isSame(kind.value, move));
+    const pending = this.actions?.pending.value ?? [];
+    return pending.some(({ kind }) => kind.case === "move" && isSameMove(kind.value, move));
   }
 
   seatName(seat: number): string {
-    return `P${seat} ${isolated(occupantName(this.occupants[seat - 1]))}`;
+    return `P${seat} ${bidiIsolate(occupantName(this.occupants[seat - 1]))}`;
   }
 
   /** A sentence of the catalogue, with this table's names. */
@@ -174,6 +175,6 @@ export class Table implements Scope {
   }
 }
 
-export function isSame(one: Move | undefined, other: Move | undefined): boolean {
+export function isSameMove(one: Move | undefined, other: Move | undefined): boolean {
   return !!one && !!other && equals(MoveSchema, one, other);
 }

@@ -1,38 +1,38 @@
 import { useState } from "preact/hooks";
 import { Chat } from "../chat/panel";
 import type { AtTable } from "../games/game";
+import { minutes } from "../i18n/format";
+import { t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
-import { LanguageButton } from "../ui/frame";
 import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
+import { LanguageButton } from "../ui/layout";
 import { ShareLink } from "../ui/share";
-import { minutes } from "../words/figures";
-import { t } from "../words/template";
 import { soundOn } from "./sound";
 
 export function TopBar({ table }: AtTable) {
   const [open, setOpen] = useState<"menu" | "leave">();
   const close = () => setOpen(undefined);
   const leave = () => {
-    table.hand?.leave();
+    table.actions?.leave();
     close();
   };
   const { roomId } = table.shown.value;
   return (
     <header class="top-bar">
-      <Button look="quiet" icon="menu" label={t("menu")} onPress={() => setOpen("menu")} />
+      <Button variant="quiet" icon="menu" label={t("menu")} onPress={() => setOpen("menu")} />
       <GameClock table={table} />
       <Button
-        look="quiet"
+        variant="quiet"
         icon={soundOn.value ? "sound" : "muted"}
         label={t(soundOn.value ? "sound.off" : "sound.on")}
         onPress={() => {
           soundOn.value = !soundOn.value;
         }}
       />
-      {table.hand && table.seat > 0 && <Chat roomId={roomId} occupants={table.occupants} />}
+      {table.actions && table.seat > 0 && <Chat roomId={roomId} occupants={table.occupants} />}
       {open === "menu" && (
         <Dialog title={t("menu")} onClose={close}>
           <a class="button" href={`/rules/${table.board.game}`}>
@@ -40,7 +40,7 @@ export function TopBar({ table }: AtTable) {
             {t("rules")}
           </a>
           <LanguageButton />
-          {!table.ended && table.hand && (
+          {!table.ended && table.actions && (
             <div class="field">
               {t("menu.watch_link")}
               <ShareLink link={session.link(`/watch/${roomId}`)} label={t("menu.watch_link")} />
@@ -53,7 +53,7 @@ export function TopBar({ table }: AtTable) {
             </a>
           )}
           {table.seat > 0 && !table.ended ? (
-            <Button look="danger" icon="exit" onPress={() => setOpen("leave")}>
+            <Button variant="danger" icon="exit" onPress={() => setOpen("leave")}>
               {t("leave.game")}
             </Button>
           ) : (
@@ -66,9 +66,9 @@ export function TopBar({ table }: AtTable) {
       {open === "leave" && (
         <Dialog title={t("leave.question")} onClose={close}>
           <p>{t("leave.warning")}</p>
-          <div class="ways">
+          <div class="button-row">
             <Button onPress={close}>{t("leave.stay")}</Button>
-            <Button look="danger" onPress={leave}>
+            <Button variant="danger" onPress={leave}>
               {t("leave")}
             </Button>
           </div>

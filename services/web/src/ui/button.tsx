@@ -1,12 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Icon, type IconName } from "./icon";
-import { attempt } from "./toast";
+import { toastOnRefusal } from "./toast";
 
 export interface ButtonProps {
   /** While a promise that it returns is unsettled the button shows as pending. */
   onPress(): unknown;
-  look?: "primary" | "danger" | "quiet";
+  variant?: "primary" | "danger" | "quiet";
   icon?: IconName;
   /** The name of a button that shows only its icon. */
   label?: string;
@@ -25,12 +25,12 @@ export function Button(props: ButtonProps) {
     const outcome = pending ? undefined : props.onPress();
     if (!(outcome instanceof Promise)) return;
     setWaiting(true);
-    await attempt(outcome).finally(() => setWaiting(false));
+    await toastOnRefusal(outcome).finally(() => setWaiting(false));
   };
   return (
     <button
       type="button"
-      class={classes("button", props.look, props.label && "round", props.class)}
+      class={classes("button", props.variant, props.label && "round", props.class)}
       aria-label={props.label}
       title={props.label}
       aria-busy={pending}

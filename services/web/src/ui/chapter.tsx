@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { t } from "../words/template";
+import { t } from "../i18n/template";
 
 interface Props {
   /** The catalogue has its title under `<name>.title` and its paragraphs under `<name>`. */

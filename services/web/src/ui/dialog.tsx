@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { t } from "../words/template";
+import { t } from "../i18n/template";
 import { Button } from "./button";
 
 interface Props {
@@ -24,7 +24,7 @@ export function Dialog({ title, onClose, children }: Props) {
     <dialog ref={dialog} class="paper" aria-labelledby={titleId} onClose={onClose} closedby="any">
       <header class="spread">
         <h2 id={titleId}>{title}</h2>
-        <Button look="quiet" icon="close" label={t("close")} onPress={onClose} />
+        <Button variant="quiet" icon="close" label={t("close")} onPress={onClose} />
       </header>
       {children}
     </dialog>

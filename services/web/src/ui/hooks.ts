@@ -18,24 +18,24 @@ export interface Fetched<T> {
   refusal?: Refusal;
 }
 
-/** What `fetch` brings, fetched again when `key` changes, and until the service is available. */
+/** The result of `fetch`. Refetches when `key` changes, and retries while unavailable. */
 export function useFetched<T>(fetch: () => Promise<T>, key = ""): Fetched<T> {
   const [fetched, setFetched] = useState<Fetched<T> & { key?: string }>({});
   useEffect(() => {
-    let wanted = true;
+    let active = true;
     const run = async () => {
       try {
         const value = await fetch();
-        if (wanted) setFetched({ key, value });
+        if (active) setFetched({ key, value });
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
-        if (wanted) setFetched({ key, refusal: error.refusal });
-        if (isRefused(error, RefusalCode.UNAVAILABLE)) setTimeout(() => wanted && run(), RETRY_MS);
+        if (active) setFetched({ key, refusal: error.refusal });
+        if (isRefused(error, RefusalCode.UNAVAILABLE)) setTimeout(() => active && run(), RETRY_MS);
       }
     };
     void run();
     return () => {
-      wanted = false;
+      active = false;
     };
   }, [key]);
   return fetched.key === key ? fetched : {};

@@ -1,16 +1,17 @@
 import { useState } from "preact/hooks";
+import { t } from "../i18n/template";
 import { session } from "../net/session";
-import { t } from "../words/template";
-import { attempt } from "./toast";
+import { toastOnRefusal } from "./toast";
 
-const LONGEST = 20;
+const MAX_LENGTH = 20;
 
-/** The guest's name, saved when the box is left. */
+/** The guest's name, saved when the input loses focus. */
 export function Nickname({ onRenamed }: { onRenamed?(): Promise<unknown> }) {
   const [draft, setDraft] = useState<string>();
   const saved = session.player.value?.nickname ?? "";
   const save = async (typed: string) => {
-    if (typed.trim() && typed !== saved) await attempt(session.rename(typed).then(onRenamed));
+    if (typed.trim() && typed !== saved)
+      await toastOnRefusal(session.rename(typed).then(onRenamed));
     setDraft(undefined);
   };
   return (
@@ -18,7 +19,7 @@ export function Nickname({ onRenamed }: { onRenamed?(): Promise<unknown> }) {
       {t("nickname")}
       <input
         value={draft ?? saved}
-        maxLength={LONGEST}
+        maxLength={MAX_LENGTH}
         autocomplete="nickname"
         enterKeyHint="done"
         onInput={(event) => setDraft(event.currentTarget.value)}

@@ -1,5 +1,5 @@
 import { BotLevel, type Occupant } from "#v1/table";
-import { t } from "../words/template";
+import { t } from "../i18n/template";
 
 export const BOT_LEVELS = [BotLevel.EASY, BotLevel.NORMAL, BotLevel.HARD];
 

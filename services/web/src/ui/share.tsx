@@ -1,14 +1,14 @@
 import { useMemo, useRef } from "preact/hooks";
 import { encode } from "uqr";
-import { t } from "../words/template";
+import { t } from "../i18n/template";
 import { Button } from "./button";
 import { toast } from "./toast";
 
 /** A link to pass on. Plain http has neither the clipboard nor sharing, so neither is relied on. */
 export function ShareLink({ link, label }: { link: string; label: string }) {
-  const box = useRef<HTMLInputElement>(null);
+  const input = useRef<HTMLInputElement>(null);
   const copy = () => {
-    box.current?.select();
+    input.current?.select();
     toast(t(document.execCommand("copy") ? "share.copied" : "share.selected"));
   };
   // Closing the device's share sheet rejects, and is no fault.
@@ -16,11 +16,11 @@ export function ShareLink({ link, label }: { link: string; label: string }) {
   return (
     <div class="row">
       <input
-        ref={box}
+        ref={input}
         readOnly
         value={link}
         aria-label={label}
-        onFocus={() => box.current?.select()}
+        onFocus={() => input.current?.select()}
       />
       <Button icon="copy" onPress={copy}>
         {t("share.copy")}

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
+import { describeRefusal } from "../i18n/template";
 import { Refused } from "../net/socket";
-import { explain } from "../words/template";
 
 const SHOWN_MS = 4500;
 
@@ -15,13 +15,13 @@ export function toast(text: string): void {
   }, SHOWN_MS);
 }
 
-/** The outcome of a call; if it is refused, nothing, and the player is told why. */
-export async function attempt<T>(call: Promise<T>): Promise<T | undefined> {
+/** The call's result. If it is refused, shows why in a toast and returns undefined. */
+export async function toastOnRefusal<T>(call: Promise<T>): Promise<T | undefined> {
   try {
     return await call;
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    toast(explain(error.refusal));
+    toast(describeRefusal(error.refusal));
     return undefined;
   }
 }

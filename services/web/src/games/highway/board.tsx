@@ -1,19 +1,19 @@
 import { useEffect } from "preact/hooks";
-import { Happenings } from "../../table/happenings";
+import { money, shortMoney } from "../../i18n/format";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
+import { EventOverlay } from "../../table/event-overlay";
 import type { Table } from "../../table/table";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { money, shortMoney } from "../../words/figures";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Emblem } from "./art";
 import { GiftCard, SaleCard, SquareCard } from "./cards";
 import { isWide } from "./geometry";
 import { Progress } from "./holdings";
-import * as intent from "./intent";
 import { type Mark, RoadMap } from "./map";
+import * as selection from "./selection";
 import { Legend } from "./site";
 import { kindName, labelOf } from "./texts";
 import * as highway from "./view";
@@ -21,18 +21,18 @@ import * as highway from "./view";
 export function Board({ table }: AtTable) {
   const view = highway.viewOf(table);
   const data = highway.dataOf(table.board);
-  const route = intent.routeInQuestion(table);
-  useEffect(() => intent.adopt(table, table.hinted), [table.hinted]);
+  const route = selection.focusedRoute(table);
+  useEffect(() => selection.selectHint(table, table.hinted), [table.hinted]);
   return (
     <Ring
       table={table}
       class={classes("highway-board", route && isWide(data, route.sites) && "wide-route")}
       faces={data.squares.map((_, square) => faceOf(table, square))}
       standing={view.players.map(({ square }) => square)}
-      focus={intent.focusOf(table)}
+      focus={selection.focusOf(table)}
     >
       <PlayedMap table={table} />
-      <Roadside table={table} />
+      <SidePanel table={table} />
     </Ring>
   );
 }
@@ -47,7 +47,7 @@ function faceOf(table: Table, square: number): Face {
   const state = owner ? table.say("highway.owned", { owner, toll }) : figure > 0 && money(figure);
   return {
     class: classes(`kind-${kindName(kind)}`, owner && `owned seat-${owner}`),
-    label: [named(name), state].filter(Boolean).join(", "),
+    label: [localName(name), state].filter(Boolean).join(", "),
     ems: Math.max(...label.replace("–", "– ").split(" ").map(ems)),
     content: (
       <>
@@ -65,8 +65,8 @@ function faceOf(table: Table, square: number): Face {
 /** The map, marked with what the open choice would do. */
 function PlayedMap({ table }: AtTable) {
   const data = highway.dataOf(table.board);
-  const sale = intent.saleOf(table);
-  const gift = intent.giftSite(table);
+  const sale = selection.saleOf(table);
+  const gift = selection.giftSite(table);
   const marks = new Map<string, Mark>();
   const built = highway.previewOf(highway.choicesOf(table, "build").at(-1)).sites;
   for (const [at, site] of built.entries()) marks.set(site, { kind: "gain", sign: `${at + 1}` });
@@ -74,43 +74,45 @@ function PlayedMap({ table }: AtTable) {
   for (const site of sale?.keep ?? []) marks.set(site, { kind: "keep", sign: "✓" });
   if (gift) marks.set(gift, { kind: "gain", sign: "+" });
   const tap = (site: string) => {
-    if (sale) intent.toggleKept(table, sale, site);
-    else intent.pickSite(table, site);
+    if (sale) selection.toggleKept(table, sale, site);
+    else selection.pickSite(table, site);
   };
   return (
     <RoadMap
       data={data}
       view={highway.viewOf(table)}
-      route={intent.routeInQuestion(table)}
+      route={selection.focusedRoute(table)}
       marks={marks}
-      tappable={sale?.keepable.map(({ site }) => site) ?? [...intent.gifts(table).keys()]}
+      tappable={sale?.keepable.map(({ site }) => site) ?? [...selection.gifts(table).keys()]}
       onTap={tap}
     />
   );
 }
 
-/** Beside the map: the dice and the race, or over them whatever the player is looking at. */
-function Roadside({ table }: AtTable) {
-  const focus = intent.focusOf(table);
-  const sale = intent.saleOf(table);
+/** Beside the map: the dice and the progress to the goal, or the open card over them. */
+function SidePanel({ table }: AtTable) {
+  const focus = selection.focusOf(table);
+  const sale = selection.saleOf(table);
   const close = () => {
     table.picked.value = undefined;
   };
   let card = highway.askedFor(table) === "gift" ? <GiftCard table={table} /> : null;
-  const isGiftInView = intent.routeInQuestion(table)?.sites.includes(intent.giftSite(table) ?? "");
+  const isGiftInView = selection
+    .focusedRoute(table)
+    ?.sites.includes(selection.giftSite(table) ?? "");
   if (focus !== undefined && !isGiftInView) card = <SquareCard table={table} square={focus} />;
   if (sale) card = <SaleCard table={table} sale={sale} />;
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears the keys of what is in it.
-    <div class="roadside" onKeyDown={(event) => event.key === "Escape" && close()}>
-      <div class={classes("lookout", card && "covered")}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only handles its children's keys.
+    <div class="side-panel" onKeyDown={(event) => event.key === "Escape" && close()}>
+      <div class={classes("status-panel", card && "covered")}>
         <Progress table={table} />
-        <Happenings table={table} />
+        <EventOverlay table={table} />
         <Legend />
       </div>
       {card}
       {table.picked.value !== undefined && !sale && (
-        <Button class="shut" icon="close" label={t("close")} onPress={close} />
+        <Button class="close-card" icon="close" label={t("close")} onPress={close} />
       )}
     </div>
   );

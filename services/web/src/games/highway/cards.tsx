@@ -1,14 +1,14 @@
 // What lies beside the map: a square's facts, and previews of building, a free chip and a sale.
 import type { ComponentChildren } from "preact";
 import type { HighwayPreview } from "#v1/highway";
+import { money, shortMoney } from "../../i18n/format";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { money, shortMoney } from "../../words/figures";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Emblem } from "./art";
-import * as intent from "./intent";
+import * as selection from "./selection";
 import { SiteIcon } from "./site";
 import { deedName, facilityName, siteName, squareEffect } from "./texts";
 import { Tolls } from "./tolls";
@@ -21,7 +21,7 @@ interface AtSquare extends AtTable {
 function Card({ table, square, children }: AtSquare & { children: ComponentChildren }) {
   const data = highway.dataOf(table.board);
   const owner = highway.viewOf(table).owners[square];
-  const name = named(data.squares[square]?.name);
+  const name = localName(data.squares[square]?.name);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
     <section class={classes("deed", owner && `seat-${owner}`)} aria-label={name} tabIndex={0}>
@@ -79,7 +79,7 @@ function Builds({ table, previews }: AtTable & { previews: HighwayPreview[] }) {
       {previews.map((preview, index) => (
         <li key={preview.chipCount}>
           <i>{index + 1}</i>
-          <span class="name">{named(table.board.names[`site.${preview.sites.at(-1)}`])}</span>
+          <span class="name">{localName(table.board.names[`site.${preview.sites.at(-1)}`])}</span>
           <b>{shortMoney(preview.toll)}</b>
           <Victory table={table} preview={preview} />
         </li>
@@ -92,7 +92,7 @@ function Victory({ table, preview }: AtTable & { preview: HighwayPreview }) {
   if (!preview.winner) return null;
   const isOwn = preview.winner === table.seat;
   return (
-    <strong class={classes("tag", isOwn ? "you" : "alarm")}>
+    <strong class={classes("tag", isOwn ? "you" : "alert")}>
       {t(isOwn ? "highway.wins" : "highway.loses", preview)}
     </strong>
   );
@@ -112,8 +112,8 @@ function Sites({ table, square }: AtSquare) {
         return (
           <li key={id}>
             <SiteIcon facility={site?.facility ?? 0} seat={seat} />
-            {named(site?.name)}
-            <span class="unseen">
+            {localName(site?.name)}
+            <span class="sr-only">
               {t(`highway.facility.${facilityName(site?.facility ?? 0)}`)}{" "}
               {!!seat && table.seatName(seat)}
             </span>
@@ -126,8 +126,8 @@ function Sites({ table, square }: AtSquare) {
 
 export function GiftCard({ table }: AtTable) {
   const data = highway.dataOf(table.board);
-  const site = data.sites.find(({ id }) => id === intent.giftSite(table));
-  const preview = highway.previewOf(intent.gifts(table).get(site?.id ?? ""));
+  const site = data.sites.find(({ id }) => id === selection.giftSite(table));
+  const preview = highway.previewOf(selection.gifts(table).get(site?.id ?? ""));
   return (
     <section class="deed" aria-label={t("highway.gift")} aria-live="polite">
       <h2>{site ? siteName(site) : t("highway.gift")}</h2>
@@ -143,7 +143,7 @@ export function GiftCard({ table }: AtTable) {
   );
 }
 
-export function SaleCard({ table, sale }: AtTable & { sale: intent.Sale }) {
+export function SaleCard({ table, sale }: AtTable & { sale: selection.Sale }) {
   const { square, choice, keepable, keep, sold } = sale;
   return (
     <Card table={table} square={square}>
@@ -158,9 +158,9 @@ export function SaleCard({ table, sale }: AtTable & { sale: intent.Sale }) {
             <Button
               key={site}
               pressed={keep.includes(site)}
-              onPress={() => intent.toggleKept(table, sale, site)}
+              onPress={() => selection.toggleKept(table, sale, site)}
             >
-              {named(table.board.names[`site.${site}`])}
+              {localName(table.board.names[`site.${site}`])}
               <small>{forgone ? `−${shortMoney(forgone)}` : t("highway.free")}</small>
             </Button>
           ))}

@@ -1,12 +1,12 @@
 import { useRef } from "preact/hooks";
+import { shortMoney } from "../../i18n/format";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
 import type { Table } from "../../table/table";
 import { Button } from "../../ui/button";
-import { shortMoney } from "../../words/figures";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
-import * as intent from "./intent";
+import * as selection from "./selection";
 import { deedName, labelOf, siteName } from "./texts";
 import * as highway from "./view";
 
@@ -29,7 +29,7 @@ export function Controls({ table }: AtTable) {
     <>
       <Answers table={table} />
       {claim && (
-        <ChoiceButton table={table} choice={claim} look="primary">
+        <ChoiceButton table={table} choice={claim} variant="primary">
           {t("highway.claim")}
         </ChoiceButton>
       )}
@@ -49,20 +49,20 @@ function Answers({ table }: AtTable) {
   });
   switch (table.view.prompt?.kind) {
     case "roll":
-      return <ChoiceButton {...offered("roll")} look="primary" icon="dice" />;
+      return <ChoiceButton {...offered("roll")} variant="primary" icon="dice" />;
     case "rest":
       return (
-        <ChoiceButton {...offered("roll")} look="primary">
+        <ChoiceButton {...offered("roll")} variant="primary">
           {t("highway.try_double")}
         </ChoiceButton>
       );
     case "buy":
-      return <ChoiceButton {...offered("buy")} look="primary" />;
+      return <ChoiceButton {...offered("buy")} variant="primary" />;
     case "build":
       return (
         <>
           {highway.choicesOf(table, "build").map((choice) => (
-            <ChoiceButton key={choice.cost} table={table} choice={choice} look="primary" />
+            <ChoiceButton key={choice.cost} table={table} choice={choice} variant="primary" />
           ))}
         </>
       );
@@ -83,8 +83,8 @@ function Answers({ table }: AtTable) {
 function Gift({ table }: AtTable) {
   const { sites } = highway.dataOf(table.board);
   const list = useRef<HTMLSelectElement>(null);
-  const gifts = intent.gifts(table);
-  const picked = intent.giftSite(table) ?? "";
+  const gifts = selection.gifts(table);
+  const picked = selection.giftSite(table) ?? "";
   // A junction is listed once, under the first of its routes.
   const routes = highway.routesOwnFirst(table);
   const groups = routes.map((route) => ({
@@ -95,7 +95,7 @@ function Gift({ table }: AtTable) {
   }));
   const pick = (site: string) => {
     table.picked.value = undefined;
-    intent.pickSite(table, site);
+    selection.pickSite(table, site);
   };
   return (
     <>
@@ -112,7 +112,7 @@ function Gift({ table }: AtTable) {
         {groups
           .filter(({ empty }) => empty.length)
           .map(({ route, empty }) => (
-            <optgroup key={route.id} label={named(route.name)}>
+            <optgroup key={route.id} label={localName(route.name)}>
               {empty.map((site) => (
                 <option key={site.id} value={site.id}>
                   {siteName(site)}
@@ -122,7 +122,7 @@ function Gift({ table }: AtTable) {
           ))}
       </select>
       {picked ? (
-        <ChoiceButton table={table} choice={gifts.get(picked)} look="primary">
+        <ChoiceButton table={table} choice={gifts.get(picked)} variant="primary">
           {t("highway.place")}
         </ChoiceButton>
       ) : (
@@ -134,7 +134,7 @@ function Gift({ table }: AtTable) {
 }
 
 function Sale({ table }: AtTable) {
-  const sale = intent.saleOf(table);
+  const sale = selection.saleOf(table);
   return (
     <>
       <select
@@ -148,13 +148,13 @@ function Sale({ table }: AtTable) {
         <option value="" disabled>
           {t("highway.pick_deed")}
         </option>
-        {[...intent.sales(table)].map(([square, { proceeds }]) => (
+        {[...selection.sales(table)].map(([square, { proceeds }]) => (
           <option key={square} value={square}>
             {deedName(highway.dataOf(table.board), square)} +{shortMoney(proceeds)}
           </option>
         ))}
       </select>
-      <ChoiceButton table={table} choice={sale?.choice} look="primary">
+      <ChoiceButton table={table} choice={sale?.choice} variant="primary">
         {t("highway.sell")}
       </ChoiceButton>
     </>

@@ -1,6 +1,6 @@
+import { t } from "../../i18n/template";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Emblem } from "./art";
 import { deedName } from "./texts";
@@ -45,7 +45,7 @@ export function Holdings({ table, seat }: AtTable & { seat: number }) {
         <span class="tag">{t("highway.progress", { count: completeRoutes[seat - 1], goal })}</span>
       )}
       {!!player?.passes && <span class="tag">{t("highway.passes", player)}</span>}
-      {!!player?.resting && <span class="tag alarm">{t("highway.resting", player)}</span>}
+      {!!player?.resting && <span class="tag alert">{t("highway.resting", player)}</span>}
     </div>
   );
 }
@@ -62,7 +62,7 @@ export function Progress({ table }: AtTable) {
           <li key={index} class={`seat-${index + 1}`}>
             <Token seat={index + 1} />
             <span class="pips" style={{ "--count": count, "--goal": goal }} />
-            <span class="unseen">{table.seatName(index + 1)}</span>
+            <span class="sr-only">{table.seatName(index + 1)}</span>
             <b>
               {count}/{goal}
             </b>

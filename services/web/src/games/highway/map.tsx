@@ -7,28 +7,28 @@ import type {
   HighwayBoard_Route,
   HighwayView,
 } from "#v1/highway";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { Button, classes } from "../../ui/button";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import {
   type Camera,
-  frame,
+  fitCamera,
+  type MapGeometry,
+  mapGeometry,
   type Point,
   placeNames,
   project,
+  roadSegments,
   type Size,
-  type Survey,
-  stretches,
-  survey,
 } from "./geometry";
 import { Site } from "./site";
 
-/** A map narrower or lower than this zooms to the route in question without being asked. */
-const ROOMY_PX = 400;
-const TAP_REACH_PX = 30;
+/** A map narrower or shorter than this zooms to the focused route by default. */
+const SMALL_MAP_PX = 400;
+const TAP_RADIUS_PX = 30;
 const LEGIBLE_SCALE = 1.2;
 /** Below this a plate around a chip would only blur its shape. */
-const LEAST_PLATED_PX = 5;
+const MIN_PLATE_PX = 5;
 
 /** What an open choice would do to a site. */
 export interface Mark {
@@ -41,7 +41,7 @@ type Marks = Map<string, Mark>;
 interface Props {
   data: HighwayBoard;
   view?: HighwayView;
-  /** The route in question. */
+  /** The focused route. */
   route?: HighwayBoard_Route;
   marks?: Marks;
   /** The sites that a tap can choose. Lists offer the same ones to the keyboard. */
@@ -50,16 +50,16 @@ interface Props {
 }
 
 export function RoadMap({ data, view, route, marks = new Map(), tappable = [], onTap }: Props) {
-  const surveyed = useMemo(() => survey(data), [data]);
-  const { points, pointsOf, land } = surveyed;
+  const geometry = useMemo(() => mapGeometry(data), [data]);
+  const { points, pointsOf, land } = geometry;
   const [box, size] = useSize();
   const [flipped, setFlipped] = useState<HighwayBoard_Route>();
   if (flipped && flipped !== route) setFlipped(undefined);
-  const isSmall = Math.min(size.width, size.height) < ROOMY_PX;
+  const isSmall = Math.min(size.width, size.height) < SMALL_MAP_PX;
   const zoomed = route && isSmall !== (flipped === route) ? route : undefined;
   const camera = zoomed
-    ? closeUp(surveyed, size, zoomed, marks)
-    : overview(surveyed, size, isSmall);
+    ? closeUp(geometry, size, zoomed, marks)
+    : overview(geometry, size, isSmall);
   const plainRadius = Math.min(11, Math.max(3.8, camera.scale * 4.8));
   const radius = zoomed ? Math.max(5.5, plainRadius) : plainRadius;
   const fontSize = isSmall ? 10.5 : 13;
@@ -70,17 +70,17 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
     mark: marks.get(site.id) as Mark | undefined,
     isDim: !!route && !route.sites.includes(site.id),
   }));
-  const inQuestion = sites
+  const focused = sites
     .filter(({ isDim }) => route && !isDim)
     .sort((one, other) => +!!other.mark - +!!one.mark)
-    .map((site) => ({ ...site, text: named(site.name) }));
+    .map((site) => ({ ...site, text: localName(site.name) }));
   const tap = ({ clientX, clientY }: MouseEvent) => {
     const { left = 0, top = 0 } = box.current?.getBoundingClientRect() ?? {};
     const [nearest] = sites
       .filter(({ id }) => tappable.includes(id))
-      .map(({ id, x, y }) => ({ id, away: Math.hypot(left + x - clientX, top + y - clientY) }))
-      .sort((one, other) => one.away - other.away);
-    if (nearest && nearest.away < TAP_REACH_PX) onTap?.(nearest.id);
+      .map(({ id, x, y }) => ({ id, distance: Math.hypot(left + x - clientX, top + y - clientY) }))
+      .sort((one, other) => one.distance - other.distance);
+    if (nearest && nearest.distance < TAP_RADIUS_PX) onTap?.(nearest.id);
   };
   return (
     <div ref={box} class={classes("road-map", zoomed && "zoomed", tappable.length && "tappable")}>
@@ -98,13 +98,11 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
               <PlacedSite key={site.id} {...site} radius={site.isDim ? plainRadius : radius} />
             ))}
           <g key={`${route?.id} ${!zoomed}`} class="site-names" font-size={fontSize}>
-            {placeNames(inQuestion, size, { radius: radius + 2, fontSize }).map(
-              ({ text, x, y }) => (
-                <text key={text} x={x} y={y}>
-                  {text}
-                </text>
-              ),
-            )}
+            {placeNames(focused, size, { radius: radius + 2, fontSize }).map(({ text, x, y }) => (
+              <text key={text} x={x} y={y}>
+                {text}
+              </text>
+            ))}
           </g>
         </svg>
       )}
@@ -143,24 +141,24 @@ function PlacedSite({ id, x, y, facility, seat, mark, isDim, radius }: PlacedPro
           <text>{mark.sign}</text>
         </>
       ) : (
-        <Site facility={facility} seat={seat} isTiny={radius < LEAST_PLATED_PX} />
+        <Site facility={facility} seat={seat} isTiny={radius < MIN_PLATE_PX} />
       )}
     </g>
   );
 }
 
 /** A small map gives up the coast's far ends to show its sites larger. */
-function overview({ points, mainland }: Survey, size: Size, isSmall: boolean): Camera {
+function overview({ points, mainland }: MapGeometry, size: Size, isSmall: boolean): Camera {
   const sites = [...points.values()];
-  return isSmall ? frame(sites, size, 9) : frame([...sites, ...mainland], size, 6);
+  return isSmall ? fitCamera(sites, size, 9) : fitCamera([...sites, ...mainland], size, 6);
 }
 
 /** The whole route or, if that would run its new chips together, the part where they go. */
-function closeUp({ pointsOf }: Survey, size: Size, route: HighwayBoard_Route, marks: Marks) {
-  const camera = frame(pointsOf(route.sites), size, 24);
+function closeUp({ pointsOf }: MapGeometry, size: Size, route: HighwayBoard_Route, marks: Marks) {
+  const camera = fitCamera(pointsOf(route.sites), size, 24);
   const gains = route.sites.filter((id) => marks.get(id)?.kind === "gain");
   const isCramped = gains.length > 1 && camera.scale < LEGIBLE_SCALE;
-  return isCramped ? frame(pointsOf(gains), size, 24, LEGIBLE_SCALE * 1.4) : camera;
+  return isCramped ? fitCamera(pointsOf(gains), size, 24, LEGIBLE_SCALE * 1.4) : camera;
 }
 
 function useSize() {
@@ -175,20 +173,20 @@ function useSize() {
 }
 
 /** Each road in its owner's colour. Of two deeds, each colours the half at its own end. */
-function Roads(props: Props & Pick<Survey, "pointsOf">) {
-  const { data, view, route: inQuestion, pointsOf } = props;
-  const onTopLast = [...data.routes].sort((a, b) => +(a === inQuestion) - +(b === inQuestion));
+function Roads(props: Props & Pick<MapGeometry, "pointsOf">) {
+  const { data, view, route: focused, pointsOf } = props;
+  const onTopLast = [...data.routes].sort((a, b) => +(a === focused) - +(b === focused));
   return (
     <>
       {onTopLast.map((route) => {
-        const paths = stretches(pointsOf(route.sites), route.ring);
+        const paths = roadSegments(pointsOf(route.sites), route.ring);
         const deeds = data.squares.flatMap(({ route: id }, at) => (id === route.id ? at : []));
         if (data.squares[deeds[0] ?? 0]?.origin !== route.sites[0]) deeds.reverse();
         const share = Math.ceil(paths.length / deeds.length);
-        const emphasis = inQuestion && (route === inQuestion ? "lit" : "dim");
+        const emphasis = focused && (route === focused ? "focused" : "dim");
         return (
           <g key={route.id} class={classes("road", emphasis)}>
-            <path class="verge" d={paths.join("")} />
+            <path class="road-edge" d={paths.join("")} />
             {deeds.map((square, half) => (
               <path
                 key={square}

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import type { Board } from "#v1/games";
 import type { HighwayBoard } from "#v1/highway";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import { Emblem } from "./art";
 import { RoadMap } from "./map";
 import { Legend } from "./site";
@@ -19,7 +19,7 @@ export function Rules({ board }: { board: Board }) {
       <Chapter name="highway.rules.goal" values={data} />
       <Chapter name="highway.rules.turn" values={data} />
       <Chapter name="highway.rules.deeds" values={data}>
-        <Atlas data={data} />
+        <DeedLookup data={data} />
       </Chapter>
       <Chapter name="highway.rules.squares">
         {data.squares.map(
@@ -29,7 +29,7 @@ export function Rules({ board }: { board: Board }) {
               <p key={square.kind} class="effect">
                 <Emblem square={square} />
                 <span>
-                  <b>{named(square.name)}</b> {squareEffect(data, at)}
+                  <b>{localName(square.name)}</b> {squareEffect(data, at)}
                 </span>
               </p>
             ),
@@ -39,7 +39,7 @@ export function Rules({ board }: { board: Board }) {
         <ul class="deck">
           {data.cards.map(({ id, name }) => (
             <li key={id}>
-              <b>{named(name)}</b> {cardEffect(data, id)}
+              <b>{localName(name)}</b> {cardEffect(data, id)}
             </li>
           ))}
         </ul>
@@ -52,11 +52,11 @@ export function Rules({ board }: { board: Board }) {
 }
 
 /** Any deed's route and table, to look up before playing. */
-function Atlas({ data }: { data: HighwayBoard }) {
+function DeedLookup({ data }: { data: HighwayBoard }) {
   const [square, setSquare] = useState(data.squares.findLastIndex(({ route }) => route));
   const deed = data.squares[square];
   return (
-    <div class="atlas stack">
+    <div class="deed-lookup stack">
       <label class="field">
         {t("highway.rules.look_up")}
         <select value={square} onChange={(event) => setSquare(Number(event.currentTarget.value))}>
@@ -64,7 +64,7 @@ function Atlas({ data }: { data: HighwayBoard }) {
             ({ price, name }, at) =>
               price > 0 && (
                 <option key={at} value={at}>
-                  {named(name)}
+                  {localName(name)}
                 </option>
               ),
           )}

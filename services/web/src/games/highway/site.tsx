@@ -1,6 +1,6 @@
 import { HighwayBoard_Facility } from "#v1/highway";
+import { t } from "../../i18n/template";
 import { tokenPath } from "../../ui/token";
-import { t } from "../../words/template";
 import { facilityName } from "./texts";
 
 /** In the 24 by 24 box of a token. */

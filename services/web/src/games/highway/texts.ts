@@ -6,8 +6,8 @@ import {
   HighwayBoard_Kind,
   type HighwayBoard_Site,
 } from "#v1/highway";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 
 export function kindName(kind: HighwayBoard_Kind): string {
   return HighwayBoard_Kind[kind]?.toLowerCase() ?? "";
@@ -19,11 +19,11 @@ export function facilityName(facility: HighwayBoard_Facility): string {
 
 /** Such as "Pangyo JC". */
 export function siteName({ name, facility }: HighwayBoard_Site): string {
-  return t(`highway.site.${facilityName(facility)}`, { name: named(name) });
+  return t(`highway.site.${facilityName(facility)}`, { name: localName(name) });
 }
 
 export function labelOf(data: HighwayBoard, square: number): string {
-  return named(data.squares[square]?.label ?? data.squares[square]?.name);
+  return localName(data.squares[square]?.label ?? data.squares[square]?.name);
 }
 
 /** A label, with the deed's end where its route has two deeds. */
@@ -31,7 +31,7 @@ export function deedName(data: HighwayBoard, square: number): string {
   const { route, origin } = data.squares[square] ?? {};
   const label = labelOf(data, square);
   if (!route || data.squares.filter((other) => other.route === route).length < 2) return label;
-  const end = named(data.sites.find(({ id }) => id === origin)?.name);
+  const end = localName(data.sites.find(({ id }) => id === origin)?.name);
   return t("highway.deed.from", { label, end });
 }
 

@@ -1,7 +1,7 @@
 import type { HighwayBoard_Square } from "#v1/highway";
+import { shortMoney } from "../../i18n/format";
+import { t } from "../../i18n/template";
 import { classes } from "../../ui/button";
-import { shortMoney } from "../../words/figures";
-import { t } from "../../words/template";
 
 interface Props {
   deed: HighwayBoard_Square;
@@ -25,7 +25,7 @@ export function Tolls({ deed, row, coming = [] }: Props) {
             class={classes(coming.map(rowOf).includes(index) && "coming")}
             aria-current={row !== undefined && rowOf(row) === index}
           >
-            <dt class={classes(!deed.route && "unseen")}>{count}</dt>
+            <dt class={classes(!deed.route && "sr-only")}>{count}</dt>
             <dd>{toll}</dd>
           </div>
         ))}

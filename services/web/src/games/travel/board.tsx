@@ -1,13 +1,13 @@
 import { useEffect } from "preact/hooks";
-import { Happenings } from "../../table/happenings";
+import { money, shortMoney } from "../../i18n/format";
+import { EventOverlay } from "../../table/event-overlay";
 import type { Table } from "../../table/table";
 import { classes } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { money, shortMoney } from "../../words/figures";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Building, Picture } from "./art";
-import { DebtWindow } from "./debt";
+import { DebtCard } from "./debt";
 import { OfferCard } from "./offer";
 import { SquareCard } from "./square-card";
 import { kindName } from "./texts";
@@ -72,7 +72,7 @@ function faceOf(table: Table, square: number, isTarget: boolean): Face {
   };
 }
 
-/** The middle of the board holds the dice, and over them whatever needs the player most. */
+/** The middle of the board: the dice, and over them the debt, offer or square card. */
 function Middle({ table }: AtTable) {
   const { debt } = travel.viewOf(table);
   const { offer } = travel.ownOf(table);
@@ -81,14 +81,14 @@ function Middle({ table }: AtTable) {
   let card = focus === undefined ? null : <SquareCard table={table} square={focus} />;
   if (!isTapped && offer?.receiver === table.seat) card = <OfferCard table={table} offer={offer} />;
   const owes = debt && table.asked;
-  if (!isTapped && owes) card = <DebtWindow table={table} debt={debt} />;
+  if (!isTapped && owes) card = <DebtCard table={table} debt={debt} />;
   useEffect(() => {
     if (offer?.receiver === table.seat) table.picked.value = undefined;
   }, [offer?.id]);
   return (
-    <div class={classes("ocean", card && "covered", (isTapped || owes) && "filled")}>
+    <div class={classes("globe", card && "covered", (isTapped || owes) && "filled")}>
       {card && <div class="paper centre-card">{card}</div>}
-      <Happenings table={table} />
+      <EventOverlay table={table} />
     </div>
   );
 }

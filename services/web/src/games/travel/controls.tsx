@@ -1,7 +1,7 @@
+import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
 import type { Table } from "../../table/table";
 import { Button } from "../../ui/button";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import * as travel from "./view";
 
@@ -30,18 +30,18 @@ export function Controls({ table }: AtTable) {
   const skip = <ChoiceButton {...offered("skip")}>{t(`travel.skip.${kind}`)}</ChoiceButton>;
   switch (kind) {
     case "roll":
-      return <ChoiceButton {...offered("roll")} look="primary" icon="dice" />;
+      return <ChoiceButton {...offered("roll")} variant="primary" icon="dice" />;
     case "buy":
       return (
         <>
-          <ChoiceButton {...offered("buy")} look="primary" />
+          <ChoiceButton {...offered("buy")} variant="primary" />
           {skip}
         </>
       );
     case "island":
       return (
         <>
-          <ChoiceButton {...offered("roll")} look="primary">
+          <ChoiceButton {...offered("roll")} variant="primary">
             {t("travel.try_double")}
           </ChoiceButton>
           <ChoiceButton {...offered("pay")}>{t("travel.pay")}</ChoiceButton>
@@ -49,7 +49,7 @@ export function Controls({ table }: AtTable) {
         </>
       );
     case "debt":
-      return <ChoiceButton {...offered("autoSell")} look="primary" />;
+      return <ChoiceButton {...offered("autoSell")} variant="primary" />;
     default:
       return (
         <>
@@ -72,7 +72,7 @@ function Builds({ table }: AtTable) {
           return kind?.case === "build" && kind.value.level === level;
         });
         return (
-          <ChoiceButton key={level} table={table} choice={choice} look="primary">
+          <ChoiceButton key={level} table={table} choice={choice} variant="primary">
             {t(`travel.build.${level}`)}
           </ChoiceButton>
         );
@@ -85,19 +85,23 @@ function Flight({ table }: AtTable) {
   const square = target(table);
   if (square === undefined) return <PickCity table={table} />;
   return (
-    <ChoiceButton table={table} choice={travel.choicesOf(table, "fly", square)[0]} look="primary">
+    <ChoiceButton
+      table={table}
+      choice={travel.choicesOf(table, "fly", square)[0]}
+      variant="primary"
+    >
       {t("travel.fly")}
     </ChoiceButton>
   );
 }
 
-/** For those who would rather leaf through the cities than tap one on the board. */
+/** Selects the first city, as an alternative to tapping one on the board. */
 function PickCity({ table }: AtTable) {
   const pickFirst = () => {
     table.picked.value = travel.targetsOf(table)[0];
   };
   return (
-    <Button look="primary" onPress={pickFirst}>
+    <Button variant="primary" onPress={pickFirst}>
       {t("travel.pick_city")}
     </Button>
   );

@@ -1,11 +1,11 @@
 import type { TravelDebt } from "#v1/travel";
+import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Swatch } from "./art";
 import * as travel from "./view";
 
-export function DebtWindow({ table, debt }: AtTable & { debt: TravelDebt }) {
+export function DebtCard({ table, debt }: AtTable & { debt: TravelDebt }) {
   const cash = travel.cashOf(table, table.seat);
   return (
     <section class="debt" aria-label={t("travel.debt")}>

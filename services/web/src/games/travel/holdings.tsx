@@ -1,5 +1,5 @@
+import { t } from "../../i18n/template";
 import { Button } from "../../ui/button";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Building, Swatch } from "./art";
 import * as travel from "./view";
@@ -21,11 +21,11 @@ export function Holdings({ table, seat }: AtTable & { seat: number }) {
           <Swatch group={travel.groupOf(table, city.square)} />
           {travel.nameOf(table, city.square)}
           <Building level={city.level} />
-          <span class="unseen">{t(`travel.level.${city.level}`)}</span>
+          <span class="sr-only">{t(`travel.level.${city.level}`)}</span>
         </Button>
       ))}
       {!!player?.passes && <span class="tag">{t("travel.passes", player)}</span>}
-      {player?.stranded && <span class="tag alarm">{t("travel.stranded")}</span>}
+      {player?.stranded && <span class="tag alert">{t("travel.stranded")}</span>}
     </div>
   );
 }

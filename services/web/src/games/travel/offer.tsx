@@ -1,8 +1,8 @@
 import type { TravelOffer } from "#v1/travel";
+import { money, seconds } from "../../i18n/format";
+import { t } from "../../i18n/template";
 import { Button, type ButtonProps } from "../../ui/button";
 import { useTicking } from "../../ui/hooks";
-import { money, seconds } from "../../words/figures";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Swatch } from "./art";
 import * as travel from "./view";
@@ -15,11 +15,11 @@ export function OfferCard({ table, offer }: AtTable & { offer: TravelOffer }) {
   const { give = [], giveCash = 0, take = [], takeCash = 0 } = offer.terms ?? {};
   const given = { squares: give, cash: giveCash };
   const taken = { squares: take, cash: takeCash };
-  const reply = (kind: "accept" | "decline" | "cancel", look?: ButtonProps["look"]) => {
+  const reply = (kind: "accept" | "decline" | "cancel", variant?: ButtonProps["variant"]) => {
     const move = travel.moveOf({ case: kind, value: { offer: offer.id } });
     const onPress = () => table.choose({ move, aside: true });
     return (
-      <Button look={look} pending={table.isPending(move)} onPress={onPress}>
+      <Button variant={variant} pending={table.isPending(move)} onPress={onPress}>
         {t(`travel.move.${kind}`)}
       </Button>
     );
@@ -36,7 +36,7 @@ export function OfferCard({ table, offer }: AtTable & { offer: TravelOffer }) {
         <Side table={table} title={t("trade.you_get")} {...(isOwn ? taken : given)} />
         <Side table={table} title={t("trade.you_give")} {...(isOwn ? given : taken)} />
       </div>
-      <div class="ways">
+      <div class="button-row">
         {!isOwn && reply("accept", "primary")}
         {reply(isOwn ? "cancel" : "decline")}
       </div>
@@ -59,7 +59,7 @@ function Side({
           <Swatch group={travel.groupOf(table, square)} /> {travel.nameOf(table, square)}
         </p>
       ))}
-      {!cash && !squares.length && <p class="faint">{t("trade.nothing")}</p>}
+      {!cash && !squares.length && <p class="muted-text">{t("trade.nothing")}</p>}
     </div>
   );
 }

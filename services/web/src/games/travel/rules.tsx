@@ -1,9 +1,9 @@
 import type { Board } from "#v1/games";
 import { TravelBoard_Kind } from "#v1/travel";
+import { shortMoney } from "../../i18n/format";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
-import { shortMoney } from "../../words/figures";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import { Building, Picture, Swatch } from "./art";
 import { cardEffect, kindName, squareEffect } from "./texts";
 import { dataOf } from "./view";
@@ -35,8 +35,8 @@ export function Rules({ board }: { board: Board }) {
             {data.groups.map((group) => (
               <tr key={group.id}>
                 <th scope="row">
-                  <Swatch group={group} /> {named(group.name)}
-                  <small class="faint">{t("travel.price", group)}</small>
+                  <Swatch group={group} /> {localName(group.name)}
+                  <small class="muted-text">{t("travel.price", group)}</small>
                 </th>
                 {group.tolls.map((toll, level) => (
                   <td key={level}>{shortMoney(toll)}</td>
@@ -51,7 +51,7 @@ export function Rules({ board }: { board: Board }) {
           <p key={square} class="effect">
             <Picture kind={kindName(kind)} />
             <span>
-              <b>{named(name)}</b> {squareEffect(data, square)}
+              <b>{localName(name)}</b> {squareEffect(data, square)}
             </span>
           </p>
         ))}
@@ -60,7 +60,7 @@ export function Rules({ board }: { board: Board }) {
         <ul class="deck">
           {data.cards.map(({ id, name }) => (
             <li key={id}>
-              <b>{named(name)}</b> {cardEffect(data, id)}
+              <b>{localName(name)}</b> {cardEffect(data, id)}
             </li>
           ))}
         </ul>

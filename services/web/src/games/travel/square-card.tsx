@@ -1,10 +1,10 @@
 import type { TravelBoard_Group } from "#v1/travel";
+import { money, shortMoney } from "../../i18n/format";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { money, shortMoney } from "../../words/figures";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Building, Picture, Swatch } from "./art";
 import { kindName, squareEffect } from "./texts";
@@ -19,14 +19,14 @@ export function SquareCard({ table, square }: Props) {
   const data = travel.dataOf(table.board);
   const group = travel.groupOf(table, square);
   const targets = travel.targetsOf(table);
-  const tour = targets.length ? targets : data.squares.map((_, index) => index);
+  const browsable = targets.length ? targets : data.squares.map((_, index) => index);
   const pick = (picked: number | undefined) => () => {
     table.picked.value = picked;
   };
-  const next = tour.find((other) => other > square) ?? tour[0];
-  const previous = tour.findLast((other) => other < square) ?? tour.at(-1);
+  const next = browsable.find((other) => other > square) ?? browsable[0];
+  const previous = browsable.findLast((other) => other < square) ?? browsable.at(-1);
   const isTapped = table.picked.value !== undefined;
-  const canTour = next !== square && (isTapped || targets.length > 0);
+  const canBrowse = next !== square && (isTapped || targets.length > 0);
   return (
     <section
       class="square-card"
@@ -34,19 +34,24 @@ export function SquareCard({ table, square }: Props) {
       onKeyDown={(event) => event.key === "Escape" && pick(undefined)()}
     >
       <header>
-        {canTour && (
-          <Button look="quiet" icon="left" label={t("travel.previous")} onPress={pick(previous)} />
+        {canBrowse && (
+          <Button
+            variant="quiet"
+            icon="left"
+            label={t("travel.previous")}
+            onPress={pick(previous)}
+          />
         )}
         <h2 aria-live="polite">
           {travel.nameOf(table, square)}
           {group && (
             <small>
-              <Swatch group={group} /> {named(group.name)}
+              <Swatch group={group} /> {localName(group.name)}
             </small>
           )}
         </h2>
-        {canTour && (
-          <Button look="quiet" icon="right" label={t("travel.next")} onPress={pick(next)} />
+        {canBrowse && (
+          <Button variant="quiet" icon="right" label={t("travel.next")} onPress={pick(next)} />
         )}
       </header>
       {group ? (
@@ -58,7 +63,7 @@ export function SquareCard({ table, square }: Props) {
         </p>
       )}
       {isTapped && (
-        <div class="ways">
+        <div class="button-row">
           <Sale table={table} square={square} />
           <Button onPress={pick(undefined)}>{t("close")}</Button>
         </div>

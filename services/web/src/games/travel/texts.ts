@@ -1,7 +1,7 @@
 // What squares and cards do, in words, with the board's own figures.
 import { type TravelBoard, TravelBoard_Effect, TravelBoard_Kind } from "#v1/travel";
-import { named } from "../../words/language";
-import { t } from "../../words/template";
+import { localName } from "../../i18n/language";
+import { t } from "../../i18n/template";
 
 export function kindName(kind: TravelBoard_Kind): string {
   return TravelBoard_Kind[kind]?.toLowerCase() ?? "";
@@ -17,6 +17,6 @@ export function cardEffect(data: TravelBoard, id: string): string {
   if (!card) return "";
   const isBack = card.effect === TravelBoard_Effect.WALK && card.value < 0;
   const effect = isBack ? "walk_back" : TravelBoard_Effect[card.effect]?.toLowerCase();
-  const place = named(data.squares[card.value]?.name);
+  const place = localName(data.squares[card.value]?.name);
   return t(`travel.card.${effect}`, { value: Math.abs(card.value), place });
 }

@@ -1,32 +1,32 @@
 import { type Signal, signal } from "@preact/signals";
+import { describeEvent } from "../../i18n/events";
+import { money } from "../../i18n/format";
+import { t } from "../../i18n/template";
 import type { Table } from "../../table/table";
 import { Button } from "../../ui/button";
 import { Token } from "../../ui/token";
-import { tellEvent } from "../../words/events";
-import { money } from "../../words/figures";
-import { t } from "../../words/template";
 import type { AtTable } from "../game";
 import { Swatch } from "./art";
 import { OfferCard } from "./offer";
 import * as travel from "./view";
 
 const CASH_STEP = 10;
-const CASH_LEAP = 50;
+const CASH_BIG_STEP = 50;
 
-interface Share {
+interface TradeSide {
   cash: number;
   squares: number[];
 }
 
 interface Draft {
   partner: number;
-  give: Share;
-  take: Share;
+  give: TradeSide;
+  take: TradeSide;
 }
 
-const NOTHING: Share = { cash: 0, squares: [] };
+const NOTHING: TradeSide = { cash: 0, squares: [] };
 
-// An offer that is being written outlasts the sheet, which a prompt may lower at any moment.
+// A draft is kept outside the sheet, which a prompt may close at any moment.
 const drafts = new WeakMap<Table, Signal<Draft>>();
 
 function draftOf(table: Table): Signal<Draft> {
@@ -42,9 +42,9 @@ export function Trades({ table }: AtTable) {
   const outcome = updates.findLast(({ own }) => own?.events.length)?.own?.events.at(-1);
   return (
     <div class="stack">
-      {outcome && <p class="faint">{tellEvent(outcome, table)}</p>}
+      {outcome && <p class="muted-text">{describeEvent(outcome, table)}</p>}
       {partners.length ? (
-        <Composer table={table} partners={partners} />
+        <OfferForm table={table} partners={partners} />
       ) : (
         <p>{t("trade.nobody")}</p>
       )}
@@ -52,7 +52,7 @@ export function Trades({ table }: AtTable) {
   );
 }
 
-function Composer({ table, partners }: AtTable & { partners: number[] }) {
+function OfferForm({ table, partners }: AtTable & { partners: number[] }) {
   const draft = draftOf(table);
   const change = (changes: Partial<Draft>) => {
     draft.value = { ...draft.value, ...changes };
@@ -69,7 +69,7 @@ function Composer({ table, partners }: AtTable & { partners: number[] }) {
   const move = travel.moveOf({ case: "offer", value: { receiver: partner, terms } });
   return (
     <>
-      <div class="ways partners">
+      <div class="button-row partners">
         {partners.map((seat) => (
           <Button key={seat} pressed={seat === partner} onPress={() => change({ partner: seat })}>
             <Token seat={seat} />
@@ -77,22 +77,22 @@ function Composer({ table, partners }: AtTable & { partners: number[] }) {
           </Button>
         ))}
       </div>
-      <ShareForm
+      <TradeSideForm
         table={table}
         name="trade.you_give"
         seat={table.seat}
-        share={give}
+        side={give}
         onChange={(give) => change({ give })}
       />
-      <ShareForm
+      <TradeSideForm
         table={table}
         name="trade.you_get"
         seat={partner}
-        share={take}
+        side={take}
         onChange={(take) => change({ take })}
       />
       <Button
-        look="primary"
+        variant="primary"
         class="send-offer"
         disabled={![give, take].some(({ cash, squares }) => cash > 0 || squares.length > 0)}
         pending={table.isPending(move)}
@@ -108,68 +108,68 @@ function tradable(table: Table, seat: number): number[] {
   return travel.citiesOf(table, seat).flatMap((city) => (city.tradable ? city.square : []));
 }
 
-/** The game goes on while an offer is written, so a share is cut down to what is there now. */
-function stillHeld(table: Table, seat: number, { cash, squares }: Share): Share {
+/** The game goes on during a draft, so clamp each side to what its seat still holds. */
+function stillHeld(table: Table, seat: number, { cash, squares }: TradeSide): TradeSide {
   return {
     cash: Math.min(cash, travel.cashOf(table, seat)),
     squares: tradable(table, seat).filter((square) => squares.includes(square)),
   };
 }
 
-interface ShareProps extends AtTable {
+interface TradeSideProps extends AtTable {
   name: string;
   seat: number;
-  share: Share;
-  onChange(share: Share): void;
+  side: TradeSide;
+  onChange(side: TradeSide): void;
 }
 
-function ShareForm({ table, name, seat, share, onChange }: ShareProps) {
+function TradeSideForm({ table, name, seat, side, onChange }: TradeSideProps) {
   const most = travel.cashOf(table, seat);
-  const setCash = (cash: number) => onChange({ ...share, cash: Math.min(most, Math.max(0, cash)) });
+  const setCash = (cash: number) => onChange({ ...side, cash: Math.min(most, Math.max(0, cash)) });
   const toggle = (square: number) => {
-    const others = share.squares.filter((other) => other !== square);
-    onChange({ ...share, squares: share.squares.includes(square) ? others : [...others, square] });
+    const others = side.squares.filter((other) => other !== square);
+    onChange({ ...side, squares: side.squares.includes(square) ? others : [...others, square] });
   };
   const squares = tradable(table, seat);
   return (
-    <fieldset class="share">
+    <fieldset class="trade-side">
       <legend>
-        {t(name)} <b>{money(share.cash)}</b>
+        {t(name)} <b>{money(side.cash)}</b>
       </legend>
       <div class="row">
         <Button
           icon="minus"
           label={t("trade.less")}
-          onPress={() => setCash(share.cash - CASH_STEP)}
+          onPress={() => setCash(side.cash - CASH_STEP)}
         />
         <input
           type="range"
           max={most}
-          value={share.cash}
+          value={side.cash}
           aria-label={t("cash")}
-          aria-valuetext={money(share.cash)}
+          aria-valuetext={money(side.cash)}
           onInput={(event) => setCash(event.currentTarget.valueAsNumber)}
         />
         <Button
           icon="plus"
           label={t("trade.more")}
-          onPress={() => setCash(share.cash + CASH_STEP)}
+          onPress={() => setCash(side.cash + CASH_STEP)}
         />
-        <Button onPress={() => setCash(share.cash + CASH_LEAP)}>+{money(CASH_LEAP)}</Button>
+        <Button onPress={() => setCash(side.cash + CASH_BIG_STEP)}>+{money(CASH_BIG_STEP)}</Button>
       </div>
       <div class="chips">
         {squares.map((square) => (
           <Button
             key={square}
             class="city-chip"
-            pressed={share.squares.includes(square)}
+            pressed={side.squares.includes(square)}
             onPress={() => toggle(square)}
           >
             <Swatch group={travel.groupOf(table, square)} />
             {travel.nameOf(table, square)}
           </Button>
         ))}
-        {!squares.length && <small class="faint">{t("trade.no_cities")}</small>}
+        {!squares.length && <small class="muted-text">{t("trade.no_cities")}</small>}
       </div>
     </fieldset>
   );

@@ -14,8 +14,8 @@ import {
   type TravelView_City,
   TravelViewSchema,
 } from "#v1/travel";
+import { localName } from "../../i18n/language";
 import type { Table } from "../../table/table";
-import { named } from "../../words/language";
 
 export type MoveKind = TravelMove["kind"]["case"];
 
@@ -44,7 +44,7 @@ export function standingOn(table: Table): number {
 }
 
 export function nameOf(table: Table, square: number): string {
-  return named(dataOf(table.board).squares[square]?.name);
+  return localName(dataOf(table.board).squares[square]?.name);
 }
 
 export function groupOf(table: Table, square: number): TravelBoard_Group | undefined {

@@ -1,0 +1,147 @@
+// A live room: feeds a Table from the Play stream, and sends the player's commands.
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { computed, signal } from "@preact/signals";
+import type { Move } from "#v1/games";
+import { GatewayService, type GetHintResponse, type PlayResponse } from "#v1/gateway";
+import type { Refusal } from "#v1/refusal";
+import { type Answer, type Command, CommandSchema, type Update } from "#v1/table";
+import { noteAnswer, noteCommitment } from "../dice/notes";
+import { loadGame } from "../games/registry";
+import { describeRefusal } from "../i18n/template";
+import { Table, type TableActions } from "../table/table";
+import { toast, toastOnRefusal } from "../ui/toast";
+import { fetchBoard, fetchHistory } from "./cache";
+import { newId } from "./ids";
+import { session } from "./session";
+import { Refused } from "./socket";
+import { reload } from "./version";
+
+const RETRY_MS = 2000;
+
+export class LiveRoom implements TableActions {
+  /** Unset until the first update, the board and the game's code have come. */
+  readonly table = signal<Table | undefined>(undefined);
+  /** Why the room cannot be followed. */
+  readonly unfollowReason = signal<Refusal | undefined>(undefined);
+  readonly pending = signal<Command[]>([]);
+  readonly hint = signal<GetHintResponse | undefined>(undefined);
+  /** The player has given up the seat. */
+  readonly left = signal(false);
+  private readonly caughtUp = signal(false);
+  readonly reconnecting = computed(() => !(session.online.value && this.caughtUp.value));
+  private first?: { update: Update; at: number };
+  private opening = false;
+  private backfilling = false;
+  private closed = false;
+
+  constructor(readonly id: string) {}
+
+  onMessage(kind: PlayResponse["kind"]): void {
+    if (kind.case === "welcome") {
+      for (const value of this.pending.peek()) session.send({ case: "command", value });
+    }
+    if (kind.case === "answer") this.onAnswer(kind.value);
+    if (kind.case === "update" && kind.value.roomId === this.id) this.onUpdate(kind.value);
+    if (kind.case === "stalled" && kind.value.roomId === this.id) this.markStale();
+    if (kind.case === "unfollowed" && kind.value.roomId === this.id) {
+      this.unfollowReason.value = kind.value.refusal;
+    }
+  }
+
+  /** The table is out of date until the next update. */
+  markStale(): void {
+    this.caughtUp.value = false;
+  }
+
+  close(): void {
+    this.closed = true;
+    this.table.peek()?.animator.skip();
+  }
+
+  play(move: Move, prompt: number): void {
+    this.sendCommand({ prompt, kind: { case: "move", value: move } });
+  }
+
+  resume(): void {
+    this.sendCommand({ kind: { case: "resume", value: {} } });
+  }
+
+  leave(): void {
+    this.sendCommand({ kind: { case: "leave", value: {} } });
+  }
+
+  async askHint(): Promise<void> {
+    const request = session.call(GatewayService.method.getHint, { roomId: this.id });
+    this.hint.value = await toastOnRefusal(request);
+  }
+
+  private sendCommand(
+    fields: Pick<MessageInitShape<typeof CommandSchema>, "prompt" | "kind">,
+  ): void {
+    const command = create(CommandSchema, fields);
+    command.id = newId();
+    command.roomId = this.id;
+    command.seen = this.table.peek()?.latest.peek().number ?? 0;
+    this.pending.value = [...this.pending.value, command];
+    session.send({ case: "command", value: command });
+  }
+
+  private onAnswer({ commandId, outcome }: Answer): void {
+    const command = this.pending.value.find(({ id }) => id === commandId);
+    if (!command) return;
+    this.pending.value = this.pending.value.filter((other) => other !== command);
+    if (outcome.case === "refusal") toast(describeRefusal(outcome.value, this.table.peek()));
+    else if (command.kind.case === "leave") this.left.value = true;
+    else if (command.prompt) noteAnswer(this.id, commandId);
+  }
+
+  private onUpdate(update: Update): void {
+    this.caughtUp.value = true;
+    this.unfollowReason.value = undefined;
+    const table = this.table.peek();
+    if (table) {
+      table.feed(update);
+      void this.backfillHistory(table);
+      return;
+    }
+    const { own, table: view } = update;
+    if (own?.seat && view?.setup) noteCommitment(this.id, own.seat, view.setup.commitment);
+    this.first = { update, at: performance.now() };
+    void this.open();
+  }
+
+  private async open(): Promise<void> {
+    const setup = this.first?.update.table?.setup;
+    if (this.opening || this.closed || !setup?.plan) return;
+    this.opening = true;
+    try {
+      const [board, game] = await Promise.all([
+        fetchBoard(setup.boardHash),
+        loadGame(setup.plan.game),
+      ]);
+      if (!this.first) return;
+      const speed = session.welcome.peek()?.timeScale || 1;
+      const table = new Table({ board, game, speed, actions: this, ...this.first });
+      this.table.value = table;
+      void this.backfillHistory(table);
+    } catch (error) {
+      if (error instanceof Refused) this.unfollowReason.value = error.refusal;
+      // A later release of the page may know this game.
+      else if (session.online.peek()) reload();
+      this.opening = false;
+      setTimeout(() => this.open(), RETRY_MS);
+    }
+  }
+
+  /** Fetches the updates that the stream did not bring, for the history and the chart. */
+  private async backfillHistory(table: Table): Promise<void> {
+    const known = table.history.contiguous;
+    if (this.backfilling || this.closed || known >= table.latest.peek().number) return;
+    this.backfilling = true;
+    table.history.add(await fetchHistory(this.id, known).catch(() => []));
+    setTimeout(() => {
+      this.backfilling = false;
+      void this.backfillHistory(table);
+    }, RETRY_MS);
+  }
+}

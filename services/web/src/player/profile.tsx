@@ -1,0 +1,85 @@
+import { MatchmakingService, type PastGame, type Rating } from "#v1/matchmaking";
+import { language, localName } from "../i18n/language";
+import { t } from "../i18n/template";
+import { useGame, useGameNames } from "../matchmaking/game-picker";
+import { Listing, OccupantList } from "../matchmaking/public-listing";
+import { session } from "../net/session";
+import { classes } from "../ui/button";
+import { useFetched } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { Layout, LoadingScreen } from "../ui/layout";
+import "./player.css";
+
+/** With no id, the player's own. */
+export function Profile({ playerId }: { playerId: string }) {
+  const own = session.player.value;
+  const { games } = useGame("");
+  const nameOf = useGameNames();
+  const { value: profile, refusal } = useFetched(
+    () => session.call(MatchmakingService.method.getProfile, { playerId }),
+    playerId || own?.id,
+  );
+  if (!profile) return <LoadingScreen refusal={refusal} />;
+  const isOwn = !playerId || playerId === own?.id;
+  return (
+    <Layout class="medium">
+      <h1>
+        <bdi>{(isOwn ? own : profile.player)?.nickname}</bdi>
+      </h1>
+      <div class="ratings">
+        {games.map(({ game, name }) => (
+          <a key={game} class="paper" href={`/leaderboard/${game}`}>
+            <h2>{localName(name)}</h2>
+            <Points rating={profile.ratings.find((rating) => rating.game === game)} />
+          </a>
+        ))}
+      </div>
+      <Listing title={t("profile.games")} none={t("profile.no_games")}>
+        {profile.games.map((past) => (
+          <PastGameRow key={past.roomId} past={past} name={nameOf(past.plan?.game)} />
+        ))}
+      </Listing>
+      {isOwn && (
+        <a class="button" href="/transfer">
+          <Icon name="swap" />
+          {t("transfer.title")}
+        </a>
+      )}
+    </Layout>
+  );
+}
+
+function Points({ rating }: { rating?: Rating }) {
+  if (!rating?.games) return <p class="muted-text">{t("profile.unrated")}</p>;
+  return (
+    <>
+      <b class="points">{rating.points.toLocaleString(language.value)}</b>
+      <p class="muted-text">{t("profile.record", rating)}</p>
+    </>
+  );
+}
+
+function PastGameRow({ past, name }: { past: PastGame; name: string }) {
+  const { roomId, plan, seat, rank, lostSeat, pointsGained, endedAt } = past;
+  const date = new Date(endedAt * 1000);
+  return (
+    <li>
+      <b class={classes("rank-badge", rank === 1 && "first")}>{rank ? t(`rank.${rank}`) : "–"}</b>
+      <OccupantList occupants={plan?.occupants.filter((_, index) => index + 1 !== seat) ?? []}>
+        {name}
+        {pointsGained !== 0 && (
+          <span class={pointsGained > 0 ? "gained" : "warning"}>
+            {pointsGained.toLocaleString(language.value, { signDisplay: "always" })}
+          </span>
+        )}
+        {lostSeat && <span class="tag">{t("profile.lost_seat")}</span>}
+        <time class="muted-text" dateTime={date.toISOString()}>
+          {date.toLocaleDateString(language.value, { month: "short", day: "numeric" })}
+        </time>
+      </OccupantList>
+      <a class="button" href={`/replay/${roomId}`}>
+        {t("replay.title")}
+      </a>
+    </li>
+  );
+}

@@ -1,0 +1,74 @@
+// The old browser's side of a transfer: creates the link, and signs out once it is redeemed.
+import { signal } from "@preact/signals";
+import { GatewayService } from "#v1/gateway";
+import { session } from "../net/session";
+import { Refused } from "../net/socket";
+import { redirect } from "../router";
+import { load, onSavedElsewhere, save } from "../storage";
+
+const POLL_MS = 2000;
+const { createGuest, createTransfer, getTransfer } = GatewayService.method;
+
+export interface TransferLink {
+  secret: string;
+  /** By `Date.now()`, since it outlasts the page. */
+  expiresAt: number;
+  /** After this time even a last-moment redemption has been stored, so "unused" is final. */
+  settledAt: number;
+}
+
+/** The link that this browser has made. */
+export const transferLink = signal(load<TransferLink | null>("transfer", null));
+/** This browser's guest has moved to another. */
+export const hasMoved = signal(false);
+
+export async function createTransferLink(): Promise<void> {
+  const { secret, validMs } = await session.call(createTransfer, {});
+  saveTransferLink({
+    secret,
+    expiresAt: Date.now() + validMs,
+    settledAt: Date.now() + 2 * validMs,
+  });
+  hasMoved.value = false;
+}
+
+export function clearTransferLink(): void {
+  saveTransferLink(null);
+}
+
+export function startTransferPolling(): void {
+  onSavedElsewhere("transfer", () => {
+    transferLink.value = load("transfer", null);
+  });
+  const poll = async () => {
+    try {
+      if (session.online.peek()) await signOutIfMoved();
+    } catch (error) {
+      // The next poll retries.
+      if (!(error instanceof Refused)) throw error;
+    }
+    setTimeout(poll, POLL_MS);
+  };
+  void poll();
+}
+
+async function signOutIfMoved(): Promise<void> {
+  const link = transferLink.peek();
+  if (!link) return;
+  const isSettled = Date.now() > link.settledAt;
+  if (!(await session.call(getTransfer, { secret: link.secret })).redeemed) {
+    if (isSettled && transferLink.peek() === link) clearTransferLink();
+    return;
+  }
+  const newGuest = await session.callAnonymous(createGuest, {});
+  if (transferLink.peek() !== link) return;
+  clearTransferLink();
+  hasMoved.value = true;
+  session.switchGuest(newGuest);
+  redirect("/transfer");
+}
+
+function saveTransferLink(link: TransferLink | null): void {
+  save("transfer", link);
+  transferLink.value = link;
+}
