@@ -22,7 +22,7 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
-from roundtrip.bus.buckets import NatsBucket
+from roundtrip.bus.kv import NatsBucket
 from roundtrip.bus.store import Store
 from roundtrip.cli.throwaway import throwaway_stack
 from roundtrip.client import Client

@@ -5,9 +5,9 @@ from random import Random
 from roundtrip.games.dialect import Words
 from roundtrip.games.registry import DIALECTS, load_game
 from roundtrip.table import step
-from roundtrip.table.chance import SEED_BYTES
-from roundtrip.table.opening import begin, lay_out
-from roundtrip.table.seating import RoomSeating
+from roundtrip.table.rng import SEED_BYTES
+from roundtrip.table.seats import RoomSeating
+from roundtrip.table.setup import begin, lay_out
 from roundtrip.tools.arena.bout import seats_update
 from roundtrip.tools.arena.grounds import bot_makers
 from roundtrip.tools.script.stage import QueuedChance

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 from tests.bots.positions import BOT, HUMAN, Scene
 
-from roundtrip.bots.advice import advise
-from roundtrip.bots.bench import Bench
+from roundtrip.bots.bot_cache import BotCache
+from roundtrip.bots.hints import advise
 from roundtrip.refusal import Refused
 from roundtrip.table import views
 from roundtrip.v1 import refusal_pb2 as codes
@@ -19,7 +19,7 @@ async def hint(scene):
 
     update = views.public_update(scene.game, scene.room)
     update.own.CopyFrom(views.own_part(scene.game, scene.room, HUMAN))
-    return await advise(Bench(fetch), update, Random(0))
+    return await advise(BotCache(fetch), update, Random(0))
 
 
 @pytest.mark.parametrize("game", ["travel", "highway"])

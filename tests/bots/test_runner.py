@@ -9,15 +9,15 @@ import pytest
 from prometheus_client import REGISTRY
 from tests.bots.positions import BOT, GAMES, HUMAN, Scene
 
-from roundtrip.bots.bench import Bench
-from roundtrip.bots.runner import MOST_REPEATS, PAUSE_MS, REPEAT_S, Runner
+from roundtrip.bots.bot_cache import BotCache
+from roundtrip.bots.service import MOST_REPEATS, PAUSE_MS, REPEAT_S, BotRunner
 from roundtrip.bots.travel.hard import HardTravel
+from roundtrip.mesh.membership import BOTS, ENGINE, Peer
 from roundtrip.mesh.node import Listener, Node
-from roundtrip.mesh.roster import BOTS, ENGINE, Peer
 from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
-from roundtrip.v1.mesh_pb2 import Receipt
+from roundtrip.v1.mesh_pb2 import CommandResult
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, BOT_LEVEL_NORMAL, Answer
 
@@ -33,7 +33,9 @@ class Rig(Listener):
         self.thinking_s = 0
         self.engine, self.bots = self.join(ENGINE), self.join(BOTS)
         self.engine.listener = self
-        self.bots.listener = Runner(self.bots, self.tasks, Bench(self.fetch), Random(0), time_scale)
+        self.bots.listener = BotRunner(
+            self.bots, self.tasks, BotCache(self.fetch), Random(0), time_scale
+        )
 
     def join(self, service, name=None):
         peer = Peer(name or service, service, "")
@@ -44,15 +46,15 @@ class Rig(Listener):
     def now(self):
         return self.loop.time() + self.thinking_s
 
-    def broadcast(self, beat):
+    def broadcast(self, heartbeat):
         for node in self.nodes.values():
-            self.loop.call_soon(node.hear_beat, beat)
+            self.loop.call_soon(node.on_heartbeat_message, heartbeat)
 
-    def send(self, receiver, parcel):
-        self.loop.call_soon(self.nodes[receiver].hear_parcel, parcel)
+    def send(self, receiver, batch):
+        self.loop.call_soon(self.nodes[receiver].on_batch_message, batch)
 
-    def receive(self, parcel):
-        self.orders += [(round(self.now() - self.began, 3), order) for order in parcel.orders]
+    def receive(self, batch):
+        self.orders += [(round(self.now() - self.began, 3), order) for order in batch.commands]
 
     async def fetch(self, board_hash):
         self.fetches += 1
@@ -67,8 +69,8 @@ class Rig(Listener):
         self.engine.to_owner(BOTS, room_id).bot_turns.add(level=level, update=update)
 
     def answer(self, command_id, retry=False):
-        receipt = Receipt(room_id="room", answer=Answer(command_id=command_id), retry=retry)
-        self.engine.to_owner(BOTS, "room").receipts.append(receipt)
+        result = CommandResult(room_id="room", answer=Answer(command_id=command_id), retry=retry)
+        self.engine.to_owner(BOTS, "room").results.append(result)
 
     def times(self):
         return [at for at, _ in self.orders]

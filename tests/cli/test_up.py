@@ -13,7 +13,7 @@ from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
 from tests.services.tables import sit_down
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack import layout, nats_server
 from roundtrip.tools.stack.folder import Folder

@@ -11,7 +11,7 @@ import yaml
 from tests.deploy.installation import SITE, Installation
 from tests.deploy.loopback import Loopback, entrypoint_of, fetch
 
-from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.settings import Settings
 
 

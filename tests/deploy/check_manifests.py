@@ -5,8 +5,8 @@ import re
 from tests.deploy.installation import SITE
 from tests.deploy.manifests import COMPONENT
 
-from roundtrip.gateway.calls import SERVICES as PUBLIC_SERVICES
-from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.gateway.routes import SERVICES as PUBLIC_SERVICES
+from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.process import LIVENESS
 from roundtrip.runtime.settings import Settings
 

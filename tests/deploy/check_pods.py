@@ -12,7 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.deploy.installation import SITE, run
 from tests.deploy.loopback import Loopback, entrypoint_of, fetch
 
-from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.settings import Settings
 
 # The last value of a flag counts, so these shrink the Job's own command.

@@ -3,7 +3,7 @@ import signal
 from tests.fixtures.stacks import eventually
 from tests.services.tables import events, playing, table_of
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 
 
 async def test_killing_each_service_in_turn_loses_no_acknowledged_move(start_stack, connect):

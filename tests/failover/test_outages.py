@@ -13,7 +13,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.fixtures.stacks import eventually
 from tests.services.tables import choices, events, play_until, playing, table_of
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.v1.table_pb2 import PHASE_CLOSED
 
 SCALE = 5

@@ -77,11 +77,11 @@ def test_nobody_has_two_places_and_nothing_is_left_behind(seed):
 
         engine = world.engine
         world.failure_rate, engine.refuses_one_in = 0.02, 5
-        world.attend(came=PLAYERS)
+        world.attend(connected=PLAYERS)
         world.tasks.spawn(end_games())
         await asyncio.gather(*(tab(who) for who in PLAYERS * 3))
         world.failure_rate = 0
-        world.attend(went=PLAYERS)
+        world.attend(disconnected=PLAYERS)
         await asyncio.sleep(100)
         assert world.buckets.claims.keys == world.buckets.lobbies.keys == {}
         for replica in world.replicas:

@@ -85,7 +85,7 @@ async def test_a_damaged_profile_and_leaderboard_start_afresh(harmed, store, con
         result=Result(standings=[Result.Standing(seat=seat, rank=seat) for seat in (1, 2)]),
     )
 
-    await Outcomes(store).hand_over(outcome)
+    await Outcomes(store).enqueue(outcome)
 
     leaders = await eventually(lambda: mina.get_leaderboard("travel"))
     assert [line.player for line in leaders] == [mina.player, joon.player]
@@ -108,7 +108,7 @@ async def test_outcomes_that_cannot_be_counted_are_kept_and_stop_no_other(harmed
 
     # JetStream's default is to deliver no more while 1,000 are unacknowledged.
     for outcome in [*(won_by(newer) for _ in range(1001)), won_by(mina.player)]:
-        await Outcomes(store).hand_over(outcome)
+        await Outcomes(store).enqueue(outcome)
 
     async def is_counted():
         return (await mina.get_profile()).games

@@ -8,7 +8,7 @@ import pytest
 from tests.matchmaking.world import player, simulate
 
 from roundtrip.ids import ACCOUNT, new_id, new_load_test_id
-from roundtrip.mesh.roster import GATEWAY, Peer
+from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.refusal import Refused, code_name
 from roundtrip.v1.matchmaking_pb2 import (
     AddBotRequest,
@@ -35,7 +35,7 @@ def refused(name):
 
 
 async def lobby_of(world, host, *guests, **rules):
-    world.attend(came=[host, *guests])
+    world.attend(connected=[host, *guests])
     request = CreateLobbyRequest(rules=LobbyRules(game="travel", **rules))
     place = await world.call(world.a.doors.create, host, request)
     for guest in guests:
@@ -44,7 +44,7 @@ async def lobby_of(world, host, *guests, **rules):
 
 
 async def queue(world, who, seats=2, humans_only=False):
-    world.attend(came=[who])
+    world.attend(connected=[who])
     wish = JoinQueueRequest(game="travel", seats=seats, humans_only=humans_only)
     return await world.call(world.a.tickets.take, who, wish)
 
@@ -56,9 +56,9 @@ async def members(world, who):
 @simulated
 async def test_a_private_lobby_stays_whole_for_ten_minutes_with_nobody_connected(world):
     lobby = await lobby_of(world, MINA, JOON)
-    world.attend(went=[MINA])
+    world.attend(disconnected=[MINA])
     await sleep(300)
-    world.attend(went=[JOON])
+    world.attend(disconnected=[JOON])
     await sleep(595)
     assert await members(world, JOON) == [MINA.id, JOON.id]
     await sleep(10)
@@ -71,7 +71,7 @@ async def test_a_private_lobby_stays_whole_for_ten_minutes_with_nobody_connected
 async def test_a_listed_lobby_passes_from_an_absent_host_after_a_minute(world):
     await lobby_of(world, MINA, JOON, listed=True)
     await lobby_of(world, SORA)
-    world.attend(went=[MINA])
+    world.attend(disconnected=[MINA])
     await sleep(55)
     [listed] = world.b.places.list_tables().lobbies
     assert [member.connected for member in listed.members] == [False, True]
@@ -214,11 +214,11 @@ async def test_a_game_with_a_load_test_in_it_is_unrated(world):
 async def test_a_ticket_dies_with_its_connection_but_not_with_its_gateway(world):
     await gather(queue(world, MINA, 4, True), queue(world, JOON, 4, True))
     for replica in world.replicas:
-        replica.lapsed(Peer("gateway", GATEWAY, ""))
+        replica.on_peer_down(Peer("gateway", GATEWAY, ""))
     await sleep(60)
-    world.attend(whole=True)
+    world.attend(full=True)
     await sleep(2)
-    world.attend(came=[MINA])
+    world.attend(connected=[MINA])
     await sleep(6)
     assert (await world.place(MINA)).HasField("ticket")
     assert await world.place(JOON) == Place()
@@ -227,9 +227,9 @@ async def test_a_ticket_dies_with_its_connection_but_not_with_its_gateway(world)
 @simulated
 async def test_a_ticket_outlasts_the_search_for_another_gateway(world):
     await queue(world, MINA, 4, True)
-    world.attend(went=[MINA])
+    world.attend(disconnected=[MINA])
     for replica in world.replicas:
-        replica.lapsed(Peer("another", GATEWAY, ""))
+        replica.on_peer_down(Peer("another", GATEWAY, ""))
     await sleep(12)
     assert (await world.place(MINA)).HasField("ticket")
     await sleep(8)
@@ -311,7 +311,7 @@ async def test_only_a_guests_profile_is_kept_where_idle_ones_expire(world):
 
 @simulated
 async def test_a_ticket_asked_for_again_after_its_game_began_gets_the_room(world):
-    world.attend(came=[MINA])
+    world.attend(connected=[MINA])
     request = JoinQueueRequest(request_id=new_id(), game="travel", seats=2)
     await world.call(world.a.tickets.take, MINA, request)
     await sleep(20)

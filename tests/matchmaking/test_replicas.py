@@ -200,7 +200,7 @@ async def test_lobbies_tickets_and_results_outlive_both_matchmakers(pair, guests
     async with await nats.connect(pair.nats_url) as connection:
         async with pair.down("matchmaking", 0), pair.down("matchmaking", 1):
             for _ in range(5):
-                await Outcomes(Store(connection, 1)).hand_over(outcome)
+                await Outcomes(Store(connection, 1)).enqueue(outcome)
 
         async def is_drained():
             return not (await connection.jetstream().stream_info("OUTCOMES")).state.messages

@@ -4,10 +4,10 @@ import asyncio
 
 from tests.matchmaking.world import simulate
 
-from roundtrip.gateway.places import Places
+from roundtrip.gateway.player_status import PlayerStatus
 from roundtrip.gateway.session import Session
+from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import GATEWAY, Peer
 from roundtrip.refusal import Refused
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
@@ -22,7 +22,9 @@ def test_players_whose_place_is_refused_keep_nobody_else_waiting():
     async def story(world):
         node = Node(Peer("g", GATEWAY, ""), world, asyncio.get_running_loop().time, world.settings)
         told = []
-        places = Places(node, world.tasks, fetch, lambda session, _: told.append(session.player_id))
+        places = PlayerStatus(
+            node, world.tasks, fetch, lambda session, _: told.append(session.player_id)
+        )
         for player_id in [*map(str, range(100)), "sound"]:
             places.add(Session(link=None, source=None, player_id=player_id))
         await asyncio.sleep(0.01)

@@ -13,10 +13,10 @@ from collections import Counter
 from unittest.mock import patch
 
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking.matchmaker import Buckets, Matchmaker
+from roundtrip.matchmaking.service import Buckets, Matchmaker
 from roundtrip.matchmaking.shelf import persistently
-from roundtrip.mesh.node import BEAT_S, Node
-from roundtrip.mesh.roster import GATEWAY, MATCHMAKING, Peer
+from roundtrip.mesh.membership import GATEWAY, MATCHMAKING, Peer
+from roundtrip.mesh.node import HEARTBEAT_S, Node
 from roundtrip.plans import complete_plan
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
@@ -25,7 +25,7 @@ from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
-from roundtrip.v1.mesh_pb2 import Attendance, Parcel
+from roundtrip.v1.mesh_pb2 import Batch, OnlinePlayers
 from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import PHASE_OVER, PHASE_RUNNING, Player, Result, Update
 
@@ -159,12 +159,16 @@ class World:
         self.engine = Engine(self)
         self.replicas = [self._start(name, lag) for name, lag in (("a", 0.002), ("b", 0.3))]
         self.a, self.b = self.replicas
-        self.attend(whole=True)
+        self.attend(full=True)
 
-    def attend(self, came=(), went=(), whole=False):
-        report = Attendance(whole=whole, came=[p.id for p in came], went=[p.id for p in went])
+    def attend(self, connected=(), disconnected=(), full=False):
+        report = OnlinePlayers(
+            full=full,
+            connected=[p.id for p in connected],
+            disconnected=[p.id for p in disconnected],
+        )
         for replica in self.replicas:
-            replica.receive(Parcel(sender="gateway", attendance=[report]))
+            replica.receive(Batch(sender="gateway", online_players=[report]))
 
     async def call(self, method, *arguments):
         return await persistently(lambda: method(*arguments))
@@ -198,10 +202,10 @@ class World:
         self.faults += [f"{who} has {count} places" for who, count in places.items() if count > 1]
 
     def broadcast(self, beat):
-        """The roster is fixed, so beats go nowhere."""
+        """The membership is fixed, so beats go nowhere."""
 
-    def send(self, receiver, parcel):
-        self.nudged += Parcel.FromString(parcel).nudges
+    def send(self, receiver, batch):
+        self.nudged += Batch.FromString(batch).place_changes
 
     def _start(self, name, lag):
         node = Node(
@@ -209,7 +213,7 @@ class World:
         )
         node.serving = True
         for peer in (("a", MATCHMAKING), ("b", MATCHMAKING), ("gateway", GATEWAY)):
-            node.roster.add(Peer(*peer, ""))
+            node.membership.add(Peer(*peer, ""))
         replica = Matchmaker(node, self.buckets, self.engine, self.tasks, self.settings)
         for bucket, shelf in (
             (self.buckets.claims, replica.claims),
@@ -220,9 +224,9 @@ class World:
 
         async def beat():
             while True:
-                await asyncio.sleep(BEAT_S)
+                await asyncio.sleep(HEARTBEAT_S)
                 try:
-                    replica.beat()
+                    replica.on_heartbeat()
                 except Exception as error:
                     self.faults.append(repr(error))
 

@@ -19,7 +19,7 @@ import pytest
 import yaml
 from tests.fixtures.stacks import eventually
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.tools.stack.network import Ports
 from roundtrip.v1.table_pb2 import Command
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.services.tables import table_of
 from tests.services.wires import Socket
 
-from roundtrip.gateway.calls import SERVICES
+from roundtrip.gateway.routes import SERVICES
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.socket_pb2 import SocketResponse
 

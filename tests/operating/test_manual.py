@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/operating.md").read_text(encoding="utf-8")

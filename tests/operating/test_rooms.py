@@ -8,8 +8,8 @@ import pytest
 from tests.fixtures.stacks import eventually
 from tests.services.tables import events, mover, offer, refusal, sit_down
 
-from roundtrip.bus.rooms import RoomStorage
-from roundtrip.bus.visit import visit
+from roundtrip.bus.operator_connection import connect_as_operator
+from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.engine.storage import FORMAT, read_record, write_record
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.rooms.operator import Operator
@@ -32,7 +32,7 @@ def stack(stack_factory):
 
 @pytest.fixture
 async def inside(stack):
-    async with visit(Settings(nats=stack.nats_url)) as inside:
+    async with connect_as_operator(Settings(nats=stack.nats_url)) as inside:
         yield inside
 
 
@@ -137,7 +137,7 @@ async def test_a_room_that_the_rules_break_is_listed_so_and_can_be_closed(stack,
     room.id, room.number, room.prompt.kind = "faulty-room", 1, "unheard-of"
     await storage.append(room.id, write_record(room), after=0)
     spectator = await connect(stack)
-    await eventually(lambda: len(inside.roster.names("engine")) == 2)
+    await eventually(lambda: len(inside.membership.names("engine")) == 2)
 
     async def is_listed_as_broken():
         # An engine tries a broken room again now and then, and it breaks when it is next shown.

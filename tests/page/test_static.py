@@ -4,14 +4,14 @@ import re
 
 import pytest
 
-from roundtrip.gateway.site import Site
+from roundtrip.gateway.static import StaticSite
 
 ORIGIN = "http://192.168.0.12:8080"
 
 
 @pytest.fixture(scope="module")
 def site(bundle):
-    return Site(bundle)
+    return StaticSite(bundle)
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,6 @@ def test_assets_are_cached_for_good_and_zipped_for_those_who_ask(site, encodings
 
 
 def test_without_a_bundle_the_page_says_how_to_build_one(tmp_path):
-    page = Site(tmp_path / "missing").respond("/", {}, ORIGIN)
+    page = StaticSite(tmp_path / "missing").respond("/", {}, ORIGIN)
     assert page.status == 503
     assert b"npm run build" in page.body

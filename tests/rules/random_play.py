@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from roundtrip.refusal import Refused
 from roundtrip.table import views
-from roundtrip.table.chance import SEED_BYTES, SEEDED
-from roundtrip.table.draft import Draft
-from roundtrip.table.opening import lay_out
+from roundtrip.table.rng import SEED_BYTES, SEEDED
+from roundtrip.table.setup import lay_out
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.tools.script.stage import Stage
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, Command, Occupant, Plan, Player
@@ -20,7 +20,7 @@ MOST_ROUNDS_OF_ACTION = 20_000
 @dataclass
 class Step:
     before: Room
-    draft: Draft
+    transition: Transition
     command: Command | None
 
 
@@ -56,9 +56,9 @@ class RandomPlay(Stage):
             self._steps.clear()
         raise AssertionError("the game does not end")
 
-    def _keep(self, draft):
-        self._steps.append(Step(self.room, draft, self._command))
-        super()._keep(draft)
+    def _keep(self, transition):
+        self._steps.append(Step(self.room, transition, self._command))
+        super()._keep(transition)
 
     def _send(self, seat, command):
         stored = self.room.SerializeToString(deterministic=True)

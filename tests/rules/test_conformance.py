@@ -36,11 +36,11 @@ def test_a_game_keeps_the_tables_terms_in_random_play(name, subtests):
         with subtests.test(seats=seats, seed=seed, **options):
             play = RandomPlay(game, seats, options, seed)
             for taken in play:
-                room = taken.draft.room
+                room = taken.transition.room
                 money_is_accounted_for(game, taken)
                 every_choice_and_the_default_are_taken(game, room)
                 the_stored_room_reads_back_equal(room)
-                chance_stays_secret(game, taken.draft)
+                chance_stays_secret(game, taken.transition)
                 private_business_stays_private(game, taken)
                 prompts.add(room.prompt.kind)
                 made = [choice.move for choice in choices_of(game, room, room.prompt.seat)]
@@ -59,7 +59,10 @@ def test_the_same_seed_plays_the_same_game(name):
     game = load_game(name)
     first, second = (RandomPlay(game, 3, {}, seed=1) for _ in range(2))
     for one, other in zip(first, second, strict=True):
-        assert (one.draft.room, one.draft.events) == (other.draft.room, other.draft.events)
+        assert (one.transition.room, one.transition.events) == (
+            other.transition.room,
+            other.transition.events,
+        )
 
 
 def test_every_game_has_a_script_dialect_and_goes_by_one_name():
@@ -70,9 +73,9 @@ def test_every_game_has_a_script_dialect_and_goes_by_one_name():
 
 
 def money_is_accounted_for(game, taken):
-    before, after = game.scores(taken.before.game), game.scores(taken.draft.room.game)
+    before, after = game.scores(taken.before.game), game.scores(taken.transition.room.game)
     told = Counter()
-    for event in taken.draft.events:
+    for event in taken.transition.events:
         if event.HasField("paid"):
             assert event.paid.amount > 0
             told[event.paid.payer] -= event.paid.amount
@@ -83,8 +86,10 @@ def money_is_accounted_for(game, taken):
     }
     # Only a private deal moves money with no public word, and only between its parties.
     assert sum(untold.values()) == 0
-    assert {seat for seat, amount in untold.items() if amount} <= set(taken.draft.private_events)
-    for score, seat in zip(after, taken.draft.room.seats, strict=True):
+    assert {seat for seat, amount in untold.items() if amount} <= set(
+        taken.transition.private_events
+    )
+    for score, seat in zip(after, taken.transition.room.seats, strict=True):
         assert 0 <= score.cash <= score.worth
         assert not seat.bankruptcy or score == (0, 0, 0)
 
@@ -105,11 +110,11 @@ def every_choice_and_the_default_are_taken(game, room):
         for choice in choices if by_bot or state.connected else ():
             assert choice.aside == game.is_aside(choice.move)
             command = Command(id="tried", prompt=room.prompt.id, move=choice.move)
-            draft = step.take(game, room, 0, seat, command, by_bot=by_bot)
+            transition = step.take(game, room, 0, seat, command, by_bot=by_bot)
             assert (
-                draft.room.game != room.game
-                or draft.room.prompt != room.prompt
-                or (has_ended(draft.room))
+                transition.room.game != room.game
+                or transition.room.prompt != room.prompt
+                or (has_ended(transition.room))
             )
     assert room.phase != PHASE_RUNNING or not room.seats[room.prompt.seat - 1].bankruptcy
 
@@ -126,35 +131,35 @@ def all_that_is_shown(game, room):
     ]
 
 
-def chance_stays_secret(game, draft):
+def chance_stays_secret(game, transition):
     """Nothing shown depends on the seed or the deck, so nothing shown can give them away."""
-    room = draft.room
+    room = transition.room
     if has_ended(room):
         return
     other = Room()
     other.CopyFrom(room)
     other.chance.CopyFrom(Room.Chance(seed=b"another", counter=1, deck=[0]))
     assert all_that_is_shown(game, other) == all_that_is_shown(game, room)
-    for event in itertools.chain(draft.events, *draft.private_events.values()):
+    for event in itertools.chain(transition.events, *transition.private_events.values()):
         assert room.chance.seed not in event.SerializeToString()
 
 
 def private_business_stays_private(game, taken):
     """An aside that moves nothing, such as an offer, changes what its two parties see alone."""
-    draft = taken.draft
+    transition = taken.transition
     if not (taken.command and game.is_aside(taken.command.move)):
         return
-    assert len(draft.private_events) == 2
-    if game.scores(taken.before.game) != game.scores(draft.room.game) or draft.events:
-        told = [event for events in draft.private_events.values() for event in events]
-        assert not any(event in told for event in draft.events)
+    assert len(transition.private_events) == 2
+    if game.scores(taken.before.game) != game.scores(transition.room.game) or transition.events:
+        told = [event for events in transition.private_events.values() for event in events]
+        assert not any(event in told for event in transition.events)
         return
     (old, old_parts), (new, new_parts) = (
-        all_that_is_shown(game, room) for room in (taken.before, draft.room)
+        all_that_is_shown(game, room) for room in (taken.before, transition.room)
     )
     assert old.game == new.game
     for old_part, new_part in zip(old_parts, new_parts, strict=True):
-        assert old_part == new_part or new_part.seat in draft.private_events
+        assert old_part == new_part or new_part.seat in transition.private_events
 
 
 def the_result_ranks_every_seat(game, room):

@@ -29,15 +29,15 @@ def view_of(room):
 
 def tried(steps, *kinds):
     """Each listed choice of these kinds, with the view before it and the step that it makes."""
-    for room in (taken.draft.room for taken in steps):
+    for room in (taken.transition.room for taken in steps):
         seat = room.prompt.seat
         by_bot = room.seats[seat - 1].control != CONTROL_HUMAN
         for choice in choices_of(GAME, room, seat):
             kind = choice.move.highway.WhichOneof("kind")
             if kind in kinds and (by_bot or room.seats[seat - 1].connected):
                 command = Command(prompt=room.prompt.id, move=choice.move)
-                draft = step.take(GAME, room, 0, seat, command, by_bot=by_bot)
-                yield seat, choice, view_of(room), draft
+                transition = step.take(GAME, room, 0, seat, command, by_bot=by_bot)
+                yield seat, choice, view_of(room), transition
 
 
 def changed_sites(before, after):
@@ -45,14 +45,14 @@ def changed_sites(before, after):
     return {site for site, old, new in pairs if old != new}
 
 
-def paid(draft, *reasons):
-    return sum(event.paid.amount for event in draft.events if event.paid.reason in reasons)
+def paid(transition, *reasons):
+    return sum(event.paid.amount for event in transition.events if event.paid.reason in reasons)
 
 
 def test_buying_and_building_do_as_previewed(steps):
     seen = Counter()
-    for seat, choice, before, draft in tried(steps, "buy", "build", "place"):
-        preview, after = choice.preview.highway, view_of(draft.room)
+    for seat, choice, before, transition in tried(steps, "buy", "build", "place"):
+        preview, after = choice.preview.highway, view_of(transition.room)
         tolls = {each.square: each.toll for each in preview.raised}
         if site := choice.move.highway.place.site:
             assert changed_sites(before, after) == {site}
@@ -62,9 +62,9 @@ def test_buying_and_building_do_as_previewed(steps):
             assert changed_sites(before, after) == set(preview.sites)
             assert after.chip_counts[square] == preview.chip_count
         assert tolls == {at: new for at, new in enumerate(after.tolls) if new != before.tolls[at]}
-        assert paid(draft, "deed", "building") == choice.cost
-        result = draft.room.result
-        is_won = draft.room.phase == PHASE_OVER and result.reason == Result.REASON_GOAL
+        assert paid(transition, "deed", "building") == choice.cost
+        result = transition.room.result
+        is_won = transition.room.phase == PHASE_OVER and result.reason == Result.REASON_GOAL
         assert preview.winner == (result.standings[0].seat if is_won else 0)
         seen.update(raised=bool(preview.raised), wins=is_won)
     assert seen["raised"] and seen["wins"]
@@ -72,10 +72,10 @@ def test_buying_and_building_do_as_previewed(steps):
 
 def test_a_sale_does_as_previewed_and_each_kept_chip_forgoes_its_price(steps):
     keeping = whole = 0
-    for _, choice, before, draft in tried(steps, "sell"):
+    for _, choice, before, transition in tried(steps, "sell"):
         preview, sale = choice.preview.highway, choice.move.highway.sell
-        assert changed_sites(before, view_of(draft.room)) == set(preview.sites)
-        assert paid(draft, "sale") == choice.proceeds
+        assert changed_sites(before, view_of(transition.room)) == set(preview.sites)
+        assert paid(transition, "sale") == choice.proceeds
         if sale.keep:
             keeping += 1
             assert choice.proceeds + sum(each.forgone for each in preview.keepable) == whole
@@ -85,13 +85,15 @@ def test_a_sale_does_as_previewed_and_each_kept_chip_forgoes_its_price(steps):
 
 def test_the_fund_holds_what_was_donated_and_not_yet_taken(steps):
     for taken in steps:
-        change = paid(taken.draft, "donation", "last_donation") - paid(taken.draft, "scholarship")
-        assert view_of(taken.draft.room).fund == view_of(taken.before).fund + change
+        change = paid(taken.transition, "donation", "last_donation") - paid(
+            taken.transition, "scholarship"
+        )
+        assert view_of(taken.transition.room).fund == view_of(taken.before).fund + change
 
 
 def test_tolls_and_progress_follow_from_the_map(steps):
     for taken in steps[::10]:
-        view = view_of(taken.draft.room)
+        view = view_of(taken.transition.room)
         complete = Counter()
         for index, route in enumerate(BOARD.routes):
             chips = [view.chips[SITES.index(site)] for site in route.sites]
@@ -108,7 +110,7 @@ def test_tolls_and_progress_follow_from_the_map(steps):
 
 
 def test_a_crowded_map_is_stored_and_shown_in_under_a_kilobyte(steps):
-    rooms = [taken.draft.room for taken in steps]
+    rooms = [taken.transition.room for taken in steps]
     assert min(room.game.highway.chips.count(0) for room in rooms) < len(SITES) / 2
     assert max(room.game.ByteSize() for room in rooms) < 600
     assert max(view_of(room).ByteSize() for room in rooms) < 600

@@ -7,7 +7,7 @@ from google.protobuf.message_factory import GetMessageClass
 from tests.services.tables import mover, table_of
 from tests.services.wires import Socket
 
-from roundtrip.gateway.calls import METHODS
+from roundtrip.gateway.routes import METHODS
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import CreateGuestRequest, CreateGuestResponse, PlayRequest
 from roundtrip.v1.socket_pb2 import SocketRequest

@@ -6,7 +6,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.fixtures.stacks import eventually
 from tests.services.tables import ROLL, events, mover, play_on, playing, refusal, table_of
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import (
     CONTROL_BOT,

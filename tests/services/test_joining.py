@@ -7,10 +7,10 @@ from tests.fixtures.stacks import eventually
 from tests.services.tables import table_of
 from tests.services.wires import Socket
 
-from roundtrip.bus.connection import BEATS
-from roundtrip.mesh.node import LAPSE_S
+from roundtrip.bus.connection import HEARTBEATS
+from roundtrip.mesh.node import PEER_TIMEOUT_S
 from roundtrip.v1.gateway_pb2 import Say
-from roundtrip.v1.mesh_pb2 import Beat
+from roundtrip.v1.mesh_pb2 import Heartbeat
 
 
 async def test_a_new_stream_can_chat_before_the_engine_has_shown_its_seat(start_stack, connect):
@@ -34,20 +34,20 @@ async def test_a_replica_with_another_partition_count_stops_none_that_rejoins(st
     clock = stack.member("clock")
     pid = clock.pid
     client = await nats.connect(stack.nats_url)
-    stray = Beat(replica="clock-stray", service="clock", serving=True, partitions=7)
-    lives = set()
+    stray = Heartbeat(replica="clock-stray", service="clock", serving=True, partitions=7)
+    incarnations = set()
 
-    async def answer_with_a_stray_beat(message):
-        beat = Beat.FromString(message.data)
-        if beat.replica != stray.replica:
-            lives.add((beat.life, beat.serving))
-            await client.publish(BEATS, stray.SerializeToString())
+    async def answer_with_a_stray_heartbeat(message):
+        heartbeat = Heartbeat.FromString(message.data)
+        if heartbeat.replica != stray.replica:
+            incarnations.add((heartbeat.incarnation, heartbeat.serving))
+            await client.publish(HEARTBEATS, stray.SerializeToString())
 
     async with client:
-        await client.subscribe(BEATS, cb=answer_with_a_stray_beat)
+        await client.subscribe(HEARTBEATS, cb=answer_with_a_stray_heartbeat)
         clock.freeze()
-        await asyncio.sleep(LAPSE_S)
+        await asyncio.sleep(PEER_TIMEOUT_S)
         clock.thaw()
-        await eventually(lambda: any(life and serving for life, serving in lives))
+        await eventually(lambda: any(rejoined and serving for rejoined, serving in incarnations))
 
     assert clock.pid == pid

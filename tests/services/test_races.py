@@ -16,14 +16,14 @@ from tests.services.tables import (
 )
 from tests.services.wires import replica_of
 
-from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store
 from roundtrip.engine.storage import read_record
-from roundtrip.mesh.roster import ENGINE, GATEWAY, MATCHMAKING
+from roundtrip.mesh.membership import ENGINE, GATEWAY, MATCHMAKING
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from roundtrip.v1.mesh_pb2 import Parcel
+from roundtrip.v1.mesh_pb2 import Batch
 from roundtrip.v1.room_pb2 import Alarm
 from roundtrip.v1.table_pb2 import PHASE_RUNNING, Command
 from roundtrip.v1.travel_pb2 import TravelMove
@@ -40,8 +40,8 @@ class ClockByHand:
 
     async def tick(self, connected=(1, 2), alarm=None):
         epoch = (await self._room()).epoch
-        parcel = self._node.to_owner(ENGINE, self._room_id)
-        parcel.ticks.add(room_id=self._room_id, epoch=epoch, connected=connected, alarm=alarm)
+        batch = self._node.to_owner(ENGINE, self._room_id)
+        batch.timer_events.add(room_id=self._room_id, epoch=epoch, connected=connected, alarm=alarm)
 
     async def due_alarm(self):
         """The open prompt's, once game time waits at its deadline."""
@@ -67,7 +67,7 @@ async def at_the_deadline(start_stack, connect):
     await host.wait_for_update()
     async with replica_of(stack) as (node, nats):
         clock = ClockByHand(node, nats, host)
-        await eventually(lambda: node.roster.names(ENGINE))
+        await eventually(lambda: node.membership.names(ENGINE))
         await clock.tick()
         for client in clients:
             await client.wait_for_update(
@@ -131,15 +131,17 @@ async def test_an_alarm_that_comes_twice_sounds_once(shared_stack, connect):
         room_id, alarms = clients[0].state.room_id, []
 
         async def overhear(message):
-            ticks = Parcel.FromString(message.data).ticks
+            ticks = Batch.FromString(message.data).timer_events
             alarms.extend(it for it in ticks if it.room_id == room_id and it.HasField("alarm"))
 
-        await nats.subscribe(f"roundtrip.parcel.{node.roster.owner(ENGINE, room_id)}", cb=overhear)
+        await nats.subscribe(
+            f"roundtrip.parcel.{node.membership.owner(ENGINE, room_id)}", cb=overhear
+        )
         rung = await clients[0].wait_for_update(lambda update: events([update], "timed_out"))
         await catch_up(clients, rung.number)
         await eventually(lambda: alarms)
         heard = len(alarms)
-        node.to_owner(ENGINE, room_id).ticks.append(alarms[0])
+        node.to_owner(ENGINE, room_id).timer_events.append(alarms[0])
         await eventually(lambda: len(alarms) > heard)
 
         # The repeat reached the engine before this does, and left the prompt open.

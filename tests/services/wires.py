@@ -9,8 +9,8 @@ import picows
 from picows import WSMsgType
 from tests.fixtures.stacks import eventually
 
+from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import Peer
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 from roundtrip.v1.socket_pb2 import SocketRequest, SocketResponse
@@ -132,15 +132,15 @@ async def replica_of(stack):
         def broadcast(self, beat):
             unsent.put_nowait(("roundtrip.beat", beat))
 
-        def send(self, receiver, parcel):
-            unsent.put_nowait((f"roundtrip.parcel.{receiver}", parcel))
+        def send(self, receiver, batch):
+            unsent.put_nowait((f"roundtrip.parcel.{receiver}", batch))
 
     async def publish():
         while True:
             await client.publish(*await unsent.get())
 
     async def hear(message):
-        node.hear_beat(message.data)
+        node.on_heartbeat_message(message.data)
 
     node = Node(Peer("test-1", "test", ""), Wire(), time.monotonic, Settings())
     await client.subscribe("roundtrip.beat", cb=hear)

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 
-from roundtrip.engine import loaded
+from roundtrip.engine import live_room
 from roundtrip.table import step
-from roundtrip.table.chance import SEEDED
-from roundtrip.table.draft import Draft
+from roundtrip.table.rng import SEEDED
+from roundtrip.table.transition import Transition
 from roundtrip.tools.simulation.ledger import Ledger
 from roundtrip.tools.simulation.network import Weather
 from roundtrip.tools.simulation.run import World
@@ -35,7 +35,7 @@ def world(request):
         yield world
 
 
-def lose_parcels(world, is_lost):
+def lose_batches(world, is_lost):
     """For the length of the outage. Beats get through, so every replica looks well."""
     send, ends_at = world.network.send, world.timeline.now + OUTAGE_S
 
@@ -53,7 +53,7 @@ def crash_every_gateway(world):
 
 
 def lose_updates(world):
-    lose_parcels(world, lambda sender, receiver: "engine" in sender and "gateway" in receiver)
+    lose_batches(world, lambda sender, receiver: "engine" in sender and "gateway" in receiver)
 
 
 def block(world, paths):
@@ -67,30 +67,30 @@ def part_the_engines(world):
 
 
 def remove_the_fence(monkeypatch):
-    store = loaded.LoadedRoom._store
+    store = live_room.LiveRoom._store
 
     async def store_after_whatever_is_last(self, room, *arguments):
-        self._sequence, _ = await self._means.storage.last(room.id)
+        self._sequence, _ = await self._context.storage.last(room.id)
         return await store(self, room, *arguments)
 
-    monkeypatch.setattr(loaded.LoadedRoom, "_store", store_after_whatever_is_last)
+    monkeypatch.setattr(live_room.LiveRoom, "_store", store_after_whatever_is_last)
 
 
 def remove_recovery(monkeypatch):
     """A recovery still begins an epoch, as the clock waits for that, but it remedies nothing."""
-    apply_tick, check, stored_at = step.apply_tick, Ledger.check_record, {}
+    apply_timer_event, check, stored_at = step.apply_timer_event, Ledger.check_record, {}
 
     def only_in_name(game, room, elapsed_ms=0):
-        draft = Draft(game, room, elapsed_ms, SEEDED)
-        draft.room.epoch = draft.room.recovered_epoch = room.epoch + 1
-        draft.events.append(Event(recovered=Event.Plain()))
-        return draft
+        transition = Transition(game, room, elapsed_ms, SEEDED)
+        transition.room.epoch = transition.room.recovered_epoch = room.epoch + 1
+        transition.events.append(Event(recovered=Event.Plain()))
+        return transition
 
     def count_the_outage(game, room, elapsed_ms, tick):
         monkeypatch.setattr(step, "recover", lambda *_: only_in_name(game, room, elapsed_ms))
-        draft = apply_tick(game, room, elapsed_ms, tick)
+        transition = apply_timer_event(game, room, elapsed_ms, tick)
         monkeypatch.setattr(step, "recover", only_in_name)
-        return draft
+        return transition
 
     def check_record(self, data):
         stored_at[self.room_id] = self._timeline, self._timeline.now
@@ -99,12 +99,12 @@ def remove_recovery(monkeypatch):
     async def recover(self):
         # A room that has just been read would otherwise go on from the time of its last record.
         timeline, since = stored_at.get(self.room.id, (None, 0))
-        outage_ms = int((timeline.now - since) * 1000 * self._means.time_scale) if timeline else 0
+        outage_ms = int((timeline.now - since) * 1000 * self._context.time_scale) if timeline else 0
         await self._commit(only_in_name(self.game, self.room, max(outage_ms, self._elapsed_ms())))
 
     monkeypatch.setattr(Ledger, "check_record", check_record)
-    monkeypatch.setattr(step, "apply_tick", count_the_outage)
-    monkeypatch.setattr(loaded.LoadedRoom, "recover", recover)
+    monkeypatch.setattr(step, "apply_timer_event", count_the_outage)
+    monkeypatch.setattr(live_room.LiveRoom, "recover", recover)
 
 
 def test_nothing_is_lost_while_every_gateway_is_away(world):
@@ -139,7 +139,7 @@ def test_two_owners_fail_without_the_fence(world, monkeypatch):
 def test_no_seat_is_lost_while_the_clock_misses_a_players_return(world):
     client = world.clients[0]
     (other,) = (each for each in world.cluster.ready("gateway") if each is not client.gateway)
-    lose_parcels(world, lambda sender, receiver: sender == other.node.name and "clock" in receiver)
+    lose_batches(world, lambda sender, receiver: sender == other.node.name and "clock" in receiver)
     client.lose_connection()
     world.play_out()
 

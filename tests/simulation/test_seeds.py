@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from roundtrip.cli.simulate import simulate
-from roundtrip.engine import loaded
+from roundtrip.engine import live_room
 from roundtrip.engine.archive import archive
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.simulation.run import run_seed
@@ -34,13 +34,13 @@ def test_a_seed_gives_one_trace_whatever_the_hash_seed():
 
 
 def test_it_fails_without_command_ids(monkeypatch):
-    monkeypatch.setattr(loaded, "recall", lambda *_: None)
+    monkeypatch.setattr(live_room, "recall", lambda *_: None)
     violations = (run_seed(seed).violation or "" for seed in range(1, 20))
     assert any("applied twice" in each or ", and then " in each for each in violations)
 
 
 def test_a_failure_prints_its_seed_and_how_to_run_it_again(monkeypatch):
-    monkeypatch.setattr(loaded, "archive", _archive_blank_pages)
+    monkeypatch.setattr(live_room, "archive", _archive_blank_pages)
     app = typer.Typer()
     app.command()(simulate)
     result = CliRunner().invoke(app, ["--seed", "7", "--trace"])

@@ -8,7 +8,7 @@ import pytest
 from tests.fixtures.stacks import eventually
 from tests.services.tables import catch_up, mover, refusal, table_of
 
-from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage, page_of, read_page
 from roundtrip.engine.storage import CorruptRecord

@@ -13,10 +13,10 @@ from tests.fixtures.stacks import eventually
 from tests.services.tables import ROLL, catch_up, mover, refusal, table_of
 from tests.stored.snapshots import fill_store, load
 
-from roundtrip.bus.rooms import RoomStorage
+from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store
-from roundtrip.engine.desk import Desk
-from roundtrip.engine.library import Library
+from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.room_api import RoomApi
 from roundtrip.gateway.tokens import Tokens
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
@@ -96,8 +96,8 @@ async def test_a_room_of_a_game_that_a_later_release_added_waits(start_stack, co
         assert (await jetstream.get_last_msg("ROOMS", subject)).seq == written.seq
 
         storage = RoomStorage(Store(connection, 1))
-        desk = Desk(None, storage, Library(storage, []))
-        for question in (desk.view(room_id, player.player.id), desk.board(board.hash)):
+        room_api = RoomApi(None, storage, GameCache(storage, []))
+        for question in (room_api.view(room_id, player.player.id), room_api.board(board.hash)):
             assert (await refusal(question)).code == codes.REFUSAL_CODE_UNAVAILABLE
     assert (await player.get_place()).room.room_id == room_id
 

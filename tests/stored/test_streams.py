@@ -13,7 +13,9 @@ async def declare(url, replicas=1, **config):
         store = Store(connection, replicas)
         with capture_logs() as logs:
             await store.declare(StreamConfig(name="KEPT", subjects=["kept"], **config))
-        info = await store.patiently("the stream", lambda: store.jetstream.stream_info("KEPT"))
+        info = await store.retry_at_startup(
+            "the stream", lambda: store.jetstream.stream_info("KEPT")
+        )
     return info.config, [entry["event"] for entry in logs]
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from roundtrip.table.chance import SEED_BYTES, SEEDED, below
+from roundtrip.table.rng import SEED_BYTES, SEEDED, below
 from roundtrip.v1.room_pb2 import Room
 
 # By degrees of freedom: what a fair source exceeds once in a thousand times.

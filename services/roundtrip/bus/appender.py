@@ -28,7 +28,7 @@ class Appender:
             await self._subscribe()
         loop, inbox = asyncio.get_running_loop(), f"{self._inbox}.{next(self._numbers)}"
         answered = self._awaited[inbox] = loop.create_future()
-        timer = loop.call_later(self._timeout_s, self._settle, inbox, None)
+        timer = loop.call_later(self._timeout_s, self._resolve, inbox, None)
         try:
             await self._client.publish(subject, data, inbox, headers)
             answer = await answered
@@ -37,24 +37,24 @@ class Appender:
             del self._awaited[inbox]
         if answer is None:
             raise TimeoutError
-        if not answer:  # The server's word that nothing listens on the subject.
+        if not answer:  # The server's way to say that nothing listens on the subject.
             raise NoStreamResponseError
-        receipt = json.loads(answer.decode())
-        if "error" in receipt:
-            raise APIError.from_error(receipt["error"])
-        return int(receipt["seq"])
+        ack = json.loads(answer.decode())
+        if "error" in ack:
+            raise APIError.from_error(ack["error"])
+        return int(ack["seq"])
 
     async def _subscribe(self) -> None:
         async with self._subscribing:
             if not self._inbox:
                 inbox = self._client.new_inbox()
-                await self._client.subscribe(f"{inbox}.*", cb=self._hear)
+                await self._client.subscribe(f"{inbox}.*", cb=self._on_reply)
                 self._inbox = inbox
 
-    async def _hear(self, message: Msg) -> None:
-        self._settle(message.subject, message.data)
+    async def _on_reply(self, message: Msg) -> None:
+        self._resolve(message.subject, message.data)
 
-    def _settle(self, inbox: str, answer: bytes | None) -> None:
+    def _resolve(self, inbox: str, answer: bytes | None) -> None:
         answered = self._awaited.get(inbox)
         if answered and not answered.done():
             answered.set_result(answer)

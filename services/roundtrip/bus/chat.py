@@ -1,4 +1,4 @@
-"""Chat, in a stream that keeps each table's latest lines for a while."""
+"""Chat, in a stream that keeps each room's latest lines for a while."""
 
 from collections.abc import Callable
 
@@ -20,7 +20,7 @@ class ChatStream:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    async def open(self, keep_hours: float, hear: Callable[[str, ChatLine], None]) -> None:
+    async def open(self, keep_hours: float, on_line: Callable[[str, ChatLine], None]) -> None:
         await self._store.declare(
             api.StreamConfig(
                 name=_STREAM,
@@ -33,7 +33,7 @@ class ChatStream:
         )
 
         async def deliver(message: Msg) -> None:
-            hear(message.subject.removeprefix(f"{_SUBJECT}."), ChatLine.FromString(message.data))
+            on_line(message.subject.removeprefix(f"{_SUBJECT}."), ChatLine.FromString(message.data))
 
         await self._store.client.subscribe(f"{_SUBJECT}.*", cb=deliver)
 
@@ -47,7 +47,7 @@ class ChatStream:
 
     async def recent(self, room_id: str) -> list[ChatLine]:
         subject = f"{_SUBJECT}.{room_id}"
-        # Most tables have said nothing, and this is far cheaper to find out than reading.
+        # Most rooms have no chat, and this is far cheaper to find out than reading.
         if await self._store.last(_STREAM, subject) is None:
             return []
         return [ChatLine.FromString(data) async for data in self._store.read(_STREAM, subject)]

@@ -1,4 +1,4 @@
-"""A service's connection to NATS, with its node beating on it."""
+"""A service's connection to NATS, which carries its node's heartbeats and batches."""
 
 import asyncio
 import contextlib
@@ -14,8 +14,8 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from roundtrip.bus.store import Store
+from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import Peer
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.settings import Settings, listed
@@ -23,8 +23,8 @@ from roundtrip.runtime.tasks import Tasks
 
 log = structlog.get_logger()
 
-BEATS = "roundtrip.beat"
-_PARCELS = "roundtrip.parcel"
+HEARTBEATS = "roundtrip.beat"
+_BATCHES = "roundtrip.parcel"
 _OLDEST_SERVER = (2, 9)
 _FIRST_SERVER_THAT_SYNCS = (2, 10)
 _CONNECT_S = 30
@@ -39,18 +39,18 @@ class Bus:
     """Cancelled when the bus closes."""
 
 
-class _NatsWire:
+class _NatsTransport:
     """Lets the node, which never waits, publish in order."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._unsent: asyncio.Queue[tuple[str, bytes]] = asyncio.Queue(_MOST_UNSENT)
 
-    def broadcast(self, beat: bytes) -> None:
-        self._queue(BEATS, beat)
+    def broadcast(self, heartbeat: bytes) -> None:
+        self._queue(HEARTBEATS, heartbeat)
 
-    def send(self, receiver: str, parcel: bytes) -> None:
-        self._queue(f"{_PARCELS}.{receiver}", parcel)
+    def send(self, receiver: str, batch: bytes) -> None:
+        self._queue(f"{_BATCHES}.{receiver}", batch)
 
     async def run(self) -> None:
         while True:
@@ -70,7 +70,7 @@ class _NatsWire:
                 await self._client.flush()
 
     def _queue(self, subject: str, data: bytes) -> None:
-        # The receiver of a dropped parcel sees the gap and asks again.
+        # The receiver of a dropped batch sees the gap and asks for a resync.
         with contextlib.suppress(asyncio.QueueFull):
             self._unsent.put_nowait((subject, data))
 
@@ -85,19 +85,19 @@ async def open_bus(process: Process) -> AsyncIterator[Bus]:
             process.fail(failure)
 
     client = await connect(process.settings, name, _CONNECT_S, fail)
-    wire = _NatsWire(client)
+    transport = _NatsTransport(client)
     node = Node(
-        Peer(name, process.service, process.address), wire, time.monotonic, process.settings
+        Peer(name, process.service, process.address), transport, time.monotonic, process.settings
     )
     tasks = Tasks()
-    tasks.spawn(wire.run())
-    await _subscribe(client, BEATS, node.hear_beat)
-    await _subscribe(client, f"{_PARCELS}.{name}", node.hear_parcel)
+    tasks.spawn(transport.run())
+    await _subscribe(client, HEARTBEATS, node.on_heartbeat_message)
+    await _subscribe(client, f"{_BATCHES}.{name}", node.on_batch_message)
     try:
         yield Bus(node, Store(client, process.settings.store_replicas), tasks)
     finally:
         node.leave()
-        await wire.drain()
+        await transport.drain()
         await tasks.cancel()
         process.stopping.set()
         with contextlib.suppress(nats.errors.Error, OSError):
@@ -107,23 +107,23 @@ async def open_bus(process: Process) -> AsyncIterator[Bus]:
 async def serve_on(bus: Bus, process: Process, ready: Callable[[], bool] = lambda: True) -> None:
     """Joins the other replicas and serves until told to stop. Set the node's listener first."""
 
-    async def beat() -> None:
+    async def heartbeat() -> None:
         try:
             await bus.node.run()
         except CannotRun as failure:
             process.fail(failure)
         except Exception:
-            process.fail(CannotRun("The replica's beat failed; the log has the cause."))
+            process.fail(CannotRun("The replica's heartbeat failed; the log has the cause."))
             raise
 
-    bus.tasks.spawn(beat())
+    bus.tasks.spawn(heartbeat())
     await process.serve(lambda: bus.node.serving and bus.store.is_usable and ready())
 
 
-async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]) -> None:
+async def _subscribe(client: Client, subject: str, handle: Callable[[bytes], None]) -> None:
     async def deliver(message: Msg) -> None:
         try:
-            hear(message.data)
+            handle(message.data)
         except Exception:
             log.exception("a message could not be handled", subject=subject)
 
@@ -131,7 +131,7 @@ async def _subscribe(client: Client, subject: str, hear: Callable[[bytes], None]
 
 
 async def connect(
-    settings: Settings, name: str, patience_s: float, on_close: Callable[[CannotRun], None]
+    settings: Settings, name: str, timeout_s: float, on_close: Callable[[CannotRun], None]
 ) -> Client:
     """Raises CannotRun. Once connected, the client reconnects for as long as NATS allows."""
     client = Client()
@@ -148,7 +148,7 @@ async def connect(
         on_close(CannotRun(f"NATS closed the connection for good: {last_error}"))
 
     try:
-        async with asyncio.timeout(patience_s):
+        async with asyncio.timeout(timeout_s):
             await client.connect(
                 listed(settings.nats.get_secret_value()),
                 name=name,

@@ -42,10 +42,10 @@ class Outcomes:
             )
         )
 
-    async def watch(self) -> None:
-        await self._store.watch(_STREAM)
+    async def monitor(self) -> None:
+        await self._store.monitor(_STREAM)
 
-    async def hand_over(self, outcome: Outcome) -> None:
+    async def enqueue(self, outcome: Outcome) -> None:
         await self._store.append(_SUBJECT, outcome.SerializeToString())
 
     async def consume(self, count: Count, ready: Callable[[], bool]) -> None:

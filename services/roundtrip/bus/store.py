@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 TIMEOUT_S = 2.0
 _DECLARE_S = 60
-_WATCH_S = 1.0
+_MONITOR_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
 _NO_SPACE = (10002, 10023, 10077)
 _READ_BATCH = 256
@@ -46,19 +46,19 @@ class Store:
         self.jetstream = client.jetstream(timeout=TIMEOUT_S)
         self._appender = Appender(client, TIMEOUT_S)
         self.is_usable = True
-        self.watched_bytes = 0
+        self.stored_bytes = 0
 
-    async def watch(self, *streams: str) -> None:
+    async def monitor(self, *streams: str) -> None:
         """Runs for ever, noting the streams' size and whether each has a leader that answers."""
         while True:
             try:
                 with store_errors():
                     infos = [await self.jetstream.stream_info(stream) for stream in streams]
-                self.watched_bytes = sum(info.state.bytes for info in infos)
+                self.stored_bytes = sum(info.state.bytes for info in infos)
                 self.is_usable = all(map(_has_leader, infos))
             except StoreUnavailable:
                 self.is_usable = False
-            await asyncio.sleep(_WATCH_S)
+            await asyncio.sleep(_MONITOR_S)
 
     async def declare(self, config: api.StreamConfig) -> None:
         """Makes a stream, or brings it up to date."""
@@ -72,7 +72,7 @@ class Store:
             else:
                 await self._update(found.config, config)
 
-        await self.patiently(f"the stream {config.name}", attempt)
+        await self.retry_at_startup(f"the stream {config.name}", attempt)
 
     async def _update(self, old: api.StreamConfig, new: api.StreamConfig) -> None:
         """Never lowers the copies, or one process with the default setting would cost them all."""
@@ -90,7 +90,7 @@ class Store:
                 to_seconds=new.max_age,
             )
 
-    async def patiently(self, what: str, attempt: Callable[[], Awaitable[Result]]) -> Result:
+    async def retry_at_startup(self, what: str, attempt: Callable[[], Awaitable[Result]]) -> Result:
         """Repeats a step of start-up, since a new cluster takes a while to elect its leaders."""
         deadline = asyncio.get_running_loop().time() + _DECLARE_S
         while True:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 import uvloop
 
-from roundtrip.bus.visit import visit
+from roundtrip.bus.operator_connection import connect_as_operator
 from roundtrip.cli.flags import read_settings
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun, StoreUnavailable
@@ -105,7 +105,7 @@ def _run(data: Path | None, work: Callable[[Operator], Awaitable[Iterable[str]]]
     configure_logs("rooms", "error")
 
     async def main() -> Iterable[str]:
-        async with visit(settings) as inside:
+        async with connect_as_operator(settings) as inside:
             return await work(Operator(inside))
 
     try:

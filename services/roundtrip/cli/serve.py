@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from roundtrip.cli.flags import read_settings, with_flags
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.process import run_process
 from roundtrip.runtime.settings import Settings
 
@@ -23,4 +23,5 @@ def serve(
     if service not in SERVICES:
         raise typer.BadParameter(f"choose from {', '.join(SERVICES)}", param_hint="SERVICE")
     settings = read_settings(Settings, flags)
-    run_process(service, settings, importlib.import_module(f"roundtrip.{service}.main").run)
+    run = importlib.import_module(f"roundtrip.{service}.main").run
+    run_process(service, settings, run, is_public=service == GATEWAY)

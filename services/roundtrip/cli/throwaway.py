@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from roundtrip.cli.flags import read_settings
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.stack.settings import StackSettings

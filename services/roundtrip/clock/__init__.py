@@ -1,1 +1,1 @@
-"""The clock: who is there, and what is due? It knows no rules and stores nothing."""
+"""The clock service: deadlines, holds and presence. It knows no rules and stores nothing."""

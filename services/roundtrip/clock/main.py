@@ -3,10 +3,10 @@
 from prometheus_client import Gauge
 
 from roundtrip.bus.connection import open_bus, serve_on
-from roundtrip.clock.clock import Clock
+from roundtrip.clock.service import Clock
 from roundtrip.runtime.process import Process
 
-ROOMS = Gauge("roundtrip_rooms_watched", "Unfinished rooms that this clock looks after.")
+ROOMS = Gauge("roundtrip_rooms_watched", "Unfinished rooms that this clock owns.")
 
 
 async def run(process: Process) -> None:

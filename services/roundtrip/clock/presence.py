@@ -1,27 +1,27 @@
 """Who is connected to which room, as the gateways have reported it."""
 
-from roundtrip.mesh.roster import CLOCK, GATEWAY, Roster
-from roundtrip.v1.mesh_pb2 import Presence
+from roundtrip.mesh.membership import CLOCK, GATEWAY, Membership
+from roundtrip.v1.mesh_pb2 import RoomPresence
 
 
-class Reports:
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+class PresenceIndex:
+    def __init__(self, membership: Membership) -> None:
+        self._membership = membership
         self._by_gateway: dict[str, dict[str, tuple[str, ...]]] = {}
-        self._whole: set[str] = set()
+        self._synced: set[str] = set()
         self.gateways: list[str] = []
         self.is_complete = False
-        """Whether every gateway has said all that it knows, with nothing missed since."""
+        """Whether every gateway has sent a full report, with no batch lost since."""
 
-    def take(self, gateway: str, report: Presence) -> None:
-        if report.whole_among:
+    def update(self, gateway: str, report: RoomPresence) -> None:
+        if report.full_among:
             self._by_gateway[gateway] = {}
             # A gateway that counts other clocks than this one does has left out the wrong rooms.
-            if list(report.whole_among) == self._roster.names(CLOCK):
-                self._whole.add(gateway)
+            if list(report.full_among) == self._membership.names(CLOCK):
+                self._synced.add(gateway)
             else:
-                self._whole.discard(gateway)
-            self.review()
+                self._synced.discard(gateway)
+            self.refresh()
         rooms = self._by_gateway.setdefault(gateway, {})
         for room in report.rooms:
             if room.player_ids:
@@ -29,21 +29,21 @@ class Reports:
             else:
                 rooms.pop(room.room_id, None)
 
-    def doubt(self, *gateways: str) -> None:
-        self._whole.difference_update(gateways)
-        self.review()
+    def invalidate(self, *gateways: str) -> None:
+        self._synced.difference_update(gateways)
+        self.refresh()
 
     def forget(self, gateway: str) -> dict[str, tuple[str, ...]] | None:
         """Returns the players whom it had, by room; None if that is not known for sure."""
         rooms = self._by_gateway.pop(gateway, {})
-        was_whole = gateway in self._whole
-        self.doubt(gateway)
-        return rooms if was_whole else None
+        was_synced = gateway in self._synced
+        self.invalidate(gateway)
+        return rooms if was_synced else None
 
-    def review(self) -> None:
+    def refresh(self) -> None:
         """To be called when the gateways have changed."""
-        self.gateways = self._roster.names(GATEWAY)
-        self.is_complete = self._whole.issuperset(self.gateways)
+        self.gateways = self._membership.names(GATEWAY)
+        self.is_complete = self._synced.issuperset(self.gateways)
 
     def present(self, room_id: str) -> dict[str, list[str]]:
         """The gateways through which each of a room's players is connected."""

@@ -7,7 +7,7 @@ that may be repeated, and done by two engines at once.
 from roundtrip.engine.pages import page_of, read_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
-from roundtrip.table.seating import holders
+from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 from roundtrip.v1.room_pb2 import Archive, Outcome, Room

@@ -2,9 +2,9 @@
 
 from prometheus_client import Counter, Gauge, Histogram
 
-from roundtrip.runtime.buckets import LATENCY_BUCKETS
-from roundtrip.table.draft import Draft
+from roundtrip.runtime.metrics import LATENCY_BUCKETS
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.v1.room_pb2 import Room
 
 ROOMS = Gauge("roundtrip_rooms", "Rooms that this engine owns.", ["state"])
@@ -38,19 +38,19 @@ TURN_LENGTH = Histogram(
 DEFAULTS = Counter("roundtrip_defaults", "Prompts that reached their deadline.")
 TAKEOVERS = Counter("roundtrip_takeovers", "Seats that passed to a bot.", ["cause"])
 RECOVERIES = Counter("roundtrip_recoveries", "Rooms taken up again after an outage.")
-_DOUBTS = Counter("roundtrip_store_doubts", "Times that a room had to be read again.", ["cause"])
+_RELOADS = Counter("roundtrip_store_doubts", "Times that a room had to be read again.", ["cause"])
 
 # A series that first appears at 1 shows no increase, so each starts at 0.
-CONFLICTS, STORE_FAILURES = _DOUBTS.labels("conflict"), _DOUBTS.labels("store")
+CONFLICTS, STORE_FAILURES = _RELOADS.labels("conflict"), _RELOADS.labels("store")
 _TAKEOVERS = {cause: TAKEOVERS.labels(cause) for cause in ("went_away", "left", "hold_ended")}
 _COUNTED = {"timed_out": DEFAULTS, "recovered": RECOVERIES, **_TAKEOVERS}
 
 
-def count_step(before: Room, draft: Draft) -> None:
-    after = draft.room
+def count_step(before: Room, transition: Transition) -> None:
+    after = transition.room
     if after.prompt.seat != before.prompt.seat or has_ended(after):
         length_ms = after.time_ms - before.turn_began_ms
-        TURN_LENGTH.labels(draft.game.info.game).observe(length_ms / 1000)
-    for event in draft.events:
+        TURN_LENGTH.labels(transition.game.info.game).observe(length_ms / 1000)
+    for event in transition.events:
         if counter := _COUNTED.get(event.WhichOneof("kind") or ""):
             counter.inc()

@@ -1,85 +1,42 @@
-"""The engine's gRPC face."""
-
-import asyncio
+"""The engine's gRPC methods."""
 
 import grpc
+from google.protobuf.message import Message
 
-from roundtrip.engine.desk import Desk
-from roundtrip.engine.office import Office
-from roundtrip.runtime.rpc import Context, add_methods, refusing
-from roundtrip.v1 import engine_pb2, gateway_pb2
-from roundtrip.v1.engine_pb2 import (
-    CloseRoomRequest,
-    CloseRoomResponse,
-    CreateRoomRequest,
-    CreateRoomResponse,
-    GetRoomRequest,
-    GetRoomResponse,
-    InspectRoomRequest,
-    InspectRoomResponse,
-    ListRoomsRequest,
-    ListRoomsResponse,
-)
-from roundtrip.v1.gateway_pb2 import (
-    GetBoardRequest,
-    GetBoardResponse,
-    GetHistoryRequest,
-    GetHistoryResponse,
-    ListGamesRequest,
-    ListGamesResponse,
-)
-
-_HISTORIES_AT_ONCE = 2
-"""Reading a history takes the event loop from the moves."""
+from roundtrip.engine.operator_api import OperatorApi
+from roundtrip.engine.room_api import RoomApi
+from roundtrip.runtime.rpc import add_handlers
+from roundtrip.v1 import engine_pb2 as internal
+from roundtrip.v1 import gateway_pb2 as public
 
 
-class EngineServicer:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._reading = asyncio.Semaphore(_HISTORIES_AT_ONCE)
+def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> None:
+    async def create_room(request: internal.CreateRoomRequest, _: object) -> Message:
+        await rooms.create_room(request.room_id, request.plan)
+        return internal.CreateRoomResponse()
 
-    def add_to(self, server: grpc.aio.Server) -> None:
-        add_methods(server, engine_pb2.DESCRIPTOR.services_by_name["EngineService"], self)
-        add_methods(server, gateway_pb2.DESCRIPTOR.services_by_name["GatewayService"], self)
+    async def get_room(request: internal.GetRoomRequest, _: object) -> Message:
+        return internal.GetRoomResponse(update=await rooms.view(request.room_id, request.player_id))
 
-    @refusing
-    async def CreateRoom(self, request: CreateRoomRequest, _: Context) -> CreateRoomResponse:
-        await self._desk.create_room(request.room_id, request.plan)
-        return CreateRoomResponse()
+    async def list_games(*_: object) -> Message:
+        return public.ListGamesResponse(games=rooms.game_cache.infos())
 
-    @refusing
-    async def GetRoom(self, request: GetRoomRequest, _: Context) -> GetRoomResponse:
-        return GetRoomResponse(update=await self._desk.view(request.room_id, request.player_id))
+    async def get_board(request: public.GetBoardRequest, _: object) -> Message:
+        return public.GetBoardResponse(board=await rooms.board(request.hash))
 
-    @refusing
-    async def ListGames(self, request: ListGamesRequest, _: Context) -> ListGamesResponse:
-        return ListGamesResponse(games=self._desk.library.infos())
+    async def close_room(request: internal.CloseRoomRequest, _: object) -> Message:
+        return internal.CloseRoomResponse(phase=await operator.close(request.room_id))
 
-    @refusing
-    async def GetBoard(self, request: GetBoardRequest, _: Context) -> GetBoardResponse:
-        return GetBoardResponse(board=await self._desk.board(request.hash))
-
-    @refusing
-    async def GetHistory(self, request: GetHistoryRequest, _: Context) -> GetHistoryResponse:
-        async with self._reading:
-            return await self._desk.history(request.room_id, request.after)
-
-
-class OperatorServicer:
-    def __init__(self, office: Office) -> None:
-        self._office = office
-
-    def add_to(self, server: grpc.aio.Server) -> None:
-        add_methods(server, engine_pb2.DESCRIPTOR.services_by_name["OperatorService"], self)
-
-    @refusing
-    async def ListRooms(self, request: ListRoomsRequest, _: Context) -> ListRoomsResponse:
-        return await self._office.list_rooms(request.after)
-
-    @refusing
-    async def InspectRoom(self, request: InspectRoomRequest, _: Context) -> InspectRoomResponse:
-        return await self._office.inspect(request.room_id, request.records)
-
-    @refusing
-    async def CloseRoom(self, request: CloseRoomRequest, _: Context) -> CloseRoomResponse:
-        return CloseRoomResponse(phase=await self._office.close(request.room_id))
+    add_handlers(
+        server,
+        {
+            internal.CreateRoomRequest: create_room,
+            internal.GetRoomRequest: get_room,
+            public.ListGamesRequest: list_games,
+            public.GetBoardRequest: get_board,
+            public.GetHistoryRequest: lambda it, _: rooms.history(it.room_id, it.after),
+            internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),
+            internal.InspectRoomRequest: lambda it, _: operator.inspect(it.room_id, it.records),
+            internal.CloseRoomRequest: close_room,
+        },
+    )

@@ -1,4 +1,4 @@
-"""A table's chat, from its lobby to its result. It never passes through the engine."""
+"""A room's chat, from its lobby to its result. It never passes through the engine."""
 
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from roundtrip.v1.table_pb2 import Player
 
 class ChatLog(Protocol):
     async def append(self, room_id: str, line: ChatLine) -> None:
-        """Stores the line, and has every gateway hear it."""
+        """Stores the line, and has every gateway receive it."""
 
     async def recent(self, room_id: str) -> list[ChatLine]: ...
 
@@ -53,7 +53,7 @@ class Chat:
         line = ChatLine(player=Player(id=session.player_id, nickname=session.nickname), say=said)
         self._tasks.spawn(self._append(session, session.chat_id, line))
 
-    def hear(self, room_id: str, line: ChatLine) -> None:
+    def on_line(self, room_id: str, line: ChatLine) -> None:
         for session in self._members.get(room_id, ()):
             session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=[line])))
 

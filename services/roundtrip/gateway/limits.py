@@ -62,16 +62,19 @@ class Rate:
 
 class Limits:
     def __init__(self, settings: Settings, now: Callable[[], float]) -> None:
+        self.rates: dict[str, Rate] = {}
+        """By the name of the setting."""
+
         def rate(name: str, period_s: float) -> Rate:
-            return Rate(name, getattr(settings, name), period_s, now)
+            return self.rates.setdefault(name, Rate(name, getattr(settings, name), period_s, now))
 
         self.commands = rate("commands_per_minute", _MINUTE_S / settings.time_scale)
         self.messages = rate("messages_per_minute", _MINUTE_S / settings.time_scale)
         self.chat_lines = rate("chat_lines_per_minute", _MINUTE_S)
         self.calls = rate("calls_per_minute", _MINUTE_S)
-        self.histories = rate("histories_per_minute", _MINUTE_S)
+        rate("histories_per_minute", _MINUTE_S)
         self.guests = rate("guests_per_hour", _HOUR_S)
-        self.rooms = rate("rooms_per_hour", _HOUR_S)
+        rate("rooms_per_hour", _HOUR_S)
         self.wrong_codes = rate("wrong_codes_per_hour", _HOUR_S)
         self._settings = settings
         self._proxies = [ipaddress.ip_network(each) for each in listed(settings.trusted_proxies)]

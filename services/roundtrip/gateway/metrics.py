@@ -3,7 +3,7 @@
 from prometheus_client import Counter, Gauge, Histogram
 
 from roundtrip.refusal import code_name
-from roundtrip.runtime.buckets import LATENCY_BUCKETS
+from roundtrip.runtime.metrics import LATENCY_BUCKETS
 from roundtrip.v1.refusal_pb2 import RefusalCode
 
 TURN_LATENCY = Histogram(

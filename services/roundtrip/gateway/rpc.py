@@ -4,7 +4,6 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator
 from functools import partial
-from typing import Any
 from urllib.parse import unquote
 
 import grpc
@@ -13,12 +12,13 @@ from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
 
 from roundtrip.gateway import metrics
-from roundtrip.gateway.calls import SERVICES, Call, Calls
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits, Source
+from roundtrip.gateway.routes import SERVICES
+from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.session import Session
-from roundtrip.gateway.switchboard import Switchboard
+from roundtrip.gateway.unary import Call, UnaryCalls
 from roundtrip.refusal import Refused
-from roundtrip.runtime.rpc import Context, abort
+from roundtrip.runtime.rpc import Context, abort, add_raw_handler, path_of
 from roundtrip.v1.gateway_pb2 import PlayRequest
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
 
@@ -26,7 +26,7 @@ _HELLO_S = 10
 _GOODBYE_S = 2
 
 
-class _StreamLink:
+class _GrpcConnection:
     """Writes to a stream must not overlap, so one task makes them all."""
 
     __slots__ = ("_backlog", "_backlog_bytes", "_is_closed", "_most_bytes", "_wake", "_writer")
@@ -75,27 +75,18 @@ class _StreamLink:
 
 class PublicRpc:
     def __init__(
-        self, switchboard: Switchboard, calls: Calls, limits: Limits, most_backlog_bytes: int
+        self, gateway: Gateway, calls: UnaryCalls, limits: Limits, most_backlog_bytes: int
     ) -> None:
-        self._switchboard = switchboard
+        self._switchboard = gateway
         self._calls = calls
         self._limits = limits
         self._most_backlog_bytes = most_backlog_bytes
         self._connections = metrics.CONNECTIONS.labels("grpc")
 
     def add_to(self, server: grpc.aio.Server) -> None:
-        for service in SERVICES:
-            handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-                method.name: grpc.stream_stream_rpc_method_handler(self._play)
-                if method.server_streaming
-                else grpc.unary_unary_rpc_method_handler(
-                    partial(self._call, f"/{service.full_name}/{method.name}")
-                )
-                for method in service.methods
-            }
-            server.add_generic_rpc_handlers(
-                [grpc.method_handlers_generic_handler(service.full_name, handlers)]
-            )
+        for method in (each for service in SERVICES for each in service.methods):
+            unary = partial(self._call, path_of(method))
+            add_raw_handler(server, method, self._play if method.server_streaming else unary)
         names = [service.full_name for service in SERVICES]
         reflection.enable_server_reflection(
             [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
@@ -112,14 +103,14 @@ class PublicRpc:
             await abort(context, refused)
 
     async def _play(self, requests: AsyncIterator[bytes], context: Context) -> None:
-        link = _StreamLink(self._most_backlog_bytes)
-        session = self._switchboard.open(link, self._source(context))
+        connection = _GrpcConnection(self._most_backlog_bytes)
+        session = self._switchboard.open(connection, self._source(context))
         # A client that has finished sending may go on listening.
         reader = asyncio.create_task(self._read(session, requests))
         greeting = asyncio.get_running_loop().call_later(_HELLO_S, self._require_hello, session)
         self._connections.inc()
         try:
-            await link.write_to(context)
+            await connection.write_to(context)
         except grpc.aio.InternalError:
             pass  # The client went away in mid-write.
         finally:
@@ -133,13 +124,15 @@ class PublicRpc:
             if not self._switchboard.admit(session):
                 return
             try:
-                self._switchboard.take(session, PlayRequest.FromString(data))
+                self._switchboard.handle(session, PlayRequest.FromString(data))
             except DecodeError:
-                self._switchboard.dismiss(session, Refused(REFUSAL_CODE_MALFORMED, field="request"))
+                self._switchboard.disconnect(
+                    session, Refused(REFUSAL_CODE_MALFORMED, field="request")
+                )
 
     def _require_hello(self, session: Session) -> None:
         if not session.player_id:
-            self._switchboard.dismiss(session, Refused(REFUSAL_CODE_MALFORMED, field="hello"))
+            self._switchboard.disconnect(session, Refused(REFUSAL_CODE_MALFORMED, field="hello"))
 
     def _source(self, context: Context) -> Source:
         # Such as ipv4:127.0.0.1:50000 or ipv6:%5B::1%5D:50000.

@@ -14,7 +14,7 @@ from roundtrip.v1.table_pb2 import Answer
 _LENGTH_DELIMITED = 2
 
 
-class Link(Protocol):
+class Connection(Protocol):
     """A gRPC stream or a WebSocket. Neither method waits, or calls back before it returns."""
 
     def send(self, response: bytes) -> None:
@@ -26,7 +26,7 @@ class Link(Protocol):
 
 @dataclass(slots=True, eq=False)
 class Session:
-    link: Link
+    connection: Connection
     source: Source
     player_id: str = ""
     """Empty until Hello."""
@@ -49,7 +49,7 @@ class Session:
     chat_id: str = ""
 
     def send(self, response: PlayResponse) -> None:
-        self.link.send(response.SerializeToString())
+        self.connection.send(response.SerializeToString())
 
     def send_update(self, update: bytes) -> None:
         """Wraps a serialized Update without opening it.
@@ -57,7 +57,7 @@ class Session:
         Two PlayResponses end to end would do by the letter of protobuf, but protobuf.js keeps only
         the last where it should merge them.
         """
-        self.link.send(_update_head(len(update)) + update)
+        self.connection.send(_update_head(len(update)) + update)
 
     def answer(self, answer: Answer) -> None:
         if answer.HasField("refusal"):

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Sequence
 
-from roundtrip.bus.peers import Peers
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.bus.rpc_client import RpcClient
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import (
@@ -21,8 +21,8 @@ _GAMES_S = 30
 
 
 class EngineCalls:
-    def __init__(self, peers: Peers) -> None:
-        self._peers = peers
+    def __init__(self, rpc_client: RpcClient) -> None:
+        self._rpc_client = rpc_client
         self._games: Sequence[GameInfo] = ()
         self._asked_at = 0.0
 
@@ -30,9 +30,7 @@ class EngineCalls:
         """One caller in a while asks again. The others go on with what is known."""
         if not self._games or time.monotonic() - self._asked_at > _GAMES_S:
             self._asked_at = time.monotonic()
-            listed = await self._peers.call(
-                ENGINE, "GatewayService/ListGames", ListGamesRequest(), ListGamesResponse
-            )
+            listed = await self._rpc_client.call(ENGINE, ListGamesRequest(), ListGamesResponse)
             self._games = listed.games
         return self._games
 
@@ -44,13 +42,13 @@ class EngineCalls:
 
     async def create_room(self, room_id: str, plan: Plan) -> None:
         request = CreateRoomRequest(room_id=room_id, plan=plan)
-        await self._peers.call(ENGINE, "EngineService/CreateRoom", request, CreateRoomResponse)
+        await self._rpc_client.call(ENGINE, request, CreateRoomResponse)
 
     async def get_room(self, room_id: str, player_id: str) -> Update | None:
         """None for a room that nobody can play in again: it is gone, or its record is damaged."""
         request = GetRoomRequest(room_id=room_id, player_id=player_id)
         try:
-            room = await self._peers.call(ENGINE, "EngineService/GetRoom", request, GetRoomResponse)
+            room = await self._rpc_client.call(ENGINE, request, GetRoomResponse)
         except Refused as refused:
             if refused.code in (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_ROOM_BROKEN):
                 return None

@@ -1,14 +1,13 @@
 """Starts a matchmaker."""
 
-from roundtrip.bus.buckets import LOBBIES, NatsBucket
 from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.outcomes import Outcomes
-from roundtrip.bus.peers import Peers
+from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.engine_calls import EngineCalls
-from roundtrip.matchmaking.matchmaker import Buckets, Matchmaker
-from roundtrip.matchmaking.rpc import Matchmaking
+from roundtrip.matchmaking.rpc import add_rpc
+from roundtrip.matchmaking.service import Buckets, Matchmaker
 from roundtrip.runtime.process import Process
-from roundtrip.v1.matchmaking_pb2_grpc import add_MatchmakingServiceServicer_to_server
 
 _DAY_S = 86_400
 _KEEP_REMATCH_S = 1800
@@ -28,13 +27,13 @@ async def run(process: Process) -> None:
             await stream.declare()
 
         buckets = Buckets(claims, lobbies, rematches, guests, accounts, leaderboards)
-        engine = EngineCalls(Peers(bus.node.roster))
+        engine = EngineCalls(RpcClient(bus.node.membership))
         matchmaker = Matchmaker(bus.node, buckets, engine, bus.tasks, settings)
         bus.node.listener = matchmaker
-        bus.tasks.spawn(claims.follow(matchmaker.claims))
-        bus.tasks.spawn(lobbies.follow(matchmaker.lobbies))
-        bus.tasks.spawn(outcomes.watch())
+        bus.tasks.spawn(claims.watch(matchmaker.claims))
+        bus.tasks.spawn(lobbies.watch(matchmaker.lobbies))
+        bus.tasks.spawn(outcomes.monitor())
         # Only a serving replica can tell the players that they are free.
         bus.tasks.spawn(outcomes.consume(matchmaker.count, lambda: bus.node.serving))
-        add_MatchmakingServiceServicer_to_server(Matchmaking(matchmaker), process.server)
+        add_rpc(process.server, matchmaker)
         await serve_on(bus, process, matchmaker.is_loaded)

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Iterable
 
-from roundtrip.mesh.node import LAPSE_S, Node
-from roundtrip.mesh.roster import GATEWAY
+from roundtrip.mesh.membership import GATEWAY
+from roundtrip.mesh.node import PEER_TIMEOUT_S, Node
 
-_HANDOVER_S = 2 * LAPSE_S
+_HANDOVER_S = 2 * PEER_TIMEOUT_S
 _MOST_REMEMBERED = 16384
 
 
@@ -18,8 +18,8 @@ class Nudges:
     def send(self, player_ids: Iterable[str]) -> None:
         """For what a replica answers from its own memory: the last to learn of it tells last."""
         if (players := list(player_ids)) and self._node.serving:
-            for gateway in self._node.roster.names(GATEWAY):
-                self._node.post.to(gateway).nudges.extend(players)
+            for gateway in self._node.membership.names(GATEWAY):
+                self._node.batcher.to(gateway).place_changes.extend(players)
 
     def send_if_owner(self, key: str, player_ids: Iterable[str]) -> None:
         """For a stored change. Every replica sees it, and one of them tells."""
@@ -29,7 +29,7 @@ class Nudges:
             self._forget_old()
             self._left_to_others.append((self._node.now(), key, list(player_ids)))
 
-    def reshare(self) -> None:
+    def on_rebalance(self) -> None:
         """Sends what was lately left to an owner that may already have been dead."""
         self._forget_old()
         for _, key, player_ids in self._left_to_others:

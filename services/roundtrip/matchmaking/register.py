@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from roundtrip.v1.mesh_pb2 import Attendance
+from roundtrip.v1.mesh_pb2 import OnlinePlayers
 
 
 class Register:
@@ -19,16 +19,16 @@ class Register:
         gateways = self._gateways()
         return bool(gateways) and self._whole.issuperset(gateways)
 
-    def hear(self, gateway: str, report: Attendance) -> set[str]:
+    def hear(self, gateway: str, report: OnlinePlayers) -> set[str]:
         """Returns the players who have come to that gateway or gone from it."""
         present = self._present.setdefault(gateway, set())
-        if report.whole:
+        if report.full:
             self._whole.add(gateway)
-            self._present[gateway] = set(report.came)
+            self._present[gateway] = set(report.connected)
             return present ^ self._present[gateway]
-        present.difference_update(report.went)
-        present.update(report.came)
-        return {*report.went, *report.came}
+        present.difference_update(report.disconnected)
+        present.update(report.connected)
+        return {*report.disconnected, *report.connected}
 
     def doubt(self, gateway: str) -> None:
         self._whole.discard(gateway)

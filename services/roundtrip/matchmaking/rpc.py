@@ -1,126 +1,66 @@
-"""MatchmakingService, behind the gateway."""
+"""Matchmaking's gRPC methods, which the gateway relays."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.ids import check_id
-from roundtrip.matchmaking.matchmaker import Matchmaker
+from roundtrip.matchmaking.service import Matchmaker
 from roundtrip.matchmaking.shelf import persistently
 from roundtrip.refusal import Refused
-from roundtrip.runtime.rpc import Context, caller_of, refusing
+from roundtrip.runtime.rpc import Context, Handler, add_handlers, caller_of, method_of
 from roundtrip.v1 import matchmaking_pb2 as api
-from roundtrip.v1.matchmaking_pb2_grpc import MatchmakingServiceServicer
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
-Result = TypeVar("Result")
-
 _CALL_S = 2.8
-"""Just short of the gateway's patience. Giving up halfway is as safe as a crash."""
+"""Just short of the gateway's timeout. Giving up halfway is as safe as a crash."""
+
+Action = Callable[[Player, Any], Awaitable[api.Place]]
 
 
-class Matchmaking(MatchmakingServiceServicer):
-    def __init__(self, matchmaker: Matchmaker) -> None:
-        self._matchmaker = matchmaker
+def add_rpc(server: grpc.aio.Server, matchmaker: Matchmaker) -> None:
+    doors, hosting = matchmaker.doors, matchmaker.hosting
+    # Each of these answers with the caller's place.
+    actions: dict[type[Message], Action] = {
+        api.GetPlaceRequest: lambda me, _: matchmaker.places.get(me.id),
+        api.CreateLobbyRequest: doors.create,
+        api.JoinLobbyRequest: lambda me, it: doors.join(me, it.code),
+        api.WithdrawRequest: lambda me, _: doors.withdraw(me.id),
+        api.RematchRequest: lambda me, it: doors.rematch(me, it.room_id),
+        api.ConfigureLobbyRequest: lambda me, it: hosting.configure(me.id, it.rules),
+        api.AddBotRequest: lambda me, it: hosting.add_bot(me.id, it),
+        api.RemoveMemberRequest: lambda me, it: hosting.remove(me.id, it.member_id),
+        api.StartGameRequest: lambda me, _: hosting.start(me.id),
+        api.JoinQueueRequest: matchmaker.tickets.take,
+    }
 
-    @refusing
-    async def GetPlace(
-        self, request: api.GetPlaceRequest, context: Context
-    ) -> api.GetPlaceResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.places.get(player.id))
-        return api.GetPlaceResponse(place=place)
-
-    @refusing
-    async def CreateLobby(
-        self, request: api.CreateLobbyRequest, context: Context
-    ) -> api.CreateLobbyResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.doors.create(player, request))
-        return api.CreateLobbyResponse(place=place)
-
-    @refusing
-    async def JoinLobby(
-        self, request: api.JoinLobbyRequest, context: Context
-    ) -> api.JoinLobbyResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.doors.join(player, request.code))
-        return api.JoinLobbyResponse(place=place)
-
-    @refusing
-    async def Withdraw(
-        self, request: api.WithdrawRequest, context: Context
-    ) -> api.WithdrawResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.doors.withdraw(player.id))
-        return api.WithdrawResponse(place=place)
-
-    @refusing
-    async def ConfigureLobby(
-        self, request: api.ConfigureLobbyRequest, context: Context
-    ) -> api.ConfigureLobbyResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.hosting.configure(player.id, request.rules))
-        return api.ConfigureLobbyResponse(place=place)
-
-    @refusing
-    async def AddBot(self, request: api.AddBotRequest, context: Context) -> api.AddBotResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.hosting.add_bot(player.id, request))
-        return api.AddBotResponse(place=place)
-
-    @refusing
-    async def RemoveMember(
-        self, request: api.RemoveMemberRequest, context: Context
-    ) -> api.RemoveMemberResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.hosting.remove(player.id, request.member_id))
-        return api.RemoveMemberResponse(place=place)
-
-    @refusing
-    async def StartGame(
-        self, request: api.StartGameRequest, context: Context
-    ) -> api.StartGameResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.hosting.start(player.id))
-        return api.StartGameResponse(place=place)
-
-    @refusing
-    async def Rematch(self, request: api.RematchRequest, context: Context) -> api.RematchResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.doors.rematch(player, request.room_id))
-        return api.RematchResponse(place=place)
-
-    @refusing
-    async def JoinQueue(
-        self, request: api.JoinQueueRequest, context: Context
-    ) -> api.JoinQueueResponse:
-        player = _caller(context)
-        place = await _decide(lambda: self._matchmaker.tickets.take(player, request))
-        return api.JoinQueueResponse(place=place)
-
-    @refusing
-    async def ListTables(
-        self, request: api.ListTablesRequest, context: Context
-    ) -> api.ListTablesResponse:
-        if not self._matchmaker.is_loaded():
+    async def list_tables(*_: object) -> Message:
+        if not matchmaker.is_loaded():
             raise Refused(REFUSAL_CODE_UNAVAILABLE)
-        return self._matchmaker.places.list_tables()
+        return matchmaker.places.list_tables()
 
-    @refusing
-    async def GetProfile(
-        self, request: api.GetProfileRequest, context: Context
-    ) -> api.GetProfileResponse:
-        player = _caller(context)
-        return await _decide(lambda: self._matchmaker.profiles.show(player, request.player_id))
+    async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
+        info = await matchmaker.engine.game(request.game)
+        return await matchmaker.leaderboards.show(info.game)
 
-    @refusing
-    async def GetLeaderboard(
-        self, request: api.GetLeaderboardRequest, context: Context
-    ) -> api.GetLeaderboardResponse:
-        info = await _decide(lambda: self._matchmaker.engine.game(request.game))
-        return await _decide(lambda: self._matchmaker.leaderboards.show(info.game))
+    handlers: dict[type[Message], Handler] = {
+        **{request: partial(_act, action) for request, action in actions.items()},
+        api.ListTablesRequest: list_tables,
+        api.GetLeaderboardRequest: get_leaderboard,
+        api.GetProfileRequest: lambda it, at: matchmaker.profiles.show(_caller(at), it.player_id),
+    }
+    add_handlers(server, {request: partial(_retry, each) for request, each in handlers.items()})
+
+
+async def _act(action: Action, request: Message, context: Context) -> Message:
+    response: Callable[..., Message] = GetMessageClass(method_of(type(request)).output_type)
+    return response(place=await action(_caller(context), request))
 
 
 def _caller(context: Context) -> Player:
@@ -129,9 +69,9 @@ def _caller(context: Context) -> Player:
     return player
 
 
-async def _decide(attempt: Callable[[], Awaitable[Result]]) -> Result:
+async def _retry(handler: Handler, request: Message, context: Context) -> Message:
     try:
         async with asyncio.timeout(_CALL_S):
-            return await persistently(attempt)
+            return await persistently(lambda: handler(request, context))
     except TimeoutError:
         raise Refused(REFUSAL_CODE_UNAVAILABLE) from None

@@ -1,1 +1,1 @@
-"""How replicas find each other, share out the rooms and keep each other informed. No I/O."""
+"""How replicas find each other, divide the rooms and exchange messages. No I/O."""

@@ -1,13 +1,12 @@
-"""One replica's place among the others.
+"""One replica's membership of the cluster: heartbeats, failure detection and resync.
 
-Every replica beats twice a second, and hears every beat, its own included. One that is silent for
-LAPSE_S has gone. One that stops hearing itself, because NATS is away or because it was frozen, has
-been cut off: it gives up all that it had, listens, and joins again.
+Every replica sends a heartbeat twice a second, and receives all of them, its own included. A peer
+that is silent for PEER_TIMEOUT_S is down. A replica that stops receiving its own heartbeats,
+because NATS is away or it was frozen, is cut off: it gives up its rooms, listens, and rejoins.
 
-Parcels arrive at most once, and nothing is acknowledged. In place of that there is one remedy for
-every loss. A replica that may have missed something raises the `asks` in its beat, and each of the
-others *restates* all that it has to say to that service: its headers, its watches, who is
-connected. They do the same whenever the service's replicas change.
+Batches arrive at most once, and nothing is acknowledged. A replica that may have missed one raises
+the `resync_generation` in its heartbeat, and the others then send their current state again: room
+timers, subscriptions and presence. They do the same whenever a service's replicas change.
 """
 
 import asyncio
@@ -17,233 +16,238 @@ from typing import Protocol
 import structlog
 from prometheus_client import Counter, Gauge, Histogram
 
-from roundtrip.mesh.post import Arrival, Post
-from roundtrip.mesh.roster import SERVICES, Peer, Roster
-from roundtrip.runtime.buckets import LATENCY_BUCKETS
+from roundtrip.mesh.batcher import Arrival, Batcher
+from roundtrip.mesh.membership import SERVICES, Membership, Peer
 from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.metrics import LATENCY_BUCKETS
 from roundtrip.runtime.settings import Settings
-from roundtrip.v1.mesh_pb2 import Beat, Parcel
+from roundtrip.v1.mesh_pb2 import Batch, Heartbeat
 
 log = structlog.get_logger()
 
-BEAT_S = 0.5
-LAPSE_S = 3.0
+HEARTBEAT_S = 0.5
+PEER_TIMEOUT_S = 3.0
 _CUT_OFF_S = 2.0
-"""Shorter than a lapse, so that a replica gives up its rooms before another takes them."""
+"""Shorter than the peer timeout, so that a replica gives up its rooms before another takes them."""
 _EARLY_S = 0.01
-"""A timer may ring this much before its time."""
+"""A timer may fire this much before its time."""
 _LISTEN_S = 0.6
 """Long enough to have heard every other replica before taking a share."""
 
 PARTITIONS_OWNED = Gauge("roundtrip_partitions_owned", "Partitions that this replica owns.")
 PARTITIONS = Gauge("roundtrip_partitions", "Partitions that each service shares out.")
-GAPS = Counter("roundtrip_parcel_gaps", "Times that a parcel from another replica went missing.")
+GAPS = Counter("roundtrip_parcel_gaps", "Times that a batch from another replica went missing.")
 LOOP_LAG = Histogram(
     "roundtrip_loop_lag_seconds",
-    "How late this replica woke for a beat. All its other work waits as long.",
+    "How late this replica woke for a heartbeat. All its other work waits as long.",
     buckets=LATENCY_BUCKETS,
 )
 
 
-class Wire(Protocol):
+class MeshTransport(Protocol):
     """Carries bytes between replicas, if it can."""
 
-    def broadcast(self, beat: bytes) -> None: ...
+    def broadcast(self, heartbeat: bytes) -> None: ...
 
-    def send(self, receiver: str, parcel: bytes) -> None: ...
+    def send(self, receiver: str, batch: bytes) -> None: ...
 
 
 class Listener:
     """A service's logic, as its node sees it."""
 
-    def receive(self, parcel: Parcel) -> None:
-        """A parcel has come from a serving replica."""
+    def receive(self, batch: Batch) -> None:
+        """A batch has come from a serving replica."""
 
-    def restate(self, service: str) -> None:
-        """That service's replicas have changed, or have forgotten: tell them everything."""
+    def resync(self, service: str) -> None:
+        """That service's replicas have changed, or missed something: send them all state again."""
 
-    def missed(self, peer: Peer) -> None:
-        """Something from that replica went missing. It is being asked to restate."""
+    def on_gap(self, peer: Peer) -> None:
+        """A batch from that replica was lost. It is being wants_resync for a resync."""
 
-    def lapsed(self, peer: Peer) -> None:
+    def on_peer_down(self, peer: Peer) -> None:
         """That replica has stopped serving."""
 
-    def reshare(self) -> None:
+    def on_rebalance(self) -> None:
         """What this replica owns may have changed. While it is not serving it owns nothing."""
 
-    def beat(self) -> None:
+    def on_heartbeat(self) -> None:
         """Called twice a second while serving."""
 
 
 class Node:
-    def __init__(self, me: Peer, wire: Wire, now: Callable[[], float], settings: Settings) -> None:
+    def __init__(
+        self, me: Peer, transport: MeshTransport, now: Callable[[], float], settings: Settings
+    ) -> None:
         self.name = me.name
         self.now = now
-        self.roster = Roster(settings.partitions)
-        self.post = Post(me.name, wire.send, now, settings.batch_window_ms / 1000)
+        self.membership = Membership(settings.partitions)
+        self.batcher = Batcher(me.name, transport.send, now, settings.batch_window_ms / 1000)
         self.listener = Listener()
         self.serving = False
         self._me = me
-        self._wire = wire
+        self._transport = transport
         self._listening_since: float | None = None
         self._left = False
         self._has_served = False
-        self._mismatch: Beat | None = None
+        self._mismatch: Heartbeat | None = None
         PARTITIONS.set(settings.partitions)
 
     def owns(self, key: str) -> bool:
-        return self.serving and self.roster.owner(self._me.service, key) == self.name
+        return self.serving and self.membership.owner(self._me.service, key) == self.name
 
-    def to_owner(self, service: str, key: str) -> Parcel:
-        """The parcel for a room's owner in a service; with no owner, one that goes nowhere."""
-        owner = self.roster.owner(service, key)
-        return self.post.to(owner) if owner and self.serving else Parcel()
+    def to_owner(self, service: str, key: str) -> Batch:
+        """The batch for a room's owner in a service; with no owner, one that goes nowhere."""
+        owner = self.membership.owner(service, key)
+        return self.batcher.to(owner) if owner and self.serving else Batch()
 
     async def run(self) -> None:
-        """Beats until cancelled. Raises CannotRun if this replica does not fit with the others."""
+        """Runs until cancelled. Raises CannotRun if its partition count differs from the peers'."""
         while True:
-            self._pulse()
-            pause_s = self._until_next_beat() if self.serving else _LISTEN_S / 4
+            self._on_timer()
+            pause_s = self._until_next_heartbeat() if self.serving else _LISTEN_S / 4
             due = self.now() + pause_s
             await asyncio.sleep(pause_s)
             LOOP_LAG.observe(max(0, self.now() - due))
 
     def leave(self) -> None:
-        """Sends what is gathered and hands this replica's share to the others, for good."""
-        self.post.flush()
+        """Sends what is pending and hands this replica's share to the others, for good."""
+        self.batcher.flush()
         self._left = True
         self._stop_serving()
-        self._announce()
+        self._send_heartbeat()
 
-    def hear_beat(self, data: bytes) -> None:
+    def on_heartbeat_message(self, data: bytes) -> None:
         self._check_cut_off()
-        beat = Beat.FromString(data)
-        if beat.replica == self.name:
+        heartbeat = Heartbeat.FromString(data)
+        if heartbeat.replica == self.name:
             self._me.heard_at = self.now()
             if self._listening_since is None:
                 self._listening_since = self.now()
-        elif beat.partitions == self.roster.partitions:
-            self._hear_peer(beat)
+        elif heartbeat.partitions == self.membership.partitions:
+            self._on_peer_heartbeat(heartbeat)
         else:
-            self._mismatch = beat
+            self._mismatch = heartbeat
 
-    def hear_parcel(self, data: bytes) -> None:
+    def on_batch_message(self, data: bytes) -> None:
         self._check_cut_off()
-        parcel = Parcel.FromString(data)
-        peer = self.roster.peers.get(parcel.sender)
+        batch = Batch.FromString(data)
+        peer = self.membership.peers.get(batch.sender)
         if peer is None or not self.serving:
             return
-        arrival = self.post.check_in(parcel)
+        arrival = self.batcher.check_sequence(batch)
         if arrival is Arrival.AFTER_GAP:
             GAPS.inc()
-            self.listener.missed(peer)
-            self._ask()
+            self.listener.on_gap(peer)
+            self._request_resync()
         if arrival is not Arrival.OVERTAKEN:
-            self.listener.receive(parcel)
+            self.listener.receive(batch)
 
-    def _pulse(self) -> None:
+    def _on_timer(self) -> None:
         self._check_cut_off()
         now = self.now()
-        for peer in list(self.roster.peers.values()):
-            if peer is not self._me and now - peer.heard_at > LAPSE_S:
+        for peer in list(self.membership.peers.values()):
+            if peer is not self._me and now - peer.heard_at > PEER_TIMEOUT_S:
                 self._drop(peer)
-        self.post.keep_only(self.roster.peers.__contains__)
+        self.batcher.keep_only(self.membership.peers.__contains__)
         if self.serving:
-            self.post.confirm()
-            self.listener.beat()
+            self.batcher.send_keepalives()
+            self.listener.on_heartbeat()
         elif not self._left and self._listened_enough(now):
             self._start_serving()
-        self._announce()
+        self._send_heartbeat()
 
-    def _until_next_beat(self) -> float:
-        """Replicas on one machine beat together, so each wakes once for all the beats."""
-        return BEAT_S + _EARLY_S - (self.now() + _EARLY_S) % BEAT_S
+    def _until_next_heartbeat(self) -> float:
+        """Replicas on one machine send heartbeats together, so each wakes once for all of them."""
+        return HEARTBEAT_S + _EARLY_S - (self.now() + _EARLY_S) % HEARTBEAT_S
 
     def _listened_enough(self, now: float) -> bool:
         return self._listening_since is not None and now - self._listening_since >= _LISTEN_S
 
-    def _hear_peer(self, beat: Beat) -> None:
-        peer = self.roster.peers.get(beat.replica)
-        if peer and beat.number <= peer.beat:
+    def _on_peer_heartbeat(self, heartbeat: Heartbeat) -> None:
+        peer = self.membership.peers.get(heartbeat.replica)
+        if peer and heartbeat.number <= peer.heartbeat:
             return
-        if peer and (beat.life != peer.life or not beat.serving):
+        if peer and (heartbeat.incarnation != peer.incarnation or not heartbeat.serving):
             self._drop(peer)
             peer = None
-        if not beat.serving:
+        if not heartbeat.serving:
             return
         is_new = peer is None
-        peer = peer or Peer(beat.replica, beat.service, beat.address, beat.life, beat.asks)
-        asked = beat.asks != peer.asks
-        peer.asks, peer.beat, peer.heard_at = beat.asks, beat.number, self.now()
+        if peer is None:
+            peer = Peer(heartbeat.replica, heartbeat.service, heartbeat.address)
+            peer.incarnation = heartbeat.incarnation
+        wants_resync = heartbeat.resync_generation != peer.resync_generation
+        peer.resync_generation = heartbeat.resync_generation
+        peer.heartbeat, peer.heard_at = heartbeat.number, self.now()
         if is_new:
-            self.roster.add(peer)
-            self._changed(peer.service)
-        elif asked and self.serving:
-            self.listener.restate(peer.service)
+            self.membership.add(peer)
+            self._on_membership_change(peer.service)
+        elif wants_resync and self.serving:
+            self.listener.resync(peer.service)
 
     def _drop(self, peer: Peer) -> None:
-        self.roster.remove(peer)
+        self.membership.remove(peer)
         if self.serving:
             log.info("replica has gone", replica=peer.name)
-            self.listener.lapsed(peer)
-        self._changed(peer.service)
+            self.listener.on_peer_down(peer)
+        self._on_membership_change(peer.service)
 
-    def _changed(self, service: str) -> None:
+    def _on_membership_change(self, service: str) -> None:
         if not self.serving:
             return
         if service == self._me.service:
-            self._reshare()
-        # Parcels from a replica that was not on the roster, or for rooms that were not yet this
+            self._rebalance()
+        # Batches from a replica that was not yet a member, or for rooms that were not yet this
         # replica's, have been thrown away.
-        self._ask()
-        self.listener.restate(service)
+        self._request_resync()
+        self.listener.resync(service)
 
     def _start_serving(self) -> None:
         # One that has served, or that agrees with a serving replica, is not the one at fault.
-        if self._mismatch and not self._has_served and not self.roster.peers:
+        if self._mismatch and not self._has_served and not self.membership.peers:
             raise CannotRun(
-                f"This replica has {self.roster.partitions} partitions, but "
+                f"This replica has {self.membership.partitions} partitions, but "
                 f"{self._mismatch.replica} has {self._mismatch.partitions}."
             )
         self.serving = self._has_served = True
-        self.roster.add(self._me)
-        self._announce()
-        self._reshare()
+        self.membership.add(self._me)
+        self._send_heartbeat()
+        self._rebalance()
         for service in SERVICES:
-            self.listener.restate(service)
+            self.listener.resync(service)
 
     def _stop_serving(self) -> None:
         if self.serving:
             self.serving = False
-            self.roster.remove(self._me)
-            self._reshare()
+            self.membership.remove(self._me)
+            self._rebalance()
 
     def _check_cut_off(self) -> None:
         if self._listening_since is not None and self.now() - self._me.heard_at > _CUT_OFF_S:
             log.warning("cut off from the other replicas")
             self._listening_since = None
-            self._me.life += 1
+            self._me.incarnation += 1
             self._stop_serving()
 
-    def _reshare(self) -> None:
-        PARTITIONS_OWNED.set(self.roster.share(self.name, self._me.service))
-        self.listener.reshare()
+    def _rebalance(self) -> None:
+        PARTITIONS_OWNED.set(self.membership.partitions_of(self.name, self._me.service))
+        self.listener.on_rebalance()
 
-    def _ask(self) -> None:
-        self._me.asks += 1
-        self._announce()
+    def _request_resync(self) -> None:
+        self._me.resync_generation += 1
+        self._send_heartbeat()
 
-    def _announce(self) -> None:
+    def _send_heartbeat(self) -> None:
         me = self._me
-        me.beat += 1
-        beat = Beat(
+        me.heartbeat += 1
+        heartbeat = Heartbeat(
             replica=me.name,
             service=me.service,
             address=me.address,
-            number=me.beat,
+            number=me.heartbeat,
             serving=self.serving,
-            life=me.life,
-            asks=me.asks,
-            partitions=self.roster.partitions,
+            incarnation=me.incarnation,
+            resync_generation=me.resync_generation,
+            partitions=self.membership.partitions,
         )
-        self._wire.broadcast(beat.SerializeToString())
+        self._transport.broadcast(heartbeat.SerializeToString())

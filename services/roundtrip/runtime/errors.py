@@ -1,4 +1,4 @@
-"""Failures that are nobody's request's fault."""
+"""Failures of the service itself, as opposed to refusals of a request."""
 
 
 class CannotRun(Exception):

@@ -1,4 +1,4 @@
-"""The life of a service's process: its gRPC server, health, metrics and signals."""
+"""A service's process: its gRPC server, health, metrics and signals."""
 
 import asyncio
 import contextlib
@@ -25,7 +25,6 @@ LIVENESS = "live"
 
 READY = prometheus_client.Gauge("roundtrip_ready", "1 while this replica can work.")
 
-_PUBLIC_SERVICE = "gateway"
 _READINESS_POLL_S = 0.1
 _STOP_GRACE_S = 2
 _SPARE_FILES = 1024
@@ -50,7 +49,8 @@ _SERVER_OPTIONS = (
 class Process:
     """What a service's `run` is handed. It adds its servicers, then awaits `serve`."""
 
-    def __init__(self, service: str, settings: Settings) -> None:
+    def __init__(self, service: str, settings: Settings, *, is_public: bool = False) -> None:
+        """A public process serves clients: its gRPC has TLS and limits on connections."""
         self.service = service
         self.settings = settings
         self.stopping = asyncio.Event()
@@ -59,12 +59,12 @@ class Process:
             options=(
                 *_SERVER_OPTIONS,
                 ("grpc.max_receive_message_length", settings.max_message_bytes),
-                *(_public_options(settings) if service == _PUBLIC_SERVICE else ()),
+                *(_public_options(settings) if is_public else ()),
             )
         )
         self._health = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self.server)
-        self._tls = grpc_credentials(settings) if service == _PUBLIC_SERVICE else None
+        self._tls = grpc_credentials(settings) if is_public else None
         # A port that is bound before it is served leaves callers hanging, when they could have
         # gone elsewhere. Only a free one is bound now, since its number is needed.
         port = settings.grpc_port or self._bind()
@@ -113,7 +113,7 @@ class Process:
 
 
 def run_process(
-    service: str, settings: Settings, run: Callable[[Process], Awaitable[None]]
+    service: str, settings: Settings, run: Callable[[Process], Awaitable[None]], *, is_public: bool
 ) -> None:
     """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
     configure_logs(service, settings.log_level)
@@ -124,7 +124,7 @@ def run_process(
         raise cannot_listen("metrics", settings.metrics_host, settings.metrics_port) from None
 
     async def main() -> None:
-        process = Process(service, settings)
+        process = Process(service, settings, is_public=is_public)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, process.stopping.set)
         try:

@@ -1,12 +1,12 @@
-"""How refusals and callers cross a gRPC call."""
+"""Serving gRPC methods, and how refusals and callers cross a call."""
 
 import functools
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NoReturn, cast
 
 import grpc
-from google.protobuf.descriptor import ServiceDescriptor
-from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
 
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
@@ -14,9 +14,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Servicer = TypeVar("Servicer")
-Request = TypeVar("Request")
-Response = TypeVar("Response")
+Handler = Callable[[Any, Context], Awaitable[Message]]
 
 _REFUSAL_KEY = "roundtrip-refusal-bin"
 _CALLER_KEY = "roundtrip-caller-bin"
@@ -52,23 +50,6 @@ async def abort(context: Context, refused: Refused) -> NoReturn:
     )
 
 
-def refusing(
-    method: Callable[[Servicer, Request, Context], Awaitable[Response]],
-) -> Callable[[Servicer, Request, Context], Coroutine[Any, Any, Response]]:
-    """Lets a servicer's method raise Refused or StoreUnavailable."""
-
-    @functools.wraps(method)
-    async def answer(servicer: Servicer, request: Request, context: Context) -> Response:
-        try:
-            return await method(servicer, request, context)
-        except Refused as refused:
-            await abort(context, refused)
-        except StoreUnavailable:
-            await abort(context, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
-
-    return answer
-
-
 def refusal_of(error: grpc.aio.AioRpcError) -> Refused:
     """The refusal that a failed call carries. One that carries none never reached a decision."""
     for key, value in error.trailing_metadata() or ():
@@ -78,7 +59,7 @@ def refusal_of(error: grpc.aio.AioRpcError) -> Refused:
 
 
 def as_caller(player: Player) -> tuple[tuple[str, bytes], ...]:
-    """The metadata with which the gateway vouches for a player to a service behind it."""
+    """The metadata with which the gateway names the authenticated player to a service behind it."""
     return ((_CALLER_KEY, player.SerializeToString()),)
 
 
@@ -89,17 +70,43 @@ def caller_of(context: Context) -> Player:
     raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
 
 
-def add_methods(server: grpc.aio.Server, service: ServiceDescriptor, servicer: object) -> None:
-    """Serves those of a service's unary methods that the servicer has."""
-    handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-        method.name: grpc.unary_unary_rpc_method_handler(
-            getattr(servicer, method.name),
-            GetMessageClass(method.input_type).FromString,
-            GetMessageClass(method.output_type).SerializeToString,
-        )
-        for method in service.methods
-        if hasattr(servicer, method.name)
-    }
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(service.full_name, handlers)]
+def method_of(request: type[Message]) -> MethodDescriptor:
+    """Every method has a request type of its own, so code names a method by that."""
+    descriptor = request.DESCRIPTOR
+    services = descriptor.file.services_by_name.values()
+    methods = (method for service in services for method in service.methods)
+    return cast(MethodDescriptor, next(each for each in methods if each.input_type is descriptor))
+
+
+def path_of(method: MethodDescriptor) -> str:
+    return f"/{method.containing_service.full_name}/{method.name}"
+
+
+def add_handlers(server: grpc.aio.Server, handlers: Mapping[type[Message], Handler]) -> None:
+    """Serves unary methods. A handler may raise Refused or StoreUnavailable."""
+    for request, handler in handlers.items():
+        serve = functools.partial(_serve, request, handler)
+        add_raw_handler(server, method_of(request), serve)
+
+
+def add_raw_handler(
+    server: grpc.aio.Server, method: MethodDescriptor, handler: Callable[..., Awaitable[Any]]
+) -> None:
+    """Serves a method whose handler takes and gives serialized messages."""
+    is_stream = method.server_streaming
+    wrap = (
+        grpc.stream_stream_rpc_method_handler if is_stream else grpc.unary_unary_rpc_method_handler
     )
+    service = method.containing_service.full_name
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(service, {method.name: wrap(handler)})]
+    )
+
+
+async def _serve(request: type[Message], handler: Handler, data: bytes, context: Context) -> bytes:
+    try:
+        return (await handler(request.FromString(data), context)).SerializeToString()
+    except Refused as refused:
+        await abort(context, refused)
+    except StoreUnavailable:
+        await abort(context, Refused(codes.REFUSAL_CODE_UNAVAILABLE))

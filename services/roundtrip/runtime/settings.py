@@ -51,13 +51,13 @@ class Settings(BaseSettings):
     metrics_port: Port = 0
     """The port of /metrics; 0 picks a free one."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
-    """The least that is logged."""
+    """Log level: debug, info, warning or error."""
     time_scale: Annotated[float, Field(ge=1, le=1000)] = 1
     """How many times faster game times and holds pass, for tests and demonstrations."""
     batch_window_ms: Annotated[float, Field(ge=0, le=250)] = 40
-    """How long a busy replica gathers what it sends. Longer saves CPU, and delays each move."""
+    """How long a busy replica batches what it sends. Longer saves CPU, and delays each move."""
     partitions: Annotated[int, Field(ge=1, le=4096)] = 256
-    """The shares into which rooms are divided. Every replica must have the same."""
+    """How many partitions rooms are hashed into. Every replica must have the same number."""
     store_replicas: Annotated[int, Field(ge=1, le=5)] = 1
     """How many NATS nodes keep a copy of what is stored."""
 

@@ -1,6 +1,6 @@
 """The heart of a room: (room, input, time) gives the next room and its events, or a refusal.
 
-The inputs are commands, from players and bots, and the clock's ticks. Time is always given as the
+The inputs are commands, from players and bots, and the clock's timer events. Time is given as the
 wall time since the room's last step, so nothing here reads a clock. The room that is passed in is
 never changed. The engine, game scripts, the arena and the simulation all play through this module.
 """
@@ -8,12 +8,12 @@ never changed. The engine, game scripts, the arena and the simulation all play t
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import absence
-from roundtrip.table.chance import SEEDED, Chance
-from roundtrip.table.draft import Draft
-from roundtrip.table.seating import holders
+from roundtrip.table.rng import SEEDED, Chance
+from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended, next_alarm
+from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.room_pb2 import Room, Tick
+from roundtrip.v1.room_pb2 import Room, TimerEvent
 from roundtrip.v1.table_pb2 import (
     CONTROL_BOT,
     CONTROL_HUMAN,
@@ -33,7 +33,7 @@ def take(
     *,
     by_bot: bool = False,
     chance: Chance = SEEDED,
-) -> Draft:
+) -> Transition:
     """Carries out a command from the seat's player or, if `by_bot`, from its bot or stand-in."""
     state = room.seats[seat - 1]
     if has_ended(room):
@@ -42,54 +42,56 @@ def take(
         raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
     if not by_bot and not state.connected:
         raise Refused(codes.REFUSAL_CODE_DISCONNECTED)
-    draft = Draft(game, room, elapsed_ms, chance)
+    transition = Transition(game, room, elapsed_ms, chance)
     match command.WhichOneof("kind"):
         case "move" if command.move.WhichOneof("game") == game.info.game:
-            _take_move(draft, seat, command, by_bot)
+            _take_move(transition, seat, command, by_bot)
         case "resume" if not by_bot:
-            absence.resume(draft, seat)
+            absence.resume(transition, seat)
         case "leave" if not by_bot:
-            absence.lose_seat(draft, seat, Event(left=Event.AtSeat(seat=seat)))
-            absence.settle_phase(draft)
+            absence.lose_seat(transition, seat, Event(left=Event.AtSeat(seat=seat)))
+            absence.settle_phase(transition)
         case _:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command")
-    return draft
+    return transition
 
 
-def apply_tick(
-    game: Game, room: Room, elapsed_ms: Millis, tick: Tick, chance: Chance = SEEDED
-) -> Draft | None:
-    """Does what the clock has judged, in the order of C7. None if that changes nothing."""
-    if has_ended(room) or tick.epoch != room.epoch:
+def apply_timer_event(
+    game: Game, room: Room, elapsed_ms: Millis, event: TimerEvent, chance: Chance = SEEDED
+) -> Transition | None:
+    """Does what the clock found due, in the order of C7. None if that changes nothing."""
+    if has_ended(room) or event.epoch != room.epoch:
         return None
-    draft = recover(game, room) if tick.recover else Draft(game, room, elapsed_ms, chance)
+    transition = (
+        recover(game, room) if event.recover else Transition(game, room, elapsed_ms, chance)
+    )
     for seat in holders(room).values():
-        absence.set_connected(draft, seat, seat in tick.connected)
-        if seat in tick.ended_holds and seat not in tick.connected and not tick.recover:
-            absence.lose_seat(draft, seat, Event(hold_ended=Event.AtSeat(seat=seat)))
-    absence.settle_phase(draft)
-    is_due = draft.room.phase == PHASE_RUNNING and draft.now_ms == tick.alarm.at_ms
-    if is_due and tick.alarm == next_alarm(game, draft.room):
-        _ring(draft)
-    return draft if draft.events or draft.private_events else None
+        absence.set_connected(transition, seat, seat in event.connected)
+        if seat in event.ended_holds and seat not in event.connected and not event.recover:
+            absence.lose_seat(transition, seat, Event(hold_ended=Event.AtSeat(seat=seat)))
+    absence.settle_phase(transition)
+    is_due = transition.room.phase == PHASE_RUNNING and transition.now_ms == event.alarm.at_ms
+    if is_due and event.alarm == next_alarm(game, transition.room):
+        _fire_alarm(transition)
+    return transition if transition.events or transition.private_events else None
 
 
-def recover(game: Game, room: Room) -> Draft:
+def recover(game: Game, room: Room) -> Transition:
     """Takes a game up again after an outage, from the instant of its last step."""
-    draft = Draft(game, room, 0, SEEDED)
-    absence.recover(draft)
-    return draft
+    transition = Transition(game, room, 0, SEEDED)
+    absence.recover(transition)
+    return transition
 
 
-def close(game: Game, room: Room, elapsed_ms: Millis) -> Draft:
+def close(game: Game, room: Room, elapsed_ms: Millis) -> Transition:
     """Ends a game without a result, on the operator's word."""
-    draft = Draft(game, room, elapsed_ms, SEEDED)
-    draft.close()
-    return draft
+    transition = Transition(game, room, elapsed_ms, SEEDED)
+    transition.close()
+    return transition
 
 
-def _take_move(draft: Draft, seat: Seat, command: Command, by_bot: bool) -> None:
-    room, game = draft.room, draft.game
+def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: bool) -> None:
+    room, game = transition.room, transition.game
     state, prompt = room.seats[seat - 1], room.prompt
     if room.phase == PHASE_PAUSED:
         raise Refused(codes.REFUSAL_CODE_GAME_PAUSED)
@@ -98,7 +100,7 @@ def _take_move(draft: Draft, seat: Seat, command: Command, by_bot: bool) -> None
     if state.bankruptcy:
         raise Refused(codes.REFUSAL_CODE_BANKRUPT, seat=seat)
     if game.is_aside(command.move):
-        game.take_aside(draft, seat, command.move)
+        game.take_aside(transition, seat, command.move)
         return
     if command.prompt != prompt.id:
         raise Refused(codes.REFUSAL_CODE_PROMPT_CLOSED)
@@ -106,24 +108,26 @@ def _take_move(draft: Draft, seat: Seat, command: Command, by_bot: bool) -> None
         raise Refused(codes.REFUSAL_CODE_NOT_YOUR_TURN)
     if not by_bot:
         room.chance.salt = command.id
-        draft.events.append(Event(answered=Event.Answered(seat=seat, command_id=command.id)))
+        transition.events.append(Event(answered=Event.Answered(seat=seat, command_id=command.id)))
     was_first = prompt.first_of_turn
-    game.answer(draft, seat, command.move)
+    game.answer(transition, seat, command.move)
     if was_first and not by_bot and (prompt.id != command.prompt or has_ended(room)):  # A4
         state.misses = 0
 
 
-def _ring(draft: Draft) -> None:
-    room = draft.room
-    draft.game.ring(draft)
+def _fire_alarm(transition: Transition) -> None:
+    room = transition.room
+    transition.game.ring(transition)
     if room.time_ms >= room.setup.hard_stop_ms:
         # T34. Past the hard stop, the end of a turn is the end of the game.
         while not has_ended(room):
-            _take_default(draft)
+            _take_default(transition)
     elif room.time_ms >= room.prompt.deadline_ms:
-        absence.time_out(draft)
-        _take_default(draft)
+        absence.time_out(transition)
+        _take_default(transition)
 
 
-def _take_default(draft: Draft) -> None:
-    draft.game.answer(draft, draft.prompt_seat, draft.game.prompts[draft.prompt_kind].default)
+def _take_default(transition: Transition) -> None:
+    transition.game.answer(
+        transition, transition.prompt_seat, transition.game.prompts[transition.prompt_kind].default
+    )

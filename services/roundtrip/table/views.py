@@ -6,9 +6,9 @@ Each is built up from what may be shown. None begins as a copy of the room.
 from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
-from roundtrip.table.seating import SettledSeating, holders
+from roundtrip.table.seats import SettledSeating, holders
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
-from roundtrip.v1.room_pb2 import Header, Room
+from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import (
     CONTROL_BOT,
     PHASE_OVER,
@@ -76,8 +76,8 @@ def show_own(
     game.show_own(seating, seat, own, may_move=seating.may_move(seat, for_bot))
 
 
-def header(game: Game, room: Room, elapsed_ms: Millis = 0) -> Header:
-    result = Header(room_id=room.id, number=room.number, epoch=room.epoch, phase=room.phase)
+def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
+    result = RoomTimers(room_id=room.id, number=room.number, epoch=room.epoch, phase=room.phase)
     result.recovered_epoch = room.recovered_epoch
     for player_id, seat in holders(room).items():
         state = room.seats[seat - 1]

@@ -22,8 +22,8 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class Beat(_message.Message):
-    """Every replica tells all the others, twice a second, that it is there."""
+class Heartbeat(_message.Message):
+    """Every replica broadcasts one twice a second."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -32,8 +32,8 @@ class Beat(_message.Message):
     ADDRESS_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     SERVING_FIELD_NUMBER: _builtins.int
-    LIFE_FIELD_NUMBER: _builtins.int
-    ASKS_FIELD_NUMBER: _builtins.int
+    INCARNATION_FIELD_NUMBER: _builtins.int
+    RESYNC_GENERATION_FIELD_NUMBER: _builtins.int
     PARTITIONS_FIELD_NUMBER: _builtins.int
     replica: _builtins.str
     service: _builtins.str
@@ -42,10 +42,10 @@ class Beat(_message.Message):
     number: _builtins.int
     serving: _builtins.bool
     """It has listened long enough to take a share of the work, and is not stopping."""
-    life: _builtins.int
+    incarnation: _builtins.int
     """Goes up when it has been cut off: treat it as having left and come again."""
-    asks: _builtins.int
-    """Goes up when it may have missed something: tell it everything again."""
+    resync_generation: _builtins.int
+    """Goes up when it may have missed something: send it all state again."""
     partitions: _builtins.int
     def __init__(
         self,
@@ -55,85 +55,85 @@ class Beat(_message.Message):
         address: _builtins.str = ...,
         number: _builtins.int = ...,
         serving: _builtins.bool = ...,
-        life: _builtins.int = ...,
-        asks: _builtins.int = ...,
+        incarnation: _builtins.int = ...,
+        resync_generation: _builtins.int = ...,
         partitions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "asks", b"asks", "life", b"life", "number", b"number", "partitions", b"partitions", "replica", b"replica", "service", b"service", "serving", b"serving"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "incarnation", b"incarnation", "number", b"number", "partitions", b"partitions", "replica", b"replica", "resync_generation", b"resync_generation", "service", b"service", "serving", b"serving"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Beat: _TypeAlias = Beat  # noqa: Y015
+Global___Heartbeat: _TypeAlias = Heartbeat  # noqa: Y015
 
 @_typing.final
-class Parcel(_message.Message):
-    """All that one replica has gathered for another in a batch window. It arrives at most once."""
+class Batch(_message.Message):
+    """All that one replica has collected for another in a batch window. It arrives at most once."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SENDER_FIELD_NUMBER: _builtins.int
     NUMBER_FIELD_NUMBER: _builtins.int
     PREVIOUS_FIELD_NUMBER: _builtins.int
-    ORDERS_FIELD_NUMBER: _builtins.int
-    TICKS_FIELD_NUMBER: _builtins.int
-    WATCHES_FIELD_NUMBER: _builtins.int
-    UNWATCHES_FIELD_NUMBER: _builtins.int
+    COMMANDS_FIELD_NUMBER: _builtins.int
+    TIMER_EVENTS_FIELD_NUMBER: _builtins.int
+    SUBSCRIBES_FIELD_NUMBER: _builtins.int
+    UNSUBSCRIBES_FIELD_NUMBER: _builtins.int
     NEW_ROOMS_FIELD_NUMBER: _builtins.int
-    DELIVERIES_FIELD_NUMBER: _builtins.int
-    RECEIPTS_FIELD_NUMBER: _builtins.int
+    UPDATES_FIELD_NUMBER: _builtins.int
+    RESULTS_FIELD_NUMBER: _builtins.int
     PROBES_FIELD_NUMBER: _builtins.int
-    NUDGES_FIELD_NUMBER: _builtins.int
-    HEADERS_FIELD_NUMBER: _builtins.int
+    PLACE_CHANGES_FIELD_NUMBER: _builtins.int
+    TIMERS_FIELD_NUMBER: _builtins.int
     PRESENCE_FIELD_NUMBER: _builtins.int
-    ECHOES_FIELD_NUMBER: _builtins.int
+    PROBE_ACKS_FIELD_NUMBER: _builtins.int
     BOT_TURNS_FIELD_NUMBER: _builtins.int
-    ATTENDANCE_FIELD_NUMBER: _builtins.int
+    ONLINE_PLAYERS_FIELD_NUMBER: _builtins.int
     sender: _builtins.str
     number: _builtins.int
     previous: _builtins.int
-    """The number of the sender's parcel before this one to the same receiver."""
+    """The number of the sender's batch before this one to the same receiver."""
     @_builtins.property
-    def orders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Order]:
+    def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoutedCommand]:
         """To an engine."""
 
     @_builtins.property
-    def ticks(self) -> _containers.RepeatedCompositeFieldContainer[_room_pb2.Tick]: ...
+    def timer_events(self) -> _containers.RepeatedCompositeFieldContainer[_room_pb2.TimerEvent]: ...
     @_builtins.property
-    def watches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Watch]: ...
+    def subscribes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Subscribe]: ...
     @_builtins.property
-    def unwatches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def unsubscribes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def new_rooms(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Rooms that have just been created."""
 
     @_builtins.property
-    def deliveries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Delivery]:
+    def updates(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomUpdate]:
         """To a gateway."""
 
     @_builtins.property
-    def receipts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Receipt]: ...
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___CommandResult]: ...
     @_builtins.property
     def probes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]: ...
     @_builtins.property
-    def nudges(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+    def place_changes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Players whose place has changed."""
 
     @_builtins.property
-    def headers(self) -> _containers.RepeatedCompositeFieldContainer[_room_pb2.Header]:
+    def timers(self) -> _containers.RepeatedCompositeFieldContainer[_room_pb2.RoomTimers]:
         """To a clock."""
 
     @_builtins.property
-    def presence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Presence]: ...
+    def presence(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomPresence]: ...
     @_builtins.property
-    def echoes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]: ...
+    def probe_acks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Probe]: ...
     @_builtins.property
     def bot_turns(self) -> _containers.RepeatedCompositeFieldContainer[Global___BotTurn]:
-        """To a bot runner, which also gets receipts."""
+        """To a bot runner, which also gets results."""
 
     @_builtins.property
-    def attendance(self) -> _containers.RepeatedCompositeFieldContainer[Global___Attendance]:
+    def online_players(self) -> _containers.RepeatedCompositeFieldContainer[Global___OnlinePlayers]:
         """To every matchmaker."""
 
     def __init__(
@@ -142,31 +142,31 @@ class Parcel(_message.Message):
         sender: _builtins.str = ...,
         number: _builtins.int = ...,
         previous: _builtins.int = ...,
-        orders: _abc.Iterable[Global___Order] | None = ...,
-        ticks: _abc.Iterable[_room_pb2.Tick] | None = ...,
-        watches: _abc.Iterable[Global___Watch] | None = ...,
-        unwatches: _abc.Iterable[_builtins.str] | None = ...,
+        commands: _abc.Iterable[Global___RoutedCommand] | None = ...,
+        timer_events: _abc.Iterable[_room_pb2.TimerEvent] | None = ...,
+        subscribes: _abc.Iterable[Global___Subscribe] | None = ...,
+        unsubscribes: _abc.Iterable[_builtins.str] | None = ...,
         new_rooms: _abc.Iterable[_builtins.str] | None = ...,
-        deliveries: _abc.Iterable[Global___Delivery] | None = ...,
-        receipts: _abc.Iterable[Global___Receipt] | None = ...,
+        updates: _abc.Iterable[Global___RoomUpdate] | None = ...,
+        results: _abc.Iterable[Global___CommandResult] | None = ...,
         probes: _abc.Iterable[Global___Probe] | None = ...,
-        nudges: _abc.Iterable[_builtins.str] | None = ...,
-        headers: _abc.Iterable[_room_pb2.Header] | None = ...,
-        presence: _abc.Iterable[Global___Presence] | None = ...,
-        echoes: _abc.Iterable[Global___Probe] | None = ...,
+        place_changes: _abc.Iterable[_builtins.str] | None = ...,
+        timers: _abc.Iterable[_room_pb2.RoomTimers] | None = ...,
+        presence: _abc.Iterable[Global___RoomPresence] | None = ...,
+        probe_acks: _abc.Iterable[Global___Probe] | None = ...,
         bot_turns: _abc.Iterable[Global___BotTurn] | None = ...,
-        attendance: _abc.Iterable[Global___Attendance] | None = ...,
+        online_players: _abc.Iterable[Global___OnlinePlayers] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attendance", b"attendance", "bot_turns", b"bot_turns", "deliveries", b"deliveries", "echoes", b"echoes", "headers", b"headers", "new_rooms", b"new_rooms", "nudges", b"nudges", "number", b"number", "orders", b"orders", "presence", b"presence", "previous", b"previous", "probes", b"probes", "receipts", b"receipts", "sender", b"sender", "ticks", b"ticks", "unwatches", b"unwatches", "watches", b"watches"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_turns", b"bot_turns", "commands", b"commands", "new_rooms", b"new_rooms", "number", b"number", "online_players", b"online_players", "place_changes", b"place_changes", "presence", b"presence", "previous", b"previous", "probe_acks", b"probe_acks", "probes", b"probes", "results", b"results", "sender", b"sender", "subscribes", b"subscribes", "timer_events", b"timer_events", "timers", b"timers", "unsubscribes", b"unsubscribes", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Parcel: _TypeAlias = Parcel  # noqa: Y015
+Global___Batch: _TypeAlias = Batch  # noqa: Y015
 
 @_typing.final
-class Order(_message.Message):
+class RoutedCommand(_message.Message):
     """A command, and whose it is."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -193,10 +193,10 @@ class Order(_message.Message):
     _WhichOneofArgType_sender: _TypeAlias = _typing.Literal["sender", b"sender"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_sender) -> _WhichOneofReturnType_sender | None: ...
 
-Global___Order: _TypeAlias = Order  # noqa: Y015
+Global___RoutedCommand: _TypeAlias = RoutedCommand  # noqa: Y015
 
 @_typing.final
-class Receipt(_message.Message):
+class CommandResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ROOM_ID_FIELD_NUMBER: _builtins.int
@@ -206,7 +206,7 @@ class Receipt(_message.Message):
     room_id: _builtins.str
     player_id: _builtins.str
     retry: _builtins.bool
-    """The answer has no outcome: it is not known, or cannot be yet. Send the order again."""
+    """The answer has no outcome: it is not known, or cannot be yet. Send the command again."""
     @_builtins.property
     def answer(self) -> _table_pb2.Answer: ...
     def __init__(
@@ -223,10 +223,10 @@ class Receipt(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
+Global___CommandResult: _TypeAlias = CommandResult  # noqa: Y015
 
 @_typing.final
-class Watch(_message.Message):
+class Subscribe(_message.Message):
     """Asks for a room's updates from now on, and for a snapshot if it has moved past `seen`."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -255,10 +255,10 @@ class Watch(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Watch: _TypeAlias = Watch  # noqa: Y015
+Global___Subscribe: _TypeAlias = Subscribe  # noqa: Y015
 
 @_typing.final
-class Delivery(_message.Message):
+class RoomUpdate(_message.Message):
     """An update as the gateway routes it. Both parts are serialized Updates with no field in common,
     so joined end to end they are one.
     """
@@ -295,13 +295,13 @@ class Delivery(_message.Message):
     room_id: _builtins.str
     number: _builtins.int
     public: _builtins.bytes
-    """Empty in the answer to a Watch that was up to date."""
+    """Empty in the answer to a Subscribe that was up to date."""
     overrules: _builtins.int
-    """Set when the room was read again for a Watch that had seen this number, and has not got so far."""
+    """Set when a Subscribe had seen this number, but the stored room has not got so far."""
     stalled: _builtins.bool
     """In place of an update: the room cannot be reached for now."""
     @_builtins.property
-    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Delivery.Part]:
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomUpdate.Part]:
         """One for each player who holds a seat."""
 
     @_builtins.property
@@ -314,7 +314,7 @@ class Delivery(_message.Message):
         room_id: _builtins.str = ...,
         number: _builtins.int = ...,
         public: _builtins.bytes = ...,
-        parts: _abc.Iterable[Global___Delivery.Part] | None = ...,
+        parts: _abc.Iterable[Global___RoomUpdate.Part] | None = ...,
         overrules: _builtins.int = ...,
         stalled: _builtins.bool = ...,
         refusal: _refusal_pb2.Refusal | None = ...,
@@ -325,10 +325,10 @@ class Delivery(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Delivery: _TypeAlias = Delivery  # noqa: Y015
+Global___RoomUpdate: _TypeAlias = RoomUpdate  # noqa: Y015
 
 @_typing.final
-class Presence(_message.Message):
+class RoomPresence(_message.Message):
     """Who is connected to which rooms through one gateway."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -355,30 +355,30 @@ class Presence(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     ROOMS_FIELD_NUMBER: _builtins.int
-    WHOLE_AMONG_FIELD_NUMBER: _builtins.int
+    FULL_AMONG_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def rooms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Presence.AtRoom]: ...
+    def rooms(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomPresence.AtRoom]: ...
     @_builtins.property
-    def whole_among(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+    def full_among(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Set when `rooms` is all that the receiver should know, given that these clocks are serving."""
 
     def __init__(
         self,
         *,
-        rooms: _abc.Iterable[Global___Presence.AtRoom] | None = ...,
-        whole_among: _abc.Iterable[_builtins.str] | None = ...,
+        rooms: _abc.Iterable[Global___RoomPresence.AtRoom] | None = ...,
+        full_among: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["rooms", b"rooms", "whole_among", b"whole_among"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["full_among", b"full_among", "rooms", b"rooms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Presence: _TypeAlias = Presence  # noqa: Y015
+Global___RoomPresence: _TypeAlias = RoomPresence  # noqa: Y015
 
 @_typing.final
 class Probe(_message.Message):
-    """The clock's question whether a room's players can be heard, which a gateway echoes if they can."""
+    """The clock's question whether a room's players can be heard, which a gateway acknowledges if they can."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -429,31 +429,31 @@ class BotTurn(_message.Message):
 Global___BotTurn: _TypeAlias = BotTurn  # noqa: Y015
 
 @_typing.final
-class Attendance(_message.Message):
+class OnlinePlayers(_message.Message):
     """Who has a stream open at one gateway."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    WHOLE_FIELD_NUMBER: _builtins.int
-    CAME_FIELD_NUMBER: _builtins.int
-    WENT_FIELD_NUMBER: _builtins.int
-    whole: _builtins.bool
-    """`came` is everybody."""
+    FULL_FIELD_NUMBER: _builtins.int
+    CONNECTED_FIELD_NUMBER: _builtins.int
+    DISCONNECTED_FIELD_NUMBER: _builtins.int
+    full: _builtins.bool
+    """`connected` is everybody."""
     @_builtins.property
-    def came(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def connected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def went(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def disconnected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
-        whole: _builtins.bool = ...,
-        came: _abc.Iterable[_builtins.str] | None = ...,
-        went: _abc.Iterable[_builtins.str] | None = ...,
+        full: _builtins.bool = ...,
+        connected: _abc.Iterable[_builtins.str] | None = ...,
+        disconnected: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["came", b"came", "went", b"went", "whole", b"whole"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "disconnected", b"disconnected", "full", b"full"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Attendance: _TypeAlias = Attendance  # noqa: Y015
+Global___OnlinePlayers: _TypeAlias = OnlinePlayers  # noqa: Y015

@@ -319,7 +319,7 @@ class Outcome(_message.Message):
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
-class Header(_message.Message):
+class RoomTimers(_message.Message):
     """What the clock needs of a room, the same in every game. Durations run from when it was built."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -368,7 +368,7 @@ class Header(_message.Message):
     alarm_left_ms: _builtins.int
     recovered_epoch: _builtins.int
     @_builtins.property
-    def holders(self) -> _containers.RepeatedCompositeFieldContainer[Global___Header.Holder]: ...
+    def holders(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomTimers.Holder]: ...
     @_builtins.property
     def alarm(self) -> Global___Alarm:
         """While the game runs."""
@@ -380,7 +380,7 @@ class Header(_message.Message):
         number: _builtins.int = ...,
         epoch: _builtins.int = ...,
         phase: _table_pb2.Phase.ValueType = ...,
-        holders: _abc.Iterable[Global___Header.Holder] | None = ...,
+        holders: _abc.Iterable[Global___RoomTimers.Holder] | None = ...,
         alarm: Global___Alarm | None = ...,
         alarm_left_ms: _builtins.int = ...,
         recovered_epoch: _builtins.int = ...,
@@ -391,7 +391,7 @@ class Header(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Header: _TypeAlias = Header  # noqa: Y015
+Global___RoomTimers: _TypeAlias = RoomTimers  # noqa: Y015
 
 @_typing.final
 class Alarm(_message.Message):
@@ -421,8 +421,8 @@ class Alarm(_message.Message):
 Global___Alarm: _TypeAlias = Alarm  # noqa: Y015
 
 @_typing.final
-class Tick(_message.Message):
-    """The clock's judgement of a header. It does nothing to a room whose epoch has moved on."""
+class TimerEvent(_message.Message):
+    """What the clock found due or changed in a RoomTimers. It does nothing to a room whose epoch has moved on."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -458,4 +458,4 @@ class Tick(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Tick: _TypeAlias = Tick  # noqa: Y015
+Global___TimerEvent: _TypeAlias = TimerEvent  # noqa: Y015

@@ -12,8 +12,8 @@ from random import Random
 from roundtrip.bots.bot import Bot
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.table import step, views
-from roundtrip.table.chance import SEED_BYTES, Chance
-from roundtrip.table.opening import begin, lay_out
+from roundtrip.table.rng import SEED_BYTES, Chance
+from roundtrip.table.setup import begin, lay_out
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.arena import invariants
 from roundtrip.tools.arena.grounds import GROUNDS
@@ -81,23 +81,23 @@ def play_bout(
     """`bots` are in seat order. Raises Refused on an illegal move, and Broken if `check` fails."""
     ground, random, dice = GROUNDS[game.info.game], Random(seed), _OwnDice(seed)
     showings = [Showing() for _ in bots]
-    draft = begin(game, _room_of_bots(game, len(bots), options, random), dice)
-    while not has_ended(room := draft.room):
+    transition = begin(game, _room_of_bots(game, len(bots), options, random), dice)
+    while not has_ended(room := transition.room):
         if room.number > _MOST_STEPS:
             raise invariants.Broken("every game ends")
         prompt = room.prompt
         dice.asker = seat, kind = prompt.seat, prompt.kind
         default = game.prompts[kind].default
         if (move := bots[seat - 1].routine.get(kind)) is None:
-            update, began = seats_update(game, room, seat, draft.events), time.thread_time()
+            update, began = seats_update(game, room, seat, transition.events), time.thread_time()
             move = bots[seat - 1].choose(update, random) or default
             showings[seat - 1].thinking_s += time.thread_time() - began
             showings[seat - 1].decisions += 1
         command, elapsed_ms = Command(prompt=prompt.id, move=move), ground.duration_ms(room, move)
-        draft = step.take(game, room, elapsed_ms, seat, command, by_bot=True, chance=dice)
+        transition = step.take(game, room, elapsed_ms, seat, command, by_bot=True, chance=dice)
         if check:
-            invariants.check_step(game, room, draft)
-            ground.check_step(room, draft)
+            invariants.check_step(game, room, transition)
+            ground.check_step(room, transition)
             if move != default:
                 invariants.check_default(game, room)
     winners = sum(standing.rank == 1 for standing in room.result.standings)

@@ -9,7 +9,7 @@ from roundtrip.bots.registry import LEVELS
 from roundtrip.bots.travel.hard import HardTravel
 from roundtrip.games.game import Millis
 from roundtrip.games.registry import GAMES
-from roundtrip.table.draft import Draft
+from roundtrip.table.transition import Transition
 from roundtrip.tools.arena import baselines, invariants
 from roundtrip.v1.games_pb2 import GameInfo, Move
 from roundtrip.v1.room_pb2 import Room
@@ -25,7 +25,7 @@ class Ground:
     """Takes a board and `weights`."""
     duration_ms: Callable[[Room, Move], Millis]
     """The game time that passes before a move is made."""
-    check_step: Callable[[Room, Draft], None]
+    check_step: Callable[[Room, Transition], None]
 
 
 GROUNDS: Mapping[str, Ground] = {

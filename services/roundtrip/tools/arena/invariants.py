@@ -5,8 +5,8 @@ from operator import ne, not_
 
 from roundtrip.games.game import BANK, Game
 from roundtrip.table import step
-from roundtrip.table.draft import Draft
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import Command, Event, Result
 
@@ -17,15 +17,15 @@ class Broken(Exception):
     """An invariant does not hold. The message names it."""
 
 
-def check_step(game: Game, before: Room, draft: Draft) -> None:
-    room = draft.room
-    _check_money(game, before, draft)
+def check_step(game: Game, before: Room, transition: Transition) -> None:
+    room = transition.room
+    _check_money(game, before, transition)
     _hold(before.time_ms <= room.time_ms <= room.setup.hard_stop_ms, "time runs on to the stop")
     _hold(Room.FromString(room.SerializeToString()) == room, "a stored room reads back equal")
     if has_ended(room):
         _check_result(game, room)
     else:
-        _hold(room.prompt.seat in draft.seats_in_play(), "the prompt is for a seat in play")
+        _hold(room.prompt.seat in transition.seats_in_play(), "the prompt is for a seat in play")
         _hold(room.prompt.deadline_ms > room.time_ms, "the prompt has time left")
 
 
@@ -35,37 +35,39 @@ def check_default(game: Game, room: Room) -> None:
     step.take(game, room, 0, room.prompt.seat, command, by_bot=True)
 
 
-def check_travel(_before: Room, draft: Draft) -> None:
-    state = draft.room.game.travel
+def check_travel(_before: Room, transition: Transition) -> None:
+    state = transition.room.game.travel
     owners = state.owners[:]
-    _hold(set(owners) <= {BANK, *draft.seats_in_play()}, "only seats in play own cities")
+    _hold(set(owners) <= {BANK, *transition.seats_in_play()}, "only seats in play own cities")
     pairs = zip(owners, state.levels[:], strict=True)
     _hold(all(owner or not level for owner, level in pairs), "only owned cities are built on")
-    _check_debt(draft.room, state.HasField("debt"))
+    _check_debt(transition.room, state.HasField("debt"))
 
 
-def check_highway(before: Room, draft: Draft) -> None:
-    state, earlier = draft.room.game.highway, before.game.highway
+def check_highway(before: Room, transition: Transition) -> None:
+    state, earlier = transition.room.game.highway, before.game.highway
     holders = set(state.owners + state.chips)
-    _hold(holders <= {BANK, *draft.seats_in_play()}, "only seats in play have deeds and chips")
+    _hold(holders <= {BANK, *transition.seats_in_play()}, "only seats in play have deeds and chips")
     if state.chips != earlier.chips:
         changed = sum(map(ne, earlier.chips, state.chips))
         filled = earlier.chips.count(BANK) - state.chips.count(BANK)
         _hold(changed == abs(filled), "a chip never replaces another")
         paid_for_gaps = compress(state.paid[:], map(not_, state.chips))
         _hold(not any(paid_for_gaps), "nothing is paid for an empty site")
-    fund = earlier.fund + sum(paid.amount * _TO_FUND.get(paid.reason, 0) for paid in _paid(draft))
+    fund = earlier.fund + sum(
+        paid.amount * _TO_FUND.get(paid.reason, 0) for paid in _paid(transition)
+    )
     _hold(state.fund == fund >= 0, "the fund is accounted for")
-    _check_debt(draft.room, state.HasField("debt"))
+    _check_debt(transition.room, state.HasField("debt"))
 
 
-def _check_money(game: Game, before: Room, draft: Draft) -> None:
+def _check_money(game: Game, before: Room, transition: Transition) -> None:
     gains = [0] * (len(before.seats) + 1)
-    for paid in _paid(draft):
+    for paid in _paid(transition):
         gains[paid.payer] -= paid.amount
         gains[paid.payee] += paid.amount
     earlier = getattr(before.game, game.info.game).players[:]
-    later = getattr(draft.room.game, game.info.game).players[:]
+    later = getattr(transition.room.game, game.info.game).players[:]
     for seat, (old, new) in enumerate(zip(earlier, later, strict=True), 1):
         _hold(new.cash == old.cash + gains[seat] >= 0, "cash is accounted for")
 
@@ -84,8 +86,8 @@ def _check_result(game: Game, room: Room) -> None:
     _hold(is_best or result.reason == Result.REASON_GOAL, "the richest seat wins")
 
 
-def _paid(draft: Draft) -> list[Event.Paid]:
-    return [event.paid for event in draft.events if event.HasField("paid")]
+def _paid(transition: Transition) -> list[Event.Paid]:
+    return [event.paid for event in transition.events if event.HasField("paid")]
 
 
 def _hold(condition: object, invariant: str) -> None:

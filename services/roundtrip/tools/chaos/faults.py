@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from roundtrip.mesh.roster import SERVICES
+from roundtrip.mesh.membership import SERVICES
 from roundtrip.tools.stack.layout import NATS
 from roundtrip.tools.stack.member import Member
 from roundtrip.tools.stack.supervisor import Stack

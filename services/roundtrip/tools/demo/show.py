@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 
 from pydantic import SecretStr
 
-from roundtrip.bus.visit import Visit, visit
+from roundtrip.bus.operator_connection import OperatorConnection, connect_as_operator
 from roundtrip.client import Client, has_ended
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.delays import Delays
@@ -36,7 +36,9 @@ _PATIENCE_S = 180
 async def run_show(stack: Stack, say: Callable[[str], None]) -> None:
     """Raises CannotRun if the stack does not do as the show says."""
     async with contextlib.AsyncExitStack() as cleanup:
-        inside = await cleanup.enter_async_context(visit(Settings(nats=SecretStr(stack.nats_url))))
+        inside = await cleanup.enter_async_context(
+            connect_as_operator(Settings(nats=SecretStr(stack.nats_url)))
+        )
         tables = []
         for game in _GAMES:
             clients = [
@@ -54,10 +56,14 @@ async def run_show(stack: Stack, say: Callable[[str], None]) -> None:
 
 class _Show:
     def __init__(
-        self, stack: Stack, inside: Visit, tables: Sequence[DemoTable], say: Callable[[str], None]
+        self,
+        stack: Stack,
+        inside: OperatorConnection,
+        tables: Sequence[DemoTable],
+        say: Callable[[str], None],
     ) -> None:
         self._stack = stack
-        self._roster = inside.roster
+        self._membership = inside.membership
         self._operator = Operator(inside)
         self._tables = tables
         self._say = say
@@ -124,7 +130,7 @@ class _Show:
 
     async def _kill_engine(self, table: DemoTable) -> None:
         owner = (await self._operator.inspect(table.room_id, 1)).owner
-        address = self._roster.peers[owner].address
+        address = self._membership.peers[owner].address
         member = next(each for each in self._stack.replicas(ENGINE) if each.role.address == address)
         self._tell(table, f"is on {owner}, which gets SIGKILL and stays down.")
         killed_at = time.monotonic()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from roundtrip.mesh.roster import GATEWAY
+from roundtrip.mesh.membership import GATEWAY
 from roundtrip.tools.stack.supervisor import Stack
 
 _TURN_LATENCY = "roundtrip_turn_latency_seconds_bucket"

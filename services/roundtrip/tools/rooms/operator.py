@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import DecodeError
 
-from roundtrip.bus.buckets import LOBBIES, NatsBucket
-from roundtrip.bus.peers import Peers, Response
-from roundtrip.bus.visit import Visit
+from roundtrip.bus.kv import LOBBIES, NatsBucket
+from roundtrip.bus.operator_connection import OperatorConnection
+from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.codes import code_of_room, read_code
-from roundtrip.mesh.roster import ENGINE, Peer, Roster
+from roundtrip.mesh.membership import ENGINE, Membership, Peer
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.v1 import engine_pb2 as api
@@ -52,9 +52,9 @@ class Listing:
 class Operator:
     """Its calls raise Refused or StoreUnavailable."""
 
-    def __init__(self, visit: Visit) -> None:
-        self._roster = visit.roster
-        self._peers = visit.peers
+    def __init__(self, visit: OperatorConnection) -> None:
+        self._membership = visit.membership
+        self._rpc_client = visit.rpc_client
         self._lobbies = NatsBucket(visit.store, LOBBIES)
 
     async def listings(self) -> list[Listing]:
@@ -79,16 +79,16 @@ class Operator:
 
     async def inspect(self, room_id: str, records: int) -> api.InspectRoomResponse:
         request = api.InspectRoomRequest(room_id=room_id, records=records)
-        return await _call(self._peers, "InspectRoom", request, api.InspectRoomResponse)
+        return await self._rpc_client.call(ENGINE, request, api.InspectRoomResponse)
 
     async def close(self, room_id: str) -> Phase.ValueType:
         request = api.CloseRoomRequest(room_id=room_id)
-        return (await _call(self._peers, "CloseRoom", request, api.CloseRoomResponse)).phase
+        return (await self._rpc_client.call(ENGINE, request, api.CloseRoomResponse)).phase
 
     async def _rooms(self) -> list[Listing]:
         """Any engine lists every room, but only a room's owner knows that it has broken."""
-        rooms = await _rooms_through(self._peers)
-        engines = [self._roster.peers[name] for name in self._roster.names(ENGINE)]
+        rooms = await _rooms_through(self._rpc_client)
+        engines = [self._membership.peers[name] for name in self._membership.names(ENGINE)]
         if len(engines) == 1:
             return rooms
         broken = set[str]().union(*await asyncio.gather(*map(_broken_on, engines)))
@@ -102,15 +102,11 @@ class Operator:
         return listings
 
 
-async def _call(peers: Peers, method: str, request: Message, response: type[Response]) -> Response:
-    return await peers.call(ENGINE, f"OperatorService/{method}", request, response)
-
-
-async def _rooms_through(peers: Peers) -> list[Listing]:
+async def _rooms_through(rpc_client: RpcClient) -> list[Listing]:
     rooms: list[Listing] = []
     request = api.ListRoomsRequest()
     while True:
-        page = await _call(peers, "ListRooms", request, api.ListRoomsResponse)
+        page = await rpc_client.call(ENGINE, request, api.ListRoomsResponse)
         rooms += map(_room_listing, page.rooms)
         if not page.next:
             return rooms
@@ -118,15 +114,15 @@ async def _rooms_through(peers: Peers) -> list[Listing]:
 
 
 async def _broken_on(engine: Peer) -> set[str]:
-    alone = Roster(partitions=1)
+    alone = Membership(partitions=1)
     alone.add(engine)
-    peers = Peers(alone)
+    rpc_client = RpcClient(alone)
     try:
-        return {each.room_id for each in await _rooms_through(peers) if each.state == _BROKEN}
+        return {each.room_id for each in await _rooms_through(rpc_client) if each.state == _BROKEN}
     except Refused:  # It has gone, and its rooms are read afresh by others.
         return set()
     finally:
-        await peers.close()
+        await rpc_client.close()
 
 
 def _room_listing(room: api.ListRoomsResponse.Room) -> Listing:

@@ -6,9 +6,9 @@ from roundtrip.games.dialect import Unreadable, Words
 from roundtrip.games.registry import DIALECTS, GAMES, load_game
 from roundtrip.plans import complete_options
 from roundtrip.refusal import Refused
-from roundtrip.table.chance import SEED_BYTES
-from roundtrip.table.opening import lay_out
-from roundtrip.table.seating import holders
+from roundtrip.table.rng import SEED_BYTES
+from roundtrip.table.seats import holders
+from roundtrip.table.setup import lay_out
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_BOT, Occupant, Plan, Player
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from roundtrip.games.dialect import Unreadable, Words
 from roundtrip.refusal import Refused
-from roundtrip.table.seating import RoomSeating
+from roundtrip.table.seats import RoomSeating
 from roundtrip.tools.script.expectations import compare
 from roundtrip.tools.script.position import Position
 from roundtrip.tools.script.stage import Mismatch, QueuedChance, Stage

@@ -2,15 +2,15 @@
 
 from collections import deque
 
-from roundtrip.clock.judgement import judge, next_due_ms
+from roundtrip.clock.reconcile import next_due_ms, reconcile
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import step, views
-from roundtrip.table.chance import Chance
-from roundtrip.table.draft import Draft
-from roundtrip.table.opening import begin
-from roundtrip.table.seating import holders
+from roundtrip.table.rng import Chance
+from roundtrip.table.seats import holders
+from roundtrip.table.setup import begin
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_RUNNING, Command, Update
@@ -79,25 +79,27 @@ class Stage:
         if (player_id in self._present) == connected:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="presence")
         self._present ^= {player_id}
-        self._tick()
+        self._run_clock()
 
     def wait(self, duration_ms: Millis) -> None:
         while not has_ended(self.room):
-            due_ms = next_due_ms(views.header(self.game, self.room, self._elapsed_ms))
+            due_ms = next_due_ms(views.timers(self.game, self.room, self._elapsed_ms))
             if due_ms is None or due_ms > duration_ms:
                 break
             self._elapsed_ms += due_ms
             duration_ms -= due_ms
-            self._tick()
+            self._run_clock()
         self._elapsed_ms += duration_ms
 
-    def _tick(self) -> None:
-        header = views.header(self.game, self.room, self._elapsed_ms)
-        tick = judge(header, 0, self._present, vouch=lambda _player, _due: True)
-        draft = tick and step.apply_tick(self.game, self.room, self._elapsed_ms, tick, self._chance)
-        if not draft:
+    def _run_clock(self) -> None:
+        timers = views.timers(self.game, self.room, self._elapsed_ms)
+        event = reconcile(timers, 0, self._present, is_reachable=lambda _player, _due: True)
+        transition = event and step.apply_timer_event(
+            self.game, self.room, self._elapsed_ms, event, self._chance
+        )
+        if not transition:
             raise Mismatch("the clock to act", "that it did not")
-        self._keep(draft)
+        self._keep(transition)
 
-    def _keep(self, draft: Draft) -> None:
-        self.room, self._elapsed_ms = draft.room, 0
+    def _keep(self, transition: Transition) -> None:
+        self.room, self._elapsed_ms = transition.room, 0

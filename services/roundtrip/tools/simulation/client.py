@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from random import Random
 
-from roundtrip.mesh.node import LAPSE_S
-from roundtrip.mesh.roster import GATEWAY
+from roundtrip.mesh.membership import GATEWAY
+from roundtrip.mesh.node import PEER_TIMEOUT_S
 from roundtrip.tools.simulation.cluster import Cluster, Replica
 from roundtrip.tools.simulation.ledger import Ledger
 from roundtrip.tools.simulation.line import Line
@@ -113,7 +113,7 @@ class Client:
     def _keep_alive(self) -> None:
         if self._line and not self._line.gateway.machine.is_frozen:
             self._heard_at = self._timeline.now
-        elif self._timeline.now - self._heard_at > LAPSE_S + _GIVES_UP_S / self._time_scale:
+        elif self._timeline.now - self._heard_at > PEER_TIMEOUT_S + _GIVES_UP_S / self._time_scale:
             self.lose_connection()
         self._timeline.after(0.25, self._keep_alive)
 

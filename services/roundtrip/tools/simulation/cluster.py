@@ -7,19 +7,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from roundtrip.bots.bench import Bench
-from roundtrip.bots.runner import Runner
-from roundtrip.clock.clock import Clock
-from roundtrip.engine.desk import Desk
-from roundtrip.engine.engine import Engine
-from roundtrip.engine.library import Library
+from roundtrip.bots.bot_cache import BotCache
+from roundtrip.bots.service import BotRunner
+from roundtrip.clock.service import Clock
+from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.room_api import RoomApi
+from roundtrip.engine.service import Engine
 from roundtrip.games.game import Game
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.limits import Limits
-from roundtrip.gateway.switchboard import Switchboard
+from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.tokens import Identity
+from roundtrip.mesh.membership import BOTS, CLOCK, ENGINE, GATEWAY, Peer
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import BOTS, CLOCK, ENGINE, GATEWAY, Peer
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.tools.simulation.network import Network, Socket
@@ -40,7 +40,7 @@ class Replica:
     service: str
     machine: Machine
     node: Node
-    desk: Desk | None = None
+    room_api: RoomApi | None = None
 
     @property
     def is_ready(self) -> bool:
@@ -99,7 +99,7 @@ class Cluster:
 
         async def hand_over() -> None:
             if isinstance(replica.node.listener, Engine):
-                await replica.node.listener.finish()
+                await replica.node.listener.drain()
             replica.node.leave()
             self._timeline.after(0, self.kill, replica)
 
@@ -109,17 +109,17 @@ class Cluster:
         node, settings, tasks = replica.node, self._settings, Tasks()
         if replica.service == ENGINE:
             storage = RemoteStore(self._store, self._network, self._timeline, replica.machine)
-            library = Library(storage, self._games)
-            engine = node.listener = Engine(node, storage, library, settings.time_scale)
-            replica.desk = Desk(node, storage, library)
-            tasks.spawn(engine.sweep())
+            game_cache = GameCache(storage, self._games)
+            engine = node.listener = Engine(node, storage, game_cache, settings.time_scale)
+            replica.room_api = RoomApi(node, storage, game_cache)
+            tasks.spawn(engine.discover_rooms())
         elif replica.service == CLOCK:
             node.listener = Clock(node, settings.time_scale)
         elif replica.service == BOTS:
             random = Random(self._random.random())
-            node.listener = Runner(node, tasks, _bench(), random, settings.time_scale)
+            node.listener = BotRunner(node, tasks, _bot_cache(), random, settings.time_scale)
         else:
-            node.listener = Switchboard(
+            node.listener = Gateway(
                 node,
                 settings,
                 tasks,
@@ -131,13 +131,13 @@ class Cluster:
 
 
 @functools.cache
-def _bench() -> Bench:
+def _bot_cache() -> BotCache:
     """Bots remember nothing and are slow to make, so all runs share them."""
 
     async def fetch_board(board_hash: str) -> Board:
         return next(game.board for game in built_in_games() if game.board.hash == board_hash)
 
-    return Bench(fetch_board)
+    return BotCache(fetch_board)
 
 
 async def _no_place(_: Player) -> Place:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from random import Random
 
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.tools.simulation.client import Client
 from roundtrip.tools.simulation.cluster import SERVICES, Cluster, Replica
 from roundtrip.tools.simulation.network import STORE, Network, Paths, Weather

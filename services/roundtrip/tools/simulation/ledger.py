@@ -4,7 +4,7 @@ import math
 
 from roundtrip.engine.pages import page_of, read_page
 from roundtrip.refusal import code_name
-from roundtrip.table.seating import seat_of
+from roundtrip.table.seats import seat_of
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.simulation.store import Store
 from roundtrip.tools.simulation.timeline import Timeline

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from roundtrip.gateway.limits import Source
+from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.session import Session
-from roundtrip.gateway.switchboard import Switchboard
 from roundtrip.tools.simulation.cluster import Replica
 from roundtrip.tools.simulation.timeline import Timeline
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
@@ -13,7 +13,7 @@ _LATENCY_S = 0.015
 
 
 class Line:
-    """To the gateway, a Link."""
+    """To the gateway, a Connection."""
 
     def __init__(
         self,
@@ -22,7 +22,7 @@ class Line:
         hear: Callable[[PlayResponse], None],
         on_end: Callable[[], None],
     ) -> None:
-        assert isinstance(gateway.node.listener, Switchboard)
+        assert isinstance(gateway.node.listener, Gateway)
         self.gateway = gateway
         self._switchboard = gateway.node.listener
         self._timeline = timeline
@@ -53,7 +53,7 @@ class Line:
 
     def _take(self, request: PlayRequest) -> None:
         if self._switchboard.admit(self._session):
-            self._switchboard.take(self._session, request)
+            self._switchboard.handle(self._session, request)
 
     def _arrive(self, response: bytes | None) -> None:
         if self._is_hung_up:

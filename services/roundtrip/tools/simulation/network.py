@@ -29,7 +29,7 @@ class Network:
     def __init__(
         self, timeline: Timeline, random: Random, inspect: Callable[[str, str, bytes], None]
     ) -> None:
-        """`inspect` sees each parcel as it leaves, with its sender and its receiver."""
+        """`inspect` sees each batch as it leaves, with its sender and its receiver."""
         self.weather: list[Weather] = []
         self.latency_s = random.choice((0.0005, 0.002, 0.01))
         self._timeline = timeline
@@ -64,20 +64,20 @@ class Network:
                 if delay_s == self.latency_s:
                     on_time.append((machine, node))
                 else:
-                    self._timeline.after(delay_s, node.hear_beat, beat, on=machine)
+                    self._timeline.after(delay_s, node.on_heartbeat_message, beat, on=machine)
         self._timeline.after(self.latency_s, _hear_beat, on_time, beat)
 
-    def send(self, sender: str, receiver: str, parcel: bytes) -> None:
-        self._inspect(sender, receiver, parcel)
+    def send(self, sender: str, receiver: str, batch: bytes) -> None:
+        self._inspect(sender, receiver, batch)
         if receiver in self._nodes:
             machine, node = self._nodes[receiver]
             for delay_s in self.delays(sender, receiver):
-                self._timeline.after(delay_s, node.hear_parcel, parcel, on=machine)
+                self._timeline.after(delay_s, node.on_batch_message, batch, on=machine)
 
 
 @dataclass(frozen=True)
 class Socket:
-    """One replica's Wire."""
+    """One replica's MeshTransport."""
 
     network: Network
     name: str
@@ -85,10 +85,10 @@ class Socket:
     def broadcast(self, beat: bytes) -> None:
         self.network.broadcast(self.name, beat)
 
-    def send(self, receiver: str, parcel: bytes) -> None:
-        self.network.send(self.name, receiver, parcel)
+    def send(self, receiver: str, batch: bytes) -> None:
+        self.network.send(self.name, receiver, batch)
 
 
 def _hear_beat(hearers: list[tuple[Machine, Node]], beat: bytes) -> None:
     for machine, node in hearers:
-        machine.perform(node.hear_beat, beat)
+        machine.perform(node.on_heartbeat_message, beat)

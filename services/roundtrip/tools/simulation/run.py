@@ -11,7 +11,7 @@ import structlog
 from google.protobuf.text_format import MessageToString
 from structlog.typing import EventDict, WrappedLogger
 
-from roundtrip.mesh.roster import ENGINE
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.table.timing import HARD_STOP_AFTER_MS
 from roundtrip.tools.simulation.client import Client
@@ -22,7 +22,7 @@ from roundtrip.tools.simulation.network import Network
 from roundtrip.tools.simulation.scenario import Scenario, Table, choose_scenario
 from roundtrip.tools.simulation.store import Store
 from roundtrip.tools.simulation.timeline import Timeline, Violation
-from roundtrip.v1.mesh_pb2 import Parcel
+from roundtrip.v1.mesh_pb2 import Batch
 
 Tell = Callable[[str], None]
 
@@ -128,9 +128,9 @@ class World:
             engine = self._random.choice(engines)
 
             async def call() -> None:
-                assert engine.desk
+                assert engine.room_api
                 with contextlib.suppress(StoreUnavailable):
-                    await engine.desk.create_room(table.room_id, table.plan, table.seed)
+                    await engine.room_api.create_room(table.room_id, table.plan, table.seed)
                     self._seat(table)
 
             engine.machine.create_task(call())
@@ -149,17 +149,17 @@ class World:
 
     def _inspect(self, sender: str, receiver: str, data: bytes) -> None:
         if self._tell:
-            _tell_parcel(self._tell, receiver, Parcel.FromString(data))
+            _tell_batch(self._tell, receiver, Batch.FromString(data))
         if not sender.startswith(ENGINE):
             return
-        parcel = Parcel.FromString(data)
-        for delivery in parcel.deliveries:
+        batch = Batch.FromString(data)
+        for delivery in batch.updates:
             self.ledgers[delivery.room_id].check_told(delivery.number)
-        for receipt in parcel.receipts:
+        for receipt in batch.results:
             self.ledgers[receipt.room_id].check_told(receipt.answer.update)
-        for header in parcel.headers:
-            self.ledgers[header.room_id].check_told(header.number)
-        for turn in parcel.bot_turns:
+        for timers in batch.timers:
+            self.ledgers[timers.room_id].check_told(timers.number)
+        for turn in batch.bot_turns:
             self.ledgers[turn.update.room_id].check_told(turn.update.number)
 
     def _hear_log(self, _: WrappedLogger, level: str, entry: EventDict) -> EventDict:
@@ -171,16 +171,16 @@ class World:
         raise structlog.DropEvent
 
 
-def _tell_parcel(tell: Tell, receiver: str, parcel: Parcel) -> None:
-    for delivery in parcel.deliveries:
+def _tell_batch(tell: Tell, receiver: str, batch: Batch) -> None:
+    for delivery in batch.updates:
         delivery.ClearField("public")
         delivery.ClearField("parts")
-    for turn in parcel.bot_turns:
+    for turn in batch.bot_turns:
         turn.update.CopyFrom(
             type(turn.update)(room_id=turn.update.room_id, number=turn.update.number)
         )
-    sender = parcel.sender
+    sender = batch.sender
     for name in ("sender", "number", "previous"):
-        parcel.ClearField(name)
-    if text := MessageToString(parcel, as_one_line=True):
+        batch.ClearField(name)
+    if text := MessageToString(batch, as_one_line=True):
         tell(f"{'':12}{sender} > {receiver}: {text}")

@@ -72,7 +72,7 @@ class RemoteStore:
     async def get_board(self, board_hash: str) -> bytes | None:
         return await self._call(lambda: self._store.boards.get(board_hash))
 
-    async def hand_over(self, outcome: Outcome) -> None:
+    async def enqueue_outcome(self, outcome: Outcome) -> None:
         await self._call(lambda: self._store.outcomes.append(outcome))
 
     async def _call(self, operation: Callable[[], Result]) -> Result:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from roundtrip.mesh.roster import GATEWAY
+from roundtrip.mesh.membership import GATEWAY
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import host_port
 from roundtrip.runtime.settings import Settings

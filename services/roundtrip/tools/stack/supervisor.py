@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Self
 
-from roundtrip.mesh.roster import GATEWAY, SERVICES
+from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack.folder import Folder
 from roundtrip.tools.stack.guard import Guard

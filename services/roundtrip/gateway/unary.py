@@ -11,41 +11,27 @@ from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.metrics import count_refusal
-from roundtrip.gateway.tokens import Tokens
+from roundtrip.gateway.routes import METHODS, ROUTES, Route
+from roundtrip.gateway.tokens import Identity, Tokens
 from roundtrip.ids import check_id, new_id, new_load_test_id
-from roundtrip.mesh.roster import BOTS, ENGINE, MATCHMAKING
+from roundtrip.mesh.membership import BOTS, GATEWAY
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.v1 import gateway_pb2 as api
-from roundtrip.v1 import matchmaking_pb2
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.bots_pb2 import AdviseRequest, AdviseResponse
 from roundtrip.v1.table_pb2 import Player
 
-SERVICES = (
-    api.DESCRIPTOR.services_by_name["GatewayService"],
-    matchmaking_pb2.DESCRIPTOR.services_by_name["MatchmakingService"],
-)
-METHODS = {
-    f"/{service.full_name}/{method.name}": method
-    for service in SERVICES
-    for method in service.methods
-    if not method.server_streaming
-}
 TRANSFER_S = 600
 
-_OF_THE_ENGINE = ("ListGames", "GetBoard", "GetHistory")
-_UNSIGNED = ("ListTables", "GetLeaderboard")
-_MAKING_ROOMS = ("CreateLobby", "Rematch", "JoinQueue")
-_GUESSING = ("JoinLobby", "RedeemTransfer")
 _WRONG_GUESSES = (
     codes.REFUSAL_CODE_BAD_CODE,
     codes.REFUSAL_CODE_ROOM_GONE,
     codes.REFUSAL_CODE_BAD_TRANSFER,
 )
 
-Relay = Callable[[str, str, bytes, Player | None], Awaitable[bytes]]
-"""Makes a call on a service behind the gateway: (service, path, request, caller) -> response."""
+Relay = Callable[[str, Message, Player | None], Awaitable[bytes]]
+"""Makes a call on a service behind the gateway: (service, request, caller) -> response."""
 
 
 class Transfers(Protocol):
@@ -65,20 +51,21 @@ class Call:
     source: Source
 
 
-class Calls:
+class UnaryCalls:
     def __init__(self, tokens: Tokens, limits: Limits, relay: Relay, transfers: Transfers) -> None:
         self._tokens = tokens
         self._limits = limits
         self._relay = relay
         self._transfers = transfers
-        self._own: dict[str, Callable[[Call, Any], Awaitable[Message]]] = {
-            "CreateGuest": self._create_guest,
-            "RenewGuest": self._renew_guest,
-            "CreateTransfer": self._create_transfer,
-            "RedeemTransfer": self._redeem_transfer,
-            "GetTransfer": self._get_transfer,
-            "GetHint": self._get_hint,
+        self._local: dict[type[Message], Callable[[Any, Any], Awaitable[Message]]] = {
+            api.RenewGuestRequest: self._renew_guest,
+            api.CreateTransferRequest: self._create_transfer,
+            api.GetTransferRequest: self._get_transfer,
+            api.GetHintRequest: self._get_hint,
+            api.CreateGuestRequest: self._create_guest,
+            api.RedeemTransferRequest: self._redeem_transfer,
         }
+        """Each takes the caller (an Identity, or a Source if it needs no token) and the request."""
 
     async def answer(self, call: Call) -> bytes:
         """The serialized response. Raises Refused."""
@@ -100,17 +87,16 @@ class Calls:
             request = GetMessageClass(method.input_type).FromString(call.request)
         except DecodeError:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request") from None
-        if method.name in _MAKING_ROOMS:
-            limits.rooms.spend(source, source.address)
-        elif method.name == "GetHistory":
-            limits.histories.spend(source, source.address)
-        if method.name not in _GUESSING:
-            return await self._route(call, method.name, request)
+        route = ROUTES[type(request)]
+        if route.rate:
+            limits.rates[route.rate].spend(source, source.address)
+        if not route.is_guess:
+            return await self._route(call, route, request)
         # A guess is paid for first, so that many at once cannot all slip under the limit.
         limits.wrong_codes.spend(source, source.address)
         is_wrong = False
         try:
-            return await self._route(call, method.name, request)
+            return await self._route(call, route, request)
         except Refused as refused:
             is_wrong = refused.code in _WRONG_GUESSES
             raise
@@ -118,35 +104,33 @@ class Calls:
             if not is_wrong:
                 limits.wrong_codes.refund(source, source.address)
 
-    async def _route(self, call: Call, name: str, request: Message) -> bytes:
-        if name in self._own:
-            return (await self._own[name](call, request)).SerializeToString()
+    async def _route(self, call: Call, route: Route, request: Message) -> bytes:
+        identity = self._tokens.check(call.token) if route.needs_token else None
+        if route.service == GATEWAY:
+            handler = self._local[type(request)]
+            return (await handler(identity or call.source, request)).SerializeToString()
         request.DiscardUnknownFields()
-        data = request.SerializeToString()
-        if name in _OF_THE_ENGINE:
-            return await self._relay(ENGINE, call.path, data, None)
-        caller = None if name in _UNSIGNED else self._tokens.check(call.token).player
-        return await self._relay(MATCHMAKING, call.path, data, caller)
+        return await self._relay(route.service, request, identity.player if identity else None)
 
-    async def _create_guest(self, call: Call, request: api.CreateGuestRequest) -> Message:
+    async def _create_guest(self, source: Source, request: api.CreateGuestRequest) -> Message:
         self._tokens.require_guests()
-        self._limits.guests.spend(call.source, call.source.address)
-        player_id = new_load_test_id() if call.source.is_load_test else new_id()
+        self._limits.guests.spend(source, source.address)
+        player_id = new_load_test_id() if source.is_load_test else new_id()
         guest = self._tokens.guest(player_id, request.nickname)
         return api.CreateGuestResponse(token=self._tokens.sign(guest), player=guest)
 
-    async def _renew_guest(self, call: Call, request: api.RenewGuestRequest) -> Message:
-        guest = self._guest(call)
+    async def _renew_guest(self, identity: Identity, request: api.RenewGuestRequest) -> Message:
+        guest = _guest(identity)
         if request.nickname:
             guest = self._tokens.guest(guest.id, request.nickname)
         return api.RenewGuestResponse(token=self._tokens.sign(guest), player=guest)
 
-    async def _create_transfer(self, call: Call, _: api.CreateTransferRequest) -> Message:
+    async def _create_transfer(self, identity: Identity, _: api.CreateTransferRequest) -> Message:
         secret = secrets.token_urlsafe(24)
-        await self._transfers.put(_transfer_key(secret), self._guest(call))
+        await self._transfers.put(_transfer_key(secret), _guest(identity))
         return api.CreateTransferResponse(secret=secret, valid_ms=TRANSFER_S * 1000)
 
-    async def _redeem_transfer(self, _: Call, request: api.RedeemTransferRequest) -> Message:
+    async def _redeem_transfer(self, _: Source, request: api.RedeemTransferRequest) -> Message:
         self._tokens.require_guests()
         taker = check_id(request.request_id or new_id(), "request_id")
         guest = await self._transfers.take(_transfer_key(request.secret), taker)
@@ -154,28 +138,25 @@ class Calls:
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER)
         return api.RedeemTransferResponse(token=self._tokens.sign(guest), player=guest)
 
-    async def _get_transfer(self, call: Call, request: api.GetTransferRequest) -> Message:
-        self._guest(call)
+    async def _get_transfer(self, identity: Identity, request: api.GetTransferRequest) -> Message:
+        _guest(identity)
         redeemed = await self._transfers.was_taken(_transfer_key(request.secret))
         return api.GetTransferResponse(redeemed=redeemed)
 
-    async def _get_hint(self, call: Call, request: api.GetHintRequest) -> Message:
-        player = self._tokens.check(call.token).player
-        question = AdviseRequest(room_id=request.room_id, player_id=player.id).SerializeToString()
-        advice = AdviseResponse.FromString(
-            await self._relay(BOTS, "/roundtrip.v1.BotsService/Advise", question, None)
-        )
+    async def _get_hint(self, identity: Identity, request: api.GetHintRequest) -> Message:
+        question = AdviseRequest(room_id=request.room_id, player_id=identity.player.id)
+        advice = AdviseResponse.FromString(await self._relay(BOTS, question, None))
         move = advice.move if advice.HasField("move") else None
         return api.GetHintResponse(prompt=advice.prompt, move=move)
 
-    def _guest(self, call: Call) -> Player:
-        identity = self._tokens.check(call.token)
-        if not identity.is_guest:
-            # Or an app's user could swap its short-lived token for a guest's long-lived one.
-            raise Refused(codes.REFUSAL_CODE_GUESTS_OFF)
-        return identity.player
+
+def _guest(identity: Identity) -> Player:
+    if not identity.is_guest:
+        # Or an app's user could swap its short-lived token for a guest's long-lived one.
+        raise Refused(codes.REFUSAL_CODE_GUESTS_OFF)
+    return identity.player
 
 
 def _transfer_key(secret: str) -> str:
-    """Only the hash is stored, so a backup holds no working link."""
+    """Only the hash is stored, so a backup holds no working connection."""
     return hashlib.sha256(secret.strip().encode()).hexdigest()

@@ -15,7 +15,7 @@ Bots = Mapping[BotLevel.ValueType, Bot]
 _MOST_BOARDS = 32
 
 
-class Bench:
+class BotCache:
     def __init__(self, fetch_board: Callable[[str], Awaitable[Board]]) -> None:
         """`fetch_board` takes a board's hash, and raises Refused if it cannot be had."""
         self._fetch_board = fetch_board

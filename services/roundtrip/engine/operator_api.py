@@ -5,9 +5,9 @@ from collections import deque
 
 import structlog
 
-from roundtrip.engine.desk import Desk
-from roundtrip.engine.engine import Engine
-from roundtrip.engine.storage import CorruptRecord, NewerFormat, read_record
+from roundtrip.engine.room_api import RoomApi
+from roundtrip.engine.service import Engine
+from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record
 from roundtrip.ids import check_id
 from roundtrip.mesh.node import Node
 from roundtrip.refusal import Refused
@@ -23,12 +23,12 @@ _MOST_RECORDS = 100
 _CLOSE_S = 2.0
 
 
-class Office:
-    def __init__(self, node: Node, engine: Engine, desk: Desk) -> None:
+class OperatorApi:
+    def __init__(self, node: Node, storage: Storage, engine: Engine, room_api: RoomApi) -> None:
         self._node = node
         self._engine = engine
-        self._desk = desk
-        self._storage = engine.means.storage
+        self._room_api = room_api
+        self._storage = storage
 
     async def list_rooms(self, after: str) -> ListRoomsResponse:
         later = sorted(room_id for room_id in await self._storage.room_ids() if room_id > after)
@@ -42,12 +42,12 @@ class Office:
         """Built from public updates alone, so it can hold nothing that a spectator may not see."""
         self._check_owner(room_id)
         updates = await self._last_updates(room_id, max(1, min(records, _MOST_RECORDS)))
-        keeper = self._engine.keepers.get(room_id)
-        latest = keeper.loaded.view() if keeper and keeper.loaded else updates[-1]
+        actor = self._engine.actors.get(room_id)
+        latest = (actor and actor.view()) or updates[-1]
         response = InspectRoomResponse(owner=self._node.name, table=latest.table)
         response.table.ClearField("seed")
-        if keeper:
-            response.state = keeper.state
+        if actor:
+            response.state = actor.state
         else:
             response.state = "loading" if await self._storage.last(room_id) else "archived"
         for update in updates:
@@ -58,16 +58,16 @@ class Office:
     async def close(self, room_id: str) -> Phase.ValueType:
         """Answers from the store, so only once the closing has passed the fence."""
         self._check_owner(room_id)
-        if has_ended(room := await self._desk.room(room_id)):
+        if has_ended(room := await self._room_api.room(room_id)):
             return room.phase
-        if keeper := self._engine.keeper(room_id):
+        if actor := self._engine.actor(room_id):
             log.info("the operator closes a room", room=room_id)
-            keeper.put(self._node.name, CloseRoomRequest(room_id=room_id))
-            if keeper.task:
-                await asyncio.wait([keeper.task], timeout=_CLOSE_S)
-            if has_ended(room := await self._desk.room(room_id)):
+            actor.put(self._node.name, CloseRoomRequest(room_id=room_id))
+            if actor.task:
+                await asyncio.wait([actor.task], timeout=_CLOSE_S)
+            if has_ended(room := await self._room_api.room(room_id)):
                 return room.phase
-            if keeper.state == "broken":
+            if actor.state == "broken":
                 raise Refused(codes.REFUSAL_CODE_ROOM_BROKEN)
         raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
@@ -84,21 +84,22 @@ class Office:
             room = read_record(room_id, found[1]).room
         except (CorruptRecord, NewerFormat):
             return ListRoomsResponse.Room(id=room_id)
-        keeper = self._engine.keepers.get(room_id)
+        actor = self._engine.actors.get(room_id)
         return ListRoomsResponse.Room(
             id=room_id,
             plan=room.setup.plan,
-            phase=PHASE_UNSPECIFIED if keeper and keeper.state == "broken" else room.phase,
+            phase=PHASE_UNSPECIFIED if actor and actor.state == "broken" else room.phase,
             time_ms=room.time_ms,
             round=room.round,
         )
 
     async def _last_updates(self, room_id: str, count: int) -> deque[Update]:
-        keeper = self._engine.keepers.get(room_id)
-        after = max(0, keeper.loaded.room.number - count) if keeper and keeper.loaded else 0
+        actor = self._engine.actors.get(room_id)
+        view = actor.view() if actor else None
+        after = max(0, view.number - count) if view else 0
         updates: deque[Update] = deque(maxlen=count)
         while True:
-            page = await self._desk.history(room_id, after)
+            page = await self._room_api.history(room_id, after)
             updates += page.updates
             after += len(page.updates)
             if not page.more:

@@ -9,11 +9,11 @@ from google.protobuf.message import DecodeError
 from picows import WSFrame, WSMsgType, WSTransport, WSUpgradeRequest, WSUpgradeResponse
 
 from roundtrip.gateway import metrics
-from roundtrip.gateway.calls import Call, Calls
+from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits
-from roundtrip.gateway.roll_call import RollCall
-from roundtrip.gateway.site import Site
-from roundtrip.gateway.switchboard import Switchboard
+from roundtrip.gateway.service import Gateway
+from roundtrip.gateway.static import StaticSite
+from roundtrip.gateway.unary import Call, UnaryCalls
 from roundtrip.refusal import Refused
 from roundtrip.runtime.process import cannot_listen
 from roundtrip.runtime.settings import Settings, listed
@@ -27,30 +27,30 @@ _MOST_CALLS_AT_ONCE = 32
 _HOST = re.compile(r"[A-Za-z0-9.:\[\]_-]{1,255}")
 
 
-class Web:
+class WebServer:
     def __init__(
         self,
         settings: Settings,
-        site: Site,
-        switchboard: Switchboard,
-        calls: Calls,
+        site: StaticSite,
+        gateway: Gateway,
+        calls: UnaryCalls,
         limits: Limits,
         tasks: Tasks,
     ) -> None:
         self.settings = settings
-        self.switchboard = switchboard
+        self.gateway = gateway
         self.calls = calls
         self.limits = limits
         self.tasks = tasks
         self.connections = metrics.CONNECTIONS.labels("websocket")
-        self.roll_call = RollCall()
+        self.keepalive = Keepalive()
         self._site = site
         origins = listed(f"{settings.allowed_origins},{settings.public_url}")
         self._origins = {origin.rstrip("/").lower() for origin in origins}
 
     async def listen(self) -> asyncio.Server:
         settings = self.settings
-        self.tasks.spawn(self.roll_call.run())
+        self.tasks.spawn(self.keepalive.run())
         try:
             return await picows.ws_create_server(
                 self._route,
@@ -84,13 +84,13 @@ class Web:
         if "upgrade" in headers.get("Connection", "").lower():
             # Firefox sends "keep-alive, Upgrade", which picows would turn away.
             headers["Connection"] = "upgrade"
-        return _Socket(self)
+        return _SocketConnection(self)
 
 
-class _Socket(picows.WSListener):
-    """One WebSocket, which is its session's Link."""
+class _SocketConnection(picows.WSListener):
+    """One WebSocket, which is its session's Connection."""
 
-    def __init__(self, web: Web) -> None:
+    def __init__(self, web: WebServer) -> None:
         super().__init__()
         self.silent_rounds = 0
         self._web = web
@@ -108,28 +108,28 @@ class _Socket(picows.WSListener):
             headers.get(LOAD_KEY_HEADER, ""),
         )
         web.connections.inc()
-        web.roll_call.callers.add(self)
-        self._session = web.switchboard.open(self, source)
+        web.keepalive.connections.add(self)
+        self._session = web.gateway.open(self, source)
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
         self._web.connections.dec()
-        self._web.roll_call.callers.discard(self)
-        self._web.switchboard.close(self._session)
+        self._web.keepalive.connections.discard(self)
+        self._web.gateway.close(self._session)
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
-        switchboard, self.silent_rounds = self._web.switchboard, 0
+        gateway, self.silent_rounds = self._web.gateway, 0
         if frame.msg_type == WSMsgType.CLOSE:
             self.close()
-            switchboard.close(self._session)
-        elif not switchboard.admit(self._session):
+            gateway.close(self._session)
+        elif not gateway.admit(self._session):
             return
         elif frame.msg_type == WSMsgType.PING:
             transport.send_pong(frame.get_payload_as_bytes())
         elif frame.msg_type != WSMsgType.PONG:
             try:
-                self._gather(frame)
+                self._reassemble(frame)
             except Refused as refused:
-                switchboard.dismiss(self._session, refused)
+                gateway.disconnect(self._session, refused)
 
     def pause_writing(self) -> None:
         metrics.SLOW_CLIENTS.inc()
@@ -149,7 +149,7 @@ class _Socket(picows.WSListener):
         self._transport.disconnect()
         asyncio.get_running_loop().call_later(_GOODBYE_S, self._transport.disconnect, False)
 
-    def _gather(self, frame: WSFrame) -> None:
+    def _reassemble(self, frame: WSFrame) -> None:
         data = self._fragments + frame.get_payload_as_bytes()
         if len(data) > (most := self._web.settings.max_message_bytes):
             raise Refused(codes.REFUSAL_CODE_TOO_LONG, field="request", most=most)
@@ -161,7 +161,7 @@ class _Socket(picows.WSListener):
         except DecodeError:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request") from None
         if not request.HasField("call"):
-            self._web.switchboard.take(self._session, request.play)
+            self._web.gateway.handle(self._session, request.play)
         elif self._calls < _MOST_CALLS_AT_ONCE:
             self._calls += 1
             self._web.tasks.spawn(self._answer(request.call))

@@ -1,22 +1,22 @@
-"""Tells matchmaking who is here, and each player where they are."""
+"""Reports who is online to matchmaking, and fetches each player's place from it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 
 from roundtrip.gateway.session import Session
+from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import MATCHMAKING
 from roundtrip.refusal import Refused
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1.matchmaking_pb2 import Place
-from roundtrip.v1.mesh_pb2 import Attendance
+from roundtrip.v1.mesh_pb2 import OnlinePlayers
 from roundtrip.v1.table_pb2 import Player
 
 _FETCHES_AT_ONCE = 32
 _RETRY_S = 0.5
 
 
-class Places:
+class PlayerStatus:
     def __init__(
         self,
         node: Node,
@@ -39,7 +39,7 @@ class Places:
 
     def add(self, session: Session) -> None:
         if session.player_id not in self._sessions:
-            self._tell(Attendance(came=[session.player_id]))
+            self._report(OnlinePlayers(connected=[session.player_id]))
         self._sessions.setdefault(session.player_id, []).append(session)
         self.refresh(session.player_id)
 
@@ -47,10 +47,10 @@ class Places:
         self._sessions[session.player_id].remove(session)
         if not self._sessions[session.player_id]:
             del self._sessions[session.player_id]
-            self._tell(Attendance(went=[session.player_id]))
+            self._report(OnlinePlayers(disconnected=[session.player_id]))
 
     def report_all(self) -> None:
-        self._tell(Attendance(whole=True, came=self._sessions))
+        self._report(OnlinePlayers(full=True, connected=self._sessions))
 
     def refresh(self, player_id: str) -> None:
         if player_id in self._sessions:
@@ -59,7 +59,7 @@ class Places:
             self._fetching[player_id] = True
 
     def refresh_waiting(self) -> None:
-        """For when a nudge may have been lost. A player in mid-game is not about to be moved."""
+        """For when a place's change may have been missed. Players in mid-game stay put."""
         for player_id in list(self._waiting()):
             self.refresh(player_id)
 
@@ -85,6 +85,6 @@ class Places:
         finally:
             del self._fetching[player_id]
 
-    def _tell(self, attendance: Attendance) -> None:
-        for matchmaker in self._node.roster.names(MATCHMAKING) if self._node.serving else ():
-            self._node.post.to(matchmaker).attendance.append(attendance)
+    def _report(self, report: OnlinePlayers) -> None:
+        for matchmaker in self._node.membership.names(MATCHMAKING) if self._node.serving else ():
+            self._node.batcher.to(matchmaker).online_players.append(report)

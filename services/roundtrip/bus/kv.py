@@ -1,6 +1,6 @@
-"""Key-value buckets that change by compare-and-set, and can be followed.
+"""Key-value buckets that change by compare-and-set, and can be watched.
 
-A key is deleted by writing an empty value, its *marker*, so that a deletion is fenced like any
+A key is deleted by writing an empty value, a tombstone, so that a deletion is fenced like any
 other write. nats-py's own buckets are not used: their reads can be stale in a cluster, and their
 watches stall for many seconds after a server restarts.
 """
@@ -22,14 +22,14 @@ from roundtrip.runtime.errors import StoreUnavailable
 log = structlog.get_logger()
 
 LOBBIES = "lobbies"
-"""Matchmaking's bucket of tables by their codes, which the operator reads too."""
+"""Matchmaking's bucket of lobbies by their codes, which the operator reads too."""
 
 _HEARTBEAT_S = 1.0
 _SILENCE_S = 2.5
 _PAUSE_S = 0.25
 
 
-class Follower(Protocol):
+class Watcher(Protocol):
     def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
         """Every key's revision and value, in place of all that was known."""
 
@@ -61,7 +61,7 @@ class NatsBucket:
         return await self._store.last(self._stream, self._prefix + key) or (0, b"")
 
     async def keys(self) -> list[str]:
-        """Those of markers too."""
+        """Tombstones included."""
         subjects = await self._store.subjects(self._stream, f"{self._prefix}>")
         return [subject.removeprefix(self._prefix) for subject in subjects]
 
@@ -80,19 +80,19 @@ class NatsBucket:
         if error and error["code"] == 503:
             raise StoreUnavailable(error["description"])
 
-    async def follow(self, follower: Follower) -> None:
-        """Keeps a follower up to date until cancelled, loading afresh after any gap or silence."""
+    async def watch(self, watcher: Watcher) -> None:
+        """Keeps a watcher up to date until cancelled, loading afresh after any gap or silence."""
         while True:
             with contextlib.suppress(StoreUnavailable), store_errors():
-                await self._follow_while_whole(follower)
+                await self._watch_until_gap(watcher)
                 log.info("reading a bucket again", bucket=self._stream)
             await asyncio.sleep(_PAUSE_S)
 
-    async def _follow_while_whole(self, follower: Follower) -> None:
+    async def _watch_until_gap(self, watcher: Watcher) -> None:
         client, loop = self._store.client, asyncio.get_running_loop()
-        feed = _Feed(follower, self._prefix, client.publish, loop.time)
+        stream = _WatchStream(watcher, self._prefix, client.publish, loop.time)
         inbox = client.new_inbox()
-        subscription = await client.subscribe(inbox, cb=feed.hear)
+        subscription = await client.subscribe(inbox, cb=stream.on_message)
         try:
             config = api.ConsumerConfig(
                 deliver_subject=inbox,
@@ -105,40 +105,40 @@ class NatsBucket:
             )
             made = await self._store.jetstream.add_consumer(self._stream, config)
             if not made.num_pending and not (made.delivered and made.delivered.consumer_seq):
-                feed.catch_up()
-            while not feed.broken and loop.time() - feed.heard_at < _SILENCE_S:  # noqa: ASYNC110
+                stream.catch_up()
+            while not stream.broken and loop.time() - stream.heard_at < _SILENCE_S:  # noqa: ASYNC110
                 await asyncio.sleep(_HEARTBEAT_S / 2)
         finally:
-            feed.broken = True
+            stream.broken = True
             with contextlib.suppress(nats.errors.Error):
                 await subscription.unsubscribe()
 
 
-class _Feed:
+class _WatchStream:
     """One consumer's messages, for as long as none is missing."""
 
     def __init__(
         self,
-        follower: Follower,
+        watcher: Watcher,
         prefix: str,
         publish: Callable[[str], Awaitable[None]],
         now: Callable[[], float],
     ) -> None:
         self.broken = False
         self.heard_at = now()
-        self._follower = follower
+        self._watcher = watcher
         self._prefix = prefix
         self._publish = publish
         self._now = now
         self._delivered = 0
         self._backlog: dict[str, tuple[int, bytes]] | None = {}
 
-    async def hear(self, message: Msg) -> None:
+    async def on_message(self, message: Msg) -> None:
         if self.broken:
             return
         self.heard_at = self._now()
         if message.headers and api.Header.STATUS in message.headers:
-            await self._hear_status(message.reply, message.headers)
+            await self._on_status(message.reply, message.headers)
             return
         metadata = message.metadata
         self._delivered += 1
@@ -147,7 +147,7 @@ class _Feed:
             return
         key = message.subject.removeprefix(self._prefix)
         if self._backlog is None:
-            self._follower.note(key, metadata.sequence.stream, message.data)
+            self._watcher.note(key, metadata.sequence.stream, message.data)
         else:
             self._backlog[key] = (metadata.sequence.stream, message.data)
             if not metadata.num_pending:
@@ -156,9 +156,9 @@ class _Feed:
     def catch_up(self) -> None:
         if self._backlog is not None:
             backlog, self._backlog = self._backlog, None
-            self._follower.load(backlog)
+            self._watcher.load(backlog)
 
-    async def _hear_status(self, reply: str, headers: dict[str, str]) -> None:
+    async def _on_status(self, reply: str, headers: dict[str, str]) -> None:
         """A heartbeat, or the server's question whether it may send more."""
         if waiting := reply or headers.get(api.Header.CONSUMER_STALLED):
             await self._publish(waiting)

@@ -1,10 +1,11 @@
-"""A room that has been read from the store, and the steps that change it.
+"""A room in memory: applies a step, stores the result, and then publishes it.
 
-Nothing is said of a step until its record is stored. That holds for a player's refusal too: it is
+Nothing is published until its record is stored. That holds for a player's refusal too: it is
 remembered through the fence, so a repeat gets the same answer, and an engine whose copy of the room
 is out of date cannot give one.
 """
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,48 +13,52 @@ import structlog
 
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import archive, outcome
-from roundtrip.engine.herald import Herald, delivery_of
+from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
+from roundtrip.engine.publisher import Publisher, room_update
 from roundtrip.engine.storage import Storage, write_record
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import step, views
-from roundtrip.table.answers import recall, remember
-from roundtrip.table.draft import Draft
-from roundtrip.table.seating import seat_of
+from roundtrip.table.dedup import recall, remember
+from roundtrip.table.seats import seat_of
 from roundtrip.table.timing import has_ended, next_alarm_ms
+from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.mesh_pb2 import Delivery
-from roundtrip.v1.room_pb2 import Header, Record, Room, Tick
+from roundtrip.v1.mesh_pb2 import RoomUpdate
+from roundtrip.v1.room_pb2 import Record, Room, RoomTimers, TimerEvent
 from roundtrip.v1.table_pb2 import PHASE_RUNNING, Answer, Command, Update
 
 log = structlog.get_logger()
 
 _LONGEST_GAP_MS = 3_600_000
 """Longer than any hold. It keeps a room's times within 32 bits."""
-_FOR_GOOD = (codes.REFUSAL_CODE_GAME_ENDED, codes.REFUSAL_CODE_NOT_SEATED)
+_FINAL_REFUSALS = (codes.REFUSAL_CODE_GAME_ENDED, codes.REFUSAL_CODE_NOT_SEATED)
 """Refusals that no later step can undo, which therefore need no record."""
 
 
 @dataclass(frozen=True)
-class Means:
+class EngineContext:
     """What all of an engine's rooms share."""
 
     storage: Storage
-    herald: Herald
+    publisher: Publisher
     now: Callable[[], float]
     time_scale: float
+    game_cache: GameCache
+    loading: asyncio.Semaphore
+    """Bounds the rooms that are being read at once."""
 
 
-class LoadedRoom:
+class LiveRoom:
     """Its coroutines run one at a time. After one raises, the room must be read again."""
 
     __slots__ = (
-        "_means",
+        "_context",
         "_page",
         "_sequence",
         "_stepped_at",
-        "_watchers",
+        "_subscribers",
         "game",
         "is_archived",
         "recovered_at",
@@ -61,19 +66,24 @@ class LoadedRoom:
     )
 
     def __init__(
-        self, means: Means, game: Game, record: Record, sequence: int, watchers: dict[str, None]
+        self,
+        context: EngineContext,
+        game: Game,
+        record: Record,
+        sequence: int,
+        subscribers: dict[str, None],
     ) -> None:
         self.game = game
         self.room = record.room
         self.is_archived = False
-        self.recovered_at = self._stepped_at = means.now()
-        self._means = means
+        self.recovered_at = self._stepped_at = context.now()
+        self._context = context
         self._page = OpenPage(record.page)
         self._sequence = sequence
-        self._watchers = watchers
+        self._subscribers = subscribers
 
-    def header(self) -> Header:
-        return views.header(self.game, self.room, self._elapsed_ms())
+    def timers(self) -> RoomTimers:
+        return views.timers(self.game, self.room, self._elapsed_ms())
 
     def alarm_at(self) -> float:
         """By the engine's own time. Long past, for a game that is not running."""
@@ -81,16 +91,16 @@ class LoadedRoom:
         if room.phase != PHASE_RUNNING:
             return float("-inf")
         left_ms = next_alarm_ms(self.game, room) - room.time_ms
-        return self._stepped_at + left_ms / 1000 / self._means.time_scale
+        return self._stepped_at + left_ms / 1000 / self._context.time_scale
 
     def view(self) -> Update:
         return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
 
-    def snapshot(self) -> Delivery:
-        return delivery_of(self.game, self.room, self.view().SerializeToString(), {})
+    def snapshot(self) -> RoomUpdate:
+        return room_update(self.game, self.room, self.view().SerializeToString(), {})
 
-    def tell_bots(self) -> None:
-        self._means.herald.tell_bots(self.game, self.room, self.view())
+    def send_bot_turns(self) -> None:
+        self._context.publisher.send_bot_turns(self.game, self.room, self.view())
 
     async def recover(self) -> None:
         await self._commit(step.recover(self.game, self.room))
@@ -100,34 +110,34 @@ class LoadedRoom:
         if not has_ended(self.room):
             await self._commit(step.close(self.game, self.room, self._elapsed_ms()))
 
-    async def tick(self, tick: Tick) -> None:
+    async def apply_timer_event(self, event: TimerEvent) -> None:
         elapsed_ms, before = self._elapsed_ms(), self.room
-        if draft := step.apply_tick(self.game, before, elapsed_ms, tick):
-            if tick.HasField("alarm") and draft.now_ms == tick.alarm.at_ms:
-                late_ms = before.time_ms + elapsed_ms - tick.alarm.at_ms
-                metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._means.time_scale)
-            await self._commit(draft)
+        if transition := step.apply_timer_event(self.game, before, elapsed_ms, event):
+            if event.HasField("alarm") and transition.now_ms == event.alarm.at_ms:
+                late_ms = before.time_ms + elapsed_ms - event.alarm.at_ms
+                metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._context.time_scale)
+            await self._commit(transition)
 
     async def take_from_player(self, player_id: str, command: Command) -> Answer | None:
         """None if the command cannot be judged yet."""
-        began, seat = self._means.now(), seat_of(self.room, player_id)
+        began, seat = self._context.now(), seat_of(self.room, player_id)
         if seat is None:
             return _refusal(command, Refused(codes.REFUSAL_CODE_NOT_SEATED))
         if answer := recall(self.room, seat, command):
             return answer
         try:
-            draft = self._take(seat, command, by_bot=False)
+            transition = self._take(seat, command, by_bot=False)
         except Refused as refused:
             if refused.code == codes.REFUSAL_CODE_DISCONNECTED:
-                return None  # The command has overtaken the clock's word that its sender is here.
+                return None  # It has overtaken the clock's event that its sender has connected.
             answer = _refusal(command, refused)
-            if refused.code not in _FOR_GOOD:
+            if refused.code not in _FINAL_REFUSALS:
                 await self._remember_refusal(seat, answer)
             return answer
-        answer = Answer(command_id=command.id, update=draft.room.number)
-        remember(draft.room, seat, answer)
-        metrics.COMMAND_WRITE.observe(await self._commit(draft))
-        metrics.COMMAND.observe(self._means.now() - began)
+        answer = Answer(command_id=command.id, update=transition.room.number)
+        remember(transition.room, seat, answer)
+        metrics.COMMAND_WRITE.observe(await self._commit(transition))
+        metrics.COMMAND.observe(self._context.now() - began)
         return answer
 
     async def take_from_bot(self, seat: Seat, command: Command) -> Answer:
@@ -140,14 +150,14 @@ class LoadedRoom:
             return _refusal(command, refused)
         return Answer(command_id=command.id, update=self.room.number)
 
-    async def put_away(self) -> None:
+    async def archive_finished(self) -> None:
         """What follows the end of a game. Any engine can take these steps up again."""
         if not self.is_archived:
-            await self._means.storage.hand_over(outcome(self.room))
+            await self._context.storage.enqueue_outcome(outcome(self.room))
             await self._archive()
             self.is_archived = True
 
-    def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Draft:
+    def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Transition:
         try:
             return step.take(self.game, self.room, self._elapsed_ms(), seat, command, by_bot=by_bot)
         except Refused:
@@ -163,41 +173,43 @@ class LoadedRoom:
         remember(room, seat, answer)
         await self._store(room, self._page)
 
-    async def _commit(self, draft: Draft) -> float:
+    async def _commit(self, transition: Transition) -> float:
         """Returns the seconds that its writes took."""
-        game, before, room = self.game, self.room, draft.room
-        public = views.public_update(game, room, draft.events)
+        game, before, room = self.game, self.room, transition.room
+        public = views.public_update(game, room, transition.events)
         update, page, write_s = public.SerializeToString(), self._page, 0.0
         if before.number % PAGE_UPDATES == 0:
             write_s = await self._archive()
             page = OpenPage()
         write_s += await self._store(room, page.plus(update))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
-        self._stepped_at = self._means.now()
-        herald = self._means.herald
-        if self._watchers:
-            herald.deliver(self._watchers, delivery_of(game, room, update, draft.private_events))
-        herald.tell_bots(game, room, public)
-        metrics.count_step(before, draft)
+        self._stepped_at = self._context.now()
+        publisher = self._context.publisher
+        if self._subscribers:
+            publisher.send_update(
+                self._subscribers, room_update(game, room, update, transition.private_events)
+            )
+        publisher.send_bot_turns(game, room, public)
+        metrics.count_step(before, transition)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)
         return write_s
 
     async def _store(self, room: Room, page: OpenPage) -> float:
-        began, record = self._means.now(), write_record(room, page.data)
-        self._sequence = await self._means.storage.append(room.id, record, self._sequence)
+        began, record = self._context.now(), write_record(room, page.data)
+        self._sequence = await self._context.storage.append(room.id, record, self._sequence)
         self.room, self._page = room, page
-        metrics.WRITE.observe(write_s := self._means.now() - began)
+        metrics.WRITE.observe(write_s := self._context.now() - began)
         return write_s
 
     async def _archive(self) -> float:
-        began = self._means.now()
-        await archive(self._means.storage, self.room, self._page.data)
-        metrics.WRITE.observe(write_s := self._means.now() - began)
+        began = self._context.now()
+        await archive(self._context.storage, self.room, self._page.data)
+        metrics.WRITE.observe(write_s := self._context.now() - began)
         return write_s
 
     def _elapsed_ms(self) -> Millis:
-        elapsed_s = (self._means.now() - self._stepped_at) * self._means.time_scale
+        elapsed_s = (self._context.now() - self._stepped_at) * self._context.time_scale
         return min(int(elapsed_s * 1000), _LONGEST_GAP_MS)
 
 

@@ -38,8 +38,8 @@ class RoomStorage:
             await self._store.declare(config)
         await self._outcomes.declare()
 
-    async def watch(self) -> None:
-        await self._store.watch(_ROOMS, _ARCHIVES)
+    async def monitor(self) -> None:
+        await self._store.monitor(_ROOMS, _ARCHIVES)
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._store.append(f"{_ROOM}.{room_id}", record, after)
@@ -68,5 +68,5 @@ class RoomStorage:
         found = await self._store.last(_BOARDS, f"{_BOARD}.{board_hash}")
         return found[1] if found else None
 
-    async def hand_over(self, outcome: Outcome) -> None:
-        await self._outcomes.hand_over(outcome)
+    async def enqueue_outcome(self, outcome: Outcome) -> None:
+        await self._outcomes.enqueue(outcome)

@@ -1,5 +1,6 @@
-"""The calls that any engine can answer, from the store, whoever owns the room."""
+"""Creating and reading rooms, which any engine can do from the store, whoever owns them."""
 
+import asyncio
 import contextlib
 import re
 import secrets
@@ -8,18 +9,18 @@ from collections.abc import Callable, Iterator
 import structlog
 
 from roundtrip.engine.archive import history
-from roundtrip.engine.library import Library
+from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.pages import OpenPage
 from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
 from roundtrip.ids import check_id
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.mesh.node import Node
-from roundtrip.mesh.roster import ENGINE
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict, StoreFull
 from roundtrip.table import views
-from roundtrip.table.chance import SEED_BYTES
-from roundtrip.table.opening import begin, lay_out
-from roundtrip.table.seating import holders
+from roundtrip.table.rng import SEED_BYTES
+from roundtrip.table.seats import holders
+from roundtrip.table.setup import begin, lay_out
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
@@ -28,32 +29,38 @@ from roundtrip.v1.table_pb2 import Plan, Update
 
 log = structlog.get_logger()
 
+_HISTORIES_AT_ONCE = 2
+"""Reading a history takes the event loop from the moves."""
 
-class Desk:
+
+class RoomApi:
     def __init__(
         self,
         node: Node,
         storage: Storage,
-        library: Library,
+        game_cache: GameCache,
         is_full: Callable[[], bool] = lambda: False,
     ) -> None:
-        self.library = library
+        self.game_cache = game_cache
         self._node = node
         self._storage = storage
         self._is_full = is_full
+        self._reading = asyncio.Semaphore(_HISTORIES_AT_ONCE)
 
     async def create_room(self, room_id: str, plan: Plan, seed: bytes | None = None) -> None:
         check_id(room_id, "room_id")
-        game = self.library.current(plan.game)
-        draft = begin(game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES)))
+        game = self.game_cache.current(plan.game)
+        transition = begin(
+            game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES))
+        )
         # Once a finished room's record is dropped, its archive stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
             return
         # The repeat of a create that succeeded is never refused.
         if self._is_full() and not await self._storage.last(room_id):
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
-        update = views.public_update(game, draft.room, draft.events).SerializeToString()
-        record = write_record(draft.room, OpenPage().plus(update).data)
+        update = views.public_update(game, transition.room, transition.events).SerializeToString()
+        record = write_record(transition.room, OpenPage().plus(update).data)
         try:
             await self._storage.append(room_id, record, after=0)
             log.info("room created", room=room_id, game=plan.game)
@@ -74,22 +81,23 @@ class Desk:
     async def view(self, room_id: str, player_id: str) -> Update:
         room = await self.room(room_id)
         with _readable(room=room_id):
-            game = await self.library.by_hash(room.setup.board_hash)
+            game = await self.game_cache.by_hash(room.setup.board_hash)
         update = views.public_update(game, room)
         if seat := holders(room).get(player_id):
             update.own.CopyFrom(views.own_part(game, room, seat))
         return update
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
-        with _readable(room=room_id):
-            updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
+        async with self._reading:
+            with _readable(room=room_id):
+                updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
         return GetHistoryResponse(updates=updates, more=more)
 
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):
             raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
         with _readable(board=board_hash):
-            return (await self.library.by_hash(board_hash)).board
+            return (await self.game_cache.by_hash(board_hash)).board
 
 
 @contextlib.contextmanager

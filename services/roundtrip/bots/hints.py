@@ -2,7 +2,7 @@
 
 from random import Random
 
-from roundtrip.bots.bench import Bench
+from roundtrip.bots.bot_cache import BotCache
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.bots_pb2 import AdviseResponse
@@ -16,10 +16,10 @@ from roundtrip.v1.table_pb2 import (
 )
 
 
-async def advise(bench: Bench, update: Update, random: Random) -> AdviseResponse:
+async def advise(bot_cache: BotCache, update: Update, random: Random) -> AdviseResponse:
     """`update` is the room as the player sees it. Raises Refused."""
     _require_claim_to_a_hint(update)
-    bots = await bench.bots_for(update.table.setup.board_hash)
+    bots = await bot_cache.bots_for(update.table.setup.board_hash)
     move = bots[BOT_LEVEL_HARD].choose(update, random)
     if move is None:
         raise Refused(codes.REFUSAL_CODE_NOT_YOUR_TURN)

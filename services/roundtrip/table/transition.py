@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
-from roundtrip.table.chance import Chance
 from roundtrip.table.ranking import standings
-from roundtrip.table.seating import RoomSeating
+from roundtrip.table.rng import Chance
+from roundtrip.table.seats import RoomSeating
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_CLOSED, PHASE_OVER, Event, Result
 
 
-class Draft(RoomSeating):
+class Transition(RoomSeating):
     """Once the step is done, `room` is the room after it and the events say what happened."""
 
     def __init__(self, game: Game, before: Room, elapsed_ms: Millis, chance: Chance) -> None:

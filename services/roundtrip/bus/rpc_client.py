@@ -7,17 +7,17 @@ from typing import TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from roundtrip.mesh.roster import Roster
+from roundtrip.mesh.membership import Membership
 from roundtrip.refusal import Refused
-from roundtrip.runtime.rpc import refusal_of
+from roundtrip.runtime.rpc import as_caller, method_of, path_of, refusal_of
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.table_pb2 import Player
 
 Response = TypeVar("Response", bound=Message)
-Metadata = tuple[tuple[str, bytes], ...]
 
 _CALL_S = 3.0
-_PATIENCE_S = 5.0
+_RETRY_FOR_S = 5.0
 _PAUSE_S = 0.1
 _CHANNEL_OPTIONS = (
     ("grpc.enable_http_proxy", 0),
@@ -26,36 +26,35 @@ _CHANNEL_OPTIONS = (
 )
 
 
-class Peers:
-    """Every call between services may be repeated, so one that gets no decision is."""
+class RpcClient:
+    """Every call between services may be repeated, so one that fails undecided is retried."""
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, membership: Membership) -> None:
+        self._membership = membership
         self._channels: dict[str, grpc.aio.Channel] = {}
         self._turns = itertools.count()
         self._closing = Tasks()
 
     async def call(
-        self, service: str, method: str, request: Message, response: type[Response]
+        self, service: str, request: Message, response: type[Response], caller: Player | None = None
     ) -> Response:
-        """`method` is such as `EngineService/GetRoom`. Raises Refused."""
-        path = f"/roundtrip.v1.{method}"
-        return response.FromString(await self.relay(service, path, request.SerializeToString()))
+        """Calls the method that takes this type of request. Raises Refused."""
+        return response.FromString(await self.relay(service, request, caller))
 
-    async def relay(
-        self, service: str, path: str, request: bytes, metadata: Metadata = ()
-    ) -> bytes:
-        """Makes a call without opening its messages. Raises Refused."""
+    async def relay(self, service: str, request: Message, caller: Player | None = None) -> bytes:
+        """As `call`, without parsing the response."""
+        path, data = path_of(method_of(type(request))), request.SerializeToString()
+        metadata = as_caller(caller) if caller else ()
         loop = asyncio.get_running_loop()
-        deadline = loop.time() + _PATIENCE_S
+        deadline = loop.time() + _RETRY_FOR_S
         turn = next(self._turns)
         while loop.time() < deadline:
             self._close_unused()
-            if names := self._roster.names(service):
+            if names := self._membership.names(service):
                 send: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
                 send = self._channel(names[turn % len(names)]).unary_unary(path)
                 try:
-                    return await send(request, timeout=_CALL_S, metadata=metadata)
+                    return await send(data, timeout=_CALL_S, metadata=metadata)
                 except grpc.aio.AioRpcError as error:
                     if (refused := refusal_of(error)).code != REFUSAL_CODE_UNAVAILABLE:
                         raise refused from None
@@ -70,12 +69,12 @@ class Peers:
 
     def _channel(self, name: str) -> grpc.aio.Channel:
         if name not in self._channels:
-            address = self._roster.peers[name].address
+            address = self._membership.peers[name].address
             self._channels[name] = grpc.aio.insecure_channel(address, _CHANNEL_OPTIONS)
         return self._channels[name]
 
     def _close_unused(self) -> None:
-        gone = [name for name in self._channels if name not in self._roster.peers]
+        gone = [name for name in self._channels if name not in self._membership.peers]
         for channel in [self._channels.pop(name) for name in gone]:
             # Without a grace period, calls in flight would see their own task cancelled.
             self._closing.spawn(channel.close(_CALL_S))

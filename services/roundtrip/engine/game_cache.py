@@ -10,7 +10,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board, GameInfo
 
 
-class Library:
+class GameCache:
     def __init__(self, storage: Storage, games: Iterable[Game]) -> None:
         self._storage = storage
         self._current = {game.info.game: game for game in games}

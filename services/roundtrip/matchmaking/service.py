@@ -19,12 +19,12 @@ from roundtrip.matchmaking.seating import Seating
 from roundtrip.matchmaking.shelf import Bucket, MirroredShelf, Shelf
 from roundtrip.matchmaking.sweep import Sweep
 from roundtrip.matchmaking.tickets import Tickets
+from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
-from roundtrip.mesh.roster import GATEWAY, Peer
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import matchmaking_state_pb2 as stored
-from roundtrip.v1.mesh_pb2 import Parcel
+from roundtrip.v1.mesh_pb2 import Batch
 from roundtrip.v1.room_pb2 import Outcome
 
 _PRUNE_S = 3600
@@ -46,7 +46,7 @@ class Matchmaker(Listener):
     ) -> None:
         self._node = node
         self._nudges = nudges = Nudges(node)
-        self._register = register = Register(partial(node.roster.names, GATEWAY))
+        self._register = register = Register(partial(node.membership.names, GATEWAY))
         self._chores = chores = Chores(tasks)
         # A wave of reconnections must not hold up the queue.
         self._upkeep = Chores(tasks)
@@ -91,28 +91,28 @@ class Matchmaker(Listener):
             raise
         await self._rooms.finish(outcome.room_id)
 
-    def receive(self, parcel: Parcel) -> None:
-        for report in parcel.attendance:
-            self._census.attendance_changed(self._register.hear(parcel.sender, report))
-            for player_id in () if report.whole else filter(self._node.owns, report.came):
+    def receive(self, batch: Batch) -> None:
+        for report in batch.online_players:
+            self._census.attendance_changed(self._register.hear(batch.sender, report))
+            for player_id in () if report.full else filter(self._node.owns, report.connected):
                 self._upkeep.start([player_id], partial(self.profiles.keep, player_id))
 
-    def missed(self, peer: Peer) -> None:
+    def on_gap(self, peer: Peer) -> None:
         self._register.doubt(peer.name)
 
-    def lapsed(self, peer: Peer) -> None:
+    def on_peer_down(self, peer: Peer) -> None:
         self._census.attendance_changed(self._register.forget(peer.name))
         if peer.service == GATEWAY:
             self._sweep.excuse_absences()
 
-    def reshare(self) -> None:
+    def on_rebalance(self) -> None:
         if self._node.serving:
-            self._nudges.reshare()
+            self._nudges.on_rebalance()
         else:
             self._register.forget_all()
             self._sweep.forget_absences()
 
-    def beat(self) -> None:
+    def on_heartbeat(self) -> None:
         if not self.is_loaded():
             return
         self._queue.match()

@@ -12,7 +12,7 @@ _PING_AT_ROUND = 6
 _DROP_AT_ROUND = 9
 
 
-class Caller(Protocol):
+class Pingable(Protocol):
     silent_rounds: int
     """It sets this to 0 whenever it hears from its client."""
 
@@ -21,16 +21,16 @@ class Caller(Protocol):
     def drop(self) -> None: ...
 
 
-class RollCall:
+class Keepalive:
     def __init__(self) -> None:
-        self.callers: set[Caller] = set()
+        self.connections: set[Pingable] = set()
 
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_ROUND_S)
-            for caller in list(self.callers):
-                caller.silent_rounds += 1
-                if caller.silent_rounds == _PING_AT_ROUND:
-                    caller.ping()
-                elif caller.silent_rounds == _DROP_AT_ROUND:
-                    caller.drop()
+            for connection in list(self.connections):
+                connection.silent_rounds += 1
+                if connection.silent_rounds == _PING_AT_ROUND:
+                    connection.ping()
+                elif connection.silent_rounds == _DROP_AT_ROUND:
+                    connection.drop()

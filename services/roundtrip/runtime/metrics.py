@@ -1,4 +1,4 @@
-"""The buckets that every histogram of a delay shares, so that they can be compared."""
+"""The bucket bounds of every latency histogram, so that they can be compared."""
 
 LATENCY_BUCKETS = (
     *(0.001, 0.0025, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04),

@@ -2,9 +2,9 @@
 
 from roundtrip.games.game import Game
 from roundtrip.plans import complete_plan
-from roundtrip.table.chance import SEEDED, Chance, below, commit
-from roundtrip.table.draft import Draft
+from roundtrip.table.rng import SEEDED, Chance, below, commit
 from roundtrip.table.timing import HARD_STOP_AFTER_MS
+from roundtrip.table.transition import Transition
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_PAUSED, Event, Plan
 
@@ -26,8 +26,8 @@ def lay_out(game: Game, room_id: str, plan: Plan, seed: bytes) -> Room:
     return room
 
 
-def begin(game: Game, room: Room, chance: Chance = SEEDED) -> Draft:
-    draft = Draft(game, room, 0, chance)
-    draft.events.append(Event(began=Event.AtSeat(seat=room.setup.first_seat)))
-    draft.begin_turn(room.setup.first_seat)
-    return draft
+def begin(game: Game, room: Room, chance: Chance = SEEDED) -> Transition:
+    transition = Transition(game, room, 0, chance)
+    transition.events.append(Event(began=Event.AtSeat(seat=room.setup.first_seat)))
+    transition.begin_turn(room.setup.first_seat)
+    return transition

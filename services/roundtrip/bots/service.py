@@ -2,7 +2,7 @@
 
 After every step the engine sends a BotTurn for each such seat that has choices. The runner keeps
 the latest, waits until people have seen the last move, and repeats its order until the engine has
-answered it. An order names the update that it was made for, and the engine takes no other, so
+answered it. A command names the update that it was made for, and the engine takes no other, so
 neither a repeat nor a stale order can do harm. Nothing is stored: a new runner is told everything.
 
 Bots think one at a time, for a fraction of a millisecond, and the event loop turns between any
@@ -18,13 +18,13 @@ from random import Random
 import structlog
 from prometheus_client import Counter, Histogram
 
-from roundtrip.bots.bench import Bench, Bots
+from roundtrip.bots.bot_cache import BotCache, Bots
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.mesh.node import Listener, Node
-from roundtrip.mesh.roster import ENGINE
 from roundtrip.refusal import Refused
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1.games_pb2 import Move
-from roundtrip.v1.mesh_pb2 import BotTurn, Order, Parcel, Receipt
+from roundtrip.v1.mesh_pb2 import Batch, BotTurn, CommandResult, RoutedCommand
 from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, BOT_LEVEL_NORMAL, BotLevel, Command, Update
 
 log = structlog.get_logger()
@@ -33,7 +33,7 @@ PAUSE_MS = 700
 """Game time between the end of an animation and a bot's move."""
 REPEAT_S = 0.5
 MOST_REPEATS = 120
-"""An engine that comes back after longer than this restates its turns."""
+"""An engine that comes back after longer than this resyncs its turns."""
 _MOST_LATE_S = 0.25
 
 DECISION_TIME = Histogram(
@@ -60,30 +60,30 @@ class _Turn:
     task: asyncio.Task[None]
 
 
-class Runner(Listener):
+class BotRunner(Listener):
     def __init__(
-        self, node: Node, tasks: Tasks, bench: Bench, random: Random, time_scale: float
+        self, node: Node, tasks: Tasks, bot_cache: BotCache, random: Random, time_scale: float
     ) -> None:
         self._node = node
         self._tasks = tasks
-        self._bench = bench
+        self._bot_cache = bot_cache
         self._random = random
         self._seconds_per_ms = 0.001 / time_scale
         self._turns: dict[tuple[str, int], _Turn] = {}
         self._thinking = asyncio.Lock()
 
-    def receive(self, parcel: Parcel) -> None:
-        for receipt in parcel.receipts:
-            self._settle(receipt)
-        for turn in parcel.bot_turns:
+    def receive(self, batch: Batch) -> None:
+        for result in batch.results:
+            self._on_result(result)
+        for turn in batch.bot_turns:
             if self._node.owns(turn.update.room_id):
-                self._take_up(turn)
+                self._schedule(turn)
 
-    def reshare(self) -> None:
+    def on_rebalance(self) -> None:
         for key in [key for key in self._turns if not self._node.owns(key[0])]:
             self._turns.pop(key).task.cancel()
 
-    def _take_up(self, turn: BotTurn) -> None:
+    def _schedule(self, turn: BotTurn) -> None:
         update, prompt, now = turn.update, turn.update.table.prompt, self._node.now()
         key = update.room_id, update.own.seat
         own_prompt = prompt.id if prompt.seat == update.own.seat else 0
@@ -100,15 +100,15 @@ class Runner(Listener):
         task.add_done_callback(partial(self._forget, key))
         self._turns[key] = _Turn(update.number, own_prompt, moves_at, _command_id(update), task)
 
-    def _settle(self, receipt: Receipt) -> None:
-        command_id = receipt.answer.command_id
-        key = receipt.room_id, _seat_in(command_id)
+    def _on_result(self, result: CommandResult) -> None:
+        command_id = result.answer.command_id
+        key = result.room_id, _seat_in(command_id)
         turn = self._turns.get(key)
-        if turn and turn.command_id == command_id and not receipt.retry:
+        if turn and turn.command_id == command_id and not result.retry:
             self._turns.pop(key).task.cancel()
 
     async def _play(self, turn: BotTurn, moves_at: float, late_at: float) -> None:
-        """Runs until a receipt or a newer turn cancels it, or else until it gives up."""
+        """Runs until a result or a newer turn cancels it, or else until it gives up."""
         update = turn.update
         await asyncio.sleep(moves_at - self._node.now())
         if bots := await self._await_bots(update):
@@ -119,7 +119,7 @@ class Runner(Listener):
                 # The turn is kept, so that the next one need not wait out another pause.
                 await asyncio.sleep(REPEAT_S * MOST_REPEATS)
             else:
-                await self._insist(update, move)
+                await self._send_with_retry(update, move)
 
     def _forget(self, key: tuple[str, int], task: asyncio.Task[None]) -> None:
         if key in self._turns and self._turns[key].task is task:
@@ -128,7 +128,7 @@ class Runner(Listener):
     async def _await_bots(self, update: Update) -> Bots | None:
         for _ in range(MOST_REPEATS):
             try:
-                return await self._bench.bots_for(update.table.setup.board_hash)
+                return await self._bot_cache.bots_for(update.table.setup.board_hash)
             except Refused as refused:
                 log.warning("no board for a bot", room=update.room_id, cause=str(refused))
                 await asyncio.sleep(REPEAT_S)
@@ -151,7 +151,7 @@ class Runner(Listener):
         DECISION_TIME.labels(name).observe(time.thread_time() - began)
         return move
 
-    async def _insist(self, update: Update, move: Move) -> None:
+    async def _send_with_retry(self, update: Update, move: Move) -> None:
         command = Command(
             id=_command_id(update),
             room_id=update.room_id,
@@ -160,9 +160,9 @@ class Runner(Listener):
             move=move,
         )
         log.debug("command", room=command.room_id, command=command.id)
-        order = Order(bot_seat=update.own.seat, command=command)
+        routed = RoutedCommand(bot_seat=update.own.seat, command=command)
         for _ in range(MOST_REPEATS):
-            self._node.to_owner(ENGINE, update.room_id).orders.append(order)
+            self._node.to_owner(ENGINE, update.room_id).commands.append(routed)
             await asyncio.sleep(REPEAT_S)
 
 

@@ -1,0 +1,118 @@
+"""Commands on their way to the engine. Each is repeated, with its id, until it is answered."""
+
+import asyncio
+from dataclasses import dataclass
+
+import structlog
+
+from roundtrip.gateway import metrics
+from roundtrip.gateway.session import Session
+from roundtrip.mesh.membership import ENGINE
+from roundtrip.mesh.node import Node
+from roundtrip.refusal import Refused
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.mesh_pb2 import CommandResult
+from roundtrip.v1.table_pb2 import Answer, Command
+
+log = structlog.get_logger()
+
+_MOST_UNANSWERED = 8
+"""For one player, and no more than a room remembers of a seat."""
+_OVERDUE_S = 0.75
+_RETRY_S = 0.05
+
+
+@dataclass(slots=True, eq=False)
+class _Pending:
+    session: Session
+    command: Command
+    arrived_at: float
+    sent_at: float = 0
+    is_repeated: bool = False
+    retry: asyncio.TimerHandle | None = None
+
+
+class PendingCommands:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._by_player: dict[str, list[_Pending]] = {}
+
+    def submit(self, session: Session, command: Command) -> None:
+        if len(self._by_player.get(session.player_id, ())) >= _MOST_UNANSWERED:
+            most = _MOST_UNANSWERED
+            raise Refused(codes.REFUSAL_CODE_TOO_MANY, limit="unanswered_commands", most=most)
+        log.debug("command", room=command.room_id, command=command.id)
+        pending = _Pending(session, command, self._node.now())
+        self._by_player.setdefault(session.player_id, []).append(pending)
+        self._send(pending)
+
+    def on_result(self, result: CommandResult) -> None:
+        answer = result.answer
+        for pending in list(self._by_player.get(result.player_id, ())):
+            session, command = pending.session, pending.command
+            if (command.id, command.room_id) != (answer.command_id, result.room_id):
+                continue
+            is_following = session.room_id == command.room_id
+            if result.retry and not is_following:
+                # It may have been stored, and cannot be judged while its sender is elsewhere.
+                refusal = codes.Refusal(code=codes.REFUSAL_CODE_UNAVAILABLE)
+                self._answer(pending, Answer(command_id=command.id, refusal=refusal))
+            elif result.retry or (is_following and answer.update > session.seen):
+                self._retry_soon(pending)
+            else:
+                self._answer(pending, answer)
+
+    def abandon(self, session: Session) -> None:
+        """The stream has ended. Its client sends these again on the next one."""
+        for pending in list(self._by_player.get(session.player_id, ())):
+            if pending.session is session:
+                self._drop(pending)
+
+    def repeat(self, *, overdue_only: bool) -> None:
+        before = self._node.now() - (_OVERDUE_S if overdue_only else 0)
+        for commands in self._by_player.values():
+            for pending in commands:
+                if pending.sent_at <= before:
+                    self._send_again(pending)
+
+    def stuck_rooms(self) -> set[str]:
+        """Those in which a player's command has not got through at the first attempt."""
+        return {
+            pending.command.room_id
+            for commands in self._by_player.values()
+            for pending in commands
+            if pending.is_repeated and pending.session.is_seated is not False
+        }
+
+    def _answer(self, pending: _Pending, answer: Answer) -> None:
+        self._drop(pending)
+        if answer.update:
+            metrics.TURN_LATENCY.observe(self._node.now() - pending.arrived_at)
+        pending.session.answer(answer)
+
+    def _retry_soon(self, pending: _Pending) -> None:
+        pending.is_repeated = True
+        if pending.retry is None:
+            pending.retry = asyncio.get_running_loop().call_later(
+                _RETRY_S, self._send_again, pending
+            )
+
+    def _send_again(self, pending: _Pending) -> None:
+        metrics.REPEATS.inc()
+        if pending.retry:
+            pending.retry.cancel()
+        pending.is_repeated, pending.retry = True, None
+        self._send(pending)
+
+    def _send(self, pending: _Pending) -> None:
+        pending.sent_at = self._node.now()
+        commands = self._node.to_owner(ENGINE, pending.command.room_id).commands
+        commands.add(player_id=pending.session.player_id, command=pending.command)
+
+    def _drop(self, pending: _Pending) -> None:
+        if pending.retry:
+            pending.retry.cancel()
+        commands = self._by_player[pending.session.player_id]
+        commands.remove(pending)
+        if not commands:
+            del self._by_player[pending.session.player_id]

@@ -1,0 +1,56 @@
+"""The public API's unary methods: who answers each, whether it needs a token, and its limit."""
+
+from dataclasses import dataclass
+
+from google.protobuf.message import Message
+
+from roundtrip.mesh.membership import ENGINE, GATEWAY, MATCHMAKING
+from roundtrip.v1 import gateway_pb2 as api
+from roundtrip.v1 import matchmaking_pb2 as matchmaking
+
+SERVICES = (
+    api.DESCRIPTOR.services_by_name["GatewayService"],
+    matchmaking.DESCRIPTOR.services_by_name["MatchmakingService"],
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    service: str
+    needs_token: bool = True
+    rate: str = ""
+    """The setting that limits it for each address, besides `calls_per_minute`."""
+    is_guess: bool = False
+    """A wrong code or link counts against `wrong_codes_per_hour`."""
+
+
+ROUTES: dict[type[Message], Route] = {
+    api.CreateGuestRequest: Route(GATEWAY, needs_token=False),
+    api.RenewGuestRequest: Route(GATEWAY),
+    api.CreateTransferRequest: Route(GATEWAY),
+    api.RedeemTransferRequest: Route(GATEWAY, needs_token=False, is_guess=True),
+    api.GetTransferRequest: Route(GATEWAY),
+    api.GetHintRequest: Route(GATEWAY),
+    api.ListGamesRequest: Route(ENGINE, needs_token=False),
+    api.GetBoardRequest: Route(ENGINE, needs_token=False),
+    api.GetHistoryRequest: Route(ENGINE, needs_token=False, rate="histories_per_minute"),
+    matchmaking.GetPlaceRequest: Route(MATCHMAKING),
+    matchmaking.CreateLobbyRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
+    matchmaking.JoinLobbyRequest: Route(MATCHMAKING, is_guess=True),
+    matchmaking.WithdrawRequest: Route(MATCHMAKING),
+    matchmaking.ConfigureLobbyRequest: Route(MATCHMAKING),
+    matchmaking.AddBotRequest: Route(MATCHMAKING),
+    matchmaking.RemoveMemberRequest: Route(MATCHMAKING),
+    matchmaking.StartGameRequest: Route(MATCHMAKING),
+    matchmaking.RematchRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
+    matchmaking.JoinQueueRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
+    matchmaking.ListTablesRequest: Route(MATCHMAKING, needs_token=False),
+    matchmaking.GetProfileRequest: Route(MATCHMAKING),
+    matchmaking.GetLeaderboardRequest: Route(MATCHMAKING, needs_token=False),
+}
+METHODS = {
+    f"/{service.full_name}/{method.name}": method
+    for service in SERVICES
+    for method in service.methods
+    if not method.server_streaming
+}
