@@ -2,9 +2,11 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
+import subprocess
 import urllib.request
 
 import psutil
@@ -108,6 +110,27 @@ async def test_up_lists_its_processes_restarts_them_and_keeps_its_folder(start, 
     assert again["pid"] != gateway["pid"]
     assert again | {"pid": 0} == gateway | {"pid": 0}
     await eventually(lambda: status_of(gateway["metrics"]) == 200)
+
+
+def test_the_commands_that_up_prints_work_when_pasted(start, tmp_path):
+    up = start("up", "--data", tmp_path / "Mina's 자료 $HOME", "--port", 0)
+    up.expect("Data and logs")
+
+    def paste(title, more=""):
+        return subprocess.run(
+            re.search(f"{title}: +(.*)", up.output)[1] + more,
+            shell=True,
+            cwd=tmp_path,
+            env={"PATH": os.defpath, "HOME": str(tmp_path), "LC_ALL": "C.UTF-8"},
+            input="quit\n",
+            capture_output=True,
+            encoding="utf-8",
+            timeout=60,
+            check=True,
+        ).stdout
+
+    paste("In a terminal", " --name Joon")
+    assert "Joon" in paste("List the rooms")
 
 
 async def test_up_keeps_its_games_in_a_running_nats_and_starts_none(

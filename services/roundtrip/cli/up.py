@@ -1,7 +1,12 @@
 """`roundtrip up`."""
 
+import os
+import shlex
+import shutil
 import signal
+import sys
 import time
+from pathlib import Path
 
 from roundtrip.cli.flags import read_settings, with_flags
 from roundtrip.client.address import DEFAULT_SERVER
@@ -24,6 +29,7 @@ def up(**flags: object) -> None:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     try:
+        show("Starting the services.")
         with Stack(settings, report=show) as stack:
             _greet(stack)
             while True:
@@ -40,11 +46,24 @@ def _interrupt(*_: object) -> None:
 
 
 def _greet(stack: Stack) -> None:
-    server = "" if stack.grpc == DEFAULT_SERVER else f" --server {stack.grpc}"
+    server = f"tls://{stack.grpc}" if stack.settings.tls_cert_file else stack.grpc
+    is_default = server == (os.environ.get("ROUNDTRIP_SERVER") or DEFAULT_SERVER)
+    play = _command("play") if is_default else _command("play", "--server", server)
     show("Roundtrip is up. Ctrl-C stops it.")
     show(f"  In a browser:   {stack.web}")
-    show(f"  In a terminal:  roundtrip play{server}")
+    show(f"  In a terminal:  {play}")
     show(f"  gRPC:           {stack.grpc}")
     if stack.lan:
         show(f"  On the network: {stack.lan.web}  (gRPC: {stack.lan.grpc})")
+    if stack.settings.runs_nats:
+        show(f"  List the rooms: {_command('rooms', 'list', '--data', str(stack.folder.path))}")
     show(f"  Data and logs:  {stack.folder.path}")
+
+
+def _command(*arguments: str) -> str:
+    """A line that runs this installation when it is pasted into a shell, in any folder."""
+    script = Path(sys.executable).with_name("roundtrip")
+    if not script.exists():
+        return shlex.join([sys.executable, "-m", "roundtrip", *arguments])
+    on_path = shutil.which("roundtrip")
+    return shlex.join(["roundtrip" if on_path == str(script) else str(script), *arguments])
