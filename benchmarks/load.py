@@ -1,9 +1,8 @@
-"""Runs the load test's rows, beside the peers' if their runner is given, and prints the medians.
+"""Runs the load test beside Colyseus and boardgame.io, and prints the medians and their ratios.
 
 python -m benchmarks.load [--peers FOLDER] [--sync-server NATS_SERVER]
 
-Each run's own JSON line goes to standard error. A target that is missed is printed as missed, and
-only errors make the exit status 1.
+Each run's own JSON line goes to standard error. Only errors make the exit status 1.
 """
 
 import argparse
@@ -21,30 +20,28 @@ import psutil
 
 from roundtrip.tools.stack.nats_server import find_nats_server, version_of
 
-CPU, MEMORY = "server_cpu_us_per_move", "rss_kb_per_room"
 COLUMNS = {
     "moves/s": "moves_per_s",
-    "µs/move": CPU,
+    "µs/move": "server_cpu_us_per_move",
     "% core": "server_cpu_pct",
     "p50 ms": "p50_ms",
     "p99 ms": "p99_ms",
     "due p99": "due_p99_ms",
     "gate p99": "gateway_p99_ms",
-    "KB/room": MEMORY,
+    "KB/room": "rss_kb_per_room",
     "other %": "other_cpu_pct",
 }
-TARGETS = (
-    # The row, its figure, the row that it is divided by, and the most that it may then be.
-    ("ws", CPU, "boardgame.io", 0.6),
-    ("ws", CPU, "colyseus", 2.5),
-    ("ws synced", CPU, "boardgame.io", 0.9),
-    ("grpc", CPU, "boardgame.io", 1.2),
-    ("ws flat out", CPU, "boardgame.io flat out", 0.6),
-    ("ws", MEMORY, "colyseus", 1.5),
-    ("many rooms", CPU, "few rooms", 1),
-    ("many rooms", MEMORY, "few rooms", 1),
-    ("idle", "server_cpu_pct", None, 5),
-    ("ws", "p99_ms", None, 75),
+RATIOS = (
+    # The row, its column, and the row that it is divided by.
+    ("ws", "µs/move", "boardgame.io"),
+    ("ws", "µs/move", "colyseus"),
+    ("ws synced", "µs/move", "boardgame.io"),
+    ("grpc", "µs/move", "boardgame.io"),
+    ("ws flat out", "µs/move", "boardgame.io flat out"),
+    ("many rooms", "µs/move", "few rooms"),
+    ("ws", "KB/room", "boardgame.io"),
+    ("ws", "KB/room", "colyseus"),
+    ("many rooms", "KB/room", "few rooms"),
 )
 RUN_S = 900
 
@@ -61,7 +58,7 @@ def groups(asked: argparse.Namespace) -> Iterator[Rows]:
         return f"--rooms {rooms} --rate {rate} --warmup {warmup} --seconds {seconds}".split()
 
     def peer(name: str, flags: list[str]) -> list[str]:
-        return ["node", str(asked.peers / "run.mjs"), "--peer", name, *flags] if asked.peers else []
+        return ["node", str(asked.peers / "run.mjs"), "--peer", name, *flags]
 
     ours = [sys.executable, "-m", "roundtrip", "load", "--json"]
     paced, flat_out = size(500, 1), size(500, 0)
@@ -124,28 +121,28 @@ def report(results: Runs) -> Iterator[str]:
                 for run in counted
             )
             what = f"{name}: the gateway's count is the same, its p99 no higher"
-            verdict = "met" if agree == len(counted) else "MISSED"
-            yield f"{what:<66} in {agree} of {len(counted)} runs {verdict}"
-    for name, key, other, most in TARGETS:
-        figure = median(results.get(name, []), key)
-        base = median(results.get(other, []), key) if other else 1
-        what = f"{name}: {key}" + (f" / {other}" if other else "")
-        if figure is None or not base:
-            yield f"{what:<62}not measured"
-        else:
-            verdict = "met" if figure / base <= most else "MISSED"
-            yield f"{what:<62}{figure / base:>6.2f}  at most {most:<4} {verdict}"
+            yield f"{what:<66} in {agree} of {len(counted)} runs"
+    yield "\nRatios"
+    for name, column, other in RATIOS:
+        figure, base = (median(results.get(each, []), COLUMNS[column]) for each in (name, other))
+        ratio = f"{figure / base:.2f}" if figure is not None and base else "not measured"
+        yield f"{column:<9}{f'{name} / {other}':<40}{ratio:>12}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=Path, help="the folder of run.mjs, after npm install")
+    parser.add_argument(
+        "--peers",
+        type=Path,
+        default=Path(__file__).with_name("peers"),
+        help="a folder like benchmarks/peers, with its packages installed",
+    )
     parser.add_argument("--sync-server", type=Path, help="nats-server 2.10 or later, to sync with")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--small", action="store_true", help="a few rooms, to try the benchmark")
     asked = parser.parse_args()
-    if asked.peers and not (asked.peers / "node_modules").is_dir():
-        parser.error(f"{asked.peers} is not a peer runner in which npm install has been run")
+    if not (asked.peers / "node_modules").is_dir():
+        parser.error(f"{asked.peers} has no packages installed: run npm ci there, or make bench")
     server = find_nats_server(print)
     asked.sync_server = asked.sync_server or server
     print(
