@@ -9,36 +9,39 @@ NODE_MODULES := $(WEB)/node_modules/.package-lock.json
 PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find proto \
 	$(WEB)/src/ $(WEB)/static services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
+PEERS_MODULES := benchmarks/peers/node_modules/.package-lock.json
+RELEASE := 5f0b176
+RELEASED := .released/$(RELEASE)
+PROGRESS := scripts/with-progress.sh
+PIP_INSTALL := $(BIN)/pip install --disable-pip-version-check --no-deps
 DATA ?= .data
 BUILDER ?= docker
 IMAGE = $(shell sed -n 's/^IMAGE=//p' deploy/site/site.env)
 
-.PHONY: check-monitoring check-node demo
-.PHONY: release-protos check-install check-deploy image secrets
-.PHONY: bench bench-soak bench-queue chaos help install page run play test lint generate simulate
-
+.PHONY: help
 help: ## List these targets.
-	@sed -n 's/^\([a-z-]*\):.*## /\1:/p' $(MAKEFILE_LIST) | awk -F: '{printf "make %-10s %s\n", $$1, $$2}'
+	@echo 'Every target installs what it needs. ARGS go to its command: make run ARGS="--port 9000"'
+	@awk -F ':.*## ' '/^##@ / {print "\n" substr($$0, 5)} \
+		/^[a-z-]+:.*## / {printf "  make %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-install: $(INSTALLED) ## Make .venv from the locked dependencies.
+##@ Play
+.PHONY: run play demo
 
-page: $(PAGE) ## Build the browser page.
-
-run: install page ## Run NATS and the services. LAN=1 opens the gateway to the local network.
+run: install page ## Start Roundtrip. LAN=1 lets your network in; DATA=FOLDER moves its data.
 	@exec $(BIN)/roundtrip up --data "$(DATA)" $(if $(filter-out 0,$(LAN)),--lan) $(ARGS)
 
-play: install ## Play in this terminal.
+play: install ## Play in this terminal, while make run runs in another.
 	@exec $(BIN)/roundtrip play $(ARGS)
 
 demo: install ## Show the whole system in a minute.
 	@exec $(BIN)/roundtrip demo
 
-test: install page ## Run the tests.
+##@ Develop
+.PHONY: test lint generate install page
+
+test: install page ## Run the tests. ARGS="-k chat" runs some.
 	@scripts/require.sh browser
 	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
-
-simulate: install ## Check the services under faults, on simulated time.
-	@exec $(BIN)/roundtrip simulate $(ARGS)
 
 lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generated code.
 	$(BIN)/ruff check
@@ -48,59 +51,89 @@ lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generate
 	$(BIN)/python scripts/generate.py --check
 	$(BIN)/python scripts/document_settings.py --check
 	cd $(WEB) && npm run --silent lint:proto && npm run --silent check
+	cd benchmarks/peers && ../../$(WEB)/node_modules/.bin/biome check
 
-check-monitoring: install ## Have Prometheus scrape a stack under load, and try every dashboard query.
-	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py
+generate: install ## Generate the Python code of proto/, and the table of settings.
+	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/document_settings.py
+
+install: $(INSTALLED) ## Install the locked Python packages into .venv.
+
+page: $(PAGE) ## Build the browser page.
+
+##@ Longer checks
+.PHONY: simulate chaos check-released check-install check-node check-monitoring check-deploy
+
+simulate: install ## Check the services under faults, on simulated time.
+	@exec $(BIN)/roundtrip simulate $(ARGS)
+
+chaos: install ## Kill, freeze and restart a cluster, and check that nothing is lost.
+	@exec $(BIN)/roundtrip chaos $(ARGS)
+
+check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
+	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)
+
+check-install: install ## Install from a wheel and from git, and play a game on each.
+	@scripts/require.sh node
+	@scripts/check-install.sh
 
 check-node: install ## Have the Node example finish games across a gateway restart.
 	@scripts/require.sh node
 	cd examples/node && npm ci --ignore-scripts
 	$(BIN)/pytest --capture=no tests/operating/check_node_client.py
 
-chaos: install ## Kill, freeze and restart a cluster under 100 rooms, and check that nothing is lost.
-	@exec $(BIN)/roundtrip chaos $(ARGS)
+check-monitoring: install ## Have Prometheus scrape a stack, and try every dashboard query.
+	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py
 
-bench: install ## Measure CPU, latency and memory under load. PEERS=FOLDER adds the peers and ratios.
+check-deploy: install page ## Check the manifests, the Compose file and the alert rules.
+	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
+
+##@ Measure
+.PHONY: bench bench-soak bench-queue
+
+bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
 	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
 
 bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
 	@exec $(BIN)/python -m benchmarks.soak $(ARGS)
 
-bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits, rating gaps and cost.
+bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits and rating gaps.
 	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
+
+##@ Deploy and release
+.PHONY: image secrets release-protos
 
 image: ## Build the image that deploy/site/site.env names. PUSH=1 pushes it too.
 	$(BUILDER) build --tag "$(IMAGE)" $(ARGS) .
 	$(if $(filter-out 0,$(PUSH)),$(BUILDER) push "$(IMAGE)")
 
-secrets: ## Write the missing keys and passwords of a deployment into deploy/secrets.
+secrets: ## Write a deployment's missing keys and passwords into deploy/secrets.
 	@scripts/secrets.sh
 
-check-deploy: install page ## Check the manifests, the Compose file and the alert rules.
-	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
-
-generate: install ## Generate the Python code of proto/, and the table of settings.
-	$(BIN)/python scripts/generate.py
-	$(BIN)/python scripts/document_settings.py
-
-release-protos: $(NODE_MODULES) ## Record today's protos as the ones that later changes must not break.
+release-protos: $(NODE_MODULES) ## Record today's protos as the ones that must not break.
 	cd $(WEB) && npm run --silent release:proto
 
-check-install: install ## Install a wheel and the git repository elsewhere, and play a game on each.
-	@scripts/require.sh node
-	@scripts/check-install.sh
+# What the targets above install.
 
 $(INSTALLED): requirements.lock
-	@echo "Installing the Python packages into .venv"
-	@test -x $(BIN)/pip || scripts/require.sh venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock
-	@test -x $(BIN)/roundtrip || $(BIN)/pip install --quiet --disable-pip-version-check --no-deps --editable .
+	@test -x $(BIN)/pip || { echo "Making a Python environment in .venv" && scripts/require.sh venv; }
+	@$(PROGRESS) "Installing the Python packages" $(PIP_INSTALL) --requirement requirements.lock
+	@test -x $(BIN)/roundtrip || $(PROGRESS) "Installing $(BIN)/roundtrip" $(PIP_INSTALL) --editable .
 	@touch $@
 
 $(NODE_MODULES): $(WEB)/package-lock.json
 	@scripts/require.sh node
-	cd $(WEB) && npm ci --include=dev --no-audit --no-fund
+	@$(PROGRESS) "Installing the page's packages" npm --prefix $(WEB) ci --include=dev
 	@touch $@
 
 $(PAGE): $(NODE_MODULES) $(PAGE_SOURCES)
-	@cd $(WEB) && npm run --silent build
+	@$(PROGRESS) "Building the page" npm --prefix $(WEB) run --silent build
+
+$(PEERS_MODULES): benchmarks/peers/package-lock.json
+	@scripts/require.sh node
+	@$(PROGRESS) "Installing Colyseus and boardgame.io" npm --prefix benchmarks/peers ci --ignore-scripts
+	@touch $@
+
+$(RELEASED)/.installed:
+	@scripts/install-released.sh $(RELEASE) $(RELEASED)
+	@touch $@
