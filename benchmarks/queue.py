@@ -27,8 +27,8 @@ from roundtrip.bus.store import Store
 from roundtrip.cli.throwaway import throwaway_stack
 from roundtrip.client import Client
 from roundtrip.client.grpc_link import GrpcLink
+from roundtrip.matchmaking.kv import Entry, TypedBucket
 from roundtrip.matchmaking.ratings import POINTS_PER_MU
-from roundtrip.matchmaking.shelf import Entry, Shelf
 from roundtrip.tools.stack.supervisor import Stack
 from roundtrip.v1.matchmaking_state_pb2 import Profile, Skill
 
@@ -74,7 +74,7 @@ async def rush(stack: Stack, tickets: int, seconds: float) -> dict[str, str]:
 async def _connect(stack: Stack, clients: Sequence[Client], points: Sequence[int]) -> None:
     slots = asyncio.Semaphore(_CONNECTING_AT_ONCE)
     async with await nats.connect(stack.nats_url) as connection:
-        profiles = Shelf(NatsBucket(Store(connection, 1), "profiles"), Profile)
+        profiles = TypedBucket(NatsBucket(Store(connection, 1), "profiles"), Profile)
 
         async def connect(client: Client, points: int) -> None:
             async with slots:

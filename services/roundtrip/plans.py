@@ -1,4 +1,4 @@
-"""What makes a table's plan fit to play. The lobby and the engine hold it to the same rules."""
+"""Validates a room's plan and fills in its defaults, alike for matchmaking and the engine."""
 
 import re
 from collections.abc import Mapping

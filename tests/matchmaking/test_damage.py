@@ -22,14 +22,14 @@ either_damage = pytest.mark.parametrize(
 
 
 @pytest.fixture(scope="module")
-def harmed(stack_factory):
+def own_stack(stack_factory):
     with stack_factory(("gateway", "matchmaking", "engine", "clock")) as stack:
         yield stack
 
 
 @pytest.fixture
-async def store(harmed):
-    async with await nats.connect(harmed.nats_url) as connection:
+async def store(own_stack):
+    async with await nats.connect(own_stack.nats_url) as connection:
         yield Store(connection, 1)
 
 
@@ -39,8 +39,8 @@ def damaged_keys(stack):
 
 
 @either_damage
-async def test_a_damaged_lobby_frees_its_members(harmed, store, connect, data):
-    host, friend = [await connect(harmed) for _ in range(2)]
+async def test_a_damaged_lobby_frees_its_members(own_stack, store, connect, data):
+    host, friend = [await connect(own_stack) for _ in range(2)]
     code = (await host.create_lobby(TRAVEL)).lobby.code
     await friend.join_lobby(code)
     await friend.wait_for_place(lambda place: place.HasField("lobby"))
@@ -49,12 +49,14 @@ async def test_a_damaged_lobby_frees_its_members(harmed, store, connect, data):
 
     await friend.wait_for_place(lambda place: place == Place())
     await sit_down([host, friend])
-    assert code in damaged_keys(harmed)
+    assert code in damaged_keys(own_stack)
 
 
 @either_damage
-async def test_a_damaged_claim_is_replaced_and_the_code_leads_back(harmed, store, connect, data):
-    host, friend = [await connect(harmed) for _ in range(2)]
+async def test_a_damaged_reservation_is_replaced_and_the_code_leads_back(
+    own_stack, store, connect, data
+):
+    host, friend = [await connect(own_stack) for _ in range(2)]
     code = (await host.create_lobby(TRAVEL)).lobby.code
     await friend.join_lobby(code)
 
@@ -69,12 +71,12 @@ async def test_a_damaged_claim_is_replaced_and_the_code_leads_back(harmed, store
     await lose_the_place_and_come_back()
     await host.start_game()
     await lose_the_place_and_come_back()
-    assert host.player.id in damaged_keys(harmed)
+    assert host.player.id in damaged_keys(own_stack)
 
 
 @either_damage
-async def test_a_damaged_profile_and_leaderboard_start_afresh(harmed, store, connect, data):
-    mina, joon = [await connect(harmed) for _ in range(2)]
+async def test_a_damaged_profile_and_leaderboard_start_afresh(own_stack, store, connect, data):
+    mina, joon = [await connect(own_stack) for _ in range(2)]
     await store.append(f"$KV.profiles.{mina.player.id}", data)
     await store.append("$KV.leaderboards.travel", data)
     assert not await mina.get_leaderboard("travel")
@@ -91,11 +93,13 @@ async def test_a_damaged_profile_and_leaderboard_start_afresh(harmed, store, con
     assert [line.player for line in leaders] == [mina.player, joon.player]
     for each in (mina, joon):
         assert [game.room_id for game in (await each.get_profile()).games] == [outcome.room_id]
-    assert {mina.player.id, "travel"} <= damaged_keys(harmed)
+    assert {mina.player.id, "travel"} <= damaged_keys(own_stack)
 
 
-async def test_outcomes_that_cannot_be_counted_are_kept_and_stop_no_other(harmed, store, connect):
-    mina = await connect(harmed)
+async def test_outcomes_that_cannot_be_counted_are_kept_and_stop_no_other(
+    own_stack, store, connect
+):
+    mina = await connect(own_stack)
     newer = Player(id=new_id())
     await store.append(f"$KV.profiles.{newer.id}", Profile(format=2).SerializeToString())
 

@@ -38,18 +38,18 @@ async def test_a_ticket_past_max_tickets_is_refused(small, connect):
 
 
 async def test_a_quick_match_past_max_rooms_ends_its_tickets_with_a_refusal(small, connect):
-    first, *waiters = [await connect(small) for _ in range(3)]
+    first, *queued = [await connect(small) for _ in range(3)]
     await first.create_lobby(TRAVEL, [BOT_LEVEL_EASY], start=True)
     await first.wait_for_update()
-    for each in waiters:
+    for each in queued:
         await each.join_queue("travel", 2)
-    for each in waiters:
+    for each in queued:
         place = await each.wait_for_place(lambda place: place.HasField("refusal"))
         assert (place.refusal.code, place.WhichOneof("kind")) == (FULL, None)
 
     await first.leave()
     await eventually(lambda: small.metric("engine", "roundtrip_rooms", state="closed"))
-    for each in waiters:
+    for each in queued:
         await each.join_queue("travel", 2)
-    for each in waiters:
+    for each in queued:
         assert not (await each.wait_for_place(lambda it: it.HasField("room"))).HasField("refusal")

@@ -80,13 +80,13 @@ async def test_abandoned_lobbies_and_rooms_vanish_and_the_gauges_return(start_st
         calls_per_minute=100_000,
     )
     assert gauges(stack) == {}
-    waiter, *players = [await connect(stack.gateways[n % 2]) for n in range(21)]
-    await waiter.join_queue("travel", 2, humans_only=True)
+    queued, *players = [await connect(stack.gateways[n % 2]) for n in range(21)]
+    await queued.join_queue("travel", 2, humans_only=True)
     for each in players:
         await each.create_lobby(TRAVEL, [BOT_LEVEL_EASY], start=True)
     busy = {"running": 20, "rooms_watched": 20, "rooms_followed": 20, "connections": 21}
     await eventually(lambda: gauges(stack) == busy | {"tickets": 1})
-    await asyncio.gather(*(each.close() for each in (waiter, *players)))
+    await asyncio.gather(*(each.close() for each in (queued, *players)))
 
     async def abandon(gateway):
         async with contextlib.AsyncExitStack() as closing:
@@ -131,25 +131,27 @@ async def test_a_cancel_as_the_match_forms_leaves_a_game_or_nothing(guests):
     racers = await guests(24)
     clients = [early, *late, *racers]
 
-    async def dither(client, delay_s):
+    async def join_and_withdraw(client, delay_s):
         await client.join_queue("highway", 2, humans_only=True)
         await asyncio.sleep(delay_s)
         return await client.withdraw()
 
     # One cancel surely comes before any match and two after theirs. The rest fall as they may.
-    told = [await dither(early, 0)]
+    told = [await join_and_withdraw(early, 0)]
     for each in late:
         await each.join_queue("highway", 2, humans_only=True)
     room_id = await room_of(late[0])
     told += [await each.withdraw() for each in late]
     assert told == [Place(), *[Place(room=Place.Seated(room_id=room_id, game="highway"))] * 2]
-    told += await asyncio.gather(*(dither(each, n * 0.04) for n, each in enumerate(racers)))
+    told += await asyncio.gather(
+        *(join_and_withdraw(each, n * 0.04) for n, each in enumerate(racers))
+    )
     assert [await each.get_place() for each in clients] == told
-    tables = {}
+    rooms = {}
     for client, place in zip(clients, told, strict=True):
         if place != Place():
-            tables.setdefault(place.room.room_id, []).append(client.player.id)
-    for room_id, player_ids in tables.items():
+            rooms.setdefault(place.room.room_id, []).append(client.player.id)
+    for room_id, player_ids in rooms.items():
         assert await players_in(clients[0], room_id) == sorted(player_ids)
 
 
@@ -226,7 +228,7 @@ async def test_the_queue_goes_on_after_nats_is_killed(pair, guests):
     assert await players_in(mina, await room_of(mina)) == ["", "", mina.player.id]
 
 
-async def test_a_leaver_is_free_at_once_and_ranks_last_and_the_table_plays_again(
+async def test_a_leaver_is_free_at_once_and_ranks_last_and_the_players_get_a_rematch(
     fast_stack, connect
 ):
     mina, joon = [await connect(fast_stack) for _ in range(2)]

@@ -15,6 +15,7 @@ for file in descriptor_pb2.FileDescriptorSet.FromString(
 RENAMED = {
     "Attendance": "OnlinePlayers",
     "Beat": "Heartbeat",
+    "Claim": "Reservation",
     "Delivery": "RoomUpdate",
     "Header": "RoomTimers",
     "Order": "RoutedCommand",

@@ -25,7 +25,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import Plan, Update
+from roundtrip.v1.table_pb2 import Own, Plan, TableView, Update
 
 log = structlog.get_logger()
 
@@ -78,12 +78,16 @@ class RoomApi:
         with _readable(room=room_id):
             return read_record(room_id, found[1]).room
 
-    async def view(self, room_id: str, player_id: str) -> Update:
+    async def view(self, room_id: str, player_id: str, *, brief: bool = False) -> Update:
+        """If `brief`, only the phase and the seat. A room is refused alike either way."""
         room = await self.room(room_id)
         with _readable(room=room_id):
             game = await self.game_cache.by_hash(room.setup.board_hash)
+        seat = holders(room).get(player_id)
+        if brief:
+            return Update(table=TableView(phase=room.phase), own=Own(seat=seat) if seat else None)
         update = views.public_update(game, room)
-        if seat := holders(room).get(player_id):
+        if seat:
             update.own.CopyFrom(views.own_part(game, room, seat))
         return update
 

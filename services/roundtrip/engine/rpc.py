@@ -16,7 +16,8 @@ def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> N
         return internal.CreateRoomResponse()
 
     async def get_room(request: internal.GetRoomRequest, _: object) -> Message:
-        return internal.GetRoomResponse(update=await rooms.view(request.room_id, request.player_id))
+        update = await rooms.view(request.room_id, request.player_id, brief=request.brief)
+        return internal.GetRoomResponse(update=update)
 
     async def list_games(*_: object) -> Message:
         return public.ListGamesResponse(games=rooms.game_cache.infos())

@@ -69,7 +69,7 @@ def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
 
 
 def with_nickname(lobby: StoredLobby, player: Player) -> StoredLobby:
-    """A member who joins again is called what they are called now."""
+    """A member who joins again gets their current nickname."""
     changed = copy.copy(lobby)
     for member in changed.members:
         if member.id == player.id:

@@ -1,57 +1,50 @@
-"""Quick match: seating those who wait.
+"""Quick match: putting the players who wait into lobbies.
 
-One replica pairs the tickets for each game and number of seats. It seats them as `seating`
-describes, with the ticket left in the claim, so a match that fails halfway costs nobody their turn.
+One replica pairs the tickets for each game and number of seats, and seats them as reservations.py
+describes. The ticket stays in the reservation, so a match that fails halfway loses no ticket.
 """
 
 import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from roundtrip.ids import is_load_test
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import metrics
-from roundtrip.matchmaking.census import Census
-from roundtrip.matchmaking.chores import Chores
-from roundtrip.matchmaking.pairing import Waiter, pair
-from roundtrip.matchmaking.register import Register
-from roundtrip.matchmaking.rooms import Engine, Rooms
-from roundtrip.matchmaking.seating import Seating
-from roundtrip.matchmaking.shelf import Entry
+from roundtrip.matchmaking.index import Index
+from roundtrip.matchmaking.keyed_tasks import KeyedTasks
+from roundtrip.matchmaking.kv import CachedBucket, Entry
+from roundtrip.matchmaking.pairing import Candidate, pair
+from roundtrip.matchmaking.presence import PlayerPresence
+from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby, StoredTicket
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredTicket
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL
 
 Pool = tuple[str, int]
 """A game and a number of seats."""
 
 
-class Queue:
-    def __init__(
-        self,
-        node: Node,
-        census: Census,
-        register: Register,
-        seating: Seating,
-        rooms: Rooms,
-        engine: Engine,
-        chores: Chores,
-        settings: Settings,
-    ) -> None:
-        self._node = node
-        self._census = census
-        self._register = register
-        self._seating = seating
-        self._rooms = rooms
-        self._engine = engine
-        self._chores = chores
-        self._bots_after_s = settings.queue_bots_after_seconds
+@dataclass
+class MatchQueue:
+    _node: Node
+    _reservations: CachedBucket[Reservation]
+    _lobbies: CachedBucket[StoredLobby]
+    _index: Index
+    _presence: PlayerPresence
+    _reserver: Reserver
+    _rooms: RoomLifecycle
+    _engine: EngineClient
+    _jobs: KeyedTasks
+    _settings: Settings
 
     def match(self) -> None:
         """One round, over the pools that this replica owns."""
@@ -59,88 +52,96 @@ class Queue:
         if not pools:
             return
         self._fill_open_lobbies(pools)
-        for (game, seats), waiters in pools.items():
-            for table in pair(waiters.values(), seats, self._bots_after_s):
-                player_ids = [waiter.player_id for waiter in table]
-                claims = [self._census.claims.seen[player_id] for player_id in player_ids]
-                self._chores.start(player_ids, partial(self._start_game, game, seats, claims))
+        for (game, seats), candidates in pools.items():
+            for group in pair(candidates.values(), seats, self._settings.queue_bots_after_seconds):
+                player_ids = [candidate.player_id for candidate in group]
+                reservations = [self._reservations.entries[player_id] for player_id in player_ids]
+                self._jobs.start(player_ids, partial(self._start_game, game, seats, reservations))
 
-    def _pools(self) -> dict[Pool, dict[str, Waiter]]:
-        pools: dict[Pool, dict[str, Waiter]] = defaultdict(dict)
-        for player_id in self._census.waiting:
-            if player_id in self._chores.busy or not self._register.is_connected(player_id):
+    def _pools(self) -> dict[Pool, dict[str, Candidate]]:
+        pools: dict[Pool, dict[str, Candidate]] = defaultdict(dict)
+        for player_id in self._index.waiting:
+            if player_id in self._jobs.busy or not self._presence.is_connected(player_id):
                 continue
-            ticket = _ticket(self._census.claims.seen[player_id])
-            wish = ticket.wish
-            if self._node.owns(f"{wish.game}/{wish.seats}"):
-                waited_s = self._census.waited_s(player_id)
-                waiter = Waiter(player_id, ticket.points, waited_s, wish.humans_only)
-                pools[wish.game, wish.seats][player_id] = waiter
+            ticket = _ticket(self._reservations.entries[player_id])
+            criteria = ticket.criteria
+            if self._node.owns(f"{criteria.game}/{criteria.seats}"):
+                waited_s = self._index.waited_s(player_id)
+                candidate = Candidate(player_id, ticket.points, waited_s, criteria.humans_only)
+                pools[criteria.game, criteria.seats][player_id] = candidate
         return pools
 
-    def _fill_open_lobbies(self, pools: dict[Pool, dict[str, Waiter]]) -> None:
-        """Takes the longest waiters out of their pools, for lobbies whose host is there."""
-        for code in self._census.stages[lobbies.OPEN]:
-            entry = self._census.lobbies.seen[code]
+    def _fill_open_lobbies(self, pools: dict[Pool, dict[str, Candidate]]) -> None:
+        """Moves the longest-waiting players from their pools to lobbies whose host is online."""
+        for code in self._index.stages[lobbies.OPEN]:
+            entry = self._lobbies.entries[code]
             lobby = entry.value
-            if lobby is None or not lobby.rules.open_to_queue or code in self._chores.busy:
+            if lobby is None or not lobby.rules.open_to_queue or code in self._jobs.busy:
                 continue
-            waiters = pools.get((lobby.rules.game, lobby.rules.seats))
+            candidates = pools.get((lobby.rules.game, lobby.rules.seats))
             humans = lobbies.humans(lobby)
-            if not (waiters and humans and self._register.is_connected(humans[0])):
+            if not (candidates and humans and self._presence.is_connected(humans[0])):
                 continue
             has_bots = len(humans) < len(lobby.members)
-            unwilling = {*humans, *lobby.removed, *lobby.declined}
-            willing = (
+            excluded = {*humans, *lobby.removed, *lobby.declined}
+            eligible = (
                 player_id
-                for player_id, waiter in waiters.items()
-                if player_id not in unwilling and not (waiter.humans_only and has_bots)
+                for player_id, candidate in candidates.items()
+                if player_id not in excluded and not (candidate.humans_only and has_bots)
             )
-            if player_ids := list(islice(willing, lobbies.empty_seats(lobby))):
-                claims = [self._census.claims.seen[player_id] for player_id in player_ids]
-                work = partial(self._seat, claims, entry, _with_tickets(lobby, claims))
-                self._chores.start([code, *player_ids], work)
+            if player_ids := list(islice(eligible, lobbies.empty_seats(lobby))):
+                reservations = [self._reservations.entries[player_id] for player_id in player_ids]
+                work = partial(self._seat, reservations, entry, _with_tickets(lobby, reservations))
+                self._jobs.start([code, *player_ids], work)
                 for player_id in player_ids:
-                    del waiters[player_id]
+                    del candidates[player_id]
 
-    async def _start_game(self, game: str, seats: int, claims: Sequence[Entry[Claim]]) -> None:
+    async def _start_game(
+        self, game: str, seats: int, reservations: Sequence[Entry[Reservation]]
+    ) -> None:
         info = await self._engine.game(game)
         rules = lobbies.complete_rules(info, LobbyRules(seats=seats))
         empty = lobbies.empty(rules, instant=True)
-        bots = [BOT_LEVEL_NORMAL] * (seats - len(claims))
-        joined = lobbies.starting(lobbies.with_bots(_with_tickets(empty, claims), bots), info)
-        joined.rated = len(claims) > 1 and not any(is_load_test(claim.key) for claim in claims)
-        await self._rooms.launch(await self._seat(claims, await self._seating.found(empty), joined))
+        bots = [BOT_LEVEL_NORMAL] * (seats - len(reservations))
+        joined = lobbies.starting(lobbies.with_bots(_with_tickets(empty, reservations), bots), info)
+        joined.rated = len(reservations) > 1 and not any(
+            is_load_test(each.key) for each in reservations
+        )
+        entry = await self._reserver.create_lobby(empty)
+        await self._rooms.launch(await self._seat(reservations, entry, joined))
 
     async def _seat(
-        self, claims: Sequence[Entry[Claim]], entry: Entry[StoredLobby], joined: StoredLobby
+        self,
+        reservations: Sequence[Entry[Reservation]],
+        entry: Entry[StoredLobby],
+        joined: StoredLobby,
     ) -> Entry[StoredLobby]:
-        waits = [self._census.waited_s(claim.key) for claim in claims]
+        waits = [self._index.waited_s(reservation.key) for reservation in reservations]
         reserving = (
-            self._census.claims.put(claim, Claim(code=entry.key, ticket=_ticket(claim)))
-            for claim in claims
+            self._reservations.put(each, Reservation(code=entry.key, ticket=_ticket(each)))
+            for each in reservations
         )
         try:
             for result in await asyncio.gather(*reserving, return_exceptions=True):
                 if isinstance(result, BaseException):
                     raise result
-            seated = await self._seating.save(entry, joined)
+            seated = await self._reserver.save_lobby(entry, joined)
         except Conflict:
-            # Somebody has cancelled. The others need not wait for the sweep.
-            for claim in claims:
+            # Somebody has cancelled. The others need not wait for the janitor.
+            for reservation in reservations:
                 with contextlib.suppress(Conflict):
-                    await self._seating.tidy(claim.key)
+                    await self._reserver.roll_back(reservation.key)
             raise
         for waited_s in waits:
             metrics.QUEUE_WAIT.observe(waited_s)
         return seated
 
 
-def _ticket(claim: Entry[Claim]) -> StoredTicket:
-    return (claim.value or Claim()).ticket
+def _ticket(reservation: Entry[Reservation]) -> StoredTicket:
+    return (reservation.value or Reservation()).ticket
 
 
-def _with_tickets(lobby: StoredLobby, claims: Sequence[Entry[Claim]]) -> StoredLobby:
-    for claim in claims:
-        lobby = lobbies.with_player(lobby, _ticket(claim).player)
+def _with_tickets(lobby: StoredLobby, reservations: Sequence[Entry[Reservation]]) -> StoredLobby:
+    for reservation in reservations:
+        lobby = lobbies.with_player(lobby, _ticket(reservation).player)
     return lobby

@@ -13,7 +13,7 @@ POINTS_PER_MU = 40
 """A newcomer has 1,000 points."""
 
 
-def newcomer() -> Skill:
+def initial_skill() -> Skill:
     return Skill(mu=_MODEL.mu, sigma=_MODEL.sigma)
 
 
@@ -28,11 +28,14 @@ def rating_of(game: str, skill: Skill) -> Rating:
 def ranks(outcome: Outcome) -> dict[int, int]:
     """Each seat's rank, with lost seats tied behind all the others, whatever their bots did."""
     lost = set(outcome.lost_seats)
-    merits = {
+    sort_keys = {
         standing.seat: (True, 0) if standing.seat in lost else (False, standing.rank)
         for standing in outcome.result.standings
     }
-    return {seat: 1 + sum(other < own for other in merits.values()) for seat, own in merits.items()}
+    return {
+        seat: 1 + sum(other < own for other in sort_keys.values())
+        for seat, own in sort_keys.items()
+    }
 
 
 def rate(before: Sequence[Skill], their_ranks: Sequence[int]) -> list[Skill]:

@@ -10,34 +10,34 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.ids import check_id
+from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.service import Matchmaker
-from roundtrip.matchmaking.shelf import persistently
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import Context, Handler, add_handlers, caller_of, method_of
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
-_CALL_S = 2.8
+_CALL_TIMEOUT_S = 2.8
 """Just short of the gateway's timeout. Giving up halfway is as safe as a crash."""
 
 Action = Callable[[Player, Any], Awaitable[api.Place]]
 
 
 def add_rpc(server: grpc.aio.Server, matchmaker: Matchmaker) -> None:
-    doors, hosting = matchmaker.doors, matchmaker.hosting
+    player, host = matchmaker.player_actions, matchmaker.host_actions
     # Each of these answers with the caller's place.
     actions: dict[type[Message], Action] = {
         api.GetPlaceRequest: lambda me, _: matchmaker.places.get(me.id),
-        api.CreateLobbyRequest: doors.create,
-        api.JoinLobbyRequest: lambda me, it: doors.join(me, it.code),
-        api.WithdrawRequest: lambda me, _: doors.withdraw(me.id),
-        api.RematchRequest: lambda me, it: doors.rematch(me, it.room_id),
-        api.ConfigureLobbyRequest: lambda me, it: hosting.configure(me.id, it.rules),
-        api.AddBotRequest: lambda me, it: hosting.add_bot(me.id, it),
-        api.RemoveMemberRequest: lambda me, it: hosting.remove(me.id, it.member_id),
-        api.StartGameRequest: lambda me, _: hosting.start(me.id),
-        api.JoinQueueRequest: matchmaker.tickets.take,
+        api.CreateLobbyRequest: player.create_lobby,
+        api.JoinLobbyRequest: lambda me, it: player.join_lobby(me, it.code),
+        api.WithdrawRequest: lambda me, _: player.withdraw(me.id),
+        api.RematchRequest: lambda me, it: player.rematch(me, it.room_id),
+        api.ConfigureLobbyRequest: lambda me, it: host.configure(me.id, it.rules),
+        api.AddBotRequest: lambda me, it: host.add_bot(me.id, it),
+        api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
+        api.StartGameRequest: lambda me, _: host.start(me.id),
+        api.JoinQueueRequest: player.join_queue,
     }
 
     async def list_tables(*_: object) -> Message:
@@ -47,13 +47,13 @@ def add_rpc(server: grpc.aio.Server, matchmaker: Matchmaker) -> None:
 
     async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
         info = await matchmaker.engine.game(request.game)
-        return await matchmaker.leaderboards.show(info.game)
+        return await matchmaker.leaderboards.get(info.game)
 
     handlers: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
-        api.GetProfileRequest: lambda it, at: matchmaker.profiles.show(_caller(at), it.player_id),
+        api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),
     }
     add_handlers(server, {request: partial(_retry, each) for request, each in handlers.items()})
 
@@ -71,7 +71,7 @@ def _caller(context: Context) -> Player:
 
 async def _retry(handler: Handler, request: Message, context: Context) -> Message:
     try:
-        async with asyncio.timeout(_CALL_S):
-            return await persistently(lambda: handler(request, context))
+        async with asyncio.timeout(_CALL_TIMEOUT_S):
+            return await retry_on_conflict(lambda: handler(request, context))
     except TimeoutError:
         raise Refused(REFUSAL_CODE_UNAVAILABLE) from None

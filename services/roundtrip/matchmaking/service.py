@@ -4,21 +4,20 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from roundtrip.matchmaking.census import Census
-from roundtrip.matchmaking.chores import Chores
-from roundtrip.matchmaking.doors import Doors
-from roundtrip.matchmaking.hosting import Hosting
+from roundtrip.matchmaking.host_actions import HostActions
+from roundtrip.matchmaking.index import Index
+from roundtrip.matchmaking.janitor import Janitor
+from roundtrip.matchmaking.keyed_tasks import KeyedTasks
+from roundtrip.matchmaking.kv import Bucket, CachedBucket, TypedBucket
 from roundtrip.matchmaking.leaderboards import Leaderboards
-from roundtrip.matchmaking.nudges import Nudges
-from roundtrip.matchmaking.places import Places
+from roundtrip.matchmaking.notifier import PlaceNotifier
+from roundtrip.matchmaking.places import PlaceViews
+from roundtrip.matchmaking.player_actions import PlayerActions
+from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.profiles import Profiles
-from roundtrip.matchmaking.queue import Queue
-from roundtrip.matchmaking.register import Register
-from roundtrip.matchmaking.rooms import Engine, Rooms
-from roundtrip.matchmaking.seating import Seating
-from roundtrip.matchmaking.shelf import Bucket, MirroredShelf, Shelf
-from roundtrip.matchmaking.sweep import Sweep
-from roundtrip.matchmaking.tickets import Tickets
+from roundtrip.matchmaking.queue import MatchQueue
+from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.runtime.settings import Settings
@@ -32,7 +31,7 @@ _PRUNE_S = 3600
 
 @dataclass(frozen=True)
 class Buckets:
-    claims: Bucket
+    reservations: Bucket
     lobbies: Bucket
     rematches: Bucket
     guests: Bucket
@@ -42,84 +41,88 @@ class Buckets:
 
 class Matchmaker(Listener):
     def __init__(
-        self, node: Node, buckets: Buckets, engine: Engine, tasks: Tasks, settings: Settings
+        self, node: Node, buckets: Buckets, engine: EngineClient, tasks: Tasks, settings: Settings
     ) -> None:
         self._node = node
-        self._nudges = nudges = Nudges(node)
-        self._register = register = Register(partial(node.membership.names, GATEWAY))
-        self._chores = chores = Chores(tasks)
+        self._notifier = notifier = PlaceNotifier(node)
+        self._presence = presence = PlayerPresence(partial(node.membership.names, GATEWAY))
+        self._jobs = jobs = KeyedTasks(tasks)
         # A wave of reconnections must not hold up the queue.
-        self._upkeep = Chores(tasks)
+        self._maintenance = KeyedTasks(tasks)
         self._pruned_at = node.now()
 
         self.engine = engine
-        self.claims = claims = MirroredShelf(buckets.claims, stored.Claim, node.now)
-        self.lobbies = lobbies = MirroredShelf(buckets.lobbies, stored.StoredLobby, node.now)
-        self.profiles = Profiles(
-            Shelf(buckets.guests, stored.Profile),
-            Shelf(buckets.accounts, stored.Profile),
+        self.reservations = CachedBucket(buckets.reservations, stored.Reservation, node.now)
+        self.lobbies = CachedBucket(buckets.lobbies, stored.StoredLobby, node.now)
+        self.profiles = profiles = Profiles(
+            TypedBucket(buckets.guests, stored.Profile),
+            TypedBucket(buckets.accounts, stored.Profile),
             time.time,
         )
-        self.leaderboards = Leaderboards(Shelf(buckets.leaderboards, stored.Leaderboard))
-        rematches = Shelf(buckets.rematches, stored.StoredRematch)
+        self.leaderboards = Leaderboards(TypedBucket(buckets.leaderboards, stored.Leaderboard))
+        rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
 
-        self._census = census = Census(claims, lobbies, nudges, node.now)
-        self._rooms = rooms = Rooms(claims, lobbies, engine)
-        seating = Seating(claims, lobbies, rooms)
-        self.places = places = Places(census, register, seating, rooms, settings)
-        self.doors = Doors(
-            census, rematches, seating, rooms, places, self.profiles, engine, settings
+        stores = self.reservations, self.lobbies
+        self._index = index = Index(*stores, notifier, node.now)
+        self._rooms = rooms = RoomLifecycle(*stores, engine)
+        reserver = Reserver(*stores, rooms)
+        self.places = places = PlaceViews(*stores, index, presence, reserver, rooms, settings)
+        self.player_actions = PlayerActions(
+            *stores, rematches, index, reserver, rooms, places, profiles, engine, settings
         )
-        self.hosting = Hosting(census, seating, rooms, places, engine)
-        self.tickets = Tickets(census, seating, places, self.profiles, engine, settings)
-        self._queue = Queue(node, census, register, seating, rooms, engine, chores, settings)
-        self._sweep = Sweep(node, census, register, seating, rooms, nudges, chores, settings)
+        self.host_actions = HostActions(*stores, reserver, rooms, places, engine)
+        self._queue = MatchQueue(
+            node, *stores, index, presence, reserver, rooms, engine, jobs, settings
+        )
+        self._janitor = Janitor(
+            node, *stores, index, presence, reserver, rooms, notifier, jobs, settings
+        )
 
     def is_loaded(self) -> bool:
-        return self.claims.loaded and self.lobbies.loaded
+        return self.reservations.loaded and self.lobbies.loaded
 
-    async def count(self, outcome: Outcome) -> None:
-        """Takes in how a room ended. It may be repeated, whole or after a crash."""
+    async def record_outcome(self, outcome: Outcome) -> None:
+        """Records the result and frees the players. Idempotent, even after a crash halfway."""
         try:
             if outcome.HasField("result"):
-                profiles = await self.profiles.count(outcome)
+                profiles = await self.profiles.record_result(outcome)
                 if outcome.plan.rated:
-                    await self.leaderboards.enter(outcome.plan.game, profiles)
+                    await self.leaderboards.update(outcome.plan.game, profiles)
         except Exception:
-            # A result that cannot be counted yet must not keep the whole table in its seats.
+            # A result that cannot be counted yet must not keep the players in their room.
             await self._rooms.finish(outcome.room_id)
             raise
         await self._rooms.finish(outcome.room_id)
 
     def receive(self, batch: Batch) -> None:
         for report in batch.online_players:
-            self._census.attendance_changed(self._register.hear(batch.sender, report))
+            self._index.presence_changed(self._presence.apply(batch.sender, report))
             for player_id in () if report.full else filter(self._node.owns, report.connected):
-                self._upkeep.start([player_id], partial(self.profiles.keep, player_id))
+                self._maintenance.start([player_id], partial(self.profiles.touch, player_id))
 
     def on_gap(self, peer: Peer) -> None:
-        self._register.doubt(peer.name)
+        self._presence.mark_stale(peer.name)
 
     def on_peer_down(self, peer: Peer) -> None:
-        self._census.attendance_changed(self._register.forget(peer.name))
+        self._index.presence_changed(self._presence.remove(peer.name))
         if peer.service == GATEWAY:
-            self._sweep.excuse_absences()
+            self._janitor.start_grace_period()
 
     def on_rebalance(self) -> None:
         if self._node.serving:
-            self._nudges.on_rebalance()
+            self._notifier.on_rebalance()
         else:
-            self._register.forget_all()
-            self._sweep.forget_absences()
+            self._presence.clear()
+            self._janitor.reset_absences()
 
     def on_heartbeat(self) -> None:
         if not self.is_loaded():
             return
         self._queue.match()
-        self._sweep.sweep()
+        self._janitor.run_once()
         if self._node.now() - self._pruned_at > _PRUNE_S and self._node.owns("/leaderboards"):
             self._pruned_at = self._node.now()
-            self._upkeep.start(["/leaderboards"], self._prune_leaderboards)
+            self._maintenance.start(["/leaderboards"], self._prune_leaderboards)
 
     async def _prune_leaderboards(self) -> None:
         for info in await self.engine.games():

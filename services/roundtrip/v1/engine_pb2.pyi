@@ -63,18 +63,22 @@ class GetRoomRequest(_message.Message):
 
     ROOM_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     player_id: _builtins.str
     """Whose own part is wanted, if anybody's."""
+    brief: _builtins.bool
+    """Only `table.phase` and `own.seat` are wanted. An older engine sends everything all the same."""
     def __init__(
         self,
         *,
         room_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
+        brief: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -177,7 +177,7 @@ Global___LobbyRules: _TypeAlias = LobbyRules  # noqa: Y015
 
 @_typing.final
 class Lobby(_message.Message):
-    """A table before its game starts."""
+    """The players and rules of a game that has not started."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

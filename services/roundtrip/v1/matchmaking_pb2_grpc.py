@@ -161,7 +161,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Rematch(self, request, context):
-        """Joins, or opens, the lobby in which a finished game's table plays again.
+        """Joins, or opens, the lobby in which a finished game's players play again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

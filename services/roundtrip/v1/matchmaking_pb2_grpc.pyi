@@ -47,7 +47,7 @@ class MatchmakingServiceStub:
     RemoveMember: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.RemoveMemberRequest, _matchmaking_pb2.RemoveMemberResponse]
     StartGame: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]
     Rematch: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]
-    """Joins, or opens, the lobby in which a finished game's table plays again."""
+    """Joins, or opens, the lobby in which a finished game's players play again."""
     JoinQueue: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]
     """Quick match. The ticket lasts while its player has a Play stream open."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]
@@ -73,7 +73,7 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     RemoveMember: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.RemoveMemberRequest, _matchmaking_pb2.RemoveMemberResponse]  # type: ignore[assignment]
     StartGame: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]  # type: ignore[assignment]
     Rematch: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]  # type: ignore[assignment]
-    """Joins, or opens, the lobby in which a finished game's table plays again."""
+    """Joins, or opens, the lobby in which a finished game's players play again."""
     JoinQueue: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]  # type: ignore[assignment]
     """Quick match. The ticket lasts while its player has a Play stream open."""
     ListTables: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]  # type: ignore[assignment]
@@ -150,7 +150,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matchmaking_pb2.RematchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.RematchResponse, _abc.Awaitable[_matchmaking_pb2.RematchResponse]]:
-        """Joins, or opens, the lobby in which a finished game's table plays again."""
+        """Joins, or opens, the lobby in which a finished game's players play again."""
 
     @_abc_1.abstractmethod
     def JoinQueue(

@@ -23,8 +23,8 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class Claim(_message.Message):
-    """The one place that a player may have, under the player's id."""
+class Reservation(_message.Message):
+    """The one place that a player may have, under the player's id in the bucket `claims`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -37,7 +37,7 @@ class Claim(_message.Message):
     code: _builtins.str
     """The only lobby that may seat the player. It need not have done so."""
     request_id: _builtins.str
-    """Of the CreateLobby that made this claim."""
+    """Of the CreateLobby that made this reservation."""
     @_builtins.property
     def ticket(self) -> Global___StoredTicket:
         """It waits in the queue whenever that lobby does not seat the player."""
@@ -61,7 +61,7 @@ class Claim(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Claim: _TypeAlias = Claim  # noqa: Y015
+Global___Reservation: _TypeAlias = Reservation  # noqa: Y015
 
 @_typing.final
 class StoredTicket(_message.Message):
@@ -69,25 +69,25 @@ class StoredTicket(_message.Message):
 
     ID_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
-    WISH_FIELD_NUMBER: _builtins.int
+    CRITERIA_FIELD_NUMBER: _builtins.int
     POINTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     points: _builtins.int
     @_builtins.property
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
-    def wish(self) -> _matchmaking_pb2.JoinQueueRequest: ...
+    def criteria(self) -> _matchmaking_pb2.JoinQueueRequest: ...
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         player: _table_pb2.Player | None = ...,
-        wish: _matchmaking_pb2.JoinQueueRequest | None = ...,
+        criteria: _matchmaking_pb2.JoinQueueRequest | None = ...,
         points: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "wish", b"wish"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["criteria", b"criteria", "player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "player", b"player", "points", b"points", "wish", b"wish"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["criteria", b"criteria", "id", b"id", "player", b"player", "points", b"points"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -95,7 +95,7 @@ Global___StoredTicket: _TypeAlias = StoredTicket  # noqa: Y015
 
 @_typing.final
 class StoredLobby(_message.Message):
-    """A table, under its code, from when it is opened until its room ends."""
+    """A lobby, under its code, from when it is opened until its room ends."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -138,7 +138,7 @@ class StoredLobby(_message.Message):
     """It was made in order to start at once, so it goes if it cannot."""
     rated: _builtins.bool
     rematch_of: _builtins.str
-    """The finished room whose table this brings together again, and the players yet to come."""
+    """The finished room of which this is the rematch, and the players yet to come."""
     @_builtins.property
     def rules(self) -> _matchmaking_pb2.LobbyRules: ...
     @_builtins.property
@@ -181,7 +181,7 @@ Global___StoredLobby: _TypeAlias = StoredLobby  # noqa: Y015
 
 @_typing.final
 class StoredRematch(_message.Message):
-    """Where a finished room's table meets again, under that room's id."""
+    """The lobby of a finished room's rematch, under that room's id."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -205,7 +205,7 @@ Global___StoredRematch: _TypeAlias = StoredRematch  # noqa: Y015
 
 @_typing.final
 class Skill(_message.Message):
-    """What OpenSkill believes of a player in one game."""
+    """OpenSkill's estimate of a player's skill in one game."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -1,46 +1,46 @@
-"""What this replica has seen of every claim and lobby, sorted by the work that each may need.
+"""In-memory indexes of the cached reservations and lobbies, by the work that each may need.
 
-Running games are most of what is stored, and need nothing. The indexes here leave them out, so
-that neither the queue nor the sweep has to walk past them.
+Running games are most of what is stored, and need nothing. They are indexed apart, so
+that neither the queue nor the janitor has to scan them.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking.nudges import Nudges
-from roundtrip.matchmaking.shelf import MirroredShelf
-from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
+from roundtrip.matchmaking.kv import CachedBucket
+from roundtrip.matchmaking.notifier import PlaceNotifier
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
 
-class Census:
+class Index:
     def __init__(
         self,
-        claims: MirroredShelf[Claim],
-        tables: MirroredShelf[StoredLobby],
-        nudges: Nudges,
+        reservation_store: CachedBucket[Reservation],
+        lobby_store: CachedBucket[StoredLobby],
+        notifier: PlaceNotifier,
         now: Callable[[], float],
     ) -> None:
-        self.claims = claims
-        self.lobbies = tables
+        self._reservations = reservation_store
+        self._lobbies = lobby_store
         self.waiting: dict[str, None] = {}
         """Players with a ticket that no lobby has reserved."""
         self.unseated: dict[str, float] = {}
-        """Players whose claim names a lobby that does not seat them, and since when."""
+        """Players whose reservation names a lobby that does not seat them, and since when."""
         self.refused: dict[str, float] = {}
-        """Players whose claim only says why their ticket ended, and since when."""
+        """Players whose reservation only says why their ticket ended, and since when."""
         self.stages: dict[int, dict[str, float]] = defaultdict(dict)
         """For each stage, its lobbies' codes and since when, oldest first."""
         self.listed: dict[str, None] = {}
         self._invitations: dict[str, dict[str, str]] = {}
         self._waiting_since: dict[str, float] = {}
-        self._nudges = nudges
+        self._notifier = notifier
         self._now = now
-        claims.on_change = self._claim_changed
-        tables.on_change = self._lobby_changed
+        reservation_store.on_change = self._reservation_changed
+        lobby_store.on_change = self._lobby_changed
 
     def waited_s(self, player_id: str) -> float:
-        """Since this replica first saw the ticket, for no time is compared across hosts."""
+        """Since this replica first saw the ticket, because hosts' clocks are never compared."""
         now = self._now()
         return now - self._waiting_since.get(player_id, now)
 
@@ -48,15 +48,17 @@ class Census:
         """The latest finished room whose rematch is waiting for a player, if any."""
         return next(reversed(self._invitations.get(player_id, {}).values()), "")
 
-    def attendance_changed(self, player_ids: Iterable[str]) -> None:
+    def presence_changed(self, player_ids: Iterable[str]) -> None:
         for player_id in player_ids:
-            claim = self.claims.peek(player_id)
-            lobby = self.lobbies.peek(claim.code) if claim else None
+            reservation = self._reservations.peek(player_id)
+            lobby = self._lobbies.peek(reservation.code) if reservation else None
             if lobby and lobby.stage == lobbies.OPEN:
-                self._nudges.send(lobbies.humans(lobby))
+                self._notifier.send(lobbies.humans(lobby))
 
-    def _claim_changed(self, player_id: str, old: Claim | None, new: Claim | None) -> None:
-        old, new = old or Claim(), new or Claim()
+    def _reservation_changed(
+        self, player_id: str, old: Reservation | None, new: Reservation | None
+    ) -> None:
+        old, new = old or Reservation(), new or Reservation()
         if not new.ticket.id:
             self._waiting_since.pop(player_id, None)
         elif new.ticket.id != old.ticket.id:
@@ -70,9 +72,9 @@ class Census:
         else:
             self.refused.pop(player_id, None)
         self._check_seated(player_id)
-        is_news = new.ticket.id != old.ticket.id or new.refusal != old.refusal
-        if is_news or (old.code and not new.code):
-            self._nudges.send_if_owner(player_id, [player_id])
+        is_changed = new.ticket.id != old.ticket.id or new.refusal != old.refusal
+        if is_changed or (old.code and not new.code):
+            self._notifier.send_if_owner(player_id, [player_id])
 
     def _lobby_changed(self, code: str, old: StoredLobby | None, new: StoredLobby | None) -> None:
         if old and (new is None or new.stage != old.stage):
@@ -87,14 +89,18 @@ class Census:
         players = dict.fromkeys(lobbies.humans(old) + lobbies.humans(new))
         for player_id in players:
             self._check_seated(player_id)
-        # The room follows within milliseconds, and the sweep tells the members if it does not.
+        # The room follows within milliseconds, and the janitor notifies the members if not.
         if new is None or new.stage != lobbies.STARTING:
-            self._nudges.send_if_owner(code, players)
+            self._notifier.send_if_owner(code, players)
 
     def _check_seated(self, player_id: str) -> None:
-        claim = self.claims.peek(player_id)
-        lobby = self.lobbies.peek(claim.code) if claim else None
-        if claim and claim.code and not (lobby and lobbies.has_member(lobby, player_id)):
+        reservation = self._reservations.peek(player_id)
+        lobby = self._lobbies.peek(reservation.code) if reservation else None
+        if (
+            reservation
+            and reservation.code
+            and not (lobby and lobbies.has_member(lobby, player_id))
+        ):
             self.unseated.setdefault(player_id, self._now())
         else:
             self.unseated.pop(player_id, None)
@@ -109,7 +115,7 @@ class Census:
                 del self._invitations[player_id]
         for player_id, room_id in after.items():
             self._invitations.setdefault(player_id, {})[code] = room_id
-        self._nudges.send(before.keys() ^ after.keys())
+        self._notifier.send(before.keys() ^ after.keys())
 
 
 def _invited(lobby: StoredLobby | None) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Background work on keys. Whatever fails is found again on a later round."""
+"""Background tasks, at most one for each key. A later round retries whatever fails."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection
@@ -11,15 +11,15 @@ from roundtrip.runtime.tasks import Tasks
 
 log = structlog.get_logger()
 
-_MOST_AT_ONCE = 32
+_MAX_CONCURRENT = 32
 _MOST_KEYS = 4096
 
 
-class Chores:
+class KeyedTasks:
     def __init__(self, tasks: Tasks) -> None:
         self.busy: set[str] = set()
         self._tasks = tasks
-        self._slots = asyncio.Semaphore(_MOST_AT_ONCE)
+        self._semaphore = asyncio.Semaphore(_MAX_CONCURRENT)
 
     def start(self, keys: Collection[str], work: Callable[[], Awaitable[object]]) -> None:
         """Does nothing while one of the keys is being worked on, or too many are."""
@@ -29,9 +29,9 @@ class Chores:
 
     async def _run(self, keys: Collection[str], work: Callable[[], Awaitable[object]]) -> None:
         try:
-            async with self._slots:
+            async with self._semaphore:
                 await work()
         except (Conflict, StoreUnavailable, Refused) as error:
-            log.debug("background work was put off", cause=repr(error))
+            log.debug("background work was postponed", cause=repr(error))
         finally:
             self.busy.difference_update(keys)

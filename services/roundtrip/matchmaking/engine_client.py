@@ -1,4 +1,4 @@
-"""The engine, as matchmaking calls it."""
+"""Matchmaking's gRPC client of the engine."""
 
 import time
 from collections.abc import Sequence
@@ -17,19 +17,19 @@ from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.gateway_pb2 import ListGamesRequest, ListGamesResponse
 from roundtrip.v1.table_pb2 import Plan, Update
 
-_GAMES_S = 30
+_GAMES_TTL_S = 30
 
 
-class EngineCalls:
+class GrpcEngineClient:
     def __init__(self, rpc_client: RpcClient) -> None:
         self._rpc_client = rpc_client
         self._games: Sequence[GameInfo] = ()
-        self._asked_at = 0.0
+        self._fetched_at = 0.0
 
     async def games(self) -> Sequence[GameInfo]:
-        """One caller in a while asks again. The others go on with what is known."""
-        if not self._games or time.monotonic() - self._asked_at > _GAMES_S:
-            self._asked_at = time.monotonic()
+        """Cached. While one caller refreshes the list, the others get the old one."""
+        if not self._games or time.monotonic() - self._fetched_at > _GAMES_TTL_S:
+            self._fetched_at = time.monotonic()
             listed = await self._rpc_client.call(ENGINE, ListGamesRequest(), ListGamesResponse)
             self._games = listed.games
         return self._games
@@ -44,9 +44,9 @@ class EngineCalls:
         request = CreateRoomRequest(room_id=room_id, plan=plan)
         await self._rpc_client.call(ENGINE, request, CreateRoomResponse)
 
-    async def get_room(self, room_id: str, player_id: str) -> Update | None:
+    async def get_room(self, room_id: str, player_id: str, *, brief: bool = False) -> Update | None:
         """None for a room that nobody can play in again: it is gone, or its record is damaged."""
-        request = GetRoomRequest(room_id=room_id, player_id=player_id)
+        request = GetRoomRequest(room_id=room_id, player_id=player_id, brief=brief)
         try:
             room = await self._rpc_client.call(ENGINE, request, GetRoomResponse)
         except Refused as refused:

@@ -13,8 +13,8 @@ from collections import Counter
 from unittest.mock import patch
 
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.service import Buckets, Matchmaker
-from roundtrip.matchmaking.shelf import persistently
 from roundtrip.mesh.membership import GATEWAY, MATCHMAKING, Peer
 from roundtrip.mesh.node import HEARTBEAT_S, Node
 from roundtrip.plans import complete_plan
@@ -24,7 +24,7 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo
-from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 from roundtrip.v1.mesh_pb2 import Batch, OnlinePlayers
 from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import PHASE_OVER, PHASE_RUNNING, Player, Result, Update
@@ -36,7 +36,7 @@ def player(name):
     return Player(id=f"player-{name}", nickname=name)
 
 
-class _Skipping(selectors.DefaultSelector):
+class _VirtualTimeSelector(selectors.DefaultSelector):
     now = 0.0
 
     def select(self, timeout=None):
@@ -45,51 +45,51 @@ class _Skipping(selectors.DefaultSelector):
         return []
 
 
-def simulate(story, seed=0, **settings):
-    """Runs `story(world)`, in which no wait takes real time."""
-    selector, chance = _Skipping(), random.Random(seed)
+def simulate(scenario, seed=0, **settings):
+    """Runs `scenario(sim)`, in which no wait takes real time."""
+    selector, rng = _VirtualTimeSelector(), random.Random(seed)
     loop = asyncio.SelectorEventLoop(selector)
     loop.time = lambda: selector.now
 
     async def run():
-        world = World(chance, Settings(**settings))
+        sim = Simulation(rng, Settings(**settings))
         try:
-            await story(world)
+            await scenario(sim)
         finally:
-            await world.tasks.cancel()
-        assert not world.faults
+            await sim.tasks.cancel()
+        assert not sim.faults
 
     with (
         contextlib.closing(loop),
-        patch("secrets.choice", chance.choice),
-        patch("secrets.token_bytes", chance.randbytes),
-        patch("random.uniform", chance.uniform),
+        patch("secrets.choice", rng.choice),
+        patch("secrets.token_bytes", rng.randbytes),
+        patch("random.uniform", rng.uniform),
     ):
         loop.run_until_complete(run())
 
 
-class Bucket:
-    def __init__(self, world):
-        self.keys, self.followers = {}, []
-        self._world, self._revision = world, 0
+class FakeBucket:
+    def __init__(self, sim):
+        self.keys, self.watchers = {}, []
+        self._sim, self._revision = sim, 0
 
     def values(self, kind):
         return {key: kind.FromString(data) for key, (_, data) in self.keys.items() if data}
 
     async def get(self, key):
-        await self._world.travel()
+        await self._sim.network_hop()
         found = self.keys.get(key, (0, b""))
-        await self._world.travel()
+        await self._sim.network_hop()
         return found
 
     async def put(self, key, data, after):
-        await self._world.travel()
-        if self._world.fails():
-            late = self._world.chance.uniform(0, 2)
+        await self._sim.network_hop()
+        if self._sim.fails():
+            late = self._sim.rng.uniform(0, 2)
             asyncio.get_running_loop().call_later(late, self._write, key, data, after)
             raise StoreUnavailable
         revision = self._write(key, data, after)
-        await self._world.travel()
+        await self._sim.network_hop()
         if not revision:
             raise Conflict
         return revision
@@ -102,17 +102,17 @@ class Bucket:
             return 0
         self._revision += 1
         self.keys[key] = (self._revision, data)
-        self._world.check()
-        for shelf, lag in self.followers:
-            asyncio.get_running_loop().call_later(lag, shelf.note, key, self._revision, data)
+        self._sim.check_invariants()
+        for cache, lag in self.watchers:
+            asyncio.get_running_loop().call_later(lag, cache.note, key, self._revision, data)
         return self._revision
 
 
-class Engine:
-    def __init__(self, world):
+class FakeEngine:
+    def __init__(self, sim):
         self.plans, self.holders, self.ended = {}, {}, set()
         self.refuses_one_in = 0
-        self._world = world
+        self._sim = sim
 
     async def games(self):
         return [TRAVEL]
@@ -123,21 +123,22 @@ class Engine:
         return TRAVEL
 
     async def create_room(self, room_id, plan):
-        await self._world.travel()
+        await self._sim.network_hop()
         if room_id not in self.plans:
             if self.refuses_one_in and not zlib.crc32(room_id.encode()) % self.refuses_one_in:
                 raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
             self.plans[room_id] = complete_plan(TRAVEL, plan)
             self.holders[room_id] = {each.player.id for each in plan.occupants} - {""}
-            self._world.check()
-        await self._world.travel()
+            self._sim.check_invariants()
+        await self._sim.network_hop()
 
-    async def get_room(self, room_id, player_id):
-        await self._world.travel()
+    async def get_room(self, room_id, player_id, brief=False):
+        await self._sim.network_hop()
         if room_id not in self.plans:
             return None
         update = Update(room_id=room_id)
-        update.table.setup.plan.CopyFrom(self.plans[room_id])
+        if not brief:
+            update.table.setup.plan.CopyFrom(self.plans[room_id])
         update.table.phase = PHASE_OVER if room_id in self.ended else PHASE_RUNNING
         if player_id in self.holders[room_id]:
             update.own.seat = 1
@@ -151,17 +152,17 @@ class Engine:
         return Outcome(room_id=room_id, plan=plan, result=Result(standings=standings))
 
 
-class World:
-    def __init__(self, chance, settings):
-        self.chance, self.settings, self.tasks = chance, settings, Tasks()
-        self.failure_rate, self.faults, self.nudged = 0, [], []
-        self.buckets = Buckets(*(Bucket(self) for _ in Buckets.__dataclass_fields__))
-        self.engine = Engine(self)
+class Simulation:
+    def __init__(self, rng, settings):
+        self.rng, self.settings, self.tasks = rng, settings, Tasks()
+        self.failure_rate, self.faults, self.notified = 0, [], []
+        self.buckets = Buckets(*(FakeBucket(self) for _ in Buckets.__dataclass_fields__))
+        self.engine = FakeEngine(self)
         self.replicas = [self._start(name, lag) for name, lag in (("a", 0.002), ("b", 0.3))]
         self.a, self.b = self.replicas
-        self.attend(full=True)
+        self.report_presence(full=True)
 
-    def attend(self, connected=(), disconnected=(), full=False):
+    def report_presence(self, connected=(), disconnected=(), full=False):
         report = OnlinePlayers(
             full=full,
             connected=[p.id for p in connected],
@@ -171,41 +172,41 @@ class World:
             replica.receive(Batch(sender="gateway", online_players=[report]))
 
     async def call(self, method, *arguments):
-        return await persistently(lambda: method(*arguments))
+        return await retry_on_conflict(lambda: method(*arguments))
 
     async def place(self, who):
         return await self.call(self.a.places.get, who.id)
 
     def fails(self):
-        return self.chance.random() < self.failure_rate
+        return self.rng.random() < self.failure_rate
 
-    async def travel(self):
-        await asyncio.sleep(self.chance.choice((0.001, 0.002, 0.005, 0.02, 0.1)))
+    async def network_hop(self):
+        await asyncio.sleep(self.rng.choice((0.001, 0.002, 0.005, 0.02, 0.1)))
         if self.fails():
             raise StoreUnavailable
 
-    def check(self):
+    def check_invariants(self):
         """Nobody has two places, and no lobby has too many members."""
         engine = self.engine
         places = Counter()
-        for player_id, claim in self.buckets.claims.values(Claim).items():
-            places[player_id] += claim.HasField("ticket") and not claim.code
+        for player_id, reservation in self.buckets.reservations.values(Reservation).items():
+            places[player_id] += reservation.HasField("ticket") and not reservation.code
         for lobby in self.buckets.lobbies.values(StoredLobby).values():
             if lobby.room_id not in engine.plans:
                 places.update(lobbies.humans(lobby))
             elif lobbies.plan_of(lobby).occupants != engine.plans[lobby.room_id].occupants:
-                self.faults.append(f"{lobby.code} is not the table that plays in its room")
+                self.faults.append(f"{lobby.code} has other members than its room")
             if lobbies.empty_seats(lobby) < 0:
                 self.faults.append(f"{lobby.code} is over full")
         for room_id in engine.plans.keys() - engine.ended:
             places.update(engine.holders[room_id])
         self.faults += [f"{who} has {count} places" for who, count in places.items() if count > 1]
 
-    def broadcast(self, beat):
-        """The membership is fixed, so beats go nowhere."""
+    def broadcast(self, heartbeat):
+        """The membership is fixed, so heartbeats go nowhere."""
 
     def send(self, receiver, batch):
-        self.nudged += Batch.FromString(batch).place_changes
+        self.notified += Batch.FromString(batch).place_changes
 
     def _start(self, name, lag):
         node = Node(
@@ -215,14 +216,14 @@ class World:
         for peer in (("a", MATCHMAKING), ("b", MATCHMAKING), ("gateway", GATEWAY)):
             node.membership.add(Peer(*peer, ""))
         replica = Matchmaker(node, self.buckets, self.engine, self.tasks, self.settings)
-        for bucket, shelf in (
-            (self.buckets.claims, replica.claims),
+        for bucket, cache in (
+            (self.buckets.reservations, replica.reservations),
             (self.buckets.lobbies, replica.lobbies),
         ):
-            shelf.load({})
-            bucket.followers.append((shelf, lag))
+            cache.load({})
+            bucket.watchers.append((cache, lag))
 
-        async def beat():
+        async def heartbeat():
             while True:
                 await asyncio.sleep(HEARTBEAT_S)
                 try:
@@ -230,5 +231,5 @@ class World:
                 except Exception as error:
                     self.faults.append(repr(error))
 
-        self.tasks.spawn(beat())
+        self.tasks.spawn(heartbeat())
         return replica

@@ -1,27 +1,27 @@
 """What a lobby's host may do. Each method is one attempt, and may raise Conflict."""
 
+from dataclasses import dataclass
+
 from roundtrip.ids import check_id
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking.census import Census
-from roundtrip.matchmaking.places import Places
-from roundtrip.matchmaking.rooms import Engine, Rooms
-from roundtrip.matchmaking.seating import Seating
-from roundtrip.matchmaking.shelf import Entry
+from roundtrip.matchmaking.kv import Entry, TypedBucket
+from roundtrip.matchmaking.places import PlaceViews
+from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import AddBotRequest, LobbyRules, Place
-from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
 
-class Hosting:
-    def __init__(
-        self, census: Census, seating: Seating, rooms: Rooms, places: Places, engine: Engine
-    ) -> None:
-        self._census = census
-        self._seating = seating
-        self._rooms = rooms
-        self._places = places
-        self._engine = engine
+@dataclass
+class HostActions:
+    _reservations: TypedBucket[Reservation]
+    _lobbies: TypedBucket[StoredLobby]
+    _reserver: Reserver
+    _rooms: RoomLifecycle
+    _places: PlaceViews
+    _engine: EngineClient
 
     async def configure(self, player_id: str, rules: LobbyRules) -> Place:
         entry, lobby = await self._hosted_by(player_id)
@@ -45,14 +45,14 @@ class Hosting:
         if lobby.stage == lobbies.OPEN:
             _check_host(lobby, player_id)
             info = await self._engine.game(lobby.rules.game)
-            entry = await self._seating.save(entry, lobbies.starting(lobby, info))
+            entry = await self._reserver.save_lobby(entry, lobbies.starting(lobby, info))
         elif lobby.stage == lobbies.STARTED and not await self._rooms.holds_seat(lobby, player_id):
             raise Refused(codes.REFUSAL_CODE_NOT_IN_LOBBY)
         return self._places.at((await self._rooms.launch(entry)).value, player_id)
 
     async def _change(self, player_id: str, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
         if lobby != entry.value:
-            await self._seating.save(entry, lobby)
+            await self._reserver.save_lobby(entry, lobby)
         return self._places.at(lobby, player_id)
 
     async def _hosted_by(self, player_id: str) -> tuple[Entry[StoredLobby], StoredLobby]:
@@ -63,9 +63,9 @@ class Hosting:
         return entry, lobby
 
     async def _lobby_of(self, player_id: str) -> tuple[Entry[StoredLobby], StoredLobby]:
-        claim = (await self._census.claims.get(player_id)).value
-        if claim and claim.code:
-            entry = await self._census.lobbies.get(claim.code)
+        reservation = (await self._reservations.get(player_id)).value
+        if reservation and reservation.code:
+            entry = await self._lobbies.get(reservation.code)
             if entry.value and lobbies.has_member(entry.value, player_id):
                 return entry, entry.value
         raise Refused(codes.REFUSAL_CODE_NOT_IN_LOBBY)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.matchmaking.world import simulate
+from tests.matchmaking.simulation import simulate
 
 from roundtrip.gateway.player_status import PlayerStatus
 from roundtrip.gateway.session import Session
@@ -19,15 +19,15 @@ def test_players_whose_place_is_refused_keep_nobody_else_waiting():
             raise Refused(REFUSAL_CODE_UNAVAILABLE)
         return Place()
 
-    async def story(world):
-        node = Node(Peer("g", GATEWAY, ""), world, asyncio.get_running_loop().time, world.settings)
+    async def scenario(sim):
+        node = Node(Peer("g", GATEWAY, ""), sim, asyncio.get_running_loop().time, sim.settings)
         told = []
         places = PlayerStatus(
-            node, world.tasks, fetch, lambda session, _: told.append(session.player_id)
+            node, sim.tasks, fetch, lambda session, _: told.append(session.player_id)
         )
         for player_id in [*map(str, range(100)), "sound"]:
-            places.add(Session(link=None, source=None, player_id=player_id))
+            places.add(Session(connection=None, source=None, player_id=player_id))
         await asyncio.sleep(0.01)
         assert told == ["sound"]
 
-    simulate(story)
+    simulate(scenario)

@@ -1,7 +1,7 @@
 """Typed records in a bucket, changed by compare-and-set.
 
-A damaged record reads as a deleted one, so that the next write replaces it. Nothing could mend it,
-and refusing to go on would shut its players out for good.
+A damaged record reads as a deleted one, so that the next write replaces it. Nothing can repair it,
+and refusing to go on would lock its players out for good.
 """
 
 import asyncio
@@ -40,7 +40,7 @@ _BACKOFF_S = 0.004
 
 
 class Bucket(Protocol):
-    """A deleted key keeps a revision, with an empty value: its marker. An absent key's is 0."""
+    """A deleted key keeps a revision and an empty value: a tombstone. An absent key's is 0."""
 
     async def get(self, key: str) -> tuple[int, bytes]: ...
 
@@ -59,7 +59,7 @@ class Entry(Generic[Record]):
     is_damaged: bool = False
 
 
-class Shelf(Generic[Record]):
+class TypedBucket(Generic[Record]):
     def __init__(self, bucket: Bucket, kind: type[Record]) -> None:
         self._bucket = bucket
         self._kind = kind
@@ -81,7 +81,7 @@ class Shelf(Generic[Record]):
             value = self._kind.FromString(data)
         except DecodeError:
             value = None
-        # Stray bytes can parse, as fields that nobody knows.
+        # Stray bytes can parse, as unknown fields.
         if value is None or not value.format:
             log.error("a record is damaged", kind=self._kind.__name__, key=key, revision=revision)
             return Entry(key, revision, is_damaged=True)
@@ -92,97 +92,97 @@ class Shelf(Generic[Record]):
         return Entry(key, revision, value)
 
 
-class MirroredShelf(Shelf[Record]):
-    """A shelf with a copy in memory, which follows the bucket and may lag behind it.
+class CachedBucket(TypedBucket[Record]):
+    """A bucket with a cache in memory, which a watch keeps up to date and which may lag.
 
-    The copy says where there is work to do. Nothing is decided by it that a compare-and-set on the
-    copy's revision does not confirm.
+    The cache says where there is work to do. Whatever is decided from it is confirmed by a
+    compare-and-set on the cached revision.
     """
 
     def __init__(self, bucket: Bucket, kind: type[Record], now: Callable[[], float]) -> None:
         super().__init__(bucket, kind)
         self.loaded = False
-        self.seen: dict[str, Entry[Record]] = {}
+        self.entries: dict[str, Entry[Record]] = {}
         self.on_change: Callable[[str, Record | None, Record | None], None] = lambda *_: None
         self._now = now
-        self._marked_at: dict[str, float] = {}
+        self._deleted_at: dict[str, float] = {}
 
     def peek(self, key: str) -> Record | None:
-        entry = self.seen.get(key)
+        entry = self.entries.get(key)
         return entry.value if entry else None
 
     async def get(self, key: str) -> Entry[Record]:
-        known = self.seen.get(key)
+        cached = self.entries.get(key)
         entry = await super().get(key)
         if entry.revision:
-            self._keep_if_newer(entry)
-        elif known and self.seen.get(key) is known:
-            self._forget(key)
+            self._cache_if_newer(entry)
+        elif cached and self.entries.get(key) is cached:
+            self._evict(key)
         return entry
 
     async def put(self, old: Entry[Record], value: Record | None) -> Entry[Record]:
         entry = await super().put(old, value)
-        self._keep_if_newer(entry)
+        self._cache_if_newer(entry)
         return entry
 
     def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
-        for key in [key for key in self.seen if key not in everything]:
-            self._forget(key)
+        for key in [key for key in self.entries if key not in everything]:
+            self._evict(key)
         for key, (revision, data) in everything.items():
-            if key not in self.seen or self.seen[key].revision != revision:
-                self._keep_if_readable(key, revision, data)
+            if key not in self.entries or self.entries[key].revision != revision:
+                self._cache_if_readable(key, revision, data)
         self.loaded = True
 
     def note(self, key: str, revision: int, data: bytes) -> None:
-        if key not in self.seen or self.seen[key].revision < revision:
-            self._keep_if_readable(key, revision, data)
+        if key not in self.entries or self.entries[key].revision < revision:
+            self._cache_if_readable(key, revision, data)
 
-    async def drop_markers(self, age_s: float, owns: Callable[[str], bool]) -> None:
-        """Removes old markers. Another replica's are remembered for longer, in case it dies."""
+    async def drop_tombstones(self, age_s: float, owns: Callable[[str], bool]) -> None:
+        """Removes old tombstones. Another replica's stay cached for longer, in case it dies."""
         now = self._now()
-        for key, marked_at in list(self._marked_at.items()):
-            if now - marked_at < age_s:
+        for key, deleted_at in list(self._deleted_at.items()):
+            if now - deleted_at < age_s:
                 break
-            if self._marked_at.get(key) != marked_at:
+            if self._deleted_at.get(key) != deleted_at:
                 continue
-            marker = self.seen[key]
+            tombstone = self.entries[key]
             if owns(key):
-                await self._bucket.drop(marker.revision)
-            elif now - marked_at < 2 * age_s:
+                await self._bucket.drop(tombstone.revision)
+            elif now - deleted_at < 2 * age_s:
                 continue
-            if self.seen.get(key) is marker:
-                self._forget(key)
+            if self.entries.get(key) is tombstone:
+                self._evict(key)
 
-    def _keep_if_readable(self, key: str, revision: int, data: bytes) -> None:
+    def _cache_if_readable(self, key: str, revision: int, data: bytes) -> None:
         try:
             entry = self._parse(key, revision, data)
         except Refused:
-            self._forget(key)
+            self._evict(key)
         else:
-            self._keep(entry)
+            self._cache(entry)
 
-    def _keep_if_newer(self, entry: Entry[Record]) -> None:
-        if entry.key not in self.seen or self.seen[entry.key].revision < entry.revision:
-            self._keep(entry)
+    def _cache_if_newer(self, entry: Entry[Record]) -> None:
+        if entry.key not in self.entries or self.entries[entry.key].revision < entry.revision:
+            self._cache(entry)
 
-    def _keep(self, entry: Entry[Record]) -> None:
+    def _cache(self, entry: Entry[Record]) -> None:
         old = self.peek(entry.key)
-        self.seen[entry.key] = entry
-        self._marked_at.pop(entry.key, None)
+        self.entries[entry.key] = entry
+        self._deleted_at.pop(entry.key, None)
         if entry.value is None:
-            self._marked_at[entry.key] = self._now()
+            self._deleted_at[entry.key] = self._now()
         if old != entry.value:
             self.on_change(entry.key, old, entry.value)
 
-    def _forget(self, key: str) -> None:
+    def _evict(self, key: str) -> None:
         old = self.peek(key)
-        self.seen.pop(key, None)
-        self._marked_at.pop(key, None)
+        self.entries.pop(key, None)
+        self._deleted_at.pop(key, None)
         if old is not None:
             self.on_change(key, old, None)
 
 
-async def persistently(attempt: Callable[[], Awaitable[Result]]) -> Result:
+async def retry_on_conflict(attempt: Callable[[], Awaitable[Result]]) -> Result:
     """Repeats an attempt, reads and all, for as long as somebody else keeps writing first."""
     for number in range(_MOST_ATTEMPTS):
         try:

@@ -1,7 +1,8 @@
-"""A lobby's room: having the engine make it, and learning that it has ended."""
+"""A lobby's room: having the engine create it, and learning that it has ended."""
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
@@ -9,19 +10,19 @@ import structlog
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.codes import code_of_room, new_room_id
-from roundtrip.matchmaking.shelf import Entry, Shelf, persistently
+from roundtrip.matchmaking.kv import Entry, TypedBucket, retry_on_conflict
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo
-from roundtrip.v1.matchmaking_state_pb2 import Claim, StoredLobby
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Plan, Update
 
 log = structlog.get_logger()
 
 
-class Engine(Protocol):
-    """Each raises Refused."""
+class EngineClient(Protocol):
+    """Each method raises Refused."""
 
     async def games(self) -> Sequence[GameInfo]: ...
 
@@ -29,21 +30,23 @@ class Engine(Protocol):
 
     async def create_room(self, room_id: str, plan: Plan) -> None: ...
 
-    async def get_room(self, room_id: str, player_id: str) -> Update | None: ...
+    async def get_room(
+        self, room_id: str, player_id: str, *, brief: bool = False
+    ) -> Update | None: ...
 
 
 def is_live(room: Update | None) -> bool:
     return room is not None and room.table.phase in (PHASE_RUNNING, PHASE_PAUSED)
 
 
-class Rooms:
-    def __init__(self, claims: Shelf[Claim], tables: Shelf[StoredLobby], engine: Engine) -> None:
-        self._claims = claims
-        self._lobbies = tables
-        self._engine = engine
+@dataclass
+class RoomLifecycle:
+    _reservations: TypedBucket[Reservation]
+    _lobbies: TypedBucket[StoredLobby]
+    _engine: EngineClient
 
     async def launch(self, entry: Entry[StoredLobby]) -> Entry[StoredLobby]:
-        """Has a starting lobby's room made. Anybody may, and any number at once."""
+        """Creates a starting lobby's room. Idempotent, and safe to call concurrently."""
         lobby = entry.value
         if lobby is None or lobby.stage != lobbies.STARTING:
             return entry
@@ -54,7 +57,9 @@ class Rooms:
                 log.warning("a room was refused", room=lobby.room_id, cause=str(refused))
                 await self._lobbies.put(entry, None if lobby.instant else _reopened(lobby))
                 for player_id in lobbies.humans(lobby) if lobby.instant else ():
-                    await persistently(partial(self._end_ticket, player_id, lobby.code, refused))
+                    await retry_on_conflict(
+                        partial(self._end_ticket, player_id, lobby.code, refused)
+                    )
             raise
         try:
             return await self._lobbies.put(entry, lobbies.at_stage(lobby, lobbies.STARTED))
@@ -66,12 +71,12 @@ class Rooms:
             return entry
 
     async def holds_seat(self, lobby: StoredLobby, player_id: str) -> bool:
-        room = await self._engine.get_room(lobby.room_id, player_id)
+        room = await self._engine.get_room(lobby.room_id, player_id, brief=True)
         return room is not None and is_live(room) and room.HasField("own")
 
-    async def check(self, lobby: StoredLobby) -> None:
+    async def finish_if_gone(self, lobby: StoredLobby) -> None:
         """Finishes a started lobby whose room has gone without an outcome."""
-        if not is_live(await self._engine.get_room(lobby.room_id, "")):
+        if not is_live(await self._engine.get_room(lobby.room_id, "", brief=True)):
             await self.finish(lobby.room_id)
 
     async def finish(self, room_id: str) -> None:
@@ -81,20 +86,24 @@ class Rooms:
             entry = await self._lobbies.get(code_of_room(room_id))
             if entry.value is None or entry.value.room_id != room_id:
                 return
-            # Claims go first: a ticket whose lobby had gone would be back in the queue.
+            # Reservations go first: a ticket whose lobby had gone would be back in the queue.
             for player_id in lobbies.humans(entry.value):
-                claim = await self._claims.get(player_id)
-                if claim.value and claim.value.code == entry.key:
-                    await self._claims.put(claim, None)
+                reservation = await self._reservations.get(player_id)
+                if reservation.value and reservation.value.code == entry.key:
+                    await self._reservations.put(reservation, None)
             await self._lobbies.put(entry, None)
 
-        await persistently(attempt)
+        await retry_on_conflict(attempt)
 
     async def _end_ticket(self, player_id: str, code: str, refused: Refused) -> None:
         """Left in the queue, it would be matched and refused for ever, and its player not told."""
-        claim = await self._claims.get(player_id)
-        if claim.value and claim.value.code == code and claim.value.HasField("ticket"):
-            await self._claims.put(claim, Claim(refusal=refused.refusal))
+        reservation = await self._reservations.get(player_id)
+        if (
+            reservation.value
+            and reservation.value.code == code
+            and reservation.value.HasField("ticket")
+        ):
+            await self._reservations.put(reservation, Reservation(refusal=refused.refusal))
 
 
 def _reopened(lobby: StoredLobby) -> StoredLobby:

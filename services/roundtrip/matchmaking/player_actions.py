@@ -1,0 +1,155 @@
+"""How a player takes or leaves a place. Each method is one attempt, and may raise Conflict."""
+
+from dataclasses import dataclass
+
+from roundtrip import plans
+from roundtrip.ids import check_id, new_id
+from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.codes import read_code
+from roundtrip.matchmaking.index import Index
+from roundtrip.matchmaking.kv import Entry, TypedBucket
+from roundtrip.matchmaking.places import PlaceViews
+from roundtrip.matchmaking.profiles import Profiles
+from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle, is_live
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
+from roundtrip.runtime.settings import Settings
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, JoinQueueRequest, LobbyRules, Place
+from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredRematch, StoredTicket
+from roundtrip.v1.table_pb2 import Plan, Player
+
+
+@dataclass
+class PlayerActions:
+    _reservations: TypedBucket[Reservation]
+    _lobbies: TypedBucket[StoredLobby]
+    _rematches: TypedBucket[StoredRematch]
+    _index: Index
+    _reserver: Reserver
+    _rooms: RoomLifecycle
+    _places: PlaceViews
+    _profiles: Profiles
+    _engine: EngineClient
+    _settings: Settings
+
+    async def create_lobby(self, player: Player, request: CreateLobbyRequest) -> Place:
+        request_id = request.request_id and check_id(request.request_id, "request_id")
+        info = await self._engine.game(request.rules.game)
+        empty = lobbies.empty(lobbies.complete_rules(info, request.rules), instant=request.start)
+        joined = lobbies.with_bots(lobbies.with_player(empty, player), request.bots)
+        if request.start:
+            joined = lobbies.starting(joined, info)
+
+        reservation = await self._reservations.get(player.id)
+        if request_id and reservation.value and reservation.value.request_id == request_id:
+            made = await self._lobbies.get(reservation.value.code)
+            if made.value and lobbies.has_member(made.value, player.id):
+                return self._places.at((await self._rooms.launch(made)).value, player.id)
+            if made.value and made.value.stage == lobbies.OPEN:
+                # The first attempt may still be under way. Either this stops it or it stops this.
+                await self._reserver.save_lobby(made, made.value)
+        self._check_max_lobbies()
+        await self._reserver.release(reservation)
+        entry = await self._reserver.create_lobby(empty)
+        entry = await self._reserver.seat(reservation, entry, joined, request_id)
+        return self._places.at((await self._rooms.launch(entry)).value, player.id)
+
+    async def join_lobby(self, player: Player, text: str) -> Place:
+        entry = await self._lobbies.get(read_code(text))
+        if entry.value is None or not lobbies.humans(entry.value):
+            existed = entry.revision > 0
+            raise Refused(codes.REFUSAL_CODE_ROOM_GONE if existed else codes.REFUSAL_CODE_BAD_CODE)
+        return await self._enter(player, entry, entry.value)
+
+    async def join_queue(self, player: Player, request: JoinQueueRequest) -> Place:
+        ticket_id = check_id(request.request_id or new_id(), "request_id")
+        info = await self._engine.game(request.game)
+        criteria = JoinQueueRequest(
+            game=info.game, seats=request.seats or info.most_seats, humans_only=request.humans_only
+        )
+        plans.check_seats(info, criteria.seats)
+        reservation = await self._reservations.get(player.id)
+        if reservation.value and reservation.value.ticket.criteria == criteria:
+            place = await self._places.of_reservation(reservation)
+            is_repeat = reservation.value.ticket.id == ticket_id
+            if is_repeat or place.WhichOneof("kind") in ("ticket", "lobby"):
+                return place
+        if len(self._index.waiting) >= self._settings.max_tickets:
+            raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
+        points = await self._profiles.points(player.id, criteria.game)
+        ticket = StoredTicket(id=ticket_id, player=player, criteria=criteria, points=points)
+        await self._reserver.release(reservation)
+        await self._reservations.put(reservation, Reservation(ticket=ticket))
+        return self._places.waiting(ticket)
+
+    async def rematch(self, player: Player, room_id: str) -> Place:
+        room = await self._engine.get_room(check_id(room_id, "room_id"), "")
+        plan = room.table.setup.plan if room else await self._past_plan(player, room_id)
+        players = [each.player.id for each in plan.occupants if each.HasField("player")]
+        if player.id not in players:
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        if room and is_live(room):
+            raise Refused(codes.REFUSAL_CODE_GAME_NOT_OVER)
+
+        rematch = await self._rematches.get(room_id)
+        if rematch.value:
+            entry = await self._lobbies.get(rematch.value.code)
+            if entry.value and entry.value.rematch_of == room_id:
+                return await self._enter(player, entry, entry.value)
+        self._check_max_lobbies()
+        rules = LobbyRules(
+            game=plan.game, seats=len(plan.occupants), options=plan.options, hold_ms=plan.hold_ms
+        )
+        bots = [each.bot for each in plan.occupants if each.HasField("bot")]
+        lobby = lobbies.with_bots(lobbies.empty(rules), bots)
+        lobby.rematch_of, lobby.invited[:] = room_id, players
+        entry = await self._reserver.create_lobby(lobby)
+        await self._rematches.put(rematch, StoredRematch(code=lobby.code))
+        return await self._enter(player, entry, lobby)
+
+    async def withdraw(self, player_id: str) -> Place:
+        reservation = await self._reservations.get(player_id)
+        if reservation.value:
+            try:
+                await self._reserver.release(reservation)
+            except Refused as refused:
+                if refused.code == codes.REFUSAL_CODE_ALREADY_PLAYING:
+                    return await self._places.of_reservation(reservation)
+                # A start that the engine refused has changed the lobby under this call.
+                if refused.code == codes.REFUSAL_CODE_SERVICE_FULL:
+                    raise Conflict from None
+                raise
+            await self._reservations.put(reservation, None)
+        return self._places.nowhere(player_id)
+
+    async def _past_plan(self, player: Player, room_id: str) -> Plan:
+        """The engine archives a room within minutes of its result."""
+        for game in (await self._profiles.get(player, "")).games:
+            if game.room_id == room_id:
+                return game.plan
+        raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
+
+    async def _enter(self, player: Player, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
+        is_member = lobbies.has_member(lobby, player.id) and (
+            lobby.stage != lobbies.STARTED or await self._rooms.holds_seat(lobby, player.id)
+        )
+        if not is_member:
+            joined = lobbies.with_player(lobby, player)
+        else:
+            joined = lobbies.with_nickname(lobby, player) if lobby.stage == lobbies.OPEN else lobby
+        reservation = await self._reservations.get(player.id)
+        # Even a member may have no reservation, if it was damaged.
+        is_reserved = reservation.value is not None and reservation.value.code == lobby.code
+        if not is_reserved:
+            await self._reserver.release(reservation)
+        if not (is_member and is_reserved):
+            await self._reserver.seat(reservation, entry, joined)
+        elif joined != lobby:
+            await self._reserver.save_lobby(entry, joined)
+        return self._places.at(joined, player.id)
+
+    def _check_max_lobbies(self) -> None:
+        if len(self._index.stages[lobbies.OPEN]) >= self._settings.max_lobbies:
+            raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)

@@ -1,0 +1,22 @@
+"""What matchmaking asks the engine in order to learn whether a player holds a seat."""
+
+import nats
+from tests.services.tables import table_of
+
+from roundtrip.bus.room_storage import RoomStorage
+from roundtrip.bus.store import Store
+from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.room_api import RoomApi
+from roundtrip.v1.table_pb2 import PHASE_RUNNING, Own, TableView, Update
+
+
+async def test_a_brief_view_has_only_the_phase_and_seat_of_the_whole_one(stack, connect):
+    _, player = await table_of(connect, stack, 2)
+    async with await nats.connect(stack.nats_url) as connection:
+        storage = RoomStorage(Store(connection, 1))
+        api = RoomApi(None, storage, GameCache(storage, []))
+        for player_id, own in ((player.player.id, Own(seat=2)), ("stranger", None), ("", None)):
+            whole = await api.view(player.state.room_id, player_id)
+            brief = await api.view(player.state.room_id, player_id, brief=True)
+            assert brief == Update(table=TableView(phase=PHASE_RUNNING), own=own)
+            assert (whole.table.phase, whole.own.seat) == (brief.table.phase, brief.own.seat)
