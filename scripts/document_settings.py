@@ -29,8 +29,8 @@ def main() -> None:
     found = PAGE.read_text(encoding="utf-8")
     wanted = (
         f"{found.partition(MARK)[0]}{MARK}\n"
-        f"## Of the services\n\n{table(Settings, list(Settings.model_fields))}\n\n"
-        f"## Of `roundtrip up` alone\n\n{table(StackSettings, [*own, 'grpc_port'])}\n"
+        f"## Settings of the services\n\n{table(Settings, list(Settings.model_fields))}\n\n"
+        f"## Settings of `roundtrip up` only\n\n{table(StackSettings, [*own, 'grpc_port'])}\n"
     )
     if "--check" not in sys.argv:
         PAGE.write_text(wanted, encoding="utf-8")

@@ -64,7 +64,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: Players keep being told that their room is out of reach.
+              summary: Players keep being told that their room is unreachable.
               runbook: docs/operating.md#roundtriproomsstalling
 
   - name: only a refusal for being full counts
@@ -85,7 +85,7 @@ tests:
               runbook: docs/operating.md#roundtripfull
       - {eval_time: 19m, alertname: RoundtripFull, exp_alerts: []}
 
-  - name: 1 slow turn in 200 is allowed, and 1 in 20 is not
+  - name: 1 slow move in 200 is allowed, and 1 in 20 is not
     interval: 1m
     input_series:
       - series: 'roundtrip_turn_latency_seconds_bucket{le="0.25"}'
@@ -104,10 +104,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: More than 1 turn in 100 takes over 250 ms.
+              summary: More than 1 move in 100 takes over 250 ms.
               runbook: docs/operating.md#roundtripturnsslow
 
-  - name: slow turns among very few say nothing
+  - name: slow moves among very few say nothing
     interval: 1m
     input_series:
       - series: 'roundtrip_turn_latency_seconds_bucket{le="0.25"}'
@@ -268,7 +268,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: engine-1}
             exp_annotations:
-              summary: engine-1 has 90% of the rooms that it may.
+              summary: engine-1 has 90% of max_rooms.
               runbook: docs/operating.md#roundtriproomsnearlimit
 
   - name: the store fills

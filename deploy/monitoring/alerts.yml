@@ -41,7 +41,7 @@ groups:
         for: 10m
         labels: {severity: critical}
         annotations:
-          summary: Players keep being told that their room is out of reach.
+          summary: Players keep being told that their room is unreachable.
           runbook: docs/operating.md#roundtriproomsstalling
 
       - alert: RoundtripFull
@@ -59,7 +59,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: More than 1 turn in 100 takes over 250 ms.
+          summary: More than 1 move in 100 takes over 250 ms.
           runbook: docs/operating.md#roundtripturnsslow
 
       - alert: RoundtripStoreSlow
@@ -118,7 +118,7 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has {{ $value | humanizePercentage }} of the rooms that it may."
+          summary: "{{ $labels.instance }} has {{ $value | humanizePercentage }} of max_rooms."
           runbook: docs/operating.md#roundtriproomsnearlimit
 
       - alert: RoundtripStoreNearLimit
