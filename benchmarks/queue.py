@@ -24,7 +24,7 @@ from rich.table import Table
 
 from roundtrip.bus.kv import NatsBucket
 from roundtrip.bus.store import Store
-from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.client import Client
 from roundtrip.client.grpc_link import GrpcLink
 from roundtrip.matchmaking.kv import Entry, TypedBucket
@@ -148,7 +148,7 @@ def main() -> None:
     columns = []
     for tickets in arguments.tickets:
         print(f"Seating {tickets} tickets", file=sys.stderr)
-        with throwaway_stack("queue", ("gateway", "matchmaking", "engine"), replicas=2) as stack:
+        with temp_stack("queue", ("gateway", "matchmaking", "engine"), replicas=2) as stack:
             columns.append(uvloop.run(rush(stack, tickets, arguments.seconds)))
     table = Table("tickets", *map(str, arguments.tickets))
     for name in columns[0]:

@@ -11,7 +11,7 @@ import sys
 import time
 from collections import defaultdict
 
-from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.tools.load import meter
 from roundtrip.tools.load.load import Load
 from roundtrip.tools.load.report import ProgressLine, describe
@@ -28,7 +28,7 @@ KEPT_ON_PURPOSE = ("archives", "profiles", "accounts", "leaderboards", "boards")
 
 
 def sample(stack: Stack) -> dict[str, float]:
-    varz = stack.member("nats").role.metrics
+    varz = stack.process("nats").role.metrics
     jsz = json.loads(meter.fetch(varz.replace("/varz", "/jsz?streams=true")))
     streams = [each for account in jsz["account_details"] for each in account["stream_detail"]]
     live = [each for each in streams if not each["name"].lower().endswith(KEPT_ON_PURPOSE)]
@@ -68,7 +68,7 @@ def main() -> int:
                 series[name].append((sampled_at, value))
 
     key = secrets.token_urlsafe(24)
-    with throwaway_stack("soak", time_scale=TIME_SCALE, load_key=key) as stack:
+    with temp_stack("soak", time_scale=TIME_SCALE, load_key=key) as stack:
         figures = run_trial(load, targets_of(stack, load.transport), stack, watch)
     show_progress.close()
     print(*describe(figures), "", "In the second half      mean   growth", sep="\n")

@@ -11,13 +11,13 @@ import pytest
 from tests.bots.positions import BOTS
 
 from roundtrip.bots.bot import Bot, tuned_weights
-from roundtrip.games.highway.play import Play
+from roundtrip.games.highway.context import Context
 from roundtrip.games.registry import GAMES
-from roundtrip.tools.arena import tally, tuner
-from roundtrip.tools.arena.bout import Bout, Showing
-from roundtrip.tools.arena.contest import Contest, play_games
+from roundtrip.tools.arena import stats, tuner
 from roundtrip.tools.arena.grounds import BOT_NAMES, bot_makers
-from roundtrip.tools.arena.invariants import Broken
+from roundtrip.tools.arena.invariants import InvariantError
+from roundtrip.tools.arena.match import Match, SeatResult
+from roundtrip.tools.arena.series import Series, play_games
 from roundtrip.v1.table_pb2 import Result
 
 WAYS_TO_PLAY = [
@@ -28,8 +28,8 @@ WAYS_TO_PLAY = [
 ]
 
 
-def contest(game, *names, **more):
-    return Contest(game, [bot_makers(game)[name] for name in names], "test", **more)
+def series(game, *names, **more):
+    return Series(game, [bot_makers(game)[name] for name in names], "test", **more)
 
 
 def roundtrip(*arguments):
@@ -51,7 +51,7 @@ class Spy(Bot):
 
 def spy_on(game):
     spy = Spy(game)
-    play_games(Contest(game, [lambda _board: spy] * 2, "test"), range(1))
+    play_games(Series(game, [lambda _board: spy] * 2, "test"), range(1))
     return spy
 
 
@@ -65,18 +65,18 @@ def test_every_game_has_every_bot(game):
     "names", [("hard", "normal"), ("easy", "random", "hard"), ("greedy", "easy", "normal", "hard")]
 )
 def test_games_end_with_only_legal_moves_and_every_invariant_held(game, options, names):
-    for bout in play_games(contest(game, *names, options=options, check=True), range(2)):
-        assert sum(showing.win for showing in bout.showings) == pytest.approx(1)
-        assert bout.reason not in (Result.REASON_UNSPECIFIED, Result.REASON_HARD_STOP)
+    for match in play_games(series(game, *names, options=options, check=True), range(2)):
+        assert sum(result.win for result in match.results) == pytest.approx(1)
+        assert match.reason not in (Result.REASON_UNSPECIFIED, Result.REASON_HARD_STOP)
 
 
 def test_money_from_nowhere_breaks_an_invariant(monkeypatch):
     def receive_unseen(play, amount, reason):
         play.mover.cash += amount
 
-    monkeypatch.setattr(Play, "receive", receive_unseen)
-    with pytest.raises(Broken, match=r"Game 0 .* cash is accounted for"):
-        play_games(contest("highway", "normal", "normal", check=True), range(1))
+    monkeypatch.setattr(Context, "receive", receive_unseen)
+    with pytest.raises(InvariantError, match=r"Game 0 .* cash is accounted for"):
+        play_games(series("highway", "normal", "normal", check=True), range(1))
 
 
 def test_a_bot_is_shown_its_own_seat_and_never_the_seed():
@@ -100,38 +100,38 @@ def test_seats_rotate_and_results_follow_the_bot():
     spy, greedy = Spy("travel"), bot_makers("travel")["greedy"]
     seats = []
     for number in range(3):
-        three = Contest("travel", [lambda _board: spy, greedy, greedy], "test")
+        three = Series("travel", [lambda _board: spy, greedy, greedy], "test")
         spy.updates.clear()
-        (bout,) = play_games(three, range(number, number + 1))
-        assert bout.showings[0].decisions == len(spy.updates)
+        (match,) = play_games(three, range(number, number + 1))
+        assert match.results[0].decisions == len(spy.updates)
         seats += {update.own.seat for update in spy.updates}
     assert sorted(seats) == [1, 2, 3]
 
 
 def test_a_game_depends_on_its_seed_and_number_alone():
     def worths(played, numbers):
-        return [[each.worth for each in bout.showings] for bout in play_games(played, numbers)]
+        return [[each.worth for each in match.results] for match in play_games(played, numbers)]
 
-    duel = contest("travel", "easy", "random")
+    duel = series("travel", "easy", "random")
     assert worths(duel, range(3))[2:] == worths(duel, range(2, 3))
     assert worths(duel, range(1)) != worths(replace(duel, seed="other"), range(1))
 
 
 def test_a_shared_win_counts_as_its_fraction_within_wilsons_interval():
-    def bout(*wins):
-        return Bout([Showing(win) for win in wins], 0, Result.REASON_LAST_ROUND)
+    def match(*wins):
+        return Match([SeatResult(win) for win in wins], 0, Result.REASON_LAST_ROUND)
 
-    bouts = [bout(1, 0)] * 70 + [bout(0.5, 0.5)] * 20 + [bout(0, 1)] * 10
-    first, second = tally.standings(["a", "b"], bouts)
+    matches = [match(1, 0)] * 70 + [match(0.5, 0.5)] * 20 + [match(0, 1)] * 10
+    first, second = stats.standings(["a", "b"], matches)
     assert (first.win_rate, second.win_rate) == pytest.approx((0.8, 0.2))
     assert (first.low, first.high) == pytest.approx((0.7112, 0.8666), abs=1e-4)
-    assert (tally.interval(0, 10)[0], tally.interval(1, 10)[1]) == (0, 1)
+    assert (stats.interval(0, 10)[0], stats.interval(1, 10)[1]) == (0, 1)
 
 
 @pytest.mark.parametrize(("game", "games"), [("travel", 100), ("highway", 40)])
 def test_hard_beats_greedy(game, games):
-    bouts = play_games(contest(game, "hard", "greedy"), range(games))
-    assert tally.standings(["hard", "greedy"], bouts)[0].low > 0.5
+    matches = play_games(series(game, "hard", "greedy"), range(games))
+    assert stats.standings(["hard", "greedy"], matches)[0].low > 0.5
 
 
 def test_the_tuner_moves_toward_what_scores_better(monkeypatch):

@@ -5,7 +5,7 @@ from collections import Counter
 from tests.bots.positions import BOT, Scene
 
 
-def tally(scene, draws=600):
+def stats(scene, draws=600):
     moves = (scene.choice("random", seed).SerializeToString() for seed in range(draws))
     return Counter(moves)
 
@@ -48,7 +48,7 @@ def test_greedy_places_a_gift_on_its_lowest_route_deed_that_has_room():
 
 def test_random_is_uniform_over_builds_and_never_sells_outside_a_debt():
     scene = Scene("travel", "city 2 P2 0", "city 7 P2 1", "P2 at 11").roll(2, 3)
-    counts = tally(scene)
+    counts = stats(scene)
     lines = ("skip", "build 2 1", "build 2 2", "build 2 3", "build 7 2", "build 7 3")
     assert set(counts) == {scene.move(line).SerializeToString() for line in lines}
     assert all(70 < count < 130 for count in counts.values())
@@ -56,7 +56,7 @@ def test_random_is_uniform_over_builds_and_never_sells_outside_a_debt():
 
 def test_random_sells_anything_in_travel_but_auto_sells_on_the_highway():
     assert (
-        len(tally(Scene("travel", "P2 cash 0", "city 2 P2 0", "city 7 P2 0").roll(1, 2), 50)) == 3
+        len(stats(Scene("travel", "P2 cash 0", "city 2 P2 0", "city 7 P2 0").roll(1, 2), 50)) == 3
     )
     scene = Scene("highway", "P2 cash 0", "P2 at 27", "deed 38 P2").roll(1, 2)
-    assert set(tally(scene, 20)) == {scene.move("auto-sell").SerializeToString()}
+    assert set(stats(scene, 20)) == {scene.move("auto-sell").SerializeToString()}

@@ -1,4 +1,4 @@
-"""The runner's logic on virtual time, with a node in the engine's place that notes its orders."""
+"""The runner's logic on virtual time, with a node in the engine's place that notes its commands."""
 
 import asyncio
 import functools
@@ -10,7 +10,7 @@ from prometheus_client import REGISTRY
 from tests.bots.positions import BOT, GAMES, HUMAN, Scene
 
 from roundtrip.bots.bot_cache import BotCache
-from roundtrip.bots.service import MOST_REPEATS, PAUSE_MS, REPEAT_S, BotRunner
+from roundtrip.bots.service import MOST_RETRIES, PAUSE_MS, RETRY_S, BotRunner
 from roundtrip.bots.travel.hard import HardTravel
 from roundtrip.mesh.membership import BOTS, ENGINE, Peer
 from roundtrip.mesh.node import Listener, Node
@@ -25,11 +25,11 @@ PAUSE_S = PAUSE_MS / 1000
 
 
 class Rig(Listener):
-    """Both the wire between the nodes and the engine's listener."""
+    """Both the transport between the nodes and the engine's listener."""
 
     def __init__(self, time_scale):
         self.loop, self.tasks = asyncio.get_running_loop(), Tasks()
-        self.nodes, self.orders, self.fetches, self.failing_fetches = {}, [], 0, 0
+        self.nodes, self.commands, self.fetches, self.failing_fetches = {}, [], 0, 0
         self.thinking_s = 0
         self.engine, self.bots = self.join(ENGINE), self.join(BOTS)
         self.engine.listener = self
@@ -54,7 +54,7 @@ class Rig(Listener):
         self.loop.call_soon(self.nodes[receiver].on_batch_message, batch)
 
     def receive(self, batch):
-        self.orders += [(round(self.now() - self.began, 3), order) for order in batch.commands]
+        self.commands += [(round(self.now() - self.began, 3), routed) for routed in batch.commands]
 
     async def fetch(self, board_hash):
         self.fetches += 1
@@ -73,7 +73,7 @@ class Rig(Listener):
         self.engine.to_owner(BOTS, "room").results.append(result)
 
     def times(self):
-        return [at for at, _ in self.orders]
+        return [at for at, _ in self.commands]
 
 
 def rigged(test=None, *, time_scale=1):
@@ -108,16 +108,16 @@ def after_a_walk():
 async def test_a_bot_waits_for_the_animation_and_repeats_its_order_until_it_is_answered(rig):
     rig.tell(scene := after_a_walk())
     await asyncio.sleep(3)
-    assert rig.times() == pytest.approx([1.6 + PAUSE_S, 1.6 + PAUSE_S + REPEAT_S])
-    order = rig.orders[0][1]
-    command = order.command
-    assert (order.bot_seat, command.move) == (BOT, scene.move("buy"))
+    assert rig.times() == pytest.approx([1.6 + PAUSE_S, 1.6 + PAUSE_S + RETRY_S])
+    routed = rig.commands[0][1]
+    command = routed.command
+    assert (routed.bot_seat, command.move) == (BOT, scene.move("buy"))
     assert (command.seen, command.prompt) == (scene.room.number, scene.room.prompt.id)
     rig.answer(command.id, retry=True)
-    await asyncio.sleep(REPEAT_S)
+    await asyncio.sleep(RETRY_S)
     rig.answer(command.id)
     await asyncio.sleep(5)
-    assert [order for _, order in rig.orders] == [order] * 3
+    assert [routed for _, routed in rig.commands] == [routed] * 3
 
 
 @rigged(time_scale=10)
@@ -134,7 +134,7 @@ async def test_steps_beside_the_prompt_do_not_put_the_move_off(rig):
     rig.tell(scene.play(HUMAN, "offer P2 give-cash=100"))
     await asyncio.sleep(0.5)
     assert rig.times() == pytest.approx([1.6 + PAUSE_S])
-    assert rig.orders[0][1].command.seen == scene.room.number
+    assert rig.commands[0][1].command.seen == scene.room.number
 
 
 @rigged
@@ -144,9 +144,9 @@ async def test_neither_an_older_turn_nor_its_receipt_undoes_a_newer_one(rig):
     rig.tell(scene := after_a_walk())
     rig.tell(Scene("travel"))
     await asyncio.sleep(0.1)
-    rig.answer(rig.orders.pop()[1].command.id)
+    rig.answer(rig.commands.pop()[1].command.id)
     await asyncio.sleep(2.5)
-    assert [order.command.move for _, order in rig.orders] == [scene.move("buy")]
+    assert [routed.command.move for _, routed in rig.commands] == [scene.move("buy")]
 
 
 @rigged
@@ -154,20 +154,20 @@ async def test_a_welcome_offer_is_accepted_as_soon_as_it_can_be(rig):
     scene = Scene("travel", first=HUMAN).roll(1, 3).play(HUMAN, "offer P2 give-cash=100")
     rig.tell(scene)
     await asyncio.sleep(5)
-    assert not rig.orders
+    assert not rig.commands
     rig.tell(scene.play(HUMAN, "buy"))
     await asyncio.sleep(0.1)
-    assert [order.command.move for _, order in rig.orders] == [scene.move("accept")]
+    assert [routed.command.move for _, routed in rig.commands] == [scene.move("accept")]
 
 
 @rigged
-async def test_an_order_that_is_never_answered_is_given_up_until_it_is_restated(rig):
+async def test_a_command_that_is_never_answered_is_given_up_until_it_is_resynced(rig):
     rig.tell(Scene("travel"))
-    await asyncio.sleep(REPEAT_S * MOST_REPEATS + 10)
-    assert len(rig.orders) == MOST_REPEATS
+    await asyncio.sleep(RETRY_S * MOST_RETRIES + 10)
+    assert len(rig.commands) == MOST_RETRIES
     rig.tell(Scene("travel"))
     await asyncio.sleep(1)
-    assert len(rig.orders) == MOST_REPEATS + 1
+    assert len(rig.commands) == MOST_RETRIES + 1
 
 
 @rigged
@@ -179,7 +179,7 @@ async def test_rooms_that_pass_to_another_replica_are_dropped(rig):
     await asyncio.sleep(2.5)
     kept = set(filter(rig.bots.owns, rooms))
     assert 0 < len(kept) < len(rooms)
-    assert {order.command.room_id for _, order in rig.orders} == kept
+    assert {routed.command.room_id for _, routed in rig.commands} == kept
 
 
 @rigged
@@ -188,7 +188,7 @@ async def test_a_board_is_asked_for_until_it_comes_and_then_no_more(rig):
     for room_id in ("a", "b"):
         rig.tell(Scene("travel"), room_id=room_id)
     await asyncio.sleep(3)
-    assert {order.command.room_id for _, order in rig.orders} == {"a", "b"}
+    assert {routed.command.room_id for _, routed in rig.commands} == {"a", "b"}
     assert rig.fetches == 4
 
 
@@ -207,10 +207,10 @@ async def test_an_overloaded_runner_falls_back_to_normal_and_misses_no_deadline(
         for number in range(300):
             rig.tell(scene, BOT_LEVEL_HARD, f"room{number}")
         await asyncio.sleep(PAUSE_S + 0.1)
-    moves = [order.command.move for _, order in rig.orders]
+    moves = [routed.command.move for _, routed in rig.commands]
     assert moves == [scene.choice("hard")] * 3 + [scene.choice("normal")] * 297
     assert fallbacks("overload") - before == 297
-    # The first orders left while the other rooms had still to think.
+    # The first commands left while the other rooms had still to think.
     assert min(rig.times()) < max(rig.times()) < scene.room.prompt.deadline_ms / 1000
 
 
@@ -221,5 +221,5 @@ async def test_a_bot_that_fails_takes_the_default(rig):
         patch.setattr(HardTravel, "buy", lambda *_: 1 / 0)
         rig.tell(scene, BOT_LEVEL_HARD)
         await asyncio.sleep(2.5)
-    assert [order.command.move for _, order in rig.orders] == [scene.move("skip")]
+    assert [routed.command.move for _, routed in rig.commands] == [scene.move("skip")]
     assert fallbacks("error") - before == 1

@@ -4,7 +4,7 @@ from importlib import resources
 
 import pytest
 
-from roundtrip.catalogue.words import LANGUAGES, PLACEHOLDER, Words, load_templates
+from roundtrip.catalogue.i18n import LANGUAGES, PLACEHOLDER, Translator, load_templates
 from roundtrip.games.registry import GAMES, load_game
 from roundtrip.refusal import code_name
 from roundtrip.v1.games_pb2 import GameEvent, Move
@@ -72,4 +72,7 @@ def test_templates_name_only_fields_that_their_messages_have():
     [(0, "₩0", "0원"), (75, "₩75,000", "7.5만원"), (-15000, "−₩15,000,000", "−1,500만원")],
 )
 def test_money_counts_thousands_of_won(amount, english, korean):
-    assert [Words(language, {}).money(amount) for language in ("en", "ko")] == [english, korean]
+    assert [Translator(language, {}).money(amount) for language in ("en", "ko")] == [
+        english,
+        korean,
+    ]

@@ -1,11 +1,11 @@
 import pytest
 
-from roundtrip.catalogue.words import Words, load_templates
+from roundtrip.catalogue.i18n import Translator, load_templates
 from roundtrip.games.registry import load_game
 from roundtrip.tools.screen import printable
-from roundtrip.tools.terminal import telling
-from roundtrip.tools.terminal.identity import Guest, claim_identity
-from roundtrip.tools.terminal.typed_moves import Misread, read_move
+from roundtrip.tools.terminal import formatting
+from roundtrip.tools.terminal.guest_file import Guest, claim_guest_file
+from roundtrip.tools.terminal.typed_moves import MoveSyntaxError, read_move
 from roundtrip.v1.games_pb2 import GameView, Move
 from roundtrip.v1.gateway_pb2 import ChatLine
 from roundtrip.v1.table_pb2 import Plan
@@ -50,13 +50,13 @@ def test_a_move_is_typed_by_its_fields(board, kind, text, arguments):
 
 @pytest.mark.parametrize("text", ["4 3 2", "height=1", "square=x", "9" * 30, "'4", "4 square=5"])
 def test_a_move_that_cannot_be_read_shows_its_form(text):
-    with pytest.raises(Misread) as misread:
+    with pytest.raises(MoveSyntaxError) as error:
         read_move(TRAVEL, "build", text)
-    assert misread.value.form == "build square=N level=N"
+    assert error.value.form == "build square=N level=N"
 
 
 def test_a_view_is_told_from_lists_that_run_side_by_side():
-    words = telling.at_table(Words("en", load_templates("en")), HIGHWAY, Plan())
+    i18n = formatting.for_room(Translator("en", load_templates("en")), HIGHWAY, Plan())
     view = GameView(
         highway={
             "players": [{"cash": 75, "square": 1, "resting": 2}],
@@ -66,7 +66,7 @@ def test_a_view_is_told_from_lists_that_run_side_by_side():
         }
     )
     name = HIGHWAY.names["square.1"].en
-    assert list(telling.tell_view(words, view)) == [
+    assert list(formatting.format_view(i18n, view)) == [
         f"P1: ₩75,000, at {name}, turns left to rest: 2",
         f"1 {name}: P1, toll ₩8,000, chips: 2",
     ]
@@ -74,21 +74,21 @@ def test_a_view_is_told_from_lists_that_run_side_by_side():
 
 def test_an_emoticon_newer_than_the_client_does_no_harm():
     line = ChatLine(player={"nickname": "Mina"}, say={"emoticon": 99})
-    assert "Mina" in telling.tell_chat(Words("en", load_templates("en")), line)
+    assert "Mina" in formatting.format_chat(Translator("en", load_templates("en")), line)
 
 
 def test_each_terminal_is_a_player_and_a_name_finds_its_own(tmp_path):
     with (
-        claim_identity(tmp_path, "a:1", "") as first,
-        claim_identity(tmp_path, "a:1", "") as second,
+        claim_guest_file(tmp_path, "a:1", "") as first,
+        claim_guest_file(tmp_path, "a:1", "") as second,
     ):
-        for identity, name in ((first, "Mina"), (second, "Joon")):
-            identity.guest = Guest(token=name.lower(), nickname=name)
-            identity.save()
+        for guest_file, name in ((first, "Mina"), (second, "Joon")):
+            guest_file.guest = Guest(token=name.lower(), nickname=name)
+            guest_file.save()
 
     def token(server, name):
-        with claim_identity(tmp_path, server, name) as identity:
-            return identity.guest.token
+        with claim_guest_file(tmp_path, server, name) as guest_file:
+            return guest_file.guest.token
 
     assert [token("a:1", name) for name in ("", "Mina", "Sora")] == ["joon", "mina", ""]
     assert token("b:1", "") == ""

@@ -17,8 +17,8 @@ from tests.services.tables import sit_down
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.stack import layout, nats_server
-from roundtrip.tools.stack.folder import Folder
+from roundtrip.tools.stack import nats_server, topology
+from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.network import Ports
 from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.supervisor import Stack
@@ -159,7 +159,7 @@ def test_a_service_that_cannot_start_stops_the_stack_and_says_why(tmp_path):
     stack = Stack(settings, services=["gateway"])
     with pytest.raises(CannotRun, match=r"gateway-1 could not start: .*32"), stack:
         pass
-    assert not any(psutil.pid_exists(member.pid) for member in stack.members)
+    assert not any(psutil.pid_exists(member.pid) for member in stack.processes)
 
 
 @pytest.fixture
@@ -169,13 +169,13 @@ def plan(tmp_path):
 
         def plan(**settings):
             settings = StackSettings(data=tmp_path, web_port=0, **settings)
-            return layout.Layout(settings, SERVICES, Folder(tmp_path), ports, print).roles
+            return topology.Topology(settings, SERVICES, DataDir(tmp_path), ports, print).roles
 
         yield plan
 
 
 def test_lan_opens_the_gateway_alone(plan, monkeypatch):
-    monkeypatch.setattr(layout, "lan_address", lambda: "192.168.0.7")
+    monkeypatch.setattr(topology, "lan_address", lambda: "192.168.0.7")
     nats, gateway, *others = plan(lan=True)
     port = gateway.environment["ROUNDTRIP_WEB_PORT"]
     assert gateway.environment["ROUNDTRIP_HOST"] == "0.0.0.0"
@@ -202,7 +202,7 @@ def test_a_running_nats_is_used_and_none_is_started(plan):
 
 
 def test_syncing_every_write_is_refused_by_a_server_too_old_for_it(plan, monkeypatch):
-    monkeypatch.setattr(layout, "version_of", lambda _program: (2, 9))
+    monkeypatch.setattr(topology, "version_of", lambda _program: (2, 9))
     with pytest.raises(CannotRun, match=r"need 2\.10 or later"):
         plan(sync_writes=True)
 

@@ -9,8 +9,8 @@ from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
 from tests.services.tables import events
 
-from roundtrip.tools.chaos.checker import Findings
-from roundtrip.tools.chaos.table import ChaosTable
+from roundtrip.tools.chaos.checker import CheckResults
+from roundtrip.tools.chaos.room import ChaosRoom
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 
@@ -32,11 +32,11 @@ def test_a_small_run_loses_nothing_and_prints_each_stall_beside_its_bound(tmp_pa
 
 async def test_a_silent_player_resumes_and_must_time_out_after_the_last_fault(start_stack, connect):
     stack, rules = start_stack(time_scale=20), LobbyRules(game="travel")
-    table = ChaosTable(
+    table = ChaosRoom(
         stack.gateways, rules, random.Random(0), pause_s=0, bots=0, silent=True, on_stall=print
     )
-    await table.sit_down()
-    playing = asyncio.create_task(table.play(Findings()))
+    await table.start()
+    playing = asyncio.create_task(table.play(CheckResults()))
     spectator = await connect(stack)
 
     async def has_timed_out_since_resuming():
@@ -46,11 +46,13 @@ async def test_a_silent_player_resumes_and_must_time_out_after_the_last_fault(st
 
     try:
         await eventually(has_timed_out_since_resuming, 60)
-        await asyncio.to_thread(stack.member("clock").hold)
-        await spectator.follow(table.room_id)  # The engine has then had the clock's last tick.
+        await asyncio.to_thread(stack.process("clock").stop)
+        await spectator.follow(
+            table.room_id
+        )  # The engine has then had the clock's last timer event.
 
         with pytest.raises(TimeoutError, match="did not time out its silent player"):
-            await table.end(Findings(), within_s=2)
+            await table.end(CheckResults(), within_s=2)
     finally:
         playing.cancel()
         await table.close()

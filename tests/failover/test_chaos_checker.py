@@ -1,6 +1,6 @@
 import pytest
 
-from roundtrip.tools.chaos.checker import Findings, History, check
+from roundtrip.tools.chaos.checker import CheckResults, History, check
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_PROMPT_CLOSED, Refusal
 from roundtrip.v1.table_pb2 import Answer, Event, Update
 
@@ -24,16 +24,16 @@ def findings_of(stored):
         Answer(command_id="refused", refusal=Refusal(code=REFUSAL_CODE_PROMPT_CLOSED)),
     ]
     history.see(update(1, answered("taken")))
-    check(history, stored, findings := Findings())
-    return findings
+    check(history, stored, results := CheckResults())
+    return results
 
 
 def test_a_whole_game_passes_and_a_silent_players_default_is_no_loss():
     timed_out = Event(timed_out=Event.TimedOut(seat=2))
 
-    findings = findings_of([update(1, answered("taken")), update(2, timed_out)])
+    results = findings_of([update(1, answered("taken")), update(2, timed_out)])
 
-    assert findings == Findings(moves=1, silent_timeouts=1)
+    assert results == CheckResults(moves=1, silent_timeouts=1)
 
 
 @pytest.mark.parametrize("stored", [[], [update(1, answered("another"))]])
@@ -51,6 +51,6 @@ def test_a_move_that_was_seen_and_is_not_stored_is_lost(stored):
     ],
 )
 def test_each_harm_is_found(event, kind):
-    findings = findings_of([update(1, answered("taken")), update(2, event)])
+    results = findings_of([update(1, answered("taken")), update(2, event)])
 
-    assert len(getattr(findings, kind)) == len(findings.failures) == 1
+    assert len(getattr(results, kind)) == len(results.failures) == 1

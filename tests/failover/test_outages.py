@@ -32,7 +32,7 @@ def lone(stack_factory, boards):
 
 
 async def is_unready(stack, service):
-    async with grpc.aio.insecure_channel(stack.member(service).role.address) as channel:
+    async with grpc.aio.insecure_channel(stack.process(service).role.address) as channel:
         health = health_pb2_grpc.HealthStub(channel)
         answer = await health.Check(health_pb2.HealthCheckRequest(), timeout=10)
     return answer.status == health_pb2.HealthCheckResponse.NOT_SERVING
@@ -61,7 +61,7 @@ async def test_a_purchase_and_the_time_left_outlive_the_engine(lone, connect):
 async def test_a_game_goes_on_after_nats_with_no_service_restarted(lone, connect):
     [silent] = await table_of(connect, lone, 1, bots=1)
     room_id, watcher = silent.state.room_id, await connect(lone, room_id=silent.state.room_id)
-    pids = [lone.member(service).pid for service in SERVICES]
+    pids = [lone.process(service).pid for service in SERVICES]
 
     async with lone.down("nats"):
         for service in SERVICES:
@@ -80,7 +80,7 @@ async def test_a_game_goes_on_after_nats_with_no_service_restarted(lone, connect
 
     await eventually(alarm_and_bot, 60)
     await watcher.wait_for_update(lambda update: update.number > before + 1)
-    assert [lone.member(service).pid for service in SERVICES] == pids
+    assert [lone.process(service).pid for service in SERVICES] == pids
 
 
 async def test_a_changed_toll_reaches_only_new_games(lone, connect, boards):
@@ -154,7 +154,7 @@ async def test_replicas_share_the_rooms_and_take_over_from_each_other(start_stac
         for service in ("engine", "gateway"):
             async with stack.down(service, number=signal.SIGTERM):
                 await all_move()
-        frozen = stack.member("engine", 1)
+        frozen = stack.process("engine", 1)
         frozen.freeze()
         try:
             await all_move()
@@ -172,7 +172,7 @@ async def test_a_killed_engines_rooms_go_on_at_the_other_while_it_stays_down(sta
         await all_move()
         rooms = running()
         await asyncio.to_thread(
-            stack.member("engine", rooms.index(max(rooms))).hold, signal.SIGKILL
+            stack.process("engine", rooms.index(max(rooms))).stop, signal.SIGKILL
         )
         await all_move()
         assert running() == [6]

@@ -117,7 +117,7 @@ async def test_a_gateway_that_dies_is_counted_and_fails_the_test(keyed_stack):
 @pytest.mark.parametrize(("rate", "held_up"), [(0, 1), (10, 9), (1000, 900)])
 async def test_moves_that_a_stall_holds_past_the_window_count_as_late(keyed_stack, rate, held_up):
     target = read_target(keyed_stack.web, keyed_stack.settings.tls_cert_file, KEY)
-    engine = keyed_stack.member("engine")
+    engine = keyed_stack.process("engine")
     with contextlib.closing(Crowd(Load(rooms=1, rate=rate, seconds=1), [target])) as crowd:
         await eventually(lambda: crowd.report().rooms_filled)
         crowd.begin()

@@ -46,7 +46,7 @@ async def rooms(*arguments, **variables):
 async def test_an_operator_finds_inspects_and_closes_a_room(stack, connect):
     clients = [await connect(stack, nickname=name) for name in ("김민아", "Guest")]
     room_id = await sit_down(clients, bots=1)
-    data = ("--data", stack.folder.path)
+    data = ("--data", stack.data_dir.path)
 
     header, row = (await rooms("find", "민아", *data)).stdout.splitlines()
     assert header.split() == ["CODE", "ROOM", "GAME", "STATE", "TIME", "ROUND", "SEATS"]
@@ -91,7 +91,7 @@ async def test_inspecting_shows_no_seed_and_no_offer_even_after_the_end(stack, c
     assert (running.state, closed.state) == ("running", "closed")
     assert len(events(closed.records, "closed")) == 1
     for shown in (running, closed):
-        assert room.chance.seed not in shown.SerializeToString()
+        assert room.rng.seed not in shown.SerializeToString()
         assert "give_cash" not in str(shown)
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from roundtrip.refusal import Refused
 from roundtrip.table import views
 from roundtrip.table.rng import SEED_BYTES, SEEDED
-from roundtrip.table.setup import lay_out
+from roundtrip.table.setup import new_room
 from roundtrip.table.timing import has_ended
 from roundtrip.table.transition import Transition
-from roundtrip.tools.script.stage import Stage
+from roundtrip.tools.script.harness import Harness
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, Command, Occupant, Plan, Player
 
@@ -30,7 +30,7 @@ def choices_of(game, room, seat):
     return views.own_part(game, room, seat, for_bot=for_bot).choices
 
 
-class RandomPlay(Stage):
+class RandomPlay(Harness):
     """Iterating plays the game to its end, and yields each step that the table takes."""
 
     def __init__(self, game, seats, options, seed):
@@ -38,7 +38,7 @@ class RandomPlay(Stage):
         self.seats = range(1, seats + 1)
         occupants = [Occupant(player=Player(id=f"P{seat}")) for seat in self.seats]
         plan = Plan(game=game.info.game, options=options, occupants=occupants)
-        room = lay_out(game, "room", plan, self.random.randbytes(SEED_BYTES))
+        room = new_room(game, "room", plan, self.random.randbytes(SEED_BYTES))
         super().__init__(game, room, SEEDED)
         self.refusals = 0
         self._steps = []
@@ -56,9 +56,9 @@ class RandomPlay(Stage):
             self._steps.clear()
         raise AssertionError("the game does not end")
 
-    def _keep(self, transition):
+    def _apply(self, transition):
         self._steps.append(Step(self.room, transition, self._command))
-        super()._keep(transition)
+        super()._apply(transition)
 
     def _send(self, seat, command):
         stored = self.room.SerializeToString(deterministic=True)

@@ -138,10 +138,10 @@ def chance_stays_secret(game, transition):
         return
     other = Room()
     other.CopyFrom(room)
-    other.chance.CopyFrom(Room.Chance(seed=b"another", counter=1, deck=[0]))
+    other.rng.CopyFrom(Room.RngState(seed=b"another", counter=1, deck=[0]))
     assert all_that_is_shown(game, other) == all_that_is_shown(game, room)
     for event in itertools.chain(transition.events, *transition.private_events.values()):
-        assert room.chance.seed not in event.SerializeToString()
+        assert room.rng.seed not in event.SerializeToString()
 
 
 def private_business_stays_private(game, taken):

@@ -90,7 +90,7 @@ def test_a_file_that_is_missing_or_holds_no_game_fails(tmp_path):
 
 
 def test_no_mangled_script_makes_the_runner_raise():
-    chance = random.Random(1)
+    rng = random.Random(1)
     texts = [path.read_text(encoding="utf-8") for path in sorted(SCRIPTS.glob("*.game"))]
     scripts = [
         [line.split() for line in text.splitlines() if line and line[0] != "#"][:60]
@@ -101,15 +101,15 @@ def test_no_mangled_script_makes_the_runner_raise():
     odd = ["", "0", "-1", "9" * 400, "4294967296", "1e9", "٣", "²", "P0", "=", ",", "\0", "\ud800"]
     failures = 0
     for _ in range(2000):
-        script = [list(line) for line in chance.choice(scripts)]
-        for _ in range(chance.randint(1, 3)):
-            line = chance.choice(script)
-            at = chance.randrange(len(line))
-            if chance.random() < 0.3:
-                script.insert(chance.randrange(len(script)), list(chance.choice(lines)))
+        script = [list(line) for line in rng.choice(scripts)]
+        for _ in range(rng.randint(1, 3)):
+            line = rng.choice(script)
+            at = rng.randrange(len(line))
+            if rng.random() < 0.3:
+                script.insert(rng.randrange(len(script)), list(rng.choice(lines)))
             else:
-                word = chance.choice(chance.choice((words, odd)))
-                line[at] = chance.choice((word, word, line[at] + word, f"{line[at]} {word}"))
+                word = rng.choice(rng.choice((words, odd)))
+                line[at] = rng.choice((word, word, line[at] + word, f"{line[at]} {word}"))
         if failure := run_script("\n".join(" ".join(line) for line in script)):
             failures += 1
             assert 1 <= failure.line <= len(script)

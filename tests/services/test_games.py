@@ -144,7 +144,7 @@ async def test_a_command_and_an_alarm_are_measured(shared_stack, connect):
 
 async def test_every_service_answers_grpc_health(stack):
     for service in SERVICES:
-        async with grpc.aio.insecure_channel(stack.member(service).role.address) as channel:
+        async with grpc.aio.insecure_channel(stack.process(service).role.address) as channel:
             answer = await health_pb2_grpc.HealthStub(channel).Check(
                 health_pb2.HealthCheckRequest(), timeout=10
             )

@@ -31,7 +31,7 @@ async def test_a_new_stream_can_chat_before_the_engine_has_shown_its_seat(start_
 
 async def test_a_replica_with_another_partition_count_stops_none_that_rejoins(start_stack):
     stack = start_stack(services=["clock"])
-    clock = stack.member("clock")
+    clock = stack.process("clock")
     pid = clock.pid
     client = await nats.connect(stack.nats_url)
     stray = Heartbeat(replica="clock-stray", service="clock", serving=True, partitions=7)

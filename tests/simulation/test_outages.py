@@ -1,4 +1,4 @@
-"""Outages that seeds seldom hit, staged one at a time. The ledger fails any lost turn or seat."""
+"""Outages that seeds seldom hit, staged one at a time. The checker fails any lost turn or seat."""
 
 from dataclasses import replace
 from random import Random
@@ -9,11 +9,11 @@ from roundtrip.engine import live_room
 from roundtrip.table import step
 from roundtrip.table.rng import SEEDED
 from roundtrip.table.transition import Transition
-from roundtrip.tools.simulation.ledger import Ledger
-from roundtrip.tools.simulation.network import Weather
+from roundtrip.tools.simulation.checker import Checker
+from roundtrip.tools.simulation.network import NetworkFault
 from roundtrip.tools.simulation.run import World
-from roundtrip.tools.simulation.scenario import Habit, Table, choose_scenario
-from roundtrip.tools.simulation.timeline import Violation
+from roundtrip.tools.simulation.scenario import Behaviour, RoomScenario, choose_scenario
+from roundtrip.tools.simulation.scheduler import Violation
 from roundtrip.v1.table_pb2 import Event, Occupant, Plan, Player
 
 PLAYERS = [f"player-{seat}" for seat in range(1, 5)]
@@ -22,25 +22,27 @@ OUTAGE_S = 20
 
 @pytest.fixture(params=range(2))
 def world(request):
-    """Four keen players in mid-game, with prompts of 5 s and holds of 15 s."""
+    """Four attentive players in mid-game, with prompts of 5 s and holds of 15 s."""
     random = Random(request.param)
     scenario = choose_scenario(random)
     plan = Plan(game="travel", occupants=[Occupant(player=Player(id=each)) for each in PLAYERS])
-    table = Table("staged-room", plan, bytes(32), 0, dict.fromkeys(PLAYERS, Habit.KEEN))
+    table = RoomScenario(
+        "staged-room", plan, bytes(32), 0, dict.fromkeys(PLAYERS, Behaviour.ATTENTIVE)
+    )
     settings = scenario.settings.model_copy(update={"time_scale": 4})
-    scenario = replace(scenario, settings=settings, tables=[table], storm_s=OUTAGE_S + 1)
+    scenario = replace(scenario, settings=settings, rooms=[table], faults_s=OUTAGE_S + 1)
     world = World(random, scenario)
     with world.running():
-        world.timeline.run_until(2)
+        world.scheduler.run_until(2)
         yield world
 
 
 def lose_batches(world, is_lost):
-    """For the length of the outage. Beats get through, so every replica looks well."""
-    send, ends_at = world.network.send, world.timeline.now + OUTAGE_S
+    """For the length of the outage. Heartbeats get through, so every replica looks well."""
+    send, ends_at = world.network.send, world.scheduler.now + OUTAGE_S
 
     def send_or_lose(sender, receiver, data):
-        if world.timeline.now > ends_at or not is_lost(sender, receiver):
+        if world.scheduler.now > ends_at or not is_lost(sender, receiver):
             send(sender, receiver, data)
 
     world.network.send = send_or_lose
@@ -49,7 +51,7 @@ def lose_batches(world, is_lost):
 def crash_every_gateway(world):
     for gateway in world.cluster.ready("gateway"):
         world.cluster.kill(gateway)
-    world.timeline.after(OUTAGE_S, world.cluster.start, "gateway")
+    world.scheduler.after(OUTAGE_S, world.cluster.start, "gateway")
 
 
 def lose_updates(world):
@@ -57,9 +59,9 @@ def lose_updates(world):
 
 
 def block(world, paths):
-    weather = Weather(paths, lost=1)
-    world.network.weather.append(weather)
-    world.timeline.after(OUTAGE_S, world.network.weather.remove, weather)
+    fault = NetworkFault(paths, lost=1)
+    world.network.faults.append(fault)
+    world.scheduler.after(OUTAGE_S, world.network.faults.remove, fault)
 
 
 def part_the_engines(world):
@@ -78,7 +80,7 @@ def remove_the_fence(monkeypatch):
 
 def remove_recovery(monkeypatch):
     """A recovery still begins an epoch, as the clock waits for that, but it remedies nothing."""
-    apply_timer_event, check, stored_at = step.apply_timer_event, Ledger.check_record, {}
+    apply_timer_event, check, stored_at = step.apply_timer_event, Checker.check_record, {}
 
     def only_in_name(game, room, elapsed_ms=0):
         transition = Transition(game, room, elapsed_ms, SEEDED)
@@ -86,23 +88,25 @@ def remove_recovery(monkeypatch):
         transition.events.append(Event(recovered=Event.Plain()))
         return transition
 
-    def count_the_outage(game, room, elapsed_ms, tick):
+    def count_the_outage(game, room, elapsed_ms, event):
         monkeypatch.setattr(step, "recover", lambda *_: only_in_name(game, room, elapsed_ms))
-        transition = apply_timer_event(game, room, elapsed_ms, tick)
+        transition = apply_timer_event(game, room, elapsed_ms, event)
         monkeypatch.setattr(step, "recover", only_in_name)
         return transition
 
     def check_record(self, data):
-        stored_at[self.room_id] = self._timeline, self._timeline.now
+        stored_at[self.room_id] = self._scheduler, self._scheduler.now
         check(self, data)
 
     async def recover(self):
         # A room that has just been read would otherwise go on from the time of its last record.
-        timeline, since = stored_at.get(self.room.id, (None, 0))
-        outage_ms = int((timeline.now - since) * 1000 * self._context.time_scale) if timeline else 0
+        scheduler, since = stored_at.get(self.room.id, (None, 0))
+        outage_ms = (
+            int((scheduler.now - since) * 1000 * self._context.time_scale) if scheduler else 0
+        )
         await self._commit(only_in_name(self.game, self.room, max(outage_ms, self._elapsed_ms())))
 
-    monkeypatch.setattr(Ledger, "check_record", check_record)
+    monkeypatch.setattr(Checker, "check_record", check_record)
     monkeypatch.setattr(step, "apply_timer_event", count_the_outage)
     monkeypatch.setattr(live_room.LiveRoom, "recover", recover)
 
@@ -154,10 +158,10 @@ def test_nor_behind_one_that_never_heard_of_the_gateway_on_the_other_side(world)
     stranded = world.clients[0].gateway
     (other,) = (each for each in world.cluster.ready("gateway") if each is not stranded)
     world.cluster.stop(other)
-    world.timeline.run_until(world.timeline.now + 1)
+    world.scheduler.run_until(world.scheduler.now + 1)
     name = stranded.node.name
     block(world, lambda one, other: (one == name) != (other == name))
     world.cluster.start("gateway")
-    world.timeline.run_until(world.timeline.now + 7)
+    world.scheduler.run_until(world.scheduler.now + 7)
     assert all(client.gateway is not stranded for client in world.clients)
     world.play_out()

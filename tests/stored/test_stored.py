@@ -35,7 +35,7 @@ def all_are_in(update):
 async def test_a_released_store_opens_whole(file, start_stack, connect):
     stored, stack = load(file), start_stack()
     await fill_store(stack.nats_url, stored["messages"])
-    tokens = Tokens(Settings(signing_key_file=stack.folder.signing_key_file()))
+    tokens = Tokens(Settings(signing_key_file=stack.data_dir.signing_key_file()))
 
     for room_id, was in stored["running"].items():
         guests = [Player(id=player_id, nickname="Back") for player_id in was["players"]]

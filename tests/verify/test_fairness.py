@@ -22,7 +22,7 @@ def chi_squared(counts, cells):
 
 
 def rooms(random, count):
-    return (Room.Chance(seed=random.randbytes(SEED_BYTES)) for _ in range(count))
+    return (Room.RngState(seed=random.randbytes(SEED_BYTES)) for _ in range(count))
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.verify.vectors import DOCS, FILES, VECTORS, changed
 
-from roundtrip.catalogue.words import load_templates
-from roundtrip.table import chance
+from roundtrip.catalogue.i18n import load_templates
+from roundtrip.table import rng
 from roundtrip.tools.verify.check import check
 from roundtrip.tools.verify.derivation import Numbers
 from roundtrip.tools.verify.file import MOST_BYTES, read_replay
-from roundtrip.tools.verify.finding import Fault, Verdict
+from roundtrip.tools.verify.verdict import Fault, Verdict
 from roundtrip.v1.room_pb2 import Room
 
 
@@ -43,8 +43,8 @@ def test_every_verdict_has_a_vector_and_a_sentence():
 @pytest.mark.parametrize("vector", VECTORS["numbers"])
 def test_the_table_and_the_checker_give_the_published_numbers(vector):
     seed, wanted = bytes.fromhex(vector["seed"]), (vector["value"], vector["counter_after"])
-    state = Room.Chance(seed=seed, salt=vector["salt"], counter=vector["counter"])
-    assert (chance.below(state, vector["bound"]), state.counter) == wanted
+    state = Room.RngState(seed=seed, salt=vector["salt"], counter=vector["counter"])
+    assert (rng.below(state, vector["bound"]), state.counter) == wanted
     numbers = Numbers(seed)
     numbers.salt, numbers.counter = vector["salt"], vector["counter"]
     assert (numbers.below(vector["bound"]), numbers.counter) == wanted

@@ -1,1 +1,1 @@
-"""The bots of each game, and the service that runs them. Begin with `bot`, then `runner`."""
+"""The bots of each game, and the service that runs them. Begin with `bot`, then `service`."""

@@ -27,10 +27,10 @@ class BotCache:
         if board_hash not in self._bots:
             async with self._fetching:
                 if board_hash not in self._bots:
-                    self._admit(board_hash, await self._fetch_board(board_hash))
+                    self._add(board_hash, await self._fetch_board(board_hash))
         return self._bots[board_hash]
 
-    def _admit(self, board_hash: str, board: Board) -> None:
+    def _add(self, board_hash: str, board: Board) -> None:
         levels = LEVELS.get(board.game)
         if levels is None:
             raise Refused(REFUSAL_CODE_NO_SUCH_GAME)

@@ -18,7 +18,7 @@ from roundtrip.v1.table_pb2 import (
 
 async def advise(bot_cache: BotCache, update: Update, random: Random) -> AdviseResponse:
     """`update` is the room as the player sees it. Raises Refused."""
-    _require_claim_to_a_hint(update)
+    _require_hint_allowed(update)
     bots = await bot_cache.bots_for(update.table.setup.board_hash)
     move = bots[BOT_LEVEL_HARD].choose(update, random)
     if move is None:
@@ -26,7 +26,7 @@ async def advise(bot_cache: BotCache, update: Update, random: Random) -> AdviseR
     return AdviseResponse(prompt=update.table.prompt.id, move=move)
 
 
-def _require_claim_to_a_hint(update: Update) -> None:
+def _require_hint_allowed(update: Update) -> None:
     table, own = update.table, update.own
     if not own.seat:
         raise Refused(codes.REFUSAL_CODE_NOT_SEATED)

@@ -1,9 +1,9 @@
 """Plays the seats that bots control, in the rooms that this replica owns.
 
 After every step the engine sends a BotTurn for each such seat that has choices. The runner keeps
-the latest, waits until people have seen the last move, and repeats its order until the engine has
-answered it. A command names the update that it was made for, and the engine takes no other, so
-neither a repeat nor a stale order can do harm. Nothing is stored: a new runner is told everything.
+the latest, waits until people have seen the last move, and resends its command until the engine
+answers. A command names the update that it was made for, and the engine takes no other, so a
+duplicate or stale command does no harm. Nothing is stored: the engines resync a new runner.
 
 Bots think one at a time, for a fraction of a millisecond, and the event loop turns between any
 two. A hard bot that has waited too long for its place in that queue plays as a normal one.
@@ -31,8 +31,8 @@ log = structlog.get_logger()
 
 PAUSE_MS = 700
 """Game time between the end of an animation and a bot's move."""
-REPEAT_S = 0.5
-MOST_REPEATS = 120
+RETRY_S = 0.5
+MOST_RETRIES = 120
 """An engine that comes back after longer than this resyncs its turns."""
 _MOST_LATE_S = 0.25
 
@@ -117,7 +117,7 @@ class BotRunner(Listener):
                 move = self._think(bots, turn, is_late=self._node.now() > late_at)
             if move is None:
                 # The turn is kept, so that the next one need not wait out another pause.
-                await asyncio.sleep(REPEAT_S * MOST_REPEATS)
+                await asyncio.sleep(RETRY_S * MOST_RETRIES)
             else:
                 await self._send_with_retry(update, move)
 
@@ -126,12 +126,12 @@ class BotRunner(Listener):
             del self._turns[key]
 
     async def _await_bots(self, update: Update) -> Bots | None:
-        for _ in range(MOST_REPEATS):
+        for _ in range(MOST_RETRIES):
             try:
                 return await self._bot_cache.bots_for(update.table.setup.board_hash)
             except Refused as refused:
                 log.warning("no board for a bot", room=update.room_id, cause=str(refused))
-                await asyncio.sleep(REPEAT_S)
+                await asyncio.sleep(RETRY_S)
         return None
 
     def _think(self, bots: Bots, turn: BotTurn, *, is_late: bool) -> Move | None:
@@ -161,9 +161,9 @@ class BotRunner(Listener):
         )
         log.debug("command", room=command.room_id, command=command.id)
         routed = RoutedCommand(bot_seat=update.own.seat, command=command)
-        for _ in range(MOST_REPEATS):
+        for _ in range(MOST_RETRIES):
             self._node.to_owner(ENGINE, update.room_id).commands.append(routed)
-            await asyncio.sleep(REPEAT_S)
+            await asyncio.sleep(RETRY_S)
 
 
 def _command_id(update: Update) -> str:

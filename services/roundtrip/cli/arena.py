@@ -11,11 +11,11 @@ from rich.progress import track
 from roundtrip.plans import complete_options
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.arena import tally
-from roundtrip.tools.arena.bout import Bout
-from roundtrip.tools.arena.contest import Contest, open_pool, play_contest
+from roundtrip.tools.arena import stats
 from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers, info_of
-from roundtrip.tools.arena.invariants import Broken
+from roundtrip.tools.arena.invariants import InvariantError
+from roundtrip.tools.arena.match import Match
+from roundtrip.tools.arena.series import Series, open_pool, play_series
 from roundtrip.tools.screen import show
 from roundtrip.v1.games_pb2 import GameInfo
 
@@ -42,15 +42,15 @@ def arena(
     info, makers = info_of(game), bot_makers(game)
     names = _read_names(info, bots)
     entrants = [makers[name] for name in names]
-    contest = Contest(game, entrants, f"arena/{seed}", _read_options(info, option or ()), check)
+    series = Series(game, entrants, f"arena/{seed}", _read_options(info, option or ()), check)
     console = Console(stderr=True)
     with open_pool(processes) as pool:
-        playing = play_contest(pool, contest, games)
+        playing = play_series(pool, series, games)
         try:
-            bouts = list(track(playing, "Playing", games, console=console, transient=True))
-        except Broken as broken:
-            raise CannotRun(str(broken)) from None
-    (_print_json if as_json else _print_table)(tally.standings(names, bouts), bouts)
+            matches = list(track(playing, "Playing", games, console=console, transient=True))
+        except InvariantError as error:
+            raise CannotRun(str(error)) from None
+    (_print_json if as_json else _print_table)(stats.standings(names, matches), matches)
 
 
 def require_one_of(names: Collection[str], name: str, flag: str) -> None:
@@ -81,19 +81,19 @@ def _read_options(info: GameInfo, pairs: Sequence[str]) -> dict[str, str]:
         raise typer.BadParameter(cause, param_hint="--option") from None
 
 
-def _print_json(standings: Sequence[tally.Standing], bouts: Sequence[Bout]) -> None:
+def _print_json(standings: Sequence[stats.Standing], matches: Sequence[Match]) -> None:
     rows = [
         {"name": each.name, "win_rate": each.win_rate, "low": each.low, "high": each.high}
         for each in standings
     ]
-    show(json.dumps({"games": len(bouts), "bots": rows}))
+    show(json.dumps({"games": len(matches), "bots": rows}))
 
 
-def _print_table(standings: Sequence[tally.Standing], bouts: Sequence[Bout]) -> None:
+def _print_table(standings: Sequence[stats.Standing], matches: Sequence[Match]) -> None:
     show("bot     win rate      95% interval  CPU a decision")
     for each in standings:
         rates = f"{each.win_rate:>8.1%}  {f'{each.low:.1%} to {each.high:.1%}':>16}"
         show(f"{each.name:<8}{rates}  {each.decision_ms:>11.3f} ms")
-    endings = ", ".join(f"{name} {count}" for name, count in tally.endings(bouts))
-    minutes = tally.median_minutes(bouts)
-    show(f"Games: {len(bouts)}. Median length: {minutes:.1f} minutes. Endings: {endings}.")
+    endings = ", ".join(f"{name} {count}" for name, count in stats.endings(matches))
+    minutes = stats.median_minutes(matches)
+    show(f"Games: {len(matches)}. Median length: {minutes:.1f} minutes. Endings: {endings}.")

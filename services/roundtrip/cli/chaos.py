@@ -8,7 +8,7 @@ import uvloop
 from rich.console import Console
 from rich.table import Table
 
-from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.tools.chaos.faults import stall_bound_s
 from roundtrip.tools.chaos.run import Report, run_chaos
 
@@ -24,11 +24,11 @@ def chaos(
 ) -> None:
     """Kill, freeze and restart a stack's processes in mid-game, and check that nothing is lost."""
     seed = secrets.randbelow(1_000_000) if seed is None else seed
-    with throwaway_stack("chaos", keep_on_failure=True, replicas=replicas, nats_nodes=3) as stack:
-        _remark(f"Seed {seed}. Data and logs, kept if the run fails: {stack.folder.path}")
+    with temp_stack("chaos", keep_on_failure=True, replicas=replicas, nats_nodes=3) as stack:
+        _remark(f"Seed {seed}. Data and logs, kept if the run fails: {stack.data_dir.path}")
         report = uvloop.run(run_chaos(stack, rooms, faults, pause, seed, _remark))
         _print(report)
-        if report.findings.failures:
+        if report.results.failures:
             raise typer.Exit(1)
 
 
@@ -37,7 +37,7 @@ def _remark(line: str) -> None:
 
 
 def _print(report: Report) -> None:
-    found, console = report.findings, Console(markup=False, highlight=False)
+    found, console = report.results, Console(markup=False, highlight=False)
     for failure in found.failures[:_MOST_FAILURES_SHOWN]:
         console.print(failure, soft_wrap=True)
     kinds = Table("Fault", "Processes", "Longest stall", "Bound", "Met", box=None)

@@ -4,11 +4,11 @@ import signal
 
 import uvloop
 
-from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.logs import configure_logs
-from roundtrip.tools.demo.show import TIME_SCALE, run_show
+from roundtrip.tools.demo.run import TIME_SCALE, run_demo
 from roundtrip.tools.screen import show
 
 
@@ -17,8 +17,8 @@ def demo() -> None:
     configure_logs("demo", "error")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     show("Starting NATS, and two replicas of each of the five services.")
-    with throwaway_stack("demo", report=show, replicas=2, time_scale=TIME_SCALE) as stack:
+    with temp_stack("demo", report=show, replicas=2, time_scale=TIME_SCALE) as stack:
         try:
-            uvloop.run(run_show(stack, show))
+            uvloop.run(run_demo(stack, show))
         except Refused as refused:
             raise CannotRun(f"The demo was refused: {refused}") from None

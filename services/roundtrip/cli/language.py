@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from roundtrip.catalogue.words import LANGUAGES
+from roundtrip.catalogue.i18n import LANGUAGES
 
 LanguageFlag = Annotated[
     str,

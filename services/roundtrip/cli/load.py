@@ -13,7 +13,7 @@ from typing import Annotated
 
 import typer
 
-from roundtrip.cli.throwaway import throwaway_stack
+from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.games.registry import GAMES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.load.load import SEATS, Load, Target, Transport, read_target
@@ -135,7 +135,7 @@ def _read_targets(texts: list[str], ca_file: Path | None, load_key: str) -> list
 def _own_stack(
     asked: Load, sync_writes: bool, nats_server: Path | None
 ) -> contextlib.AbstractContextManager[Stack]:
-    return throwaway_stack(
+    return temp_stack(
         "load",
         report=_remark,
         load_key=secrets.token_urlsafe(24),

@@ -10,8 +10,8 @@ from typer import Option
 
 from roundtrip.cli.language import LanguageFlag, choose_language
 from roundtrip.client.address import DEFAULT_SERVER
-from roundtrip.tools.terminal.sitting import sit_down
-from roundtrip.tools.terminal.wishes import LEVELS, Wishes
+from roundtrip.tools.terminal.options import LEVELS, PlayOptions
+from roundtrip.tools.terminal.session import run_session
 
 _MOST_SEATS = 64
 
@@ -56,13 +56,13 @@ def play(
     ways = {"--join": join, "--watch": watch, "--quick": quick, "--bots/--option": bots or option}
     asked = [flag for flag, value in ways.items() if value]
     _require(len(asked) < 2, " and ".join(asked), "they cannot be used together")
-    wishes = Wishes(
+    options = PlayOptions(
         server=_addresses(server),
         language=language,
         name=_text(name),
         token=token,
         game=game,
-        options=dict(_text(each).lower().split("=", 1) for each in option or ()),
+        game_options=dict(_text(each).lower().split("=", 1) for each in option or ()),
         seats=seats,
         bots=bots,
         level=LEVELS[level.lower()],
@@ -72,7 +72,7 @@ def play(
         auto=auto,
         save=save,
     )
-    raise typer.Exit(asyncio.run(sit_down(wishes)))
+    raise typer.Exit(asyncio.run(run_session(options)))
 
 
 def _require(condition: object, flag: str, rule: str) -> None:

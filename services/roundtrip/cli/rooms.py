@@ -18,7 +18,7 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import describe_listings, describe_room
 from roundtrip.tools.screen import printable, show
-from roundtrip.tools.stack.folder import Folder
+from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import PHASE_CLOSED
@@ -121,7 +121,7 @@ def _run(data: Path | None, work: Callable[[Operator], Awaitable[Iterable[str]]]
 def _settings(data: Path | None) -> Settings:
     if data is None and os.environ.get("ROUNDTRIP_NATS"):
         return read_settings(Settings, {})
-    folder = Folder(read_settings(StackSettings, {"data": data}).data)
+    folder = DataDir(read_settings(StackSettings, {"data": data}).data)
     try:
         run: dict[str, Any] = json.loads(folder.run_file.read_text(encoding="utf-8"))
     except (OSError, ValueError):

@@ -10,8 +10,8 @@ from rich.progress import track
 from roundtrip.bots.bot import tuned_weights
 from roundtrip.cli.arena import GameName, Processes, require_one_of
 from roundtrip.tools.arena import tuner
-from roundtrip.tools.arena.contest import open_pool
 from roundtrip.tools.arena.grounds import GROUNDS
+from roundtrip.tools.arena.series import open_pool
 
 
 def tune(

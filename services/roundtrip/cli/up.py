@@ -56,8 +56,8 @@ def _greet(stack: Stack) -> None:
     if stack.lan:
         show(f"  On the network: {stack.lan.web}  (gRPC: {stack.lan.grpc})")
     if stack.settings.runs_nats:
-        show(f"  List the rooms: {_command('rooms', 'list', '--data', str(stack.folder.path))}")
-    show(f"  Data and logs:  {stack.folder.path}")
+        show(f"  List the rooms: {_command('rooms', 'list', '--data', str(stack.data_dir.path))}")
+    show(f"  Data and logs:  {stack.data_dir.path}")
 
 
 def _command(*arguments: str) -> str:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from roundtrip.catalogue.words import Words, load_templates
+from roundtrip.catalogue.i18n import Translator, load_templates
 from roundtrip.cli.language import LanguageFlag, choose_language
 from roundtrip.tools.screen import show
 from roundtrip.tools.verify.check import check
 from roundtrip.tools.verify.file import MOST_BYTES, read_replay
-from roundtrip.tools.verify.finding import UNCHECKABLE, Fault, tell_fault, tell_tally
+from roundtrip.tools.verify.verdict import UNCHECKABLE, Fault, format_fault, format_summary
 
 _ALTERED, _UNCHECKED = 1, 2
 
@@ -27,13 +27,13 @@ def verify(
     Exits with 0 if they match, 1 if they do not, and 2 if the file cannot be checked.
     """
     language = choose_language(language)
-    words = Words(language, load_templates(language))
+    i18n = Translator(language, load_templates(language))
     try:
         replay = read_replay(file.read(MOST_BYTES + 1))
-        words = replace(words, board=replay.board)
-        tally = check(replay)
+        i18n = replace(i18n, board=replay.board)
+        summary = check(replay)
     except Fault as fault:
-        show(tell_fault(fault, words))
+        show(format_fault(fault, i18n))
         raise typer.Exit(_UNCHECKED if fault.verdict in UNCHECKABLE else _ALTERED) from None
-    for line in tell_tally(tally, words):
+    for line in format_summary(summary, i18n):
         show(line)

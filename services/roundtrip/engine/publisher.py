@@ -6,7 +6,7 @@ from roundtrip.games.game import Game, Seat
 from roundtrip.mesh.membership import BOTS, CLOCK
 from roundtrip.mesh.node import Node
 from roundtrip.table import views
-from roundtrip.table.seats import SettledSeating, holders
+from roundtrip.table.seats import CachedSeating, holders
 from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Event, Update
@@ -59,7 +59,7 @@ def room_update(
     """An update, serialized once for everybody who will get it."""
     update = RoomUpdate(room_id=room.id, number=room.number, public=public)
     parts, private = update.parts, Update()
-    own, seating = private.own, SettledSeating(room)
+    own, seating = private.own, CachedSeating(room)
     for player_id, seat in holders(room).items():
         own.Clear()
         views.show_own(game, seating, seat, own, private_events.get(seat, ()))

@@ -20,7 +20,7 @@ from roundtrip.runtime.errors import Conflict, StoreFull
 from roundtrip.table import views
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
-from roundtrip.table.setup import begin, lay_out
+from roundtrip.table.setup import begin, new_room
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
@@ -51,7 +51,7 @@ class RoomApi:
         check_id(room_id, "room_id")
         game = self.game_cache.current(plan.game)
         transition = begin(
-            game, lay_out(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES))
+            game, new_room(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES))
         )
         # Once a finished room's record is dropped, its archive stops it from starting again.
         if await self._storage.get_archive(room_id, 0):

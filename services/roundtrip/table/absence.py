@@ -40,7 +40,7 @@ def lose_seat(transition: Transition, seat: Seat, event: Event) -> None:
     transition.game.withdraw(transition, seat)
 
 
-def settle_phase(transition: Transition) -> None:
+def update_phase(transition: Transition) -> None:
     """A3, A7: whether the game goes on, given who is now there."""
     room = transition.room
     if all(seat.control == CONTROL_BOT for seat in room.seats):

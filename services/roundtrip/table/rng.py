@@ -18,7 +18,7 @@ def commit(seed: bytes) -> bytes:
     return hashlib.sha256(seed).digest()
 
 
-def below(state: Room.Chance, bound: int) -> int:
+def below(state: Room.RngState, bound: int) -> int:
     """A number from 0 up to, but not including, `bound`, each as likely as any other."""
     while True:
         message = state.counter.to_bytes(8) + state.salt.encode()
@@ -28,17 +28,17 @@ def below(state: Room.Chance, bound: int) -> int:
             return value % bound
 
 
-class Chance:
+class Rng:
     """Rolls and draws from a room's seed. A game script puts its own queues in place of this."""
 
-    def roll(self, state: Room.Chance) -> tuple[int, int]:
+    def roll(self, state: Room.RngState) -> tuple[int, int]:
         return below(state, 6) + 1, below(state, 6) + 1
 
-    def draw(self, state: Room.Chance, cards: int) -> int:
+    def draw(self, state: Room.RngState, cards: int) -> int:
         """T14, T15. Picking among the cards left is a shuffled deck whose order nobody holds."""
         if not state.deck:
             state.deck.extend(card for card in range(cards) if card not in state.held)
         return state.deck.pop(below(state, len(state.deck)))
 
 
-SEEDED = Chance()
+SEEDED = Rng()

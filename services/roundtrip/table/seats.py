@@ -10,7 +10,9 @@ from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_RUNNING
 
 
-class RoomSeating:
+class LiveSeating:
+    """Reads the room afresh each time, so it follows the changes of a step."""
+
     def __init__(self, room: Room) -> None:
         self.room = room
 
@@ -37,7 +39,7 @@ class RoomSeating:
         return self.room.seats[seat - 1].control == CONTROL_HUMAN
 
 
-class SettledSeating:
+class CachedSeating:
     """The same of a room that no longer changes, read once for all of its seats' views."""
 
     def __init__(self, room: Room) -> None:

@@ -1,4 +1,4 @@
-"""The heart of a room: (room, input, time) gives the next room and its events, or a refusal.
+"""A room's state machine: (room, input, time) gives the next room and its events, or a refusal.
 
 The inputs are commands, from players and bots, and the clock's timer events. Time is given as the
 wall time since the room's last step, so nothing here reads a clock. The room that is passed in is
@@ -8,7 +8,7 @@ never changed. The engine, game scripts, the arena and the simulation all play t
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import absence
-from roundtrip.table.rng import SEEDED, Chance
+from roundtrip.table.rng import SEEDED, Rng
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended, next_alarm
 from roundtrip.table.transition import Transition
@@ -32,7 +32,7 @@ def take(
     command: Command,
     *,
     by_bot: bool = False,
-    chance: Chance = SEEDED,
+    rng: Rng = SEEDED,
 ) -> Transition:
     """Carries out a command from the seat's player or, if `by_bot`, from its bot or stand-in."""
     state = room.seats[seat - 1]
@@ -42,7 +42,7 @@ def take(
         raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
     if not by_bot and not state.connected:
         raise Refused(codes.REFUSAL_CODE_DISCONNECTED)
-    transition = Transition(game, room, elapsed_ms, chance)
+    transition = Transition(game, room, elapsed_ms, rng)
     match command.WhichOneof("kind"):
         case "move" if command.move.WhichOneof("game") == game.info.game:
             _take_move(transition, seat, command, by_bot)
@@ -50,26 +50,24 @@ def take(
             absence.resume(transition, seat)
         case "leave" if not by_bot:
             absence.lose_seat(transition, seat, Event(left=Event.AtSeat(seat=seat)))
-            absence.settle_phase(transition)
+            absence.update_phase(transition)
         case _:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command")
     return transition
 
 
 def apply_timer_event(
-    game: Game, room: Room, elapsed_ms: Millis, event: TimerEvent, chance: Chance = SEEDED
+    game: Game, room: Room, elapsed_ms: Millis, event: TimerEvent, rng: Rng = SEEDED
 ) -> Transition | None:
     """Does what the clock found due, in the order of C7. None if that changes nothing."""
     if has_ended(room) or event.epoch != room.epoch:
         return None
-    transition = (
-        recover(game, room) if event.recover else Transition(game, room, elapsed_ms, chance)
-    )
+    transition = recover(game, room) if event.recover else Transition(game, room, elapsed_ms, rng)
     for seat in holders(room).values():
         absence.set_connected(transition, seat, seat in event.connected)
         if seat in event.ended_holds and seat not in event.connected and not event.recover:
             absence.lose_seat(transition, seat, Event(hold_ended=Event.AtSeat(seat=seat)))
-    absence.settle_phase(transition)
+    absence.update_phase(transition)
     is_due = transition.room.phase == PHASE_RUNNING and transition.now_ms == event.alarm.at_ms
     if is_due and event.alarm == next_alarm(game, transition.room):
         _fire_alarm(transition)
@@ -107,7 +105,7 @@ def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: boo
     if seat != prompt.seat:
         raise Refused(codes.REFUSAL_CODE_NOT_YOUR_TURN)
     if not by_bot:
-        room.chance.salt = command.id
+        room.rng.salt = command.id
         transition.events.append(Event(answered=Event.Answered(seat=seat, command_id=command.id)))
     was_first = prompt.first_of_turn
     game.answer(transition, seat, command.move)

@@ -30,7 +30,7 @@ def next_alarm(game: Game, room: Room) -> Alarm:
 
 
 def game_time(game: Game, room: Room, elapsed_ms: Millis) -> Millis:
-    """Game time this long after the room's last step. It waits at an alarm until that rings."""
+    """Game time this long after the room's last step. It waits at an alarm until that fires."""
     if elapsed_ms == 0 or room.phase != PHASE_RUNNING:
         return room.time_ms
     return min(room.time_ms + elapsed_ms, next_alarm_ms(game, room))

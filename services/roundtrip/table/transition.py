@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from roundtrip.games.game import Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
 from roundtrip.table.ranking import standings
-from roundtrip.table.rng import Chance
-from roundtrip.table.seats import RoomSeating
+from roundtrip.table.rng import Rng
+from roundtrip.table.seats import LiveSeating
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_CLOSED, PHASE_OVER, Event, Result
 
 
-class Transition(RoomSeating):
+class Transition(LiveSeating):
     """Once the step is done, `room` is the room after it and the events say what happened."""
 
-    def __init__(self, game: Game, before: Room, elapsed_ms: Millis, chance: Chance) -> None:
+    def __init__(self, game: Game, before: Room, elapsed_ms: Millis, rng: Rng) -> None:
         room = Room()
         room.CopyFrom(before)
         room.number += 1
@@ -25,29 +25,29 @@ class Transition(RoomSeating):
         self.game = game
         self.events: list[Event] = []
         self.private_events: dict[Seat, list[Event]] = {}
-        self._chance = chance
+        self._rng = rng
         self._allowance_ms = 0
         self._turn_is_new = False
 
     def roll(self, seat: Seat) -> tuple[int, int]:
-        first, second = self._chance.roll(self.room.chance)
+        first, second = self._rng.roll(self.room.rng)
         self._allowance_ms += timing.ROLL_ALLOWANCE_MS
         self.events.append(Event(rolled=Event.Rolled(seat=seat, first=first, second=second)))
         return first, second
 
     def draw(self, seat: Seat) -> int:
         cards = self.game.board.cards
-        card = self._chance.draw(self.room.chance, len(cards))
+        card = self._rng.draw(self.room.rng, len(cards))
         kept = card in self.game.kept_cards
         if kept:
-            self.room.chance.held.append(card)
+            self.room.rng.held.append(card)
         self._allowance_ms += timing.CARD_ALLOWANCE_MS
         self.events.append(Event(drew=Event.Card(seat=seat, card=cards[card], kept=kept)))
         return card
 
     def return_card(self, seat: Seat) -> None:
         # A script can hand out passes that never left the deck.
-        if held := self.room.chance.held:
+        if held := self.room.rng.held:
             card = self.game.board.cards[held.pop(0)]
             self.events.append(Event(returned_card=Event.Card(seat=seat, card=card)))
 
@@ -66,11 +66,11 @@ class Transition(RoomSeating):
             self.events.append(Event(paid=paid))
 
     def tell(self, event: GameEvent, only: Iterable[Seat] | None = None) -> None:
-        told = Event(game=event)
+        wrapped = Event(game=event)
         if only is None:
-            self.events.append(told)
+            self.events.append(wrapped)
         for seat in only or ():
-            self.private_events.setdefault(seat, []).append(told)
+            self.private_events.setdefault(seat, []).append(wrapped)
 
     def ask(self, kind: str, *, renew_turn_time: bool = False) -> None:
         """C4."""
@@ -97,13 +97,13 @@ class Transition(RoomSeating):
 
         later = [seat for seat in in_play if place(seat) > place(self.prompt_seat)]
         if len(in_play) == 1:
-            self._settle(Result.REASON_LAST_STANDING)
+            self._finish(Result.REASON_LAST_STANDING)
         elif self.now_ms >= setup.hard_stop_ms:
-            self._settle(Result.REASON_HARD_STOP)
+            self._finish(Result.REASON_HARD_STOP)
         elif later:
             self.begin_turn(min(later, key=place))
         elif self.now_ms >= setup.last_round_ms:
-            self._settle(Result.REASON_LAST_ROUND)
+            self._finish(Result.REASON_LAST_ROUND)
         else:
             self.room.round += 1
             self.begin_turn(min(in_play, key=place))
@@ -126,7 +126,7 @@ class Transition(RoomSeating):
         self.end_turn()
 
     def win(self, seat: Seat) -> None:
-        self._settle(Result.REASON_GOAL, seat)
+        self._finish(Result.REASON_GOAL, seat)
 
     def close(self) -> None:
         """Ends the game without a result."""
@@ -134,7 +134,7 @@ class Transition(RoomSeating):
         self.room.phase = PHASE_CLOSED
         self.events.append(Event(closed=Event.Plain()))
 
-    def _settle(self, reason: Result.Reason.ValueType, winner: Seat = 0) -> None:
+    def _finish(self, reason: Result.Reason.ValueType, winner: Seat = 0) -> None:
         self._withdraw_everybody()
         self.room.phase = PHASE_OVER
         self.room.result.reason = reason

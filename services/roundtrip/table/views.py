@@ -6,7 +6,7 @@ Each is built up from what may be shown. None begins as a copy of the room.
 from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
-from roundtrip.table.seats import SettledSeating, holders
+from roundtrip.table.seats import CachedSeating, holders
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import (
@@ -42,7 +42,7 @@ def public_update(
         if not (seat.connected or ended or seat.control == CONTROL_BOT):
             shown.hold_left_ms = max(0, hold_left_ms(room, seat, elapsed_ms))
     if ended:
-        table.seed = room.chance.seed
+        table.seed = room.rng.seed
     else:
         _show_prompt(game, room.prompt, now_ms, table.prompt)
     if room.phase == PHASE_OVER:
@@ -56,13 +56,13 @@ def own_part(
 ) -> Own:
     """For the seat's player or, if `for_bot`, for its bot. Only its controller gets choices."""
     own = Own()
-    show_own(game, SettledSeating(room), seat, own, events, for_bot=for_bot)
+    show_own(game, CachedSeating(room), seat, own, events, for_bot=for_bot)
     return own
 
 
 def show_own(
     game: Game,
-    seating: SettledSeating,
+    seating: CachedSeating,
     seat: Seat,
     own: Own,
     events: Iterable[Event] = (),

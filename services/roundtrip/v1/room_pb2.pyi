@@ -133,7 +133,7 @@ class Room(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
-    class Chance(_message.Message):
+    class RngState(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         SEED_FIELD_NUMBER: _builtins.int
@@ -176,7 +176,7 @@ class Room(_message.Message):
     EPOCH_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
-    CHANCE_FIELD_NUMBER: _builtins.int
+    RNG_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
@@ -201,7 +201,7 @@ class Room(_message.Message):
     @_builtins.property
     def prompt(self) -> Global___Room.Prompt: ...
     @_builtins.property
-    def chance(self) -> Global___Room.Chance: ...
+    def rng(self) -> Global___Room.RngState: ...
     @_builtins.property
     def result(self) -> _table_pb2.Result: ...
     @_builtins.property
@@ -220,14 +220,14 @@ class Room(_message.Message):
         epoch: _builtins.int = ...,
         seats: _abc.Iterable[Global___Room.Seat] | None = ...,
         prompt: Global___Room.Prompt | None = ...,
-        chance: Global___Room.Chance | None = ...,
+        rng: Global___Room.RngState | None = ...,
         result: _table_pb2.Result | None = ...,
         game: _games_state_pb2.GameState | None = ...,
         recovered_epoch: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "game", b"game", "prompt", b"prompt", "result", b"result", "setup", b"setup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "prompt", b"prompt", "result", b"result", "rng", b"rng", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chance", b"chance", "epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,11 +1,11 @@
-"""The strongest player of Highway: it makes the move with the best outlook."""
+"""The strongest player of Highway: it makes the move with the best evaluation."""
 
 from collections.abc import Mapping
 from random import Random
 
 from roundtrip.bots.bot import tuned_weights
 from roundtrip.bots.highway import moves
-from roundtrip.bots.highway.outlook import Outlook, Terrain, Weights
+from roundtrip.bots.highway.evaluation import BoardTables, Evaluation, Weights
 from roundtrip.bots.highway.policy import HighwayBot
 from roundtrip.bots.highway.position import Position
 from roundtrip.games.game import BANK, Square
@@ -15,51 +15,49 @@ from roundtrip.v1.games_pb2 import Board, Move
 class HardHighway(HighwayBot):
     def __init__(self, board: Board, weights: Mapping[str, float] | None = None) -> None:
         super().__init__(board)
-        self._terrain = Terrain(self.layout)
+        self._tables = BoardTables(self.layout)
         self._weights = Weights(**(weights or tuned_weights("highway")))
 
     def buy(self, at: Position, random: Random) -> Move:
-        return moves.BUY if self._outlook(at).purchase(at.square) > 0 else moves.SKIP
+        return moves.BUY if self._evaluation(at).purchase(at.square) > 0 else moves.SKIP
 
     def build(self, at: Position, random: Random) -> Move:
-        outlook, sites = self._outlook(at), at.buildable(at.cash)
+        value, sites = self._evaluation(at), at.buildable(at.cash)
         site_cost = self.layout.deeds[at.square].site_cost
 
         def gain(count: int) -> float:
-            return (
-                outlook.chips(sites[:count]) - outlook.spending(count * site_cost) if count else 0
-            )
+            return value.chips(sites[:count]) - value.spending(count * site_cost) if count else 0
 
         return moves.build(max(range(len(sites) + 1), key=gain))
 
     def gift(self, at: Position, random: Random) -> Move:
-        outlook, through = self._outlook(at), self.layout.deeds_through
+        value, through = self._evaluation(at), self.layout.deeds_through
         # Sites that lie on the same routes are as good as each other.
         sites = {through[site]: site for site, chip in enumerate(at.chips) if chip == BANK}
-        gains = {square: outlook.filling(square, 1) for square in set().union(*sites)}
+        gains = {square: value.filling(square, 1) for square in set().union(*sites)}
         best = sites[max(sites, key=lambda squares: sum(gains[square] for square in squares))]
-        return moves.place(self.layout.site_ids[best]) if outlook.chips([best]) > 0 else moves.SKIP
+        return moves.place(self.layout.site_ids[best]) if value.chips([best]) > 0 else moves.SKIP
 
     def rest(self, at: Position, random: Random) -> Move:
-        return moves.ROLL if self._outlook(at).moving() >= 0 else moves.SKIP
+        return moves.ROLL if self._evaluation(at).moving() >= 0 else moves.SKIP
 
     def debt(self, at: Position, random: Random) -> Move:
-        outlook, needed = self._outlook(at), at.view.debt.amount - at.cash
+        value, needed = self._evaluation(at), at.view.debt.amount - at.cash
         # Of a deed's sales, the last keeps every chip that still serves another deed.
         sales = {
             choice.move.highway.sell.square: choice
             for choice in at.update.own.choices
             if choice.move.highway.HasField("sell")
         }
-        penniless = outlook.cash(0)
+        penniless = value.cash(0)
 
         def loss_per_unit_raised(square: Square) -> float:
             proceeds = sales[square].proceeds
-            relief = outlook.cash(max(0, proceeds - needed)) - penniless
-            loss = self.layout.data.sale_fee + outlook.holding(square) - relief
+            relief = value.cash(max(0, proceeds - needed)) - penniless
+            loss = self.layout.data.sale_fee + value.holding(square) - relief
             return loss / min(proceeds, needed)
 
         return sales[min(sales, key=loss_per_unit_raised)].move
 
-    def _outlook(self, at: Position) -> Outlook:
-        return Outlook(self._terrain, self._weights, at)
+    def _evaluation(self, at: Position) -> Evaluation:
+        return Evaluation(self._tables, self._weights, at)

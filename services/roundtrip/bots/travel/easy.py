@@ -18,7 +18,7 @@ _FEELS_RICH = 300
 
 
 class EasyTravel(TravelBot):
-    def welcomes(self, at: Position, offer: TravelOffer) -> bool:
+    def accepts(self, at: Position, offer: TravelOffer) -> bool:
         terms, cities = offer.terms, self.layout.cities
         gets = terms.give_cash + sum(cities[square].price for square in terms.give)
         gives = terms.take_cash + sum(cities[square].price for square in terms.take)

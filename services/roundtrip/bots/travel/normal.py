@@ -19,7 +19,7 @@ class NormalTravel(TravelBot):
         """The cash that it keeps against a tax or a toll."""
         return max(_LEAST_CUSHION, at.dearest_toll())
 
-    def welcomes(self, at: Position, offer: TravelOffer) -> bool:
+    def accepts(self, at: Position, offer: TravelOffer) -> bool:
         return is_good_trade(at, offer, self.cushion(at))
 
     def buy(self, at: Position, random: Random) -> Move:

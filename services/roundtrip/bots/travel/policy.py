@@ -42,12 +42,12 @@ class TravelBot(Bot):
         offer = update.own.game.travel.offer
         if offer.receiver != update.own.seat:
             return None
-        wanted = "accept" if self.welcomes(Position(self.layout, update), offer) else "decline"
+        wanted = "accept" if self.accepts(Position(self.layout, update), offer) else "decline"
         replies = (choice.move for choice in update.own.choices)
         return next((move for move in replies if move.travel.WhichOneof("kind") == wanted), None)
 
     @abstractmethod
-    def welcomes(self, at: Position, offer: TravelOffer) -> bool: ...
+    def accepts(self, at: Position, offer: TravelOffer) -> bool: ...
 
     @abstractmethod
     def buy(self, at: Position, random: Random) -> Move: ...

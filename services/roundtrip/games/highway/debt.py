@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from roundtrip.games.game import BANK, Money, Seat, Square
 from roundtrip.games.highway import deeds
+from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
-from roundtrip.games.highway.play import Play
 from roundtrip.games.highway.turn import carry_on
 from roundtrip.v1.highway_pb2 import HighwayDebt, HighwayEvent, HighwayPlayer
 
@@ -17,52 +17,52 @@ DONATION = "donation"
 """The one reason for a charge that goes to the fund."""
 
 
-def charge(play: Play, creditor: Seat, amount: Money, reason: str) -> None:
+def charge(ctx: Context, creditor: Seat, amount: Money, reason: str) -> None:
     debt = HighwayDebt(amount=amount, creditor=creditor, reason=reason)
-    play.claim_if_short(amount)
-    if play.mover.cash >= amount:
-        _settle(play, debt)
-    elif play.mover.cash + play.sale_of_everything(play.seat) >= amount:
-        play.state.debt.CopyFrom(debt)
-        play.tell(HighwayEvent(indebted=HighwayEvent.Amount(seat=play.seat, amount=amount)))
-        play.table.ask("debt")
+    ctx.claim_if_short(amount)
+    if ctx.mover.cash >= amount:
+        _settle(ctx, debt)
+    elif ctx.mover.cash + ctx.sale_of_everything(ctx.seat) >= amount:
+        ctx.state.debt.CopyFrom(debt)
+        ctx.tell(HighwayEvent(indebted=HighwayEvent.Amount(seat=ctx.seat, amount=amount)))
+        ctx.table.ask("debt")
     else:
-        _go_bankrupt(play, debt)
+        _go_bankrupt(ctx, debt)
 
 
-def sell(play: Play, square: Square, kept: Sequence[Site]) -> None:
-    deeds.sell(play, square, kept)
-    if play.mover.cash >= play.state.debt.amount:
-        _settle(play, play.state.debt)
+def sell(ctx: Context, square: Square, kept: Sequence[Site]) -> None:
+    deeds.sell(ctx, square, kept)
+    if ctx.mover.cash >= ctx.state.debt.amount:
+        _settle(ctx, ctx.state.debt)
 
 
-def auto_sell(play: Play) -> None:
-    while play.state.HasField("debt"):
-        square = min(play.deeds_of(play.seat), key=lambda at: (play.toll(at), at))
-        sell(play, square, play.keepable(square))
+def auto_sell(ctx: Context) -> None:
+    while ctx.state.HasField("debt"):
+        square = min(ctx.deeds_of(ctx.seat), key=lambda at: (ctx.toll(at), at))
+        sell(ctx, square, ctx.keepable(square))
 
 
-def _settle(play: Play, debt: HighwayDebt) -> None:
+def _settle(ctx: Context, debt: HighwayDebt) -> None:
     amount, reason = debt.amount, debt.reason
-    play.pay(debt.creditor, amount, reason)
-    play.state.ClearField("debt")
+    ctx.pay(debt.creditor, amount, reason)
+    ctx.state.ClearField("debt")
     if reason == DONATION:
-        play.state.fund += amount
-        deeds.offer_gift(play)
+        ctx.state.fund += amount
+        deeds.offer_gift(ctx)
     else:
-        carry_on(play)
+        carry_on(ctx)
 
 
-def _go_bankrupt(play: Play, debt: HighwayDebt) -> None:
-    for square in play.deeds_of(play.seat):
-        deeds.sell(play, square)
-    play.set_chips(play.chips_of(play.seat), BANK)
+def _go_bankrupt(ctx: Context, debt: HighwayDebt) -> None:
+    for square in ctx.deeds_of(ctx.seat):
+        deeds.sell(ctx, square)
+    ctx.set_chips(ctx.chips_of(ctx.seat), BANK)
     if debt.reason == DONATION:
-        play.state.fund += play.mover.cash
-        play.pay(BANK, play.mover.cash, "last_donation")
+        ctx.state.fund += ctx.mover.cash
+        ctx.pay(BANK, ctx.mover.cash, "last_donation")
     else:
-        play.pay(debt.creditor, play.mover.cash, "bankruptcy")
-    for _ in range(play.mover.passes):
-        play.table.return_card(play.seat)
-    play.mover.CopyFrom(HighwayPlayer(square=play.mover.square))
-    play.table.go_bankrupt(play.seat)
+        ctx.pay(debt.creditor, ctx.mover.cash, "bankruptcy")
+    for _ in range(ctx.mover.passes):
+        ctx.table.return_card(ctx.seat)
+    ctx.mover.CopyFrom(HighwayPlayer(square=ctx.mover.square))
+    ctx.table.go_bankrupt(ctx.seat)

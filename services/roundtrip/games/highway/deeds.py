@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from roundtrip.games.game import BANK, Seat, Square
-from roundtrip.games.highway.estate import Estate
+from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
-from roundtrip.games.highway.play import Play
+from roundtrip.games.highway.queries import Queries
 from roundtrip.games.highway.turn import carry_on, ends_in_victory
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
@@ -14,74 +14,74 @@ from roundtrip.v1.highway_pb2 import HighwayEvent
 MOST_CHIPS_A_VISIT = 3
 
 
-def buy(play: Play) -> None:
-    square = play.mover.square
-    play.set_deeds([square], play.seat)
-    play.tell(HighwayEvent(bought=HighwayEvent.Deed(seat=play.seat, square=square)))
-    play.pay(BANK, play.layout.deeds[square].price, "deed")
-    if not ends_in_victory(play):
-        offer_build(play)
+def buy(ctx: Context) -> None:
+    square = ctx.mover.square
+    ctx.set_deeds([square], ctx.seat)
+    ctx.tell(HighwayEvent(bought=HighwayEvent.Deed(seat=ctx.seat, square=square)))
+    ctx.pay(BANK, ctx.layout.deeds[square].price, "deed")
+    if not ends_in_victory(ctx):
+        offer_build(ctx)
 
 
-def buildable(estate: Estate, seat: Seat) -> list[Site]:
+def buildable(queries: Queries, seat: Seat) -> list[Site]:
     """The sites, in order, that the seat could now fill through the deed that it stands on."""
-    square = estate.player(seat).square
-    if not (sites := estate.empty_sites(square)):
+    square = queries.player(seat).square
+    if not (sites := queries.empty_sites(square)):
         return []
-    affordable = estate.means(seat) // estate.layout.deeds[square].site_cost
+    affordable = queries.means(seat) // queries.layout.deeds[square].site_cost
     return sites[: min(affordable, MOST_CHIPS_A_VISIT)]
 
 
-def offer_build(play: Play) -> None:
-    if buildable(play, play.seat):
-        play.table.ask("build")
+def offer_build(ctx: Context) -> None:
+    if buildable(ctx, ctx.seat):
+        ctx.table.ask("build")
     else:
-        carry_on(play)
+        carry_on(ctx)
 
 
-def build(play: Play, count: int) -> None:
-    square = play.mover.square
+def build(ctx: Context, count: int) -> None:
+    square = ctx.mover.square
     if not 1 <= count <= MOST_CHIPS_A_VISIT:
         raise Refused(codes.REFUSAL_CODE_BAD_CHIP_COUNT, most=MOST_CHIPS_A_VISIT)
-    sites = play.empty_sites(square)[:count]
+    sites = ctx.empty_sites(square)[:count]
     if len(sites) < count:
         raise Refused(codes.REFUSAL_CODE_TOO_FEW_SITES, empty=len(sites))
-    site_cost = play.layout.deeds[square].site_cost
-    play.set_chips(sites, play.seat, site_cost)
-    built = HighwayEvent.Deed(seat=play.seat, square=square, sites=play.names(sites))
-    play.tell(HighwayEvent(built=built))
-    play.pay(BANK, site_cost * count, "building")
-    if not ends_in_victory(play):
-        carry_on(play)
+    site_cost = ctx.layout.deeds[square].site_cost
+    ctx.set_chips(sites, ctx.seat, site_cost)
+    built = HighwayEvent.Deed(seat=ctx.seat, square=square, sites=ctx.names(sites))
+    ctx.tell(HighwayEvent(built=built))
+    ctx.pay(BANK, site_cost * count, "building")
+    if not ends_in_victory(ctx):
+        carry_on(ctx)
 
 
-def offer_gift(play: Play) -> None:
-    if BANK in play.chips:
-        play.table.ask("gift")
+def offer_gift(ctx: Context) -> None:
+    if BANK in ctx.chips:
+        ctx.table.ask("gift")
     else:
-        carry_on(play)
+        carry_on(ctx)
 
 
-def place(play: Play, name: str) -> None:
-    site = play.require_site(name)
-    if play.chips[site] != BANK:
+def place(ctx: Context, name: str) -> None:
+    site = ctx.require_site(name)
+    if ctx.chips[site] != BANK:
         raise Refused(codes.REFUSAL_CODE_SITE_TAKEN, site=name)
-    play.set_chips([site], play.seat)
-    play.tell(HighwayEvent(placed=HighwayEvent.Chips(seat=play.seat, sites=[name])))
-    if not ends_in_victory(play):
-        carry_on(play)
+    ctx.set_chips([site], ctx.seat)
+    ctx.tell(HighwayEvent(placed=HighwayEvent.Chips(seat=ctx.seat, sites=[name])))
+    if not ends_in_victory(ctx):
+        carry_on(ctx)
 
 
-def check_sale(play: Play, square: Square, keep: Sequence[str]) -> list[Site]:
+def check_sale(ctx: Context, square: Square, keep: Sequence[str]) -> list[Site]:
     """The sites to keep, if the sale is allowed."""
-    if square not in play.layout.deeds:
+    if square not in ctx.layout.deeds:
         raise Refused(codes.REFUSAL_CODE_NOT_A_DEED)
-    if play.owners[square] != play.seat:
-        raise Refused(codes.REFUSAL_CODE_NOT_OWNER, seat=play.seat, square=square)
-    keepable = play.keepable(square)
+    if ctx.owners[square] != ctx.seat:
+        raise Refused(codes.REFUSAL_CODE_NOT_OWNER, seat=ctx.seat, square=square)
+    keepable = ctx.keepable(square)
     kept: list[Site] = []
     for name in keep:
-        site = play.require_site(name)
+        site = ctx.require_site(name)
         if site in kept:
             raise Refused(codes.REFUSAL_CODE_SITE_NAMED_TWICE, site=name)
         if site not in keepable:
@@ -90,13 +90,13 @@ def check_sale(play: Play, square: Square, keep: Sequence[str]) -> list[Site]:
     return kept
 
 
-def sell(play: Play, square: Square, kept: Sequence[Site] = ()) -> None:
-    sites = [site for site in play.chips_along(square, play.seat) if site not in kept]
-    proceeds = play.proceeds([square], sites)
-    play.set_deeds([square], BANK)
-    play.set_chips(sites, BANK)
-    sold = HighwayEvent.Deed(seat=play.seat, square=square, sites=play.names(sites))
-    play.tell(HighwayEvent(sold=sold))
+def sell(ctx: Context, square: Square, kept: Sequence[Site] = ()) -> None:
+    sites = [site for site in ctx.chips_along(square, ctx.seat) if site not in kept]
+    proceeds = ctx.proceeds([square], sites)
+    ctx.set_deeds([square], BANK)
+    ctx.set_chips(sites, BANK)
+    sold = HighwayEvent.Deed(seat=ctx.seat, square=square, sites=ctx.names(sites))
+    ctx.tell(HighwayEvent(sold=sold))
     if kept:
-        play.tell(HighwayEvent(kept=HighwayEvent.Chips(seat=play.seat, sites=play.names(kept))))
-    play.receive(proceeds, "sale")
+        ctx.tell(HighwayEvent(kept=HighwayEvent.Chips(seat=ctx.seat, sites=ctx.names(kept))))
+    ctx.receive(proceeds, "sale")

@@ -7,9 +7,9 @@ from roundtrip.games.game import BANK, Game, Millis, PromptRule, Score, Seat, Se
 from roundtrip.games.highway import choices, debt, deeds, squares, turn
 from roundtrip.games.highway.board import read_board
 from roundtrip.games.highway.choices import plain_move
-from roundtrip.games.highway.estate import Estate
+from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import GOAL, SQUARES, Layout
-from roundtrip.games.highway.play import Play
+from roundtrip.games.highway.queries import Queries
 from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
 from roundtrip.v1.games_state_pb2 import GameState
@@ -77,54 +77,54 @@ class Highway(Game):
         table.ask("rest" if highway.players[seat - 1].resting else "roll")
 
     def answer(self, table: Table, seat: Seat, move: Move) -> None:
-        play, highway = Play(self.layout, table, seat), move.highway
+        ctx, highway = Context(self.layout, table, seat), move.highway
         match table.prompt_kind, highway.WhichOneof("kind"):
             case "roll", "roll":
-                squares.roll(play)
+                squares.roll(ctx)
             case "rest", "roll":
-                squares.roll_to_leave(play)
+                squares.roll_to_leave(ctx)
             case "rest", "skip":
-                squares.stay(play)
+                squares.stay(ctx)
             case "buy", "buy":
-                deeds.buy(play)
+                deeds.buy(ctx)
             case "build", "build":
-                deeds.build(play, highway.build.count)
+                deeds.build(ctx, highway.build.count)
             case "gift", "place":
-                deeds.place(play, highway.place.site)
+                deeds.place(ctx, highway.place.site)
             case "buy" | "build" | "gift", "skip":
-                turn.carry_on(play)
+                turn.carry_on(ctx)
             case "debt", "sell":
-                kept = deeds.check_sale(play, highway.sell.square, highway.sell.keep)
-                debt.sell(play, highway.sell.square, kept)
+                kept = deeds.check_sale(ctx, highway.sell.square, highway.sell.keep)
+                debt.sell(ctx, highway.sell.square, kept)
             case "debt", "auto_sell":
-                debt.auto_sell(play)
+                debt.auto_sell(ctx)
             case "salary", "skip":
-                turn.forfeit_salary(play)
+                turn.forfeit_salary(ctx)
             case _, "claim":
-                turn.claim_salary(play)
+                turn.claim_salary(ctx)
             case prompt, _:
                 raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)
 
     def scores(self, state: GameState) -> Sequence[Score]:
-        return Estate(self.layout, state.highway).scores()
+        return Queries(self.layout, state.highway).scores()
 
     def show(self, state: GameState, view: GameView) -> None:
         highway, shown = state.highway, view.highway
-        estate = Estate(self.layout, highway)
+        queries = Queries(self.layout, highway)
         tolls, counts = [0] * SQUARES, [0] * SQUARES
         for square, deed in self.layout.deeds.items():
-            if estate.owners[square]:
-                counts[square] = count = estate.chip_count(square)
+            if queries.owners[square]:
+                counts[square] = count = queries.chip_count(square)
                 tolls[square] = deed.tolls[count]
         shown.players.extend(highway.players)
-        shown.owners.extend(estate.owners)
+        shown.owners.extend(queries.owners)
         shown.tolls.extend(tolls)
         shown.chip_counts.extend(counts)
-        shown.chips.extend(estate.chips)
+        shown.chips.extend(queries.chips)
         routes = self.layout.routes
-        shown.route_holders.extend([estate.holder(route) for route in routes])
-        shown.empty_sites.extend([route.chips_on(estate.chips).count(BANK) for route in routes])
-        shown.complete_routes.extend(estate.complete_routes())
+        shown.route_holders.extend([queries.holder(route) for route in routes])
+        shown.empty_sites.extend([route.chips_on(queries.chips).count(BANK) for route in routes])
+        shown.complete_routes.extend(queries.complete_routes())
         shown.goal, shown.fund = highway.goal, highway.fund
         shown.unclaimed, shown.doubles = highway.unclaimed, highway.doubles
         if highway.HasField("debt"):
@@ -132,5 +132,5 @@ class Highway(Game):
 
     def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
         if may_move and seat == table.prompt_seat:
-            estate = Estate(self.layout, table.state.highway)
-            own.choices.extend(choices.answers(estate, seat, table.prompt_kind))
+            queries = Queries(self.layout, table.state.highway)
+            own.choices.extend(choices.answers(queries, seat, table.prompt_kind))

@@ -3,8 +3,8 @@
 from roundtrip.games.dialect import Comparison, Dialect, Unreadable, Words, seat_name
 from roundtrip.games.game import Game, Seat, Seating, Square
 from roundtrip.games.highway.choices import plain_move
-from roundtrip.games.highway.estate import Estate, marked
 from roundtrip.games.highway.layout import SQUARES, Layout, Site
+from roundtrip.games.highway.queries import Queries, marked
 from roundtrip.games.highway.squares import RESTING_TURNS
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.games_state_pb2 import GameState
@@ -53,21 +53,21 @@ class HighwayDialect(Dialect):
         return Move(highway=move)
 
     def compare(self, state: GameState, seat: Seat, words: Words) -> Comparison:
-        estate = Estate(self._layout, state.highway)
+        queries = Queries(self._layout, state.highway)
         if seat:
-            player = estate.player(seat)
+            player = queries.player(seat)
             figures = {"cash": player.cash, "at": player.square, "passes": player.passes}
             found = figures[words.one_of(figures)]
             return words.within(), found
         match words.one_of(("deed", "chip", "toll", "fund", "trade")):
             case "deed":
-                owner = estate.owners[self._deed(words)]
+                owner = queries.owners[self._deed(words)]
                 return seat_name(words.owner()), seat_name(owner)
             case "chip":
-                owner = estate.chips[self._site(words)]
+                owner = queries.chips[self._site(words)]
                 return seat_name(words.owner()), seat_name(owner)
             case "toll":
-                toll = estate.toll(words.within(0, SQUARES - 1))
+                toll = queries.toll(words.within(0, SQUARES - 1))
                 return words.within(), toll
             case "fund":
                 return words.within(), state.highway.fund

@@ -1,10 +1,10 @@
 """Rolling, moving a token, and what the square that it reaches does (H5 to H8, H13, H16 to H20)."""
 
 from roundtrip.games.game import BANK, Square
+from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.debt import DONATION, charge
 from roundtrip.games.highway.deeds import offer_build, offer_gift
 from roundtrip.games.highway.layout import SQUARES
-from roundtrip.games.highway.play import Play
 from roundtrip.games.highway.turn import carry_on, earn_salary
 from roundtrip.v1.highway_pb2 import HighwayBoard, HighwayEvent
 
@@ -12,108 +12,108 @@ RESTING_TURNS = 2
 _DOUBLES_UNTIL_REST = 3
 
 
-def roll(play: Play) -> None:
-    steps = _throw(play)
-    if play.state.doubles == _DOUBLES_UNTIL_REST:
-        play.tell(HighwayEvent(third_double=HighwayEvent.Player(seat=play.seat)))
-        _jump(play, play.layout.rest_area)
+def roll(ctx: Context) -> None:
+    steps = _throw(ctx)
+    if ctx.state.doubles == _DOUBLES_UNTIL_REST:
+        ctx.tell(HighwayEvent(third_double=HighwayEvent.Player(seat=ctx.seat)))
+        _jump(ctx, ctx.layout.rest_area)
     else:
-        _walk(play, steps)
+        _walk(ctx, steps)
 
 
-def roll_to_leave(play: Play) -> None:
-    _throw(play)
-    if play.state.rolls_again:
-        play.mover.resting = 0
-        play.tell(HighwayEvent(freed=HighwayEvent.Player(seat=play.seat)))
-        carry_on(play)
+def roll_to_leave(ctx: Context) -> None:
+    _throw(ctx)
+    if ctx.state.rolls_again:
+        ctx.mover.resting = 0
+        ctx.tell(HighwayEvent(freed=HighwayEvent.Player(seat=ctx.seat)))
+        carry_on(ctx)
     else:
-        stay(play)
+        stay(ctx)
 
 
-def stay(play: Play) -> None:
-    play.mover.resting -= 1
-    play.tell(HighwayEvent(stayed=HighwayEvent.Player(seat=play.seat)))
-    play.table.end_turn()
+def stay(ctx: Context) -> None:
+    ctx.mover.resting -= 1
+    ctx.tell(HighwayEvent(stayed=HighwayEvent.Player(seat=ctx.seat)))
+    ctx.table.end_turn()
 
 
-def _throw(play: Play) -> int:
-    first, second = play.table.roll(play.seat)
-    play.state.rolls_again = first == second
-    play.state.doubles += first == second
+def _throw(ctx: Context) -> int:
+    first, second = ctx.table.roll(ctx.seat)
+    ctx.state.rolls_again = first == second
+    ctx.state.doubles += first == second
     return first + second
 
 
-def _walk(play: Play, steps: int) -> None:
-    origin = play.mover.square
-    play.mover.square = (origin + steps) % SQUARES
-    play.table.walked(play.seat, origin, play.mover.square, steps)
+def _walk(ctx: Context, steps: int) -> None:
+    origin = ctx.mover.square
+    ctx.mover.square = (origin + steps) % SQUARES
+    ctx.table.walked(ctx.seat, origin, ctx.mover.square, steps)
     if origin + steps >= SQUARES:
-        earn_salary(play)
-    _arrive(play)
+        earn_salary(ctx)
+    _arrive(ctx)
 
 
-def _jump(play: Play, square: Square) -> None:
-    play.table.jumped(play.seat, play.mover.square, square)
-    play.mover.square = square
-    _arrive(play)
+def _jump(ctx: Context, square: Square) -> None:
+    ctx.table.jumped(ctx.seat, ctx.mover.square, square)
+    ctx.mover.square = square
+    _arrive(ctx)
 
 
-def _arrive(play: Play) -> None:
-    match play.layout.kinds[play.mover.square]:
+def _arrive(ctx: Context) -> None:
+    match ctx.layout.kinds[ctx.mover.square]:
         case HighwayBoard.KIND_ROUTE | HighwayBoard.KIND_SPECIAL:
-            _visit_deed(play, play.mover.square)
+            _visit_deed(ctx, ctx.mover.square)
         case HighwayBoard.KIND_CARD:
-            _draw_card(play)
+            _draw_card(ctx)
         case HighwayBoard.KIND_DONATION:
-            charge(play, BANK, play.layout.data.donation, DONATION)
+            charge(ctx, BANK, ctx.layout.data.donation, DONATION)
         case HighwayBoard.KIND_SCHOLARSHIP:
-            fund, play.state.fund = play.state.fund, 0
-            play.receive(fund or play.layout.data.grant, "scholarship" if fund else "grant")
-            carry_on(play)
+            fund, ctx.state.fund = ctx.state.fund, 0
+            ctx.receive(fund or ctx.layout.data.grant, "scholarship" if fund else "grant")
+            carry_on(ctx)
         case HighwayBoard.KIND_REST:
-            play.mover.resting, play.state.rolls_again = RESTING_TURNS, False
-            play.tell(HighwayEvent(rested=HighwayEvent.Player(seat=play.seat)))
-            carry_on(play)
+            ctx.mover.resting, ctx.state.rolls_again = RESTING_TURNS, False
+            ctx.tell(HighwayEvent(rested=HighwayEvent.Player(seat=ctx.seat)))
+            carry_on(ctx)
         case _:
-            carry_on(play)
+            carry_on(ctx)
 
 
-def _visit_deed(play: Play, square: Square) -> None:
-    owner = play.owners[square]
-    if owner == play.seat:
-        offer_build(play)
-    elif owner == BANK and play.means(play.seat) >= play.layout.deeds[square].price:
-        play.table.ask("buy")
+def _visit_deed(ctx: Context, square: Square) -> None:
+    owner = ctx.owners[square]
+    if owner == ctx.seat:
+        offer_build(ctx)
+    elif owner == BANK and ctx.means(ctx.seat) >= ctx.layout.deeds[square].price:
+        ctx.table.ask("buy")
     elif owner == BANK:
-        carry_on(play)
-    elif play.mover.passes:
-        play.mover.passes -= 1
-        play.tell(HighwayEvent(used_pass=HighwayEvent.Deed(seat=play.seat, square=square)))
-        play.table.return_card(play.seat)
-        carry_on(play)
+        carry_on(ctx)
+    elif ctx.mover.passes:
+        ctx.mover.passes -= 1
+        ctx.tell(HighwayEvent(used_pass=HighwayEvent.Deed(seat=ctx.seat, square=square)))
+        ctx.table.return_card(ctx.seat)
+        carry_on(ctx)
     else:
-        charge(play, owner, play.toll(square), "toll")
+        charge(ctx, owner, ctx.toll(square), "toll")
 
 
-def _draw_card(play: Play) -> None:
-    card = play.layout.data.cards[play.table.draw(play.seat)]
+def _draw_card(ctx: Context) -> None:
+    card = ctx.layout.data.cards[ctx.table.draw(ctx.seat)]
     match card.effect:
         case HighwayBoard.EFFECT_RECEIVE:
-            play.receive(card.value, "card")
-            carry_on(play)
+            ctx.receive(card.value, "card")
+            carry_on(ctx)
         case HighwayBoard.EFFECT_PAY:
-            charge(play, BANK, card.value, "card")
+            charge(ctx, BANK, card.value, "card")
         case HighwayBoard.EFFECT_REPAIRS:
-            charge(play, BANK, card.value * play.chips.count(play.seat), "card")
+            charge(ctx, BANK, card.value * ctx.chips.count(ctx.seat), "card")
         case HighwayBoard.EFFECT_WALK:
-            _walk(play, card.value)
+            _walk(ctx, card.value)
         case HighwayBoard.EFFECT_ADVANCE:
-            _walk(play, (card.value - play.mover.square) % SQUARES)
+            _walk(ctx, (card.value - ctx.mover.square) % SQUARES)
         case HighwayBoard.EFFECT_JUMP:
-            _jump(play, card.value)
+            _jump(ctx, card.value)
         case HighwayBoard.EFFECT_GIFT:
-            offer_gift(play)
+            offer_gift(ctx)
         case HighwayBoard.EFFECT_PASS:
-            play.mover.passes += 1
-            carry_on(play)
+            ctx.mover.passes += 1
+            carry_on(ctx)

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from roundtrip.games.game import Money, Seat, Square
 from roundtrip.games.travel.board import TOP_LEVEL
-from roundtrip.games.travel.estate import Estate
-from roundtrip.games.travel.play import CALM_PROMPTS
+from roundtrip.games.travel.context import CALM_PROMPTS
+from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import Move, Preview
 from roundtrip.v1.table_pb2 import Choice
 from roundtrip.v1.travel_pb2 import TravelMove, TravelOffer, TravelPreview
@@ -24,8 +24,8 @@ def plain_move(kind: str) -> Move:
     return move
 
 
-def answers(estate: Estate, seat: Seat, prompt: str) -> Iterator[Choice]:
-    player, data = estate.player(seat), estate.layout.data
+def answers(queries: Queries, seat: Seat, prompt: str) -> Iterator[Choice]:
+    player, data = queries.player(seat), queries.layout.data
     match prompt:
         case "roll":
             yield _plain("roll")
@@ -37,24 +37,24 @@ def answers(estate: Estate, seat: Seat, prompt: str) -> Iterator[Choice]:
                 yield _plain("use_pass")
         case "travel":
             if player.cash >= data.fare:
-                for square in estate.layout.cities:
-                    owed = 0 if estate.owners[square] == seat else estate.toll(square)
+                for square in queries.layout.cities:
+                    owed = 0 if queries.owners[square] == seat else queries.toll(square)
                     yield _fly(square, data.fare, owed)
             yield _plain("skip")
         case "buy":
-            price = estate.layout.cities[player.square].price
-            yield _buy(price, estate.toll_at(player.square, seat, 0))
+            price = queries.layout.cities[player.square].price
+            yield _buy(price, queries.toll_at(player.square, seat, 0))
             yield _plain("skip")
         case "build":
-            yield from _builds(estate, seat)
+            yield from _builds(queries, seat)
             yield _plain("skip")
         case "debt":
             yield _plain("auto_sell")
     if prompt != "buy":
-        for square in estate.cities_of(seat):
-            level = estate.levels[square]
-            toll = estate.toll_at(square, seat, level - 1) if level else 0
-            yield _sell(square, estate.sale(square), toll)
+        for square in queries.cities_of(seat):
+            level = queries.levels[square]
+            toll = queries.toll_at(square, seat, level - 1) if level else 0
+            yield _sell(square, queries.sale(square), toll)
 
 
 def replies(offer: TravelOffer, seat: Seat, prompt: str) -> Iterator[Choice]:
@@ -72,10 +72,10 @@ def replies(offer: TravelOffer, seat: Seat, prompt: str) -> Iterator[Choice]:
     yield Choice(move=Move(travel=TravelMove(decline=reply)), aside=True)
 
 
-def _builds(estate: Estate, seat: Seat) -> Iterator[Choice]:
-    cash = estate.player(seat).cash
-    for square in estate.cities_of(seat):
-        city, present = estate.layout.cities[square], estate.levels[square]
+def _builds(queries: Queries, seat: Seat) -> Iterator[Choice]:
+    cash = queries.player(seat).cash
+    for square in queries.cities_of(seat):
+        city, present = queries.layout.cities[square], queries.levels[square]
         for level in range(present + 1, min(TOP_LEVEL, present + cash // city.level_cost) + 1):
             yield _build(square, level, city.level_cost * (level - present), city.tolls[level])
 

@@ -2,47 +2,47 @@
 
 from roundtrip.games.game import BANK, Money, Seat, Square
 from roundtrip.games.travel import cities
-from roundtrip.games.travel.play import Play
+from roundtrip.games.travel.context import Context
 from roundtrip.v1.travel_pb2 import TravelDebt, TravelEvent, TravelPlayer
 
 
-def charge(play: Play, seat: Seat, creditor: Seat, amount: Money, reason: str) -> None:
-    cash = play.player(seat).cash
+def charge(ctx: Context, seat: Seat, creditor: Seat, amount: Money, reason: str) -> None:
+    cash = ctx.player(seat).cash
     if cash >= amount:
-        play.pay(seat, creditor, amount, reason)
-        cities.offer_build(play, seat)
-    elif cash + play.sale_of_everything(seat) >= amount:
-        play.state.debt.CopyFrom(TravelDebt(amount=amount, creditor=creditor, reason=reason))
-        play.tell(TravelEvent(indebted=TravelEvent.Indebted(seat=seat, amount=amount)))
-        play.table.ask("debt")
+        ctx.pay(seat, creditor, amount, reason)
+        cities.offer_build(ctx, seat)
+    elif cash + ctx.sale_of_everything(seat) >= amount:
+        ctx.state.debt.CopyFrom(TravelDebt(amount=amount, creditor=creditor, reason=reason))
+        ctx.tell(TravelEvent(indebted=TravelEvent.Indebted(seat=seat, amount=amount)))
+        ctx.table.ask("debt")
     else:
-        _go_bankrupt(play, seat, creditor)
+        _go_bankrupt(ctx, seat, creditor)
 
 
-def sell(play: Play, seat: Seat, square: Square) -> None:
-    cities.sell(play, seat, square)
-    debt = play.state.debt
-    if play.player(seat).cash >= debt.amount:
-        play.pay(seat, debt.creditor, debt.amount, debt.reason)
-        play.state.ClearField("debt")
-        cities.offer_build(play, seat)
+def sell(ctx: Context, seat: Seat, square: Square) -> None:
+    cities.sell(ctx, seat, square)
+    debt = ctx.state.debt
+    if ctx.player(seat).cash >= debt.amount:
+        ctx.pay(seat, debt.creditor, debt.amount, debt.reason)
+        ctx.state.ClearField("debt")
+        cities.offer_build(ctx, seat)
 
 
-def auto_sell(play: Play, seat: Seat) -> None:
+def auto_sell(ctx: Context, seat: Seat) -> None:
     def order(square: Square) -> tuple[bool, Money, Square]:
-        return play.levels[square] == 0, play.toll(square), square
+        return ctx.levels[square] == 0, ctx.toll(square), square
 
-    while play.state.HasField("debt"):
-        sell(play, seat, min(play.cities_of(seat), key=order))
+    while ctx.state.HasField("debt"):
+        sell(ctx, seat, min(ctx.cities_of(seat), key=order))
 
 
-def _go_bankrupt(play: Play, seat: Seat, creditor: Seat) -> None:
-    player = play.player(seat)
-    play.pay(seat, creditor, player.cash, "bankruptcy")
-    for square in play.cities_of(seat):
-        play.owners[square] = BANK
-        play.levels[square] = 0
+def _go_bankrupt(ctx: Context, seat: Seat, creditor: Seat) -> None:
+    player = ctx.player(seat)
+    ctx.pay(seat, creditor, player.cash, "bankruptcy")
+    for square in ctx.cities_of(seat):
+        ctx.owners[square] = BANK
+        ctx.levels[square] = 0
     for _ in range(player.passes):
-        play.table.return_card(seat)
+        ctx.table.return_card(seat)
     player.CopyFrom(TravelPlayer(square=player.square))
-    play.table.go_bankrupt(seat)
+    ctx.table.go_bankrupt(seat)

@@ -19,8 +19,8 @@ from roundtrip.games.game import (
 from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
 from roundtrip.games.travel.choices import plain_move
-from roundtrip.games.travel.estate import Estate
-from roundtrip.games.travel.play import CALM_PROMPTS, Play
+from roundtrip.games.travel.context import CALM_PROMPTS, Context
+from roundtrip.games.travel.queries import Queries
 from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
 from roundtrip.v1.games_state_pb2 import GameState
@@ -66,41 +66,41 @@ class Travel(Game):
     def open_turn(self, table: Table, seat: Seat) -> None:
         player = table.state.travel.players[seat - 1]
         if player.stranded:
-            island.open_turn(Play(self.layout, table), seat)
+            island.open_turn(Context(self.layout, table), seat)
             return
         flies = player.may_fly and player.cash >= self.layout.data.fare
         player.may_fly = False
         table.ask("travel" if flies else "roll")
 
     def answer(self, table: Table, seat: Seat, move: Move) -> None:
-        play, travel = Play(self.layout, table), move.travel
+        ctx, travel = Context(self.layout, table), move.travel
         match table.prompt_kind, travel.WhichOneof("kind"):
             case "roll", "roll":
-                squares.walk(play, seat, sum(table.roll(seat)))
+                squares.walk(ctx, seat, sum(table.roll(seat)))
             case "island", "roll":
-                island.roll(play, seat)
+                island.roll(ctx, seat)
             case "island", "pay":
-                island.pay(play, seat)
+                island.pay(ctx, seat)
             case "island", "use_pass":
-                island.use_pass(play, seat)
+                island.use_pass(ctx, seat)
             case "travel", "fly":
-                squares.fly(play, seat, travel.fly.square)
+                squares.fly(ctx, seat, travel.fly.square)
             case "travel", "skip":
                 table.ask("roll")
             case "buy", "buy":
-                cities.buy(play, seat)
+                cities.buy(ctx, seat)
             case "buy", "skip":
-                cities.offer_build(play, seat)
+                cities.offer_build(ctx, seat)
             case "build", "build":
-                cities.build(play, seat, travel.build.square, travel.build.level)
+                cities.build(ctx, seat, travel.build.square, travel.build.level)
             case "build", "skip":
                 table.end_turn()
             case "debt", "sell":
-                debt.sell(play, seat, travel.sell.square)
+                debt.sell(ctx, seat, travel.sell.square)
             case "debt", "auto_sell":
-                debt.auto_sell(play, seat)
+                debt.auto_sell(ctx, seat)
             case prompt, "sell" if prompt in CALM_PROMPTS:
-                cities.sell(play, seat, travel.sell.square)
+                cities.sell(ctx, seat, travel.sell.square)
             case prompt, _:
                 raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)
 
@@ -108,41 +108,41 @@ class Travel(Game):
         return move.travel.WhichOneof("kind") in _ASIDES
 
     def take_aside(self, table: Table, seat: Seat, move: Move) -> None:
-        play, travel = Play(self.layout, table), move.travel
+        ctx, travel = Context(self.layout, table), move.travel
         match travel.WhichOneof("kind"):
             case "offer":
-                trade.propose(play, seat, travel.offer.receiver, travel.offer.terms)
+                trade.propose(ctx, seat, travel.offer.receiver, travel.offer.terms)
             case "accept":
-                trade.accept(play, seat, travel.accept.offer)
+                trade.accept(ctx, seat, travel.accept.offer)
             case "decline":
-                trade.decline(play, seat, travel.decline.offer)
+                trade.decline(ctx, seat, travel.decline.offer)
             case "cancel":
-                trade.cancel(play, seat, travel.cancel.offer)
+                trade.cancel(ctx, seat, travel.cancel.offer)
 
     def next_alarm_ms(self, state: GameState) -> Millis | None:
         offers = state.travel.offers
         return min(offer.expires_ms for offer in offers) if offers else None
 
     def ring(self, table: Table) -> None:
-        trade.expire(Play(self.layout, table))
+        trade.expire(Context(self.layout, table))
 
     def withdraw(self, table: Table, seat: Seat) -> None:
-        trade.withdraw(Play(self.layout, table), seat)
+        trade.withdraw(Context(self.layout, table), seat)
 
     def scores(self, state: GameState) -> Sequence[Score]:
-        return Estate(self.layout, state.travel).scores()
+        return Queries(self.layout, state.travel).scores()
 
     def show(self, state: GameState, view: GameView) -> None:
         travel, shown = state.travel, view.travel
         shown.players.extend(travel.players[:])
         if travel.HasField("debt"):
             shown.debt.CopyFrom(travel.debt)
-        estate, cities = Estate(self.layout, travel), []
+        queries, cities = Queries(self.layout, travel), []
         owners, levels = travel.owners[:], travel.levels[:]
         for square in self.layout.cities:
             if owner := owners[square]:
-                level, monopoly = levels[square], estate.is_monopoly(square, owner)
-                toll = estate.toll_at(square, owner, level)
+                level, monopoly = levels[square], queries.is_monopoly(square, owner)
+                toll = queries.toll_at(square, owner, level)
                 cities.append(_view_of_city(square, owner, level, toll, monopoly))
         shown.MergeFromString(b"".join(cities))
 
@@ -154,8 +154,8 @@ class Travel(Game):
         if not may_move:
             return
         if seat == table.prompt_seat:
-            estate = Estate(self.layout, state)
-            own.choices.extend(choices.answers(estate, seat, table.prompt_kind))
+            queries = Queries(self.layout, state)
+            own.choices.extend(choices.answers(queries, seat, table.prompt_kind))
         if offer:
             own.choices.extend(choices.replies(offer, seat, table.prompt_kind))
         elif table.is_human(seat):

@@ -4,8 +4,8 @@ from roundtrip.games.dialect import Comparison, Dialect, Unreadable, Words, seat
 from roundtrip.games.game import Game, Seat, Seating, Square
 from roundtrip.games.travel.board import SQUARES, TOP_LEVEL, Layout
 from roundtrip.games.travel.choices import plain_move
-from roundtrip.games.travel.estate import Estate
 from roundtrip.games.travel.island import MOST_FAILED_ROLLS
+from roundtrip.games.travel.queries import Queries
 from roundtrip.games.travel.trade import open_offer
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.games_state_pb2 import GameState
@@ -47,9 +47,9 @@ class TravelDialect(Dialect):
         return move
 
     def compare(self, state: GameState, seat: Seat, words: Words) -> Comparison:
-        estate = Estate(self._layout, state.travel)
+        queries = Queries(self._layout, state.travel)
         if seat:
-            player = estate.player(seat)
+            player = queries.player(seat)
             figures = {"cash": player.cash, "at": player.square, "passes": player.passes}
             found = figures[words.one_of(figures)]
             return words.within(), found
@@ -58,10 +58,10 @@ class TravelDialect(Dialect):
                 square = self._city(words)
                 owner = words.owner()
                 expected = _holding(owner, words.within(0, TOP_LEVEL) if owner else 0)
-                return expected, _holding(estate.owners[square], estate.levels[square])
+                return expected, _holding(queries.owners[square], queries.levels[square])
             case "toll":
                 square = words.within(0, SQUARES - 1)
-                return words.within(), estate.toll(square)
+                return words.within(), queries.toll(square)
             case _:
                 proposer, receiver = words.seat(), words.owner()
                 offer = open_offer(state.travel, proposer)

@@ -1,1 +1,1 @@
-"""Bots against bots, on the real rules and simulated time. Begin with `bout`."""
+"""Bots against bots, on the real rules and simulated time. Begin with `match`."""

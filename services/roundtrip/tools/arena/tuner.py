@@ -1,11 +1,11 @@
 """Tunes a hard bot's weights by playing.
 
-This is simultaneous perturbation (SPSA). Each step nudges every weight up or down at random, plays
-the same games with that nudge and with its opposite, and moves a little toward the side that did
-better. Two things cut the noise: both sides get the same dice, and a game is scored by its margin,
+This is simultaneous perturbation (SPSA). Each step perturbs every weight up or down at random,
+plays the same games with that change and with its opposite, and moves toward the better side.
+Two things cut the noise: both sides get the same dice, and a game is scored by its margin,
 squashed toward 0 and 1, rather than by who won.
 
-Weights are nudged by factors, so each keeps its sign. Seeds begin with `tune` or `trial`, which no
+Weights change by factors, so each keeps its sign. Seeds begin with `tune` or `trial`, which no
 seed of `roundtrip arena` does.
 """
 
@@ -16,15 +16,15 @@ from concurrent.futures import Executor
 from functools import partial
 from random import Random
 
-from roundtrip.tools.arena.bout import Bout
-from roundtrip.tools.arena.contest import Contest, play_contest
 from roundtrip.tools.arena.grounds import GROUNDS
+from roundtrip.tools.arena.match import Match
+from roundtrip.tools.arena.series import Series, play_series
 
 Weights = Mapping[str, float]
 
 _GAMES_A_TABLE = 8
-_NUDGE = 0.25
-_STRIDE = 0.03
+_PERTURBATION = 0.25
+_STEP_SIZE = 0.03
 _CLOSE_MARGIN = 0.1
 """As a share of the table's mean net worth."""
 
@@ -37,14 +37,14 @@ def search(pool: Executor, game: str, start: Weights, steps: int, seed: int) -> 
     for step in range(1, steps + 1):
         signs = {name: random.choice((-1, 1)) for name in logs}
         sides = [
-            {name: math.exp(log + side * signs[name] * _NUDGE) for name, log in logs.items()}
+            {name: math.exp(log + side * signs[name] * _PERTURBATION) for name, log in logs.items()}
             for side in (1, -1)
         ]
         up, down = scores(pool, game, sides, _GAMES_A_TABLE, f"tune/{seed}/{step}")
         squares += (up - down) ** 2
         slope = (up - down) / math.sqrt(squares / step) if squares else 0
         for name in logs:
-            logs[name] += _STRIDE * slope * signs[name]
+            logs[name] += _STEP_SIZE * slope * signs[name]
             mean[name] += (logs[name] - mean[name]) * 2 / (step + 1)
         yield {name: float(f"{math.exp(log):.3g}") for name, log in mean.items()}
 
@@ -56,15 +56,17 @@ def scores(
     ground = GROUNDS[game]
     tables = ([ground.greedy], [ground.greedy] * 3, [ground.random] * 3)
 
-    def play(weights: Weights) -> list[Iterator[Bout]]:
+    def play(weights: Weights) -> list[Iterator[Match]]:
         hard = partial(ground.hard, weights=weights)
-        return [play_contest(pool, Contest(game, [hard, *each], seed), games) for each in tables]
+        return [play_series(pool, Series(game, [hard, *each], seed), games) for each in tables]
 
     playing = [play(weights) for weights in candidates]
-    return [statistics.fmean(_score(bout) for table in each for bout in table) for each in playing]
+    return [
+        statistics.fmean(_score(match) for table in each for match in table) for each in playing
+    ]
 
 
-def _score(bout: Bout) -> float:
-    own, *others = worths = [showing.worth for showing in bout.showings]
+def _score(match: Match) -> float:
+    own, *others = worths = [result.worth for result in match.results]
     margin = (own - max(others)) / max(1, statistics.fmean(worths))
     return 1 / (1 + math.exp(-margin / _CLOSE_MARGIN))

@@ -1,1 +1,1 @@
-"""Harms a real stack while it is played on, and checks that nothing was lost."""
+"""Injects faults into a real stack while it is played on, and checks that nothing was lost."""

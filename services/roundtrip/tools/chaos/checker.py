@@ -1,4 +1,4 @@
-"""Compares what a table's clients sent and saw with the game as it is stored."""
+"""Compares what a room's clients sent and saw with the game as it is stored."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class History:
 
 
 @dataclass
-class Findings:
+class CheckResults:
     """Each list has a line for each case."""
 
     moves: int = 0
@@ -38,25 +38,25 @@ class Findings:
         return [*self.lost, *self.doubled, *self.turns_lost, *self.seats_lost, *self.stuck]
 
 
-def check(history: History, stored: Sequence[Update], findings: Findings) -> None:
-    _check_commands(history, stored, findings)
+def check(history: History, stored: Sequence[Update], results: CheckResults) -> None:
+    _check_commands(history, stored, results)
     room = history.room_id
     known = {_fingerprint(update) for update in stored}
     known |= {(number, None, view) for number, _, view in known}
     for number in sorted({seen[0] for seen in history.seen - known}):
-        findings.lost.append(f"{room}: update {number} was seen, and is not stored as it was")
+        results.lost.append(f"{room}: update {number} was seen, and is not stored as it was")
     for update in stored:
         for event in update.events:
             where = f"{room}: in update {update.number},"
             if (seat := event.timed_out.seat) in history.attentive_seats:
-                findings.turns_lost.append(f"{where} P{seat} took a default")
+                results.turns_lost.append(f"{where} P{seat} took a default")
             elif seat and update.table.setup.plan.occupants[seat - 1].HasField("player"):
-                findings.silent_timeouts += 1
+                results.silent_timeouts += 1
             if (seat := event.hold_ended.seat) in history.attentive_seats:
-                findings.seats_lost.append(f"{where} the hold of P{seat} ended")
+                results.seats_lost.append(f"{where} the hold of P{seat} ended")
 
 
-def _check_commands(history: History, stored: Sequence[Update], findings: Findings) -> None:
+def _check_commands(history: History, stored: Sequence[Update], results: CheckResults) -> None:
     applied = [
         (event.answered.command_id, update.number)
         for update in stored
@@ -66,14 +66,14 @@ def _check_commands(history: History, stored: Sequence[Update], findings: Findin
     places, times = set(applied), Counter(command for command, _ in applied)
     for command, count in times.items():
         if count > 1:
-            findings.doubled.append(f"{history.room_id}: {command} was applied {count} times")
+            results.doubled.append(f"{history.room_id}: {command} was applied {count} times")
     for answer in history.answers:
         what = f"{history.room_id}: {answer.command_id}"
-        findings.moves += answer.HasField("update")
+        results.moves += answer.HasField("update")
         if answer.HasField("update") and (answer.command_id, answer.update) not in places:
-            findings.lost.append(f"{what} was acknowledged, and is not in update {answer.update}")
+            results.lost.append(f"{what} was acknowledged, and is not in update {answer.update}")
         if answer.HasField("refusal") and times[answer.command_id]:
-            findings.doubled.append(f"{what} was refused, and applied as well")
+            results.doubled.append(f"{what} was refused, and applied as well")
 
 
 def _fingerprint(update: Update) -> tuple[int, int | None, int]:

@@ -1,4 +1,4 @@
-"""The harm that is done to a stack's processes, a round at a time."""
+"""The faults that are injected into a stack's processes, a round at a time."""
 
 import random
 import signal
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from roundtrip.mesh.membership import SERVICES
-from roundtrip.tools.stack.layout import NATS
-from roundtrip.tools.stack.member import Member
+from roundtrip.tools.stack.process import ManagedProcess
 from roundtrip.tools.stack.supervisor import Stack
+from roundtrip.tools.stack.topology import NATS
 
 _KILL_EVERYTHING = "kill everything"
 _STALL_BOUNDS_S = {"kill replicas": 5, _KILL_EVERYTHING: None}
@@ -20,9 +20,9 @@ _OTHER_STALL_BOUND_S = 15
 @dataclass(frozen=True)
 class Round:
     kind: str
-    victims: Sequence[Member]
+    victims: Sequence[ManagedProcess]
     """Each counts as one fault."""
-    inflict: Callable[[], None]
+    inject: Callable[[], None]
     """Returns when every process is ready again."""
 
 
@@ -33,19 +33,19 @@ def stall_bound_s(kind: str) -> int | None:
 
 def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
     """Every kind once, then the common kinds for ever, each cycle in a new order."""
-    harms: dict[str, Callable[[Sequence[Member], float], None]] = {
+    injectors: dict[str, Callable[[Sequence[ManagedProcess], float], None]] = {
         "kill": partial(_end, signal.SIGKILL),
         "stop": partial(_end, signal.SIGTERM),
         "freeze": _freeze,
     }
-    replicas = [member for member in stack.members if member.role.service != NATS]
+    replicas = [process for process in stack.processes if process.role.service != NATS]
     once = [
         Round("roll all replicas", replicas, partial(_roll, stack)),
-        Round(_KILL_EVERYTHING, stack.members, partial(_kill_everything, stack)),
+        Round(_KILL_EVERYTHING, stack.processes, partial(_kill_everything, stack)),
     ]
     while True:
         cycle, once = once, []
-        for name, harm in harms.items():
+        for name, injector in injectors.items():
             services = rng.sample(SERVICES, len(SERVICES))
             for kind, group in (
                 ("replicas", services[:2]),
@@ -54,39 +54,39 @@ def rounds(stack: Stack, rng: random.Random) -> Iterator[Round]:
             ):
                 victims = [rng.choice(stack.replicas(service)) for service in group]
                 # From too short to be noticed, to long enough for every handover.
-                inflict = partial(harm, victims, rng.uniform(0.5, 7))
-                cycle.append(Round(f"{name} {kind}", victims, inflict))
+                inject = partial(injector, victims, rng.uniform(0.5, 7))
+                cycle.append(Round(f"{name} {kind}", victims, inject))
         yield from rng.sample(cycle, len(cycle))
 
 
-def _end(number: int, victims: Sequence[Member], down_s: float) -> None:
-    for member in victims:
-        member.hold(number, wait=False)
+def _end(number: int, victims: Sequence[ManagedProcess], down_s: float) -> None:
+    for process in victims:
+        process.stop(number, wait=False)
     time.sleep(down_s / 2)
-    for member in victims:
-        member.start()
-    for member in victims:
-        member.await_ready()
+    for process in victims:
+        process.start()
+    for process in victims:
+        process.await_ready()
 
 
-def _freeze(victims: Sequence[Member], frozen_s: float) -> None:
+def _freeze(victims: Sequence[ManagedProcess], frozen_s: float) -> None:
     try:
-        for member in victims:
-            member.freeze()
+        for process in victims:
+            process.freeze()
         time.sleep(frozen_s)
     finally:
-        for member in victims:
-            member.thaw()
-    for member in victims:
-        member.await_ready()
+        for process in victims:
+            process.thaw()
+    for process in victims:
+        process.await_ready()
 
 
 def _roll(stack: Stack) -> None:
     for replica in range(stack.settings.replicas):
-        _end(signal.SIGTERM, [stack.member(service, replica) for service in SERVICES], 0)
+        _end(signal.SIGTERM, [stack.process(service, replica) for service in SERVICES], 0)
 
 
 def _kill_everything(stack: Stack) -> None:
-    for member in stack.members:
-        member.hold(signal.SIGKILL, wait=False)
+    for process in stack.processes:
+        process.stop(signal.SIGKILL, wait=False)
     stack.start_all()

@@ -1,1 +1,1 @@
-"""A one-minute show of the whole system."""
+"""A one-minute demo of the whole system."""

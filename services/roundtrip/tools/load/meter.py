@@ -24,9 +24,9 @@ class Usage:
 
 
 def read_usage(stack: Stack) -> Usage:
-    cpu_s = {member.role.service: 0.0 for member in stack.members}
+    cpu_s = {member.role.service: 0.0 for member in stack.processes}
     rss_bytes, pids = dict.fromkeys(cpu_s, 0), set()
-    for member in stack.members:
+    for member in stack.processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             process = psutil.Process(member.pid)
             times = process.cpu_times()

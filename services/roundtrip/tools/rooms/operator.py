@@ -1,4 +1,4 @@
-"""The operator's reach: the engines' internal gRPC for rooms, and the store for lobbies."""
+"""What an operator calls: the engines' internal gRPC for rooms, and the store for lobbies."""
 
 import asyncio
 import contextlib
@@ -52,10 +52,10 @@ class Listing:
 class Operator:
     """Its calls raise Refused or StoreUnavailable."""
 
-    def __init__(self, visit: OperatorConnection) -> None:
-        self._membership = visit.membership
-        self._rpc_client = visit.rpc_client
-        self._lobbies = NatsBucket(visit.store, LOBBIES)
+    def __init__(self, connection: OperatorConnection) -> None:
+        self._membership = connection.membership
+        self._rpc_client = connection.rpc_client
+        self._lobbies = NatsBucket(connection.store, LOBBIES)
 
     async def listings(self) -> list[Listing]:
         rooms = await self._rooms()

@@ -12,7 +12,7 @@ from roundtrip.v1.table_pb2 import BotLevel, Control, Occupant, Seat, TableView
 def describe_listings(listings: Sequence[Listing]) -> Iterator[str]:
     rows = [("CODE", "ROOM", "GAME", "STATE", "TIME", "ROUND", "SEATS")]
     for each in listings:
-        clock = ("-", "-") if each.state == LOBBY else (clock_face(each.time_ms), str(each.round))
+        clock = ("-", "-") if each.state == LOBBY else (format_time(each.time_ms), str(each.round))
         seats = ", ".join(map(name_of, each.occupants))
         rows.append((each.code, each.room_id, each.game or "-", each.state, *clock, seats))
     # Nicknames come last, since their width depends on the terminal.
@@ -27,8 +27,8 @@ def describe_room(room_id: str, room: InspectRoomResponse) -> Iterator[str]:
     yield f"Room    {room_id}: {room.state}, on {room.owner}"
     yield f"Game    {setup.plan.game}{', rated' if setup.plan.rated else ''}{options}"
     yield (
-        f"Clock   {clock_face(table.time_ms)} in round {table.round}; last round at "
-        f"{clock_face(setup.last_round_ms)}, hard stop at {clock_face(setup.hard_stop_ms)}"
+        f"Clock   {format_time(table.time_ms)} in round {table.round}; last round at "
+        f"{format_time(setup.last_round_ms)}, hard stop at {format_time(setup.hard_stop_ms)}"
     )
     if table.HasField("prompt"):
         prompt = table.prompt
@@ -38,7 +38,7 @@ def describe_room(room_id: str, room: InspectRoomResponse) -> Iterator[str]:
         events = "; ".join(
             MessageToString(event, as_one_line=True, as_utf8=True) for event in record.events
         )
-        yield f"#{record.number:<6} {clock_face(record.time_ms)}  {events}".rstrip()
+        yield f"#{record.number:<6} {format_time(record.time_ms)}  {events}".rstrip()
 
 
 def _seats(table: TableView) -> Iterator[str]:
@@ -68,6 +68,6 @@ def name_of(occupant: Occupant) -> str:
     return f"({BotLevel.Name(occupant.bot).removeprefix('BOT_LEVEL_').lower()} bot)"
 
 
-def clock_face(time_ms: int) -> str:
+def format_time(time_ms: int) -> str:
     minutes, seconds = divmod(time_ms // 1000, 60)
     return f"{minutes}:{seconds:02}"

@@ -2,7 +2,7 @@
 
 from roundtrip.games.dialect import Comparison, Dialect, Words
 from roundtrip.games.game import Millis, Seat
-from roundtrip.tools.script.stage import Stage
+from roundtrip.tools.script.harness import Harness
 from roundtrip.v1 import table_pb2
 from roundtrip.v1.table_pb2 import TableView
 
@@ -19,11 +19,11 @@ _CONTROLS = {
 }
 
 
-def compare(stage: Stage, dialect: Dialect, words: Words) -> Comparison:
-    table = stage.view().table
+def compare(harness: Harness, dialect: Dialect, words: Words) -> Comparison:
+    table = harness.view().table
     seat = words.seat() if words.at_seat() else 0
-    comparison = _of_seat(table, seat, words) if seat else _of_table(stage, table, words)
-    return comparison or dialect.compare(stage.room.game, seat, words)
+    comparison = _of_seat(table, seat, words) if seat else _of_table(harness, table, words)
+    return comparison or dialect.compare(harness.room.game, seat, words)
 
 
 def _of_seat(table: TableView, seat: Seat, words: Words) -> Comparison | None:
@@ -37,14 +37,14 @@ def _of_seat(table: TableView, seat: Seat, words: Words) -> Comparison | None:
     return None
 
 
-def _of_table(stage: Stage, table: TableView, words: Words) -> Comparison | None:
+def _of_table(harness: Harness, table: TableView, words: Words) -> Comparison | None:
     phase, prompt = _PHASES[table.phase], table.prompt
 
     def if_open(found: str) -> str:
         return found if table.HasField("prompt") else f"the game {phase}"
 
     if words.accept("prompt"):
-        expected = f"P{words.seat()} {words.one_of(stage.game.prompts)}"
+        expected = f"P{words.seat()} {words.one_of(harness.game.prompts)}"
         return expected, if_open(f"P{prompt.seat} {prompt.kind}")
     if words.accept("left"):
         return _seconds(words.millis()), if_open(_seconds(prompt.left_ms))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from roundtrip.games.dialect import Unreadable, Words
 from roundtrip.refusal import Refused
-from roundtrip.table.seats import RoomSeating
+from roundtrip.table.seats import LiveSeating
 from roundtrip.tools.script.expectations import compare
-from roundtrip.tools.script.position import Position
-from roundtrip.tools.script.stage import Mismatch, QueuedChance, Stage
+from roundtrip.tools.script.harness import Harness, Mismatch, QueuedRng
+from roundtrip.tools.script.setup import ScriptSetup
 from roundtrip.v1.table_pb2 import Command
 
 MOST_BYTES = 16 * 1024 * 1024
@@ -58,9 +58,9 @@ def run_script(text: str) -> Failure | None:
 class _Script:
     def __init__(self) -> None:
         self.seats = 0
-        self._position: Position | None = None
-        self._stage: Stage | None = None
-        self._chance = QueuedChance()
+        self._position: ScriptSetup | None = None
+        self._harness: Harness | None = None
+        self._rng = QueuedRng()
 
     def run(self, statement: str) -> None:
         if len(statement) > MOST_STATEMENT_LENGTH:
@@ -69,25 +69,25 @@ class _Script:
         if self._position is None:
             if not words.accept("game"):
                 raise Unreadable("the first statement must be `game`")
-            self._position = Position(words)
+            self._position = ScriptSetup(words)
         elif not self.seats:
             if not words.accept("seats"):
                 raise Unreadable("the second statement must be `seats`")
             self._position.seat_players(words)
             self.seats = len(self._position.room.seats)
         elif words.accept("set"):
-            if self._stage:
+            if self._harness:
                 raise Unreadable("`set` must come before play begins")
             self._position.set(words)
         else:
             position = self._position
-            self._stage = self._stage or Stage(position.game, position.room, self._chance)
-            self._play(position, self._stage, words)
+            self._harness = self._harness or Harness(position.game, position.room, self._rng)
+            self._play(position, self._harness, words)
         words.end()
 
-    def _play(self, position: Position, stage: Stage, words: Words) -> None:
+    def _play(self, position: ScriptSetup, harness: Harness, words: Words) -> None:
         if words.at_seat():
-            act = _read_command(position, stage, words)
+            act = _read_command(position, harness, words)
             try:
                 act()
             except Refused as refused:
@@ -95,34 +95,34 @@ class _Script:
             return
         match words.one_of(("expect", "wait", "dice", "card", "refused")):
             case "expect":
-                expected, found = compare(stage, position.dialect, words)
+                expected, found = compare(harness, position.dialect, words)
                 words.end()
                 if expected != found:
                     raise Mismatch(expected, found)
             case "wait":
                 duration_ms = words.millis()
                 words.end()
-                stage.wait(duration_ms)
+                harness.wait(duration_ms)
             case "dice":
-                self._chance.rolls.append((words.within(1, 6), words.within(1, 6)))
+                self._rng.rolls.append((words.within(1, 6), words.within(1, 6)))
             case "card":
-                cards = list(stage.game.board.cards)
-                self._chance.cards.append(cards.index(words.one_of(cards)))
+                cards = list(harness.game.board.cards)
+                self._rng.cards.append(cards.index(words.one_of(cards)))
             case _:
-                _expect_refusal(_read_command(position, stage, words))
+                _expect_refusal(_read_command(position, harness, words))
 
 
-def _read_command(position: Position, stage: Stage, words: Words) -> Callable[[], None]:
+def _read_command(position: ScriptSetup, harness: Harness, words: Words) -> Callable[[], None]:
     seat = words.seat()
     if words.peek() in ("connect", "disconnect"):
-        act = partial(stage.set_connected, seat, words.word() == "connect")
+        act = partial(harness.set_connected, seat, words.word() == "connect")
     elif words.accept("leave"):
-        act = partial(stage.command, seat, Command(leave=Command.Plain()))
+        act = partial(harness.command, seat, Command(leave=Command.Plain()))
     elif words.accept("resume"):
-        act = partial(stage.command, seat, Command(resume=Command.Plain()))
+        act = partial(harness.command, seat, Command(resume=Command.Plain()))
     else:
-        move = position.dialect.move(RoomSeating(stage.room), seat, words)
-        act = partial(stage.command, seat, Command(move=move))
+        move = position.dialect.move(LiveSeating(harness.room), seat, words)
+        act = partial(harness.command, seat, Command(move=move))
     words.end()
     return act
 

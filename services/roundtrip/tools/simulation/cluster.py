@@ -24,8 +24,8 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.tools.simulation.network import Network, Socket
 from roundtrip.tools.simulation.scenario import built_in_games
-from roundtrip.tools.simulation.store import RemoteStore, Store
-from roundtrip.tools.simulation.timeline import Machine, Timeline
+from roundtrip.tools.simulation.scheduler import Machine, Scheduler
+from roundtrip.tools.simulation.store import RemoteStore, SimulatedStore
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import ChatLine
 from roundtrip.v1.matchmaking_pb2 import Place
@@ -51,17 +51,17 @@ class Replica:
 class Cluster:
     def __init__(
         self,
-        timeline: Timeline,
+        scheduler: Scheduler,
         random: Random,
         network: Network,
-        store: Store,
+        store: SimulatedStore,
         settings: Settings,
         games: Sequence[Game],
     ) -> None:
         self.replicas: list[Replica] = []
         """Those that are alive."""
         self.on_death: list[Callable[[Replica], None]] = []
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._random = random
         self._network = network
         self._store = store
@@ -75,40 +75,40 @@ class Cluster:
     def start(self, service: str) -> None:
         name, random = f"{service}-{next(self._numbers)}", self._random
         rate = 1 + random.uniform(-_MOST_DRIFT, _MOST_DRIFT)
-        machine = Machine(self._timeline, name, random.uniform(0, 100_000), rate)
-        wire = Socket(self._network, name)
-        node = Node(Peer(name, service, ""), wire, machine.time, self._settings)
+        machine = Machine(self._scheduler, name, random.uniform(0, 100_000), rate)
+        transport = Socket(self._network, name)
+        node = Node(Peer(name, service, ""), transport, machine.time, self._settings)
         replica = Replica(service, machine, node)
         self.replicas.append(replica)
-        self._timeline.note(f"{name} starts")
-        machine.perform(self._equip, replica)
+        self._scheduler.trace(f"{name} starts")
+        machine.perform(self._build, replica)
         self._network.attach(machine, node)
         machine.create_task(node.run())
 
     def kill(self, replica: Replica) -> None:
         if replica in self.replicas:
-            self._timeline.note(f"{replica.node.name} ends")
+            self._scheduler.trace(f"{replica.node.name} ends")
             self.replicas.remove(replica)
             self._network.detach(replica.node.name)
             replica.machine.kill()
-            for tell in self.on_death:
-                tell(replica)
+            for callback in self.on_death:
+                callback(replica)
 
     def stop(self, replica: Replica) -> None:
         """As on SIGTERM."""
 
-        async def hand_over() -> None:
+        async def drain() -> None:
             if isinstance(replica.node.listener, Engine):
                 await replica.node.listener.drain()
             replica.node.leave()
-            self._timeline.after(0, self.kill, replica)
+            self._scheduler.after(0, self.kill, replica)
 
-        replica.machine.create_task(hand_over())
+        replica.machine.create_task(drain())
 
-    def _equip(self, replica: Replica) -> None:
+    def _build(self, replica: Replica) -> None:
         node, settings, tasks = replica.node, self._settings, Tasks()
         if replica.service == ENGINE:
-            storage = RemoteStore(self._store, self._network, self._timeline, replica.machine)
+            storage = RemoteStore(self._store, self._network, self._scheduler, replica.machine)
             game_cache = GameCache(storage, self._games)
             engine = node.listener = Engine(node, storage, game_cache, settings.time_scale)
             replica.room_api = RoomApi(node, storage, game_cache)

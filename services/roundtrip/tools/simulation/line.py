@@ -6,7 +6,7 @@ from roundtrip.gateway.limits import Source
 from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.session import Session
 from roundtrip.tools.simulation.cluster import Replica
-from roundtrip.tools.simulation.timeline import Timeline
+from roundtrip.tools.simulation.scheduler import Scheduler
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 
 _LATENCY_S = 0.015
@@ -17,7 +17,7 @@ class Line:
 
     def __init__(
         self,
-        timeline: Timeline,
+        scheduler: Scheduler,
         gateway: Replica,
         hear: Callable[[PlayResponse], None],
         on_end: Callable[[], None],
@@ -25,7 +25,7 @@ class Line:
         assert isinstance(gateway.node.listener, Gateway)
         self.gateway = gateway
         self._switchboard = gateway.node.listener
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._hear = hear
         self._on_end = on_end
         self._session: Session
@@ -40,13 +40,13 @@ class Line:
         self._at_gateway(lambda: self._switchboard.close(self._session))
 
     def send(self, response: bytes) -> None:
-        self._timeline.after(_LATENCY_S, self._arrive, response)
+        self._scheduler.after(_LATENCY_S, self._arrive, response)
 
     def close(self) -> None:
-        self._timeline.after(_LATENCY_S, self._arrive, None)
+        self._scheduler.after(_LATENCY_S, self._arrive, None)
 
     def _at_gateway(self, function: Callable[..., None], *arguments: object) -> None:
-        self._timeline.after(_LATENCY_S, function, *arguments, on=self.gateway.machine)
+        self._scheduler.after(_LATENCY_S, function, *arguments, on=self.gateway.machine)
 
     def _open(self) -> None:
         self._session = self._switchboard.open(self, Source("client"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from roundtrip.mesh.node import Node
-from roundtrip.tools.simulation.timeline import Machine, Timeline
+from roundtrip.tools.simulation.scheduler import Machine, Scheduler
 
 STORE = "store"
 """The store's name, as an end of a path."""
@@ -15,7 +15,7 @@ Paths = Callable[[str, str], bool]
 
 
 @dataclass(frozen=True, eq=False)
-class Weather:
+class NetworkFault:
     """The chances that a message on some paths is lost, late or doubled."""
 
     paths: Paths
@@ -27,12 +27,12 @@ class Weather:
 
 class Network:
     def __init__(
-        self, timeline: Timeline, random: Random, inspect: Callable[[str, str, bytes], None]
+        self, scheduler: Scheduler, random: Random, inspect: Callable[[str, str, bytes], None]
     ) -> None:
         """`inspect` sees each batch as it leaves, with its sender and its receiver."""
-        self.weather: list[Weather] = []
+        self.faults: list[NetworkFault] = []
         self.latency_s = random.choice((0.0005, 0.002, 0.01))
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._random = random
         self._inspect = inspect
         self._nodes: dict[str, tuple[Machine, Node]] = {}
@@ -46,33 +46,33 @@ class Network:
     def delays(self, sender: str, receiver: str) -> list[float]:
         """One for each copy of a message that will arrive. Late ones are overtaken."""
         delays, random = [self.latency_s], self._random.random
-        for weather in self.weather:
-            if weather.paths(sender, receiver):
-                if random() < weather.lost:
+        for fault in self.faults:
+            if fault.paths(sender, receiver):
+                if random() < fault.lost:
                     return []
-                if random() < weather.late:
-                    delays[0] += weather.latest_s * random() ** 2
-                if random() < weather.doubled:
-                    delays.append(self.latency_s + weather.latest_s * random() ** 2)
+                if random() < fault.late:
+                    delays[0] += fault.latest_s * random() ** 2
+                if random() < fault.doubled:
+                    delays.append(self.latency_s + fault.latest_s * random() ** 2)
         return delays
 
-    def broadcast(self, sender: str, beat: bytes) -> None:
-        # Beats are most of a run's cost, so those that are on time share one place in the queue.
+    def broadcast(self, sender: str, heartbeat: bytes) -> None:
+        # Heartbeats are most of a run's cost, so those that are on time share one queue entry.
         on_time = []
         for name, (machine, node) in self._nodes.items():
-            for delay_s in self.delays(sender, name) if self.weather else (self.latency_s,):
+            for delay_s in self.delays(sender, name) if self.faults else (self.latency_s,):
                 if delay_s == self.latency_s:
                     on_time.append((machine, node))
                 else:
-                    self._timeline.after(delay_s, node.on_heartbeat_message, beat, on=machine)
-        self._timeline.after(self.latency_s, _hear_beat, on_time, beat)
+                    self._scheduler.after(delay_s, node.on_heartbeat_message, heartbeat, on=machine)
+        self._scheduler.after(self.latency_s, _deliver_heartbeat, on_time, heartbeat)
 
     def send(self, sender: str, receiver: str, batch: bytes) -> None:
         self._inspect(sender, receiver, batch)
         if receiver in self._nodes:
             machine, node = self._nodes[receiver]
             for delay_s in self.delays(sender, receiver):
-                self._timeline.after(delay_s, node.on_batch_message, batch, on=machine)
+                self._scheduler.after(delay_s, node.on_batch_message, batch, on=machine)
 
 
 @dataclass(frozen=True)
@@ -82,13 +82,13 @@ class Socket:
     network: Network
     name: str
 
-    def broadcast(self, beat: bytes) -> None:
-        self.network.broadcast(self.name, beat)
+    def broadcast(self, heartbeat: bytes) -> None:
+        self.network.broadcast(self.name, heartbeat)
 
     def send(self, receiver: str, batch: bytes) -> None:
         self.network.send(self.name, receiver, batch)
 
 
-def _hear_beat(hearers: list[tuple[Machine, Node]], beat: bytes) -> None:
-    for machine, node in hearers:
-        machine.perform(node.on_heartbeat_message, beat)
+def _deliver_heartbeat(receivers: list[tuple[Machine, Node]], heartbeat: bytes) -> None:
+    for machine, node in receivers:
+        machine.perform(node.on_heartbeat_message, heartbeat)

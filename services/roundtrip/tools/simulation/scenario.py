@@ -1,4 +1,4 @@
-"""What a seed chooses before the run: the settings, the tables and who sits at them."""
+"""What a seed chooses before the run: the settings, the rooms and their players."""
 
 import copy
 import functools
@@ -14,44 +14,44 @@ from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.table_pb2 import BotLevel, Plan, Player
 
 
-class Habit(Enum):
-    KEEN = "answers and reconnects at once"
-    TRADER = "is keen, and makes offers"
-    LEAVER = "is keen, until it gives up its seat"
-    WANDERER = "is keen, but once disconnects for a while"
+class Behaviour(Enum):
+    ATTENTIVE = "answers and reconnects at once"
+    TRADING = "is attentive, and makes offers"
+    LEAVING = "is attentive, until it gives up its seat"
+    DISCONNECTING = "is attentive, but once disconnects for a while"
     SILENT = "stays connected and answers nothing"
     NO_SHOW = "never connects"
     SPECTATOR = "has no seat"
 
 
 _SEATED_WEIGHTS = {
-    Habit.KEEN: 10,
-    Habit.TRADER: 5,
-    Habit.LEAVER: 2,
-    Habit.WANDERER: 3,
-    Habit.SILENT: 2,
-    Habit.NO_SHOW: 1,
+    Behaviour.ATTENTIVE: 10,
+    Behaviour.TRADING: 5,
+    Behaviour.LEAVING: 2,
+    Behaviour.DISCONNECTING: 3,
+    Behaviour.SILENT: 2,
+    Behaviour.NO_SHOW: 1,
 }
 
 
 @dataclass(frozen=True)
-class Table:
+class RoomScenario:
     room_id: str
     plan: Plan
     seed: bytes
     opens_at: float
-    habits: Mapping[str, Habit]
+    behaviours: Mapping[str, Behaviour]
     """By player id."""
 
 
 @dataclass(frozen=True)
 class Scenario:
     settings: Settings
-    storm_s: float
+    faults_s: float
     """How long the faults go on."""
     last_round_ms: Millis
     games: list[Game]
-    tables: list[Table]
+    rooms: list[RoomScenario]
 
 
 def choose_scenario(random: Random) -> Scenario:
@@ -60,11 +60,11 @@ def choose_scenario(random: Random) -> Scenario:
         time_scale=time_scale, partitions=8, batch_window_ms=random.choice((0, 20, 50))
     )
     # Time for an outage that outlasts a prompt, and at the highest scale a hold.
-    storm_s = 15 + 30 / time_scale
-    last_round_ms = int(storm_s * time_scale * random.uniform(200, 600))
+    faults_s = 15 + 30 / time_scale
+    last_round_ms = int(faults_s * time_scale * random.uniform(200, 600))
     games = [_shortened(game, last_round_ms) for game in built_in_games()]
-    tables = [_choose_table(random, game, storm_s) for game in games]
-    return Scenario(settings, storm_s, last_round_ms, games, tables)
+    rooms = [_choose_room(random, game, faults_s) for game in games]
+    return Scenario(settings, faults_s, last_round_ms, games, rooms)
 
 
 @functools.cache
@@ -84,19 +84,21 @@ def _shortened(game: Game, last_round_ms: Millis) -> Game:
     return short
 
 
-def _choose_table(random: Random, game: Game, storm_s: float) -> Table:
+def _choose_room(random: Random, game: Game, faults_s: float) -> RoomScenario:
     info = game.info
     room_id = f"{info.game}-{random.getrandbits(16):04x}"
     options = {each.name: random.choice(each.choices) for each in info.options if each.choices}
-    plan, habits = Plan(game=info.game, options=options), {}
+    plan, behaviours = Plan(game=info.game, options=options), {}
     for seat in range(1, random.randint(info.least_seats, info.most_seats) + 1):
         if seat > 1 and random.random() < 0.3:
             plan.occupants.add(bot=random.choice(BotLevel.values()[1:]))
         else:
             player_id = f"{info.game}-p{seat}"
             plan.occupants.add(player=Player(id=player_id))
-            (habits[player_id],) = random.choices([*_SEATED_WEIGHTS], [*_SEATED_WEIGHTS.values()])
+            (behaviours[player_id],) = random.choices(
+                [*_SEATED_WEIGHTS], [*_SEATED_WEIGHTS.values()]
+            )
     if random.random() < 0.25:
-        habits[f"{info.game}-spectator"] = Habit.SPECTATOR
-    opens_at = random.uniform(0, storm_s / 2) if random.random() < 0.25 else 0
-    return Table(room_id, plan, random.randbytes(32), opens_at, habits)
+        behaviours[f"{info.game}-spectator"] = Behaviour.SPECTATOR
+    opens_at = random.uniform(0, faults_s / 2) if random.random() < 0.25 else 0
+    return RoomScenario(room_id, plan, random.randbytes(32), opens_at, behaviours)

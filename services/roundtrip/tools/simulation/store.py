@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.tools.simulation.network import STORE, Network
-from roundtrip.tools.simulation.timeline import Machine, Timeline
+from roundtrip.tools.simulation.scheduler import Machine, Scheduler
 from roundtrip.v1.room_pb2 import Outcome
 
 Result = TypeVar("Result")
@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 _TIMEOUT_S = 2.0
 
 
-class Store:
+class SimulatedStore:
     def __init__(self, on_append: Callable[[str, bytes], None]) -> None:
         self.records: dict[str, tuple[int, bytes]] = {}
         self.archives: dict[tuple[str, int], bytes] = {}
@@ -42,10 +42,12 @@ class Store:
 class RemoteStore:
     """One engine's Storage."""
 
-    def __init__(self, store: Store, network: Network, timeline: Timeline, machine: Machine):
+    def __init__(
+        self, store: SimulatedStore, network: Network, scheduler: Scheduler, machine: Machine
+    ):
         self._store = store
         self._network = network
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._machine = machine
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
@@ -78,7 +80,7 @@ class RemoteStore:
     async def _call(self, operation: Callable[[], Result]) -> Result:
         reply: asyncio.Future[Result] = self._machine.create_future()
         for delay_s in self._network.delays(self._machine.name, STORE):
-            self._timeline.after(delay_s, self._serve, operation, reply)
+            self._scheduler.after(delay_s, self._serve, operation, reply)
         timer = self._machine.call_later(_TIMEOUT_S, _settle, reply, StoreUnavailable("timeout"))
         try:
             return await reply
@@ -91,7 +93,7 @@ class RemoteStore:
         except Conflict:
             result = Conflict()
         for delay_s in self._network.delays(STORE, self._machine.name):
-            self._timeline.after(delay_s, _settle, reply, result, on=self._machine)
+            self._scheduler.after(delay_s, _settle, reply, result, on=self._machine)
 
 
 def _settle(reply: asyncio.Future[Any], result: object) -> None:

@@ -36,7 +36,7 @@ class Ports:
         self._taken.add(taken)
         return taken
 
-    def hand_over(self) -> None:
+    def release_to_servers(self) -> None:
         # Linux lets a server listen on a port that is only bound, and gives it to nobody else.
         if sys.platform != "linux":
             self.close()

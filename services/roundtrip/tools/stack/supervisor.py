@@ -9,12 +9,12 @@ from typing import Self
 
 from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.stack.folder import Folder
-from roundtrip.tools.stack.guard import Guard
-from roundtrip.tools.stack.layout import NATS, Entrance, Layout
-from roundtrip.tools.stack.member import Member, describe_exit
+from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.network import Ports
+from roundtrip.tools.stack.process import ManagedProcess, describe_exit
+from roundtrip.tools.stack.reaper import Reaper
 from roundtrip.tools.stack.settings import StackSettings
+from roundtrip.tools.stack.topology import NATS, Endpoints, Topology
 
 _TRIM_LOGS_S = 10
 
@@ -22,8 +22,8 @@ _TRIM_LOGS_S = 10
 class Stack:
     """A context manager, entered once every process is ready. Raises CannotRun.
 
-        with Stack(StackSettings(data=folder, web_port=0)) as stack:
-            with stack.member("engine").down():
+        with Stack(StackSettings(data=path, web_port=0)) as stack:
+            with stack.process("engine").down():
                 ...
 
     It watches from threads, so it serves plain and asynchronous programs alike.
@@ -36,22 +36,22 @@ class Stack:
         report: Callable[[str], None] = lambda _line: None,
     ) -> None:
         self.settings = settings
-        self.folder = Folder(settings.data)
-        self.members: list[Member] = []
+        self.data_dir = DataDir(settings.data)
+        self.processes: list[ManagedProcess] = []
         self.nats_url = ""
-        self.lan: Entrance | None = None
+        self.lan: Endpoints | None = None
         self._services = services
         self._report = report
         self._cleanup = contextlib.ExitStack()
         self._running = False
-        self._publishing = threading.Lock()
+        self._run_file_lock = threading.Lock()
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as cleanup:
             try:
                 self._start(cleanup)
             except OSError as error:
-                raise CannotRun(f"Cannot start in {self.folder.path}: {error}") from None
+                raise CannotRun(f"Cannot start in {self.data_dir.path}: {error}") from None
             self._cleanup = cleanup.pop_all()
         return self
 
@@ -61,70 +61,71 @@ class Stack:
     @property
     def web(self) -> str:
         """The first gateway's page."""
-        return self.member(GATEWAY).role.web
+        return self.process(GATEWAY).role.web
 
     @property
     def grpc(self) -> str:
         """The first gateway's gRPC address."""
-        return self.member(GATEWAY).role.address
+        return self.process(GATEWAY).role.address
 
     @property
     def gateways(self) -> list[str]:
         """Every gateway's gRPC address."""
-        return [member.role.address for member in self.replicas(GATEWAY)]
+        return [process.role.address for process in self.replicas(GATEWAY)]
 
-    def replicas(self, service: str) -> list[Member]:
+    def replicas(self, service: str) -> list[ManagedProcess]:
         """The processes of a service, or of `nats`."""
-        return [member for member in self.members if member.role.service == service]
+        return [process for process in self.processes if process.role.service == service]
 
-    def member(self, service: str, replica: int = 0) -> Member:
+    def process(self, service: str, replica: int = 0) -> ManagedProcess:
         return self.replicas(service)[replica]
 
     def await_ready(self) -> None:
-        """Waits for every process that is not held down."""
-        for member in self.members:
-            if not member.held:
-                member.await_ready()
+        """Waits for every process that is not stopped."""
+        for process in self.processes:
+            if not process.stopped:
+                process.await_ready()
 
-    def hold_all(self, number: int = signal.SIGTERM) -> None:
+    def stop_all(self, number: int = signal.SIGTERM) -> None:
         """Ends the services, and then NATS, which they need in order to hand over."""
         nats = self.replicas(NATS)
-        for members in ([each for each in self.members if each not in nats], nats):
-            for member in members:
-                member.hold(number, wait=False)
-            for member in members:
-                member.await_end()
+        for processes in ([each for each in self.processes if each not in nats], nats):
+            for process in processes:
+                process.stop(number, wait=False)
+            for process in processes:
+                process.await_end()
 
     def start_all(self) -> None:
-        """Starts all that is held down, and waits until it is ready."""
-        starting: list[Member] = []
+        """Starts all that is stopped, and waits until it is ready."""
+        starting: list[ManagedProcess] = []
 
         def check() -> None:
-            for member in starting:
-                member.check_first_life()
+            for process in starting:
+                process.check_startup()
 
-        held = [member for member in self.members if member.held]
-        nats = [member for member in held if member.role.service == NATS]
-        for members in (nats, [each for each in held if each not in nats]):
-            for member in members:
-                member.start()
-                starting.append(member)
-            for member in members:
-                member.await_ready(check)
+        stopped = [process for process in self.processes if process.stopped]
+        nats = [process for process in stopped if process.role.service == NATS]
+        for processes in (nats, [each for each in stopped if each not in nats]):
+            for process in processes:
+                process.start()
+                starting.append(process)
+            for process in processes:
+                process.await_ready(check)
 
     def _start(self, cleanup: contextlib.ExitStack) -> None:
-        lock = self.folder.lock()
+        lock = self.data_dir.lock()
         cleanup.callback(os.close, lock)
-        self.folder.withdraw()
+        self.data_dir.remove_run_file()
         ports = cleanup.enter_context(contextlib.closing(Ports()))
-        layout = Layout(self.settings, self._services, self.folder, ports, self._report)
-        ports.hand_over()
-        self.nats_url, self.lan = layout.nats_url, layout.lan
-        guard = cleanup.enter_context(contextlib.closing(Guard(lock)))
-        self.members = [
-            Member(role, self.folder.logs, guard.group, self._started) for role in layout.roles
+        topology = Topology(self.settings, self._services, self.data_dir, ports, self._report)
+        ports.release_to_servers()
+        self.nats_url, self.lan = topology.nats_url, topology.lan
+        reaper = cleanup.enter_context(contextlib.closing(Reaper(lock)))
+        self.processes = [
+            ManagedProcess(role, self.data_dir.logs, reaper.group, self._started)
+            for role in topology.roles
         ]
-        cleanup.callback(self.hold_all)
+        cleanup.callback(self.stop_all)
         self.start_all()
 
         stopped = threading.Event()
@@ -135,33 +136,33 @@ class Stack:
 
     def _trim_logs(self, stopped: threading.Event) -> None:
         while not stopped.wait(_TRIM_LOGS_S):
-            for member in self.members:
-                member.trim_log()
+            for process in self.processes:
+                process.trim_log()
 
-    def _started(self, member: Member, status: int | None) -> None:
+    def _started(self, process: ManagedProcess, status: int | None) -> None:
         # Neither a full disk nor a closed terminal may end the thread that restarts a process.
-        with self._publishing, contextlib.suppress(OSError):
+        with self._run_file_lock, contextlib.suppress(OSError):
             if self._running:
-                self._publish()
+                self._write_run_file()
                 if status is not None:
                     cause = describe_exit(status)
-                    self._report(f"{member.role.name} ended ({cause}) and was started again.")
+                    self._report(f"{process.role.name} ended ({cause}) and was started again.")
 
     def _set_running(self, running: bool) -> None:
-        with self._publishing:
+        with self._run_file_lock:
             self._running = running
             if running:
-                self._publish()
+                self._write_run_file()
             else:
-                self.folder.withdraw()
+                self.data_dir.remove_run_file()
 
-    def _publish(self) -> None:
+    def _write_run_file(self) -> None:
         processes = [
-            {"service": member.role.service, "pid": member.pid, "metrics": member.role.metrics}
-            | ({"web": member.role.web, "grpc": member.role.address} if member.role.web else {})
-            for member in self.members
+            {"service": process.role.service, "pid": process.pid, "metrics": process.role.metrics}
+            | ({"web": process.role.web, "grpc": process.role.address} if process.role.web else {})
+            for process in self.processes
         ]
-        entrance = {"web": self.web, "grpc": self.grpc} if self.replicas(GATEWAY) else {}
+        endpoints = {"web": self.web, "grpc": self.grpc} if self.replicas(GATEWAY) else {}
         # The address of somebody else's NATS may hold a password.
         nats = {"nats": self.nats_url} if self.settings.runs_nats else {}
-        self.folder.publish({**entrance, **nats, "processes": processes})
+        self.data_dir.write_run_file({**endpoints, **nats, "processes": processes})

@@ -12,7 +12,7 @@ from roundtrip.v1.games_pb2 import Board, Move
 _Path = tuple[FieldDescriptor, ...]
 
 
-class Misread(Exception):
+class MoveSyntaxError(Exception):
     def __init__(self, word: str, form: str) -> None:
         super().__init__(word)
         self.word = word
@@ -40,7 +40,7 @@ def read_move(board: Board, kind: str, text: str) -> Move:
             name = name.rpartition(".")[2].lower().replace("-", "_") or next(iter(unset), "")
             _set(board, arguments, unset.pop(name), value)
     except (KeyError, ValueError, TypeError):
-        raise Misread(word, forms(board.game)[kind]) from None
+        raise MoveSyntaxError(word, forms(board.game)[kind]) from None
     return move
 
 

@@ -4,12 +4,12 @@ import hashlib
 
 from roundtrip.client import has_ended
 from roundtrip.tools.verify.derivation import Deck, Numbers
-from roundtrip.tools.verify.finding import Fault, Tally, Verdict
+from roundtrip.tools.verify.verdict import Fault, Summary, Verdict
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.table_pb2 import Event
 
 
-def check(replay: Replay) -> Tally:
+def check(replay: Replay) -> Summary:
     """Raises Fault."""
     _check_whole(replay)
     audit = _Audit(replay, _promised_seed(replay))
@@ -49,7 +49,7 @@ class _Audit:
         self._numbers = Numbers(seed)
         self._deck = Deck(replay.board.cards)
         self._awaited = set(replay.kept.command_ids)
-        self._tally = Tally(seat=replay.kept.seat, kept=len(self._awaited))
+        self._summary = Summary(seat=replay.kept.seat, kept=len(self._awaited))
         occupants = enumerate(self._opening.table.setup.plan.occupants, 1)
         self._humans = {seat for seat, occupant in occupants if occupant.HasField("player")}
 
@@ -73,36 +73,38 @@ class _Audit:
                 if not self._deck.take_back(returned.card):
                     raise Fault(Verdict.WRONG_RETURN, update, returned.seat, shown=returned.card)
 
-    def finish(self) -> Tally:
+    def finish(self) -> Summary:
         if self._awaited:
-            raise Fault(Verdict.ANSWER_DROPPED, seat=self._tally.seat, count=len(self._awaited))
-        return self._tally
+            raise Fault(Verdict.ANSWER_DROPPED, seat=self._summary.seat, count=len(self._awaited))
+        return self._summary
 
     def _answered(self, update: int, answered: Event.Answered) -> None:
         # A salt from a bot's seat would be one that the server chose.
         if answered.seat not in self._humans:
             raise Fault(Verdict.ANSWER_OF_NOBODY, update, answered.seat)
         self._numbers.salt = answered.command_id
-        if answered.seat != self._tally.seat:
+        if answered.seat != self._summary.seat:
             return
         if answered.command_id in self._awaited:
             self._awaited.remove(answered.command_id)
         else:
-            self._tally.unknown += 1
+            self._summary.unknown += 1
 
     def _rolled(self, update: int, rolled: Event.Rolled) -> None:
-        self._tally.rolls += 1
-        self._tally.unsalted += not self._numbers.salt
+        self._summary.rolls += 1
+        self._summary.unsalted += not self._numbers.salt
         shown = f"{rolled.first}+{rolled.second}"
         derived = f"{self._numbers.below(6) + 1}+{self._numbers.below(6) + 1}"
         if shown != derived:
-            raise Fault(Verdict.WRONG_ROLL, update, rolled.seat, self._tally.rolls, shown, derived)
+            raise Fault(
+                Verdict.WRONG_ROLL, update, rolled.seat, self._summary.rolls, shown, derived
+            )
 
     def _drew(self, update: int, drew: Event.Card) -> None:
-        self._tally.cards += 1
-        self._tally.unsalted += not self._numbers.salt
+        self._summary.cards += 1
+        self._summary.unsalted += not self._numbers.salt
         card = self._deck.draw(self._numbers, kept=drew.kept)
         if card is None:
             raise Fault(Verdict.DAMAGED)
         if card != drew.card:
-            raise Fault(Verdict.WRONG_CARD, update, drew.seat, self._tally.cards, drew.card, card)
+            raise Fault(Verdict.WRONG_CARD, update, drew.seat, self._summary.cards, drew.card, card)

@@ -6,7 +6,7 @@ import re
 from google.protobuf import json_format
 
 from roundtrip.client.client import REPLAY_FORMAT
-from roundtrip.tools.verify.finding import Fault, Verdict
+from roundtrip.tools.verify.verdict import Fault, Verdict
 from roundtrip.v1.replay_pb2 import Replay
 
 MOST_MIB = 64

@@ -12,8 +12,8 @@ from random import Random
 from roundtrip.bots.bot import Bot
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.table import step, views
-from roundtrip.table.rng import SEED_BYTES, Chance
-from roundtrip.table.setup import begin, lay_out
+from roundtrip.table.rng import SEED_BYTES, Rng
+from roundtrip.table.setup import begin, new_room
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.arena import invariants
 from roundtrip.tools.arena.grounds import GROUNDS
@@ -34,7 +34,7 @@ _MOST_STEPS = 100_000
 
 
 @dataclass(slots=True)
-class Showing:
+class SeatResult:
     """How one seat did."""
 
     win: float = 0
@@ -46,13 +46,13 @@ class Showing:
 
 
 @dataclass(frozen=True, slots=True)
-class Bout:
-    showings: Sequence[Showing]
+class Match:
+    results: Sequence[SeatResult]
     length_ms: Millis
     reason: Result.Reason.ValueType
 
 
-class _OwnDice(Chance):
+class _PerSeatRng(Rng):
     """A stream of numbers for each seat and purpose."""
 
     def __init__(self, seed: str) -> None:
@@ -60,11 +60,11 @@ class _OwnDice(Chance):
         self._seed = seed
         self._streams: dict[tuple[Seat, str], Random] = {}
 
-    def roll(self, state: Room.Chance) -> tuple[int, int]:
+    def roll(self, state: Room.RngState) -> tuple[int, int]:
         first, second = divmod(self._stream(self.asker).randrange(36), 6)
         return first + 1, second + 1
 
-    def draw(self, state: Room.Chance, cards: int) -> int:
+    def draw(self, state: Room.RngState, cards: int) -> int:
         if not state.deck:
             state.deck.extend(card for card in range(cards) if card not in state.held)
         return state.deck.pop(int(self._stream((self.asker[0], "card")).random() * len(state.deck)))
@@ -75,26 +75,26 @@ class _OwnDice(Chance):
         return self._streams[key]
 
 
-def play_bout(
+def play_match(
     game: Game, bots: Sequence[Bot], options: Mapping[str, str], seed: str, *, check: bool = False
-) -> Bout:
-    """`bots` are in seat order. Raises Refused on an illegal move, and Broken if `check` fails."""
-    ground, random, dice = GROUNDS[game.info.game], Random(seed), _OwnDice(seed)
-    showings = [Showing() for _ in bots]
+) -> Match:
+    """`bots` are in seat order. Raises Refused on an illegal move, or InvariantError."""
+    ground, random, dice = GROUNDS[game.info.game], Random(seed), _PerSeatRng(seed)
+    results = [SeatResult() for _ in bots]
     transition = begin(game, _room_of_bots(game, len(bots), options, random), dice)
     while not has_ended(room := transition.room):
         if room.number > _MOST_STEPS:
-            raise invariants.Broken("every game ends")
+            raise invariants.InvariantError("every game ends")
         prompt = room.prompt
         dice.asker = seat, kind = prompt.seat, prompt.kind
         default = game.prompts[kind].default
         if (move := bots[seat - 1].routine.get(kind)) is None:
             update, began = seats_update(game, room, seat, transition.events), time.thread_time()
             move = bots[seat - 1].choose(update, random) or default
-            showings[seat - 1].thinking_s += time.thread_time() - began
-            showings[seat - 1].decisions += 1
+            results[seat - 1].thinking_s += time.thread_time() - began
+            results[seat - 1].decisions += 1
         command, elapsed_ms = Command(prompt=prompt.id, move=move), ground.duration_ms(room, move)
-        transition = step.take(game, room, elapsed_ms, seat, command, by_bot=True, chance=dice)
+        transition = step.take(game, room, elapsed_ms, seat, command, by_bot=True, rng=dice)
         if check:
             invariants.check_step(game, room, transition)
             ground.check_step(room, transition)
@@ -102,9 +102,9 @@ def play_bout(
                 invariants.check_default(game, room)
     winners = sum(standing.rank == 1 for standing in room.result.standings)
     for standing in room.result.standings:
-        showings[standing.seat - 1].win = (standing.rank == 1) / winners
-        showings[standing.seat - 1].worth = standing.worth
-    return Bout(showings, room.time_ms, room.result.reason)
+        results[standing.seat - 1].win = (standing.rank == 1) / winners
+        results[standing.seat - 1].worth = standing.worth
+    return Match(results, room.time_ms, room.result.reason)
 
 
 def seats_update(game: Game, room: Room, seat: Seat, events: Sequence[Event] = ()) -> Update:
@@ -118,7 +118,7 @@ def _room_of_bots(game: Game, seats: int, options: Mapping[str, str], random: Ra
     # A table opens only for people, so bots take over the seats before the first turn.
     occupants = [Occupant(player=Player(id=str(seat))) for seat in range(seats)]
     plan = Plan(options=options, occupants=occupants)
-    room = lay_out(game, "arena", plan, random.randbytes(SEED_BYTES))
+    room = new_room(game, "arena", plan, random.randbytes(SEED_BYTES))
     room.phase = PHASE_RUNNING
     for seat in room.seats:
         seat.control = CONTROL_BOT

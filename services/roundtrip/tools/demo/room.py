@@ -1,4 +1,4 @@
-"""A table of two real clients and two bots, which plays one game and keeps its own figures."""
+"""A room of two real clients and two bots, which plays one game and keeps its own figures."""
 
 import asyncio
 import contextlib
@@ -20,7 +20,7 @@ from roundtrip.v1.table_pb2 import (
 _THINK_S = 0.03
 
 
-class DemoTable:
+class DemoRoom:
     def __init__(self, rules: LobbyRules, clients: Sequence[Client]) -> None:
         self.title = rules.game.title()
         self.clients = clients
@@ -35,7 +35,7 @@ class DemoTable:
     def latest(self) -> Update:
         return self.clients[0].state.update or Update()
 
-    async def sit_down(self) -> None:
+    async def start(self) -> None:
         host, *guests = self.clients
         lobby = (await host.create_lobby(self._rules)).lobby
         self.room_id = lobby.room_id
@@ -50,7 +50,7 @@ class DemoTable:
         await asyncio.gather(*map(self._play_seat, self.clients))
 
     @contextlib.asynccontextmanager
-    async def deserted(self) -> AsyncIterator[None]:
+    async def disconnected(self) -> AsyncIterator[None]:
         await asyncio.gather(*(client.disconnect() for client in self.clients))
         yield
         await asyncio.gather(*(client.connect() for client in self.clients))

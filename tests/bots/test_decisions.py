@@ -5,7 +5,7 @@ from tests.bots.positions import GAMES, Scene
 
 from roundtrip.bots.bot import rounds_left
 from roundtrip.bots.odds import Odds
-from roundtrip.bots.travel.outlook import Terrain
+from roundtrip.bots.travel.evaluation import BoardTables
 
 LEVELS = ("easy", "normal", "hard")
 HOTELS_PAST_TRAVEL = [f"city {square} P1 3" for square in (27, 28, 30, 1, 2)]
@@ -19,7 +19,7 @@ def test_odds_follow_the_dice_and_the_cards():
 
 
 def test_odds_add_up_on_a_board_whose_cards_chain():
-    odds = Terrain(GAMES["travel"].layout).odds
+    odds = BoardTables(GAMES["travel"].layout).odds
     for row in (*odds.first, *odds.second, odds.steady):
         assert sum(row) == pytest.approx(1)
 

@@ -17,7 +17,7 @@ def marked(places: bytes, indexes: Iterable[int], seat: Seat) -> bytes:
     return bytes(changed)
 
 
-class Estate:
+class Queries:
     """Reads a game's state against its board."""
 
     def __init__(self, layout: Layout, state: HighwayState) -> None:
@@ -28,12 +28,12 @@ class Estate:
 
     def supposing(
         self, seat: Seat, deeds: Iterable[Square] = (), sites: Iterable[Site] = ()
-    ) -> "Estate":
+    ) -> "Queries":
         """The map as it would be if the seat also had these. The state is left alone."""
-        estate = copy(self)
-        estate.owners = marked(self.owners, deeds, seat)
-        estate.chips = marked(self.chips, sites, seat)
-        return estate
+        queries = copy(self)
+        queries.owners = marked(self.owners, deeds, seat)
+        queries.chips = marked(self.chips, sites, seat)
+        return queries
 
     def player(self, seat: Seat) -> HighwayPlayer:
         return self.state.players[seat - 1]

@@ -8,14 +8,14 @@ from roundtrip.plans import complete_options
 from roundtrip.refusal import Refused
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
-from roundtrip.table.setup import lay_out
+from roundtrip.table.setup import new_room
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_BOT, Occupant, Plan, Player
 
 _built_in_game = functools.cache(load_game)
 
 
-class Position:
+class ScriptSetup:
     def __init__(self, words: Words) -> None:
         """Reads what follows `game`."""
         name = words.one_of(GAMES)
@@ -33,7 +33,7 @@ class Position:
         seats = words.within(self.game.info.least_seats, self.game.info.most_seats)
         occupants = [Occupant(player=Player(id=f"P{seat + 1}")) for seat in range(seats)]
         plan = Plan(options=self._options, occupants=occupants)
-        self.room = lay_out(self.game, "script", plan, bytes(SEED_BYTES))
+        self.room = new_room(self.game, "script", plan, bytes(SEED_BYTES))
         self.room.setup.first_seat = 1
 
     def set(self, words: Words) -> None:

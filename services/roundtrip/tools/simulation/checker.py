@@ -1,4 +1,4 @@
-"""Every record that one room ever had, and the promises that are checked against them."""
+"""Every record that one room ever had, and the invariants that are checked against them."""
 
 import math
 
@@ -6,20 +6,20 @@ from roundtrip.engine.pages import page_of, read_page
 from roundtrip.refusal import code_name
 from roundtrip.table.seats import seat_of
 from roundtrip.table.timing import has_ended
-from roundtrip.tools.simulation.store import Store
-from roundtrip.tools.simulation.timeline import Timeline
+from roundtrip.tools.simulation.scheduler import Scheduler
+from roundtrip.tools.simulation.store import SimulatedStore
 from roundtrip.v1.room_pb2 import Archive, Record, Room
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, Answer, Event, Update
 
 
-class Ledger:
-    def __init__(self, timeline: Timeline, room_id: str) -> None:
+class Checker:
+    def __init__(self, scheduler: Scheduler, room_id: str) -> None:
         self.room_id = room_id
         self.room = Room()
         self.updates: list[Update] = []
         self.bots_answer_from = math.inf
         """When the time comes from which no bot may let a prompt run out."""
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._taken: dict[str, int] = {}
         self._answers: dict[str, Answer] = {}
         self._excused_to_prompt: dict[str, float] = {}
@@ -48,7 +48,7 @@ class Ledger:
         self.updates.append(update)
         kinds = [event.WhichOneof("kind") or "" for event in update.events]
         prompt = update.table.prompt
-        self._timeline.note(
+        self._scheduler.trace(
             f"{self.room_id} stores {update.number}: {' '.join(kinds)}; "
             f"P{prompt.seat} has {prompt.left_ms} ms for prompt {prompt.id}"
         )
@@ -64,13 +64,13 @@ class Ledger:
         for command_id in taken:
             self._check_taken(command_id, update.number)
 
-    def check_told(self, number: int) -> None:
-        """An engine has spoken of this update."""
+    def check_published(self, number: int) -> None:
+        """An engine has published this update."""
         if number > len(self.updates):
             self._fail(f"update {number} was told before it was stored")
 
     def check_seen(self, player_id: str, seen: Update) -> None:
-        self.check_told(seen.number)
+        self.check_published(seen.number)
         if seen.own.seat not in (0, seat_of(self.room, player_id)):
             self._fail(f"{player_id} saw another seat's part")
         if seen.number <= len(self.updates):
@@ -80,18 +80,18 @@ class Ledger:
 
     def check_answer(self, player_id: str, answer: Answer) -> None:
         command_id = answer.command_id
-        self._timeline.note(f"{player_id} has for {command_id}: {_outcome(answer)}")
+        self._scheduler.trace(f"{player_id} has for {command_id}: {_outcome(answer)}")
         first = self._answers.setdefault(command_id, answer)
         if answer != first:
             self._fail(f"{command_id} had {_outcome(first)}, and then {_outcome(answer)}")
         elif answer.update != (taken := self._taken.get(command_id, 0)):
             self._fail(f"{command_id} had {_outcome(answer)}, but it was stored at {taken}")
 
-    def is_put_away(self, store: Store) -> bool:
+    def is_archived(self, store: SimulatedStore) -> bool:
         last_page = store.archives.get((self.room_id, page_of(self.room.number)))
         return has_ended(self.room) and last_page is not None
 
-    def check_end(self, store: Store) -> None:
+    def check_end(self, store: SimulatedStore) -> None:
         outcomes = [each for each in store.outcomes if each.room_id == self.room_id]
         if not outcomes or any(each != outcomes[0] for each in outcomes):
             self._fail("its outcome was not handed over, or in two versions")
@@ -117,7 +117,7 @@ class Ledger:
         if state.control == CONTROL_HUMAN:
             if before.prompt.id > self._excused_to_prompt.get(player_id, 0):
                 self._fail(f"{player_id} lost a turn to an outage, at update {self.room.number}")
-        elif self._timeline.now > self.bots_answer_from:
+        elif self._scheduler.now > self.bots_answer_from:
             who = "bot" if state.control == CONTROL_BOT else "stand-in"
             self._fail(f"a {who} let its prompt run out, at update {self.room.number}")
 
@@ -129,7 +129,7 @@ class Ledger:
         return self.room.setup.plan.occupants[seat - 1].player.id
 
     def _fail(self, text: str) -> None:
-        self._timeline.fail(f"{self.room_id}: {text}")
+        self._scheduler.fail(f"{self.room_id}: {text}")
 
 
 def _public(update: Update, as_snapshot: bool) -> Update:

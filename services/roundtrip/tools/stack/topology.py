@@ -13,7 +13,7 @@ from roundtrip.mesh.membership import GATEWAY
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import host_port
 from roundtrip.runtime.settings import Settings
-from roundtrip.tools.stack.folder import Folder
+from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.nats_server import find_nats_server, version_of
 from roundtrip.tools.stack.network import LOOPBACK, Ports, lan_address
 from roundtrip.tools.stack.settings import StackSettings
@@ -37,26 +37,26 @@ class Role:
 
 
 @dataclass(frozen=True)
-class Entrance:
+class Endpoints:
     web: str
     grpc: str
 
 
-class Layout:
+class Topology:
     def __init__(
         self,
         settings: StackSettings,
         services: Sequence[str],
-        folder: Folder,
+        data_dir: DataDir,
         ports: Ports,
         report: Callable[[str], None],
     ) -> None:
         self._settings = settings
-        self._folder = folder
+        self._data_dir = data_dir
         self._ports = ports
         self._gateway_host = "0.0.0.0" if settings.lan else settings.host
         self._scheme = "https" if settings.tls_cert_file else "http"
-        self.lan: Entrance | None = None
+        self.lan: Endpoints | None = None
         # These come first, so that a port in use is reported before anything is fetched.
         self._first_gateway = self._take_asked_ports() if GATEWAY in services else {}
         self.roles = self._nats_roles(report) if settings.runs_nats else []
@@ -80,7 +80,7 @@ class Layout:
         }
         if settings.lan:
             host = lan_address()
-            self.lan = Entrance(
+            self.lan = Endpoints(
                 f"{self._scheme}://{host}:{ports['web_port']}", f"{host}:{ports['grpc_port']}"
             )
         return ports
@@ -101,7 +101,7 @@ class Layout:
     def _nats_role(self, program: Path, node: int, routes: list[str]) -> Role:
         name = f"{NATS}-{node + 1}"
         address, monitor = (f"{LOOPBACK}:{self._ports.take()}" for _ in range(2))
-        store = {"store_dir": str(self._folder.nats_store(node + 1, self._settings.nats_nodes))}
+        store = {"store_dir": str(self._data_dir.nats_store(node + 1, self._settings.nats_nodes))}
         if self._settings.sync_writes:
             store["sync_interval"] = "always"
         config: dict[str, object] = {
@@ -116,7 +116,7 @@ class Layout:
                 "listen": routes[node],
                 "routes": [f"nats://{route}" for route in routes if route != routes[node]],
             }
-        path = self._folder.path / f"{name}.conf"
+        path = self._data_dir.path / f"{name}.conf"
         path.write_text(json.dumps(config, indent=2, ensure_ascii=False), encoding="utf-8")
         return Role(NATS, name, [str(program), "-c", str(path)], address, f"http://{monitor}/varz")
 
@@ -127,7 +127,7 @@ class Layout:
             shared["public_url"] = self.lan.web
         for name in settings.model_fields_set & Settings.model_fields.keys():
             shared[name] = getattr(settings, name)
-        shared["signing_key_file"] = settings.signing_key_file or self._folder.signing_key_file()
+        shared["signing_key_file"] = settings.signing_key_file or self._data_dir.signing_key_file()
         return shared | {"nats": self.nats_url}
 
     def _role(self, service: str, replica: int, shared: dict[str, object]) -> Role:
@@ -141,25 +141,25 @@ class Layout:
                 "grpc_port": self._ports.take(host),
                 "metrics_port": self._ports.take(metrics_host),
             }
-        values = shared | ports | {"host": host, "advertise_host": _nearby(host)}
+        values = shared | ports | {"host": host, "advertise_host": _local_host(host)}
         inherited = {key: text for key, text in os.environ.items() if not key.startswith(_PREFIX)}
         own = {
             _PREFIX + key.upper(): _text(each) for key, each in values.items() if each is not None
         }
-        web = f"{self._scheme}://{host_port(_nearby(host), ports['web_port'])}"
+        web = f"{self._scheme}://{host_port(_local_host(host), ports['web_port'])}"
         return Role(
             service=service,
             name=f"{service}-{replica + 1}",
             # -P: a folder called `roundtrip` in the current one is not this package.
             command=[sys.executable, "-P", "-m", "roundtrip", "serve", service],
-            address=host_port(_nearby(host), ports["grpc_port"]),
-            metrics=f"http://{host_port(_nearby(metrics_host), ports['metrics_port'])}/metrics",
+            address=host_port(_local_host(host), ports["grpc_port"]),
+            metrics=f"http://{host_port(_local_host(metrics_host), ports['metrics_port'])}/metrics",
             web=web if ports["web_port"] else "",
             environment=inherited | own,
         )
 
 
-def _nearby(host: str) -> str:
+def _local_host(host: str) -> str:
     """Where this machine reaches what listens on `host`."""
     return LOOPBACK if host == "0.0.0.0" else "::1" if host == "::" else host
 

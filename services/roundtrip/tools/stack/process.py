@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.stack.layout import NATS, Role
+from roundtrip.tools.stack.topology import NATS, Role
 
 READY_S = 90.0
 MOST_LOG_BYTES = 16 * 1024 * 1024
@@ -20,15 +20,19 @@ _STOP_S = 10.0
 _PROBE_S = 2.0
 _POLL_S = 0.1
 _STEADY_S = 2.0
-_FIRST_PAUSE_S = 0.05
-_LONGEST_PAUSE_S = 5.0
+_FIRST_BACKOFF_S = 0.05
+_LONGEST_BACKOFF_S = 5.0
 
 
-class Member:
+class ManagedProcess:
     """Any thread may call these methods. Those that wait belong in `asyncio.to_thread`."""
 
     def __init__(
-        self, role: Role, logs: Path, group: int, started: Callable[["Member", int | None], None]
+        self,
+        role: Role,
+        logs: Path,
+        group: int,
+        started: Callable[["ManagedProcess", int | None], None],
     ) -> None:
         """`started` hears of each new process, with the exit status of one that had died."""
         self.role = role
@@ -37,8 +41,8 @@ class Member:
         self._started = started
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._held = threading.Event()
-        self._held.set()
+        self._stopped = threading.Event()
+        self._stopped.set()
         self._watcher: threading.Thread | None = None
         self._last_exit: int | None = None
 
@@ -48,16 +52,16 @@ class Member:
         return self._process.pid if self._process else 0
 
     @property
-    def held(self) -> bool:
-        return self._held.is_set()
+    def stopped(self) -> bool:
+        return self._stopped.is_set()
 
     def start(self) -> None:
-        """Starts a process that is new or was held down, without waiting until it is ready."""
-        if not self.held:
+        """Starts a process that is new or was stopped, without waiting until it is ready."""
+        if not self.stopped:
             return
         self.await_end()
         with self._lock:
-            self._held.clear()
+            self._stopped.clear()
             self._last_exit = None
             process = self._spawn()
             self._watcher = threading.Thread(target=self._watch, args=[process], daemon=True)
@@ -70,17 +74,17 @@ class Member:
             _end(process, number)
             _await(process)
 
-    def hold(self, number: int = signal.SIGKILL, wait: bool = True) -> None:
-        """Ends the process, and keeps it down until `start`."""
+    def stop(self, number: int = signal.SIGKILL, wait: bool = True) -> None:
+        """Ends the process, and keeps it stopped until `start`."""
         with self._lock:
-            self._held.set()
+            self._stopped.set()
             if self._process:
                 _end(self._process, number)
         if wait:
             self.await_end()
 
     def await_end(self) -> None:
-        """Waits for a process that is held down to end, and kills it if it takes too long."""
+        """Waits for a process that is stopped to end, and kills it if it takes too long."""
         if self._process:
             _await(self._process)
         if self._watcher:
@@ -93,8 +97,8 @@ class Member:
 
     @contextlib.contextmanager
     def down(self, number: int = signal.SIGKILL) -> Iterator[None]:
-        """Holds the process down for a block, and then waits until the next one is ready."""
-        self.hold(number)
+        """Stops the process for a block, and then waits until the next one is ready."""
+        self.stop(number)
         try:
             yield
         finally:
@@ -125,7 +129,7 @@ class Member:
                 raise CannotRun(f"{self.role.name} was not ready in {READY_S:g} s: see {self.log}")
             time.sleep(_POLL_S)
 
-    def check_first_life(self) -> None:
+    def check_startup(self) -> None:
         """At start-up a death means bad settings or a broken store, which no restart mends."""
         if self._last_exit is not None:
             lines = self.log.read_bytes()[-2000:].decode(errors="replace").strip().splitlines()
@@ -152,20 +156,20 @@ class Member:
         return self._process
 
     def _watch(self, process: subprocess.Popen[bytes]) -> None:
-        pause = _FIRST_PAUSE_S
+        backoff = _FIRST_BACKOFF_S
         while True:
             began = time.monotonic()
             status = self._last_exit = process.wait()
             steady = time.monotonic() - began > _STEADY_S
-            pause = _FIRST_PAUSE_S if steady else min(pause * 2, _LONGEST_PAUSE_S)
-            self._held.wait(pause)
+            backoff = _FIRST_BACKOFF_S if steady else min(backoff * 2, _LONGEST_BACKOFF_S)
+            self._stopped.wait(backoff)
             with self._lock:
-                if self.held:
+                if self.stopped:
                     return
                 try:
                     process = self._spawn()
                 except OSError:
-                    continue  # The machine is short of something: try again after a longer pause.
+                    continue  # The machine is short of something: try again after a longer backoff.
             self._started(self, status)
 
 

@@ -1,7 +1,7 @@
 """Ends a stack's processes if their supervisor dies without a chance to.
 
-The guard is a shell that leads the process group in which they all run, and reads a pipe that only
-the supervisor holds. However the supervisor ends, the pipe closes, and the guard kills the group.
+The reaper is a shell that leads the process group in which they all run, and reads a pipe that only
+the supervisor holds. However the supervisor ends, the pipe closes, and the reaper kills the group.
 That loses nothing: every service may be killed at any moment. Having a group of their own also
 keeps the terminal's Ctrl-C from them, so that the supervisor can stop them in order.
 """
@@ -9,9 +9,9 @@ keeps the terminal's Ctrl-C from them, so that the supervisor can stop them in o
 import subprocess
 
 
-class Guard:
+class Reaper:
     def __init__(self, lock: int) -> None:
-        """The guard holds the folder's lock too, so no new stack starts beside the old one."""
+        """The reaper holds the folder's lock too, so no new stack starts beside the old one."""
         self._shell = subprocess.Popen(
             ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"],
             stdin=subprocess.PIPE,

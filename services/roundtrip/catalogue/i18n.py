@@ -32,7 +32,7 @@ def load_templates(language: str) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Words:
+class Translator:
     language: str
     templates: Mapping[str, str]
     board: Board = field(default_factory=Board)

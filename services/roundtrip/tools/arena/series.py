@@ -1,4 +1,4 @@
-"""Many bouts between the same bots, with seats rotated, on all cores."""
+"""Many matches between the same bots, with seats rotated, on all cores."""
 
 import contextlib
 import multiprocessing
@@ -13,15 +13,15 @@ from functools import cache
 from roundtrip.bots.bot import BotMaker
 from roundtrip.games.registry import load_game
 from roundtrip.refusal import Refused
-from roundtrip.tools.arena.bout import Bout, play_bout
-from roundtrip.tools.arena.invariants import Broken
+from roundtrip.tools.arena.invariants import InvariantError
+from roundtrip.tools.arena.match import Match, play_match
 
 _BATCH = 20
 _built_in = cache(load_game)
 
 
 @dataclass(frozen=True)
-class Contest:
+class Series:
     game: str
     entrants: Sequence[BotMaker]
     seed: str
@@ -29,43 +29,45 @@ class Contest:
     check: bool = False
 
 
-def play_games(contest: Contest, numbers: range) -> list[Bout]:
-    """Showings are in the entrants' order. A game depends on its number and the seed alone."""
-    game = _built_in(contest.game)
-    bots = [make(game.board) for make in contest.entrants]
-    bouts = []
+def play_games(series: Series, numbers: range) -> list[Match]:
+    """Results are in the entrants' order. A game depends on its number and the seed alone."""
+    game = _built_in(series.game)
+    bots = [make(game.board) for make in series.entrants]
+    matches = []
     for number in numbers:
         turn = number % len(bots)
-        seated, seed = bots[turn:] + bots[:turn], f"{contest.seed}/{number}"
+        seated, seed = bots[turn:] + bots[:turn], f"{series.seed}/{number}"
         try:
-            bout = play_bout(game, seated, contest.options, seed, check=contest.check)
-        except Broken as broken:
-            raise Broken(f"Game {number} broke an invariant: {broken}.") from None
+            match = play_match(game, seated, series.options, seed, check=series.check)
+        except InvariantError as error:
+            raise InvariantError(f"Game {number} broke an invariant: {error}.") from None
         except Refused as refused:
-            raise Broken(f"Game {number} had a move refused: {refused}.") from None
-        bouts.append(replace(bout, showings=[*bout.showings[-turn:], *bout.showings[:-turn]]))
-    return bouts
+            raise InvariantError(f"Game {number} had a move refused: {refused}.") from None
+        matches.append(replace(match, results=[*match.results[-turn:], *match.results[:-turn]]))
+    return matches
 
 
-def play_contest(pool: Executor, contest: Contest, games: int) -> Iterator[Bout]:
+def play_series(pool: Executor, series: Series, games: int) -> Iterator[Match]:
     """Hands all the games to the pool at once, and yields them in order."""
     batches = [range(first, min(first + _BATCH, games)) for first in range(0, games, _BATCH)]
-    played = pool.map(play_games, [contest] * len(batches), batches)
-    return (bout for batch in played for bout in batch)
+    played = pool.map(play_games, [series] * len(batches), batches)
+    return (match for batch in played for match in batch)
 
 
 @contextlib.contextmanager
 def open_pool(processes: int | None = None) -> Iterator[Executor]:
     """By default, one process for each core that this one may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-    pool = ProcessPoolExecutor(processes or cores, multiprocessing.get_context("spawn"), _settle_in)
+    pool = ProcessPoolExecutor(
+        processes or cores, multiprocessing.get_context("spawn"), _init_worker
+    )
     try:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _settle_in() -> None:
+def _init_worker() -> None:
     """Leaves Ctrl-C to the parent, and goes when the parent does, however that ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()

@@ -1,4 +1,4 @@
-"""Who makes the player's moves: a person at the keyboard, or chance."""
+"""Who makes the player's moves: a person at the keyboard, or a random player."""
 
 import contextlib
 import os
@@ -9,11 +9,11 @@ from typing import TypeVar
 from roundtrip.client import Client, Refused, has_ended
 from roundtrip.tools.answers import is_away
 from roundtrip.tools.screen import show
-from roundtrip.tools.terminal import telling
-from roundtrip.tools.terminal.keyboard import typed_lines
-from roundtrip.tools.terminal.narrator import Narrator
-from roundtrip.tools.terminal.typed_moves import Misread, forms, read_move
-from roundtrip.tools.terminal.wishes import LEVELS
+from roundtrip.tools.terminal import formatting
+from roundtrip.tools.terminal.options import LEVELS
+from roundtrip.tools.terminal.renderer import Renderer
+from roundtrip.tools.terminal.stdin import typed_lines
+from roundtrip.tools.terminal.typed_moves import MoveSyntaxError, forms, read_move
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.gateway_pb2 import Emoticon
 from roundtrip.v1.matchmaking_pb2 import Place
@@ -25,10 +25,10 @@ _EMOTICONS = {name.removeprefix("EMOTICON_").lower(): each for name, each in Emo
 _HELP = ("number", "status", "say", "emote", "bot", "start", "resume", "leave", "quit")
 
 
-class Keyboard:
-    def __init__(self, client: Client, narrator: Narrator) -> None:
+class KeyboardInput:
+    def __init__(self, client: Client, renderer: Renderer) -> None:
         self._client = client
-        self._narrator = narrator
+        self._renderer = renderer
 
     async def play(self) -> None:
         """Returns when the player quits or leaves, or the input ends."""
@@ -38,26 +38,26 @@ class Keyboard:
             if word in ("quit", "exit"):
                 return
             try:
-                await self._obey(word, rest.strip())
+                await self._run_command(word, rest.strip())
                 if word == "leave":
                     return
             except Refused as refused:
-                show(telling.tell_refusal(self._narrator.words, refused.refusal))
-            except Misread as misread:
-                self._narrator.say("terminal.bad_move", word=misread.word, form=misread.form)
+                show(formatting.format_refusal(self._renderer.i18n, refused.refusal))
+            except MoveSyntaxError as error:
+                self._renderer.say("terminal.bad_move", word=error.word, form=error.form)
             except TimeoutError:
-                self._narrator.say("terminal.no_answer")
+                self._renderer.say("terminal.no_answer")
 
-    async def _obey(self, word: str, rest: str) -> None:
-        client, narrator = self._client, self._narrator
-        update = narrator.update
+    async def _run_command(self, word: str, rest: str) -> None:
+        client, renderer = self._client, self._renderer
+        update = renderer.update
         match word:
             case "":
-                narrator.show_choices()
+                renderer.show_choices()
             case "help" | "?":
                 self._help()
             case "status":
-                narrator.show_status()
+                renderer.show_status()
             case "say":
                 await client.say(rest)
             case "emote":
@@ -74,47 +74,47 @@ class Keyboard:
                 await self._leave()
             case _ if word.isdecimal() and not rest:
                 await self._choose(int(word))
-            case _ if update and word in forms(narrator.words.board.game):
-                move = read_move(narrator.words.board, word, rest)
+            case _ if update and word in forms(renderer.i18n.board.game):
+                move = read_move(renderer.i18n.board, word, rest)
                 answers = [_kind(each.move) for each in update.own.choices if not each.aside]
                 await client.move(move, update, aside=word not in answers)
             case _:
-                narrator.say("terminal.unknown", word=word)
+                renderer.say("terminal.unknown", word=word)
 
     async def _choose(self, number: int) -> None:
-        narrator = self._narrator
+        renderer = self._renderer
         if not os.isatty(0):
             # Numbers from a file or a pipe come before the choices that they are meant for.
-            async with narrator.told:
-                await narrator.told.wait_for(self._has_current_choices)
-        update = narrator.update
+            async with renderer.rendered:
+                await renderer.rendered.wait_for(self._has_current_choices)
+        update = renderer.update
         if not (update and update.own.choices):
-            narrator.say("terminal.nothing_to_choose")
+            renderer.say("terminal.nothing_to_choose")
         elif 1 <= number <= len(update.own.choices):
             await self._client.choose(update.own.choices[number - 1], update)
         else:
-            narrator.say("terminal.no_such_choice", most=len(update.own.choices))
+            renderer.say("terminal.no_such_choice", most=len(update.own.choices))
 
     def _has_current_choices(self) -> bool:
-        update = self._narrator.update
+        update = self._renderer.update
         return bool(update and update == self._client.state.update and update.own.choices)
 
     async def _leave(self) -> None:
-        if not self._narrator.update and (place := await self._client.withdraw()).HasField("room"):
+        if not self._renderer.update and (place := await self._client.withdraw()).HasField("room"):
             await self._client.follow(place.room.room_id)
         if (update := self._client.state.update) and update.own.seat:
             await self._client.leave()
 
     def _one_of(self, known: Mapping[str, Value], word: str) -> Value | None:
         if word.lower() not in known:
-            self._narrator.say("terminal.one_of", words=list(known))
+            self._renderer.say("terminal.one_of", words=list(known))
         return known.get(word.lower())
 
     def _help(self) -> None:
         for topic in _HELP:
-            show(f"  {self._narrator.words.fill(f'terminal.help.{topic}')}")
-        if moves := forms(self._narrator.words.board.game):
-            self._narrator.say("terminal.help.moves")
+            show(f"  {self._renderer.i18n.fill(f'terminal.help.{topic}')}")
+        if moves := forms(self._renderer.i18n.board.game):
+            self._renderer.say("terminal.help.moves")
             show(f"  {', '.join(form for kind, form in moves.items() if form == kind)}")
             for form in (form for kind, form in moves.items() if form != kind):
                 show(f"  {form}")
@@ -151,4 +151,4 @@ async def _start_when_full(client: Client) -> None:
 
 
 def _kind(move: Move) -> str:
-    return telling.opened(telling.opened(move)[1], "kind")[0]
+    return formatting.unwrap(formatting.unwrap(move)[1], "kind")[0]

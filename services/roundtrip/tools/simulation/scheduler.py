@@ -14,7 +14,7 @@ from typing import Any, cast
 
 
 class Violation(Exception):
-    """A promise was broken."""
+    """An invariant was broken."""
 
 
 class _Call:
@@ -31,14 +31,14 @@ class _Call:
         self.function = None
 
 
-class Timeline:
-    def __init__(self, tell: Callable[[str], None] | None = None) -> None:
-        """`tell` is given each line of the trace."""
+class Scheduler:
+    def __init__(self, tracer: Callable[[str], None] | None = None) -> None:
+        """`tracer` is given each line of the trace."""
         self.now = 0.0
         self.digest = 0
         """Of the trace so far."""
         self.running: Machine | None = None
-        self._tell = tell
+        self._tracer = tracer
         self._queue: list[tuple[float, int, _Call]] = []
         self._arrivals = itertools.count()
         self._violation: str | None = None
@@ -73,11 +73,11 @@ class Timeline:
             raise Violation(self._violation)
         self.now = end
 
-    def note(self, text: str) -> None:
+    def trace(self, text: str) -> None:
         line = f"{self.now:9.4f} {text}"
         self.digest = zlib.crc32(line.encode(), self.digest)
-        if self._tell:
-            self._tell(line)
+        if self._tracer:
+            self._tracer(line)
 
     def fail(self, text: str) -> None:
         """Ends the run. It does not raise, since the logic under test might catch that."""
@@ -87,12 +87,14 @@ class Timeline:
 class Machine:
     """As much of an event loop as timers and tasks need."""
 
-    def __init__(self, timeline: Timeline, name: str, offset_s: float = 0, rate: float = 1) -> None:
+    def __init__(
+        self, scheduler: Scheduler, name: str, offset_s: float = 0, rate: float = 1
+    ) -> None:
         self.name = name
         self.is_alive = True
         self.is_frozen = False
         self._as_loop = cast(asyncio.AbstractEventLoop, self)
-        self._timeline = timeline
+        self._scheduler = scheduler
         self._offset_s = offset_s
         self._rate = rate
         self._backlog: list[_Call] = []
@@ -105,8 +107,8 @@ class Machine:
         if self.is_frozen:
             self._backlog.append(call or _Call(self, function, arguments))
         elif self.is_alive:
-            if self._timeline.running is not self:
-                self._timeline.running = self
+            if self._scheduler.running is not self:
+                self._scheduler.running = self
                 asyncio.events._set_running_loop(self._as_loop)
             function(*arguments)
 
@@ -126,13 +128,13 @@ class Machine:
         self._tasks.clear()
 
     def time(self) -> float:
-        return self._offset_s + self._timeline.now * self._rate
+        return self._offset_s + self._scheduler.now * self._rate
 
     def call_soon(self, callback: Any, *args: Any, context: Any = None) -> Any:
-        return self._timeline.after(0, callback, *args, on=self)
+        return self._scheduler.after(0, callback, *args, on=self)
 
     def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> Any:
-        return self._timeline.after(max(0, delay) / self._rate, callback, *args, on=self)
+        return self._scheduler.after(max(0, delay) / self._rate, callback, *args, on=self)
 
     def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:
         return self.call_later(when - self.time(), callback, *args)

@@ -8,7 +8,7 @@ from roundtrip.v1.travel_pb2 import TravelPlayer
 from roundtrip.v1.travel_state_pb2 import TravelState
 
 
-class Estate:
+class Queries:
     """Reads a game's state against its board."""
 
     def __init__(self, layout: Layout, state: TravelState) -> None:

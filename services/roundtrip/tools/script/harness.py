@@ -6,7 +6,7 @@ from roundtrip.clock.reconcile import next_due_ms, reconcile
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import step, views
-from roundtrip.table.rng import Chance
+from roundtrip.table.rng import Rng
 from roundtrip.table.seats import holders
 from roundtrip.table.setup import begin
 from roundtrip.table.timing import has_ended
@@ -23,32 +23,32 @@ class Mismatch(Exception):
         super().__init__(f"expected {expected}, found {found}")
 
 
-class QueuedChance(Chance):
+class QueuedRng(Rng):
     def __init__(self) -> None:
         self.rolls: deque[tuple[int, int]] = deque()
         self.cards: deque[int] = deque()
 
-    def roll(self, state: Room.Chance) -> tuple[int, int]:
+    def roll(self, state: Room.RngState) -> tuple[int, int]:
         if not self.rolls:
             raise Mismatch("a queued roll", "none")
         return self.rolls.popleft()
 
-    def draw(self, state: Room.Chance, cards: int) -> int:
+    def draw(self, state: Room.RngState, cards: int) -> int:
         if not self.cards:
             raise Mismatch("a queued card", "none")
         return self.cards.popleft()
 
 
-class Stage:
-    def __init__(self, game: Game, position: Room, chance: Chance) -> None:
+class Harness:
+    def __init__(self, game: Game, position: Room, rng: Rng) -> None:
         """Begins the game from a position, with every human connected."""
         self.game = game
-        self._chance = chance
+        self._rng = rng
         self._present = set(holders(position))
         for seat in holders(position).values():
             position.seats[seat - 1].connected = True
         position.phase = PHASE_RUNNING
-        self.room = begin(game, position, chance).room
+        self.room = begin(game, position, rng).room
         self._elapsed_ms = 0
 
     def view(self) -> Update:
@@ -58,7 +58,7 @@ class Stage:
         """A move speaks for the seat's controller, and any other command for its player."""
         command.prompt = self.room.prompt.id
         by_bot = command.HasField("move") and self.room.seats[seat - 1].control != CONTROL_HUMAN
-        self._keep(
+        self._apply(
             step.take(
                 self.game,
                 self.room,
@@ -66,7 +66,7 @@ class Stage:
                 seat,
                 command,
                 by_bot=by_bot,
-                chance=self._chance,
+                rng=self._rng,
             )
         )
 
@@ -95,11 +95,11 @@ class Stage:
         timers = views.timers(self.game, self.room, self._elapsed_ms)
         event = reconcile(timers, 0, self._present, is_reachable=lambda _player, _due: True)
         transition = event and step.apply_timer_event(
-            self.game, self.room, self._elapsed_ms, event, self._chance
+            self.game, self.room, self._elapsed_ms, event, self._rng
         )
         if not transition:
             raise Mismatch("the clock to act", "that it did not")
-        self._keep(transition)
+        self._apply(transition)
 
-    def _keep(self, transition: Transition) -> None:
+    def _apply(self, transition: Transition) -> None:
         self.room, self._elapsed_ms = transition.room, 0

@@ -1,10 +1,10 @@
-"""One step of Travel in progress: what every chapter of the rules works on."""
+"""One step of Travel in progress: the context (`ctx`) that every rule works on."""
 
 from collections.abc import Iterable
 
 from roundtrip.games.game import BANK, Money, Seat, Table
 from roundtrip.games.travel.board import Layout
-from roundtrip.games.travel.estate import Estate
+from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.travel_pb2 import TravelEvent
 
@@ -12,7 +12,7 @@ CALM_PROMPTS = frozenset({"roll", "island", "travel", "build"})
 """T12, T29: those at which a player may sell freely, and a trade may be accepted."""
 
 
-class Play(Estate):
+class Context(Queries):
     def __init__(self, layout: Layout, table: Table) -> None:
         super().__init__(layout, table.state.travel)
         self.table = table

@@ -5,7 +5,7 @@ which lose as much as they raise. A toll counts for more than its amount, since 
 
 A player may build anywhere on any turn. So the question is seldom whether to build, but when: cash
 kept in hand can become a hotel just as a rival comes within a roll of it, and meanwhile it keeps a
-forced sale away. The outlook weighs the next two rolls exactly, and sums up the rest in `patience`.
+forced sale away. The next two rolls are weighed exactly, and the rest is summed up in `patience`.
 """
 
 import math
@@ -54,8 +54,8 @@ class Weights:
     """Added as far as the city is dearer than most."""
 
 
-class Terrain:
-    """What an outlook needs of a board, worked out once."""
+class BoardTables:
+    """What an evaluation needs of a board, worked out once."""
 
     def __init__(self, layout: Layout) -> None:
         data = layout.data
@@ -75,9 +75,9 @@ class Terrain:
         """What a level costs in repairs, on average, each turn."""
 
 
-class Outlook:
-    def __init__(self, terrain: Terrain, weights: Weights, at: Position) -> None:
-        self._terrain, self._odds, self._weights, self._at = terrain, terrain.odds, weights, at
+class Evaluation:
+    def __init__(self, tables: BoardTables, weights: Weights, at: Position) -> None:
+        self._tables, self._odds, self._weights, self._at = tables, tables.odds, weights, at
         self._rounds = rounds = at.rounds_left
         self._swing = 1 + 1 / at.rivals
         self._visits = (rounds + 0.25) * at.rivals * self._swing
@@ -85,7 +85,7 @@ class Outlook:
         self._patience = weights.patience * rounds / (rounds + weights.patience_rounds)
         self._charges = [
             (square, toll or -income)
-            for square, (toll, income) in enumerate(zip(at.tolls, terrain.incomes, strict=True))
+            for square, (toll, income) in enumerate(zip(at.tolls, tables.incomes, strict=True))
             if income < 0 or (toll and at.owners[square] != at.seat)
         ]
 
@@ -97,7 +97,7 @@ class Outlook:
         first, second = self._odds.first[origin], self._odds.second[origin]
         first_short = second_short = 0.0
         for square, charge in self._charges:
-            means = cash + self._terrain.salary if square < origin else cash
+            means = cash + self._tables.salary if square < origin else cash
             if _SECOND_CHARGE * charge > means:
                 first_short += first[square] * max(0, charge - means)
                 second_short += second[square] * (_SECOND_CHARGE * charge - means)
@@ -106,7 +106,7 @@ class Outlook:
 
     def land(self, square: Square) -> float:
         at, weights, cities = self._at, self._weights, self._at.layout.cities
-        city, all_land = cities[square], self._terrain.all_land
+        city, all_land = cities[square], self._tables.all_land
         backlog = sum(
             cities[own].level_cost * (TOP_LEVEL - at.levels[own]) for own in at.cities_of(at.seat)
         )
@@ -137,24 +137,24 @@ class Outlook:
         for origin, cash, mobility in self._rivals:
             first = odds.first[origin][square]
             visits += mobility * first + second_visit * odds.second[origin][square]
-            means = cash + self._terrain.salary if square < origin else cash
+            means = cash + self._tables.salary if square < origin else cash
             if new > means:
                 squeeze += first * (new - max(old, means))
-        upkeep = self._terrain.upkeep * (level - at.levels[square]) * min(self._rounds, later + 1)
+        upkeep = self._tables.upkeep * (level - at.levels[square]) * min(self._rounds, later + 1)
         return (new - old) * visits * self._swing + weights.squeeze * squeeze / at.rivals - upkeep
 
     def moving(self) -> float:
         """What an average turn on the move brings, against one spent standing still."""
         squares = enumerate(self._odds.steady)
         landings = sum(chance * self._landing(square, self._at.cash) for square, chance in squares)
-        return landings + self._terrain.salary * MEAN_ROLL / SQUARES
+        return landings + self._tables.salary * MEAN_ROLL / SQUARES
 
     def rolling(self) -> float:
         """What this turn's roll leads to, for comparing with `standing` somewhere else."""
         origin, worth = self._at.player.square, 0.0
         for square, chance in enumerate(self._odds.first[origin]):
             if chance:
-                salary = self._terrain.salary * (square < origin)
+                salary = self._tables.salary * (square < origin)
                 cash = self._at.cash + salary
                 left = max(0, cash + self._income(square))
                 worth += chance * (
@@ -166,7 +166,7 @@ class Outlook:
         """What it is worth to end this turn on a square: the way to Start, and what lies ahead."""
         worth = self.cash(cash, origin)
         if self._rounds >= 1:
-            worth += self._terrain.salary * origin / SQUARES
+            worth += self._tables.salary * origin / SQUARES
             for square, chance in enumerate(self._odds.first[origin]):
                 if chance:
                     worth += chance * self._landing(square, math.inf)
@@ -184,7 +184,7 @@ class Outlook:
 
     def _income(self, square: Square) -> Money:
         at = self._at
-        return self._terrain.incomes[square] - at.tolls[square] * (at.owners[square] != at.seat)
+        return self._tables.incomes[square] - at.tolls[square] * (at.owners[square] != at.seat)
 
     def _landing(self, square: Square, cash: float) -> float:
         income = self._income(square)

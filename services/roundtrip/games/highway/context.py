@@ -1,17 +1,17 @@
-"""One step of Highway in progress: what every chapter of the rules works on."""
+"""One step of Highway in progress: the context (`ctx`) that every rule works on."""
 
 from collections.abc import Sequence
 
 from roundtrip.games.game import BANK, Money, Seat, Square, Table
-from roundtrip.games.highway.estate import Estate, marked
 from roundtrip.games.highway.layout import Layout, Site
+from roundtrip.games.highway.queries import Queries, marked
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.highway_pb2 import HighwayEvent
 
 
-class Play(Estate):
+class Context(Queries):
     """Only the seat whose turn it is ever acts in Highway, so that seat is the `mover`."""
 
     def __init__(self, layout: Layout, table: Table, seat: Seat) -> None:

@@ -66,8 +66,8 @@ class Weights:
     """What a roll brings apart from deeds and tolls, for each rival."""
 
 
-class Terrain:
-    """What an outlook needs of a board, worked out once."""
+class BoardTables:
+    """What an evaluation needs of a board, worked out once."""
 
     def __init__(self, layout: Layout) -> None:
         data = layout.data
@@ -84,9 +84,9 @@ class Terrain:
         """What a chip costs in repairs, on average, each roll."""
 
 
-class Outlook:
-    def __init__(self, terrain: Terrain, weights: Weights, at: Position) -> None:
-        self._odds, self._weights, self._at = terrain.odds, weights, at
+class Evaluation:
+    def __init__(self, tables: BoardTables, weights: Weights, at: Position) -> None:
+        self._odds, self._weights, self._at = tables.odds, weights, at
         self._deeds = at.layout.deeds
         self._starting_cash = at.layout.data.starting_cash
         table = at.update.table
@@ -101,13 +101,13 @@ class Outlook:
         self._swing = 1 + 1 / rivals
         self._visits = self._rolls * rivals * self._swing
         self._for_sale = at.deeds_of(BANK)
-        free = sum(self._deeds[square].price for square in self._for_sale) / terrain.all_deeds
+        free = sum(self._deeds[square].price for square in self._for_sale) / tables.all_deeds
         hurdle = weights.hurdle + weights.hurdle_while_free * free
         hurdle -= weights.hurdle_relief * (rivals - 1)
         self._hurdle = hurdle * self._visits / SQUARES
         patience = weights.patience + weights.patience_while_free * free
         self._patience = patience * self._visits / SQUARES
-        self._upkeep = weights.upkeep * terrain.upkeep * self._rolls
+        self._upkeep = weights.upkeep * tables.upkeep * self._rolls
 
     def cash(self, cash: Money) -> float:
         """What having just this much is worth beyond its amount."""

@@ -10,10 +10,10 @@ from pathlib import Path
 from roundtrip.runtime.errors import CannotRun
 
 # The processes of a stack that was killed take a moment to follow it.
-_LOCK_PATIENCE_S = 1.0
+_LOCK_TIMEOUT_S = 1.0
 
 
-class Folder:
+class DataDir:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
         self.logs = self.path / "logs"
@@ -27,7 +27,7 @@ class Folder:
             descriptor = os.open(self.path / "lock", os.O_RDWR | os.O_CREAT, 0o600)
         except OSError as error:
             raise CannotRun(f"Cannot use the data folder {self.path}: {error.strerror}.") from None
-        deadline = time.monotonic() + _LOCK_PATIENCE_S
+        deadline = time.monotonic() + _LOCK_TIMEOUT_S
         while time.monotonic() < deadline:
             try:
                 fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -50,19 +50,19 @@ class Folder:
         """Each size of cluster has stores of its own, since NATS cannot turn one into another."""
         return self.path / ("nats" if nodes == 1 else f"nats-{node}-of-{nodes}")
 
-    def publish(self, run: object) -> None:
+    def write_run_file(self, run: object) -> None:
         _write(self.run_file, json.dumps(run, indent=2) + "\n")
 
-    def withdraw(self) -> None:
+    def remove_run_file(self) -> None:
         self.run_file.unlink(missing_ok=True)
 
 
 def _write(path: Path, text: str) -> None:
     """A reader finds the old text or the new, and never a part."""
-    draft = path.with_name(f".{path.name}.new")
-    draft.touch(mode=0o600)
-    with draft.open("w", encoding="utf-8") as file:
+    temporary = path.with_name(f".{path.name}.new")
+    temporary.touch(mode=0o600)
+    with temporary.open("w", encoding="utf-8") as file:
         file.write(text)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(path)
+    temporary.replace(path)

@@ -1,4 +1,4 @@
-"""A contest's bouts, summed up."""
+"""A series of matches, summed up."""
 
 import math
 import statistics
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from roundtrip.tools.arena.bout import Bout
+from roundtrip.tools.arena.match import Match
 from roundtrip.v1.table_pb2 import Result
 
 _Z = statistics.NormalDist().inv_cdf(0.975)
@@ -22,15 +22,15 @@ class Standing:
     """Mean CPU time. Routine rolls, which would flatter it, are left out."""
 
 
-def standings(names: Sequence[str], bouts: Sequence[Bout]) -> list[Standing]:
-    result = []
+def standings(names: Sequence[str], matches: Sequence[Match]) -> list[Standing]:
+    rows = []
     for index, name in enumerate(names):
-        showings = [bout.showings[index] for bout in bouts]
-        rate = statistics.fmean(showing.win for showing in showings)
-        decisions = sum(showing.decisions for showing in showings)
-        decision_ms = 1000 * sum(showing.thinking_s for showing in showings) / max(1, decisions)
-        result.append(Standing(name, rate, *interval(rate, len(bouts)), decision_ms))
-    return result
+        results = [match.results[index] for match in matches]
+        rate = statistics.fmean(result.win for result in results)
+        decisions = sum(result.decisions for result in results)
+        decision_ms = 1000 * sum(result.thinking_s for result in results) / max(1, decisions)
+        rows.append(Standing(name, rate, *interval(rate, len(matches)), decision_ms))
+    return rows
 
 
 def interval(rate: float, games: int) -> tuple[float, float]:
@@ -41,11 +41,11 @@ def interval(rate: float, games: int) -> tuple[float, float]:
     return max(0, min(rate, centre - half)), min(1, max(rate, centre + half))
 
 
-def median_minutes(bouts: Sequence[Bout]) -> float:
-    return statistics.median(bout.length_ms for bout in bouts) / 60_000
+def median_minutes(matches: Sequence[Match]) -> float:
+    return statistics.median(match.length_ms for match in matches) / 60_000
 
 
-def endings(bouts: Sequence[Bout]) -> list[tuple[str, int]]:
+def endings(matches: Sequence[Match]) -> list[tuple[str, int]]:
     """How many games ended in each way, commonest first."""
-    names = (Result.Reason.Name(bout.reason).removeprefix("REASON_") for bout in bouts)
+    names = (Result.Reason.Name(match.reason).removeprefix("REASON_") for match in matches)
     return Counter(name.lower().replace("_", " ") for name in names).most_common()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from roundtrip.catalogue.words import Words
+from roundtrip.catalogue.i18n import Translator
 
 
 class Verdict(StrEnum):
@@ -52,7 +52,7 @@ class Fault(Exception):
 
 
 @dataclass
-class Tally:
+class Summary:
     """What was checked, in a replay that has no fault."""
 
     rolls: int = 0
@@ -66,17 +66,17 @@ class Tally:
     """Answers put down to that seat which the client did not keep."""
 
 
-def tell_fault(fault: Fault, words: Words) -> str:
-    return words.fill(f"dice.{fault.verdict}", vars(fault))
+def format_fault(fault: Fault, i18n: Translator) -> str:
+    return i18n.fill(f"dice.{fault.verdict}", vars(fault))
 
 
-def tell_tally(tally: Tally, words: Words) -> list[str]:
+def format_summary(summary: Summary, i18n: Translator) -> list[str]:
     said = {
         "matches": True,
         "counts": True,
-        "kept": tally.seat,
-        "nothing_kept": not tally.seat,
-        "unknown": tally.unknown,
-        "unsalted": tally.unsalted,
+        "kept": summary.seat,
+        "nothing_kept": not summary.seat,
+        "unknown": summary.unknown,
+        "unsalted": summary.unsalted,
     }
-    return [words.fill(f"dice.{key}", vars(tally)) for key, applies in said.items() if applies]
+    return [i18n.fill(f"dice.{key}", vars(summary)) for key, applies in said.items() if applies]

@@ -1,4 +1,4 @@
-"""A table of real clients that plays one game after another, and keeps its own history."""
+"""A room of real clients that plays one game after another, and keeps its own history."""
 
 import asyncio
 import contextlib
@@ -10,19 +10,19 @@ from roundtrip.client import Client
 from roundtrip.client.state import has_ended
 from roundtrip.refusal import Refused
 from roundtrip.tools.answers import is_away, random_answer
-from roundtrip.tools.chaos.checker import Findings, History, check
+from roundtrip.tools.chaos.checker import CheckResults, History, check
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_GAME_ENDED
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Command, Update
 
-_PATIENCE_S = 180
+_TIMEOUT_S = 180
 _STUCK_S = 90
 """Longer than a whole turn of defaults."""
 _SILENT_SEAT = 2
 
 
-class ChaosTable:
+class ChaosRoom:
     def __init__(
         self,
         gateways: Sequence[str],
@@ -37,11 +37,11 @@ class ChaosTable:
         """If `silent`, the second player never answers, and takes the seat back from each stand-in.
 
         `on_stall` hears how long after the move before it each move is acknowledged, less its
-        player's pause. A table with a bot or a silent player waits for other reasons too, and
+        player's pause. A room with a bot or a silent player waits for other reasons too, and
         does not report.
         """
         self._clients = [
-            Client(rng.sample(gateways, len(gateways)), patience_s=_PATIENCE_S) for _ in range(2)
+            Client(rng.sample(gateways, len(gateways)), patience_s=_TIMEOUT_S) for _ in range(2)
         ]
         self._attentive = self._clients[:1] if silent else self._clients
         self._silent = self._clients[1] if silent else None
@@ -61,7 +61,7 @@ class ChaosTable:
     def room_id(self) -> str:
         return self._history.room_id
 
-    async def sit_down(self) -> None:
+    async def start(self) -> None:
         host, guest = self._clients
         for client in self._clients:
             await client.connect()
@@ -75,8 +75,8 @@ class ChaosTable:
             await client.wait_for_update(lambda update: update.room_id == lobby.room_id)
         self._moved_at = time.monotonic()
 
-    async def play(self, findings: Findings) -> None:
-        """Plays from `sit_down` until `end`, and checks each game against the store."""
+    async def play(self, results: CheckResults) -> None:
+        """Plays from `start` until `end`, and checks each game against the store."""
         while True:
             async with asyncio.TaskGroup() as players:
                 for client in self._attentive:
@@ -84,12 +84,12 @@ class ChaosTable:
                 if self._silent:
                     players.create_task(_keep_resuming(self._silent))
             stored = await self._clients[0].get_history(self._history.room_id)
-            check(self._history, stored, findings)
+            check(self._history, stored, results)
             if self._is_ending:
                 return
-            await self.sit_down()
+            await self.start()
 
-    async def end(self, findings: Findings, within_s: float = _STUCK_S) -> None:
+    async def end(self, results: CheckResults, within_s: float = _STUCK_S) -> None:
         """Once all is healed: requires the game to go on, and then leaves it.
 
         Raises TimeoutError unless it moves. With a silent player, that move must be their default.
@@ -97,10 +97,10 @@ class ChaosTable:
         host = self._clients[0]
         if self._silent:
             self._silent_timed_out.clear()
-            async with self._required("time out its silent player", within_s, findings):
+            async with self._required("time out its silent player", within_s, results):
                 await self._silent_timed_out.wait()
         self._is_ending = True
-        async with self._required("move", within_s, findings):
+        async with self._required("move", within_s, results):
             now = await host.wait_for_update(lambda update: update.room_id == self.room_id)
             if not self._silent:  # Its default was a move.
                 await host.wait_for_update(lambda update: _has_moved(now, update))
@@ -114,14 +114,14 @@ class ChaosTable:
 
     @contextlib.asynccontextmanager
     async def _required(
-        self, deed: str, within_s: float, findings: Findings
+        self, action: str, within_s: float, results: CheckResults
     ) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(within_s):
                 yield
         except TimeoutError:
-            check(self._history, await self._clients[0].get_history(self.room_id), findings)
-            raise TimeoutError(f"{self.room_id} did not {deed} in {within_s} s") from None
+            check(self._history, await self._clients[0].get_history(self.room_id), results)
+            raise TimeoutError(f"{self.room_id} did not {action} in {within_s} s") from None
 
     async def _play_seat(self, client: Client) -> None:
         while update := await client.next_turn():

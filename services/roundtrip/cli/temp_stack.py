@@ -28,7 +28,7 @@ _UNLIMITED = dict.fromkeys(
 
 
 @contextlib.contextmanager
-def throwaway_stack(
+def temp_stack(
     purpose: str,
     services: Sequence[str] = SERVICES,
     *,

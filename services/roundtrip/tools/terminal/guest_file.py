@@ -30,7 +30,7 @@ class Guest:
     """That room's Replay.Kept, in hexadecimal."""
 
 
-class Identity:
+class GuestFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         try:
@@ -50,13 +50,13 @@ class Identity:
 
 
 @contextlib.contextmanager
-def claim_identity(home: Path, server: str, nickname: str) -> Iterator[Identity]:
+def claim_guest_file(home: Path, server: str, nickname: str) -> Iterator[GuestFile]:
     """Raises OSError."""
     folder = home / hashlib.sha256(server.encode(errors="replace")).hexdigest()[:16]
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (folder / "lock").open("wb") as choosing:
         fcntl.flock(choosing, fcntl.LOCK_EX)
-        free = list(_free_identities(folder))
+        free = list(_free_guest_files(folder))
         chosen = _choose(free, nickname)
         for other in free:
             if other is not chosen:
@@ -65,7 +65,7 @@ def claim_identity(home: Path, server: str, nickname: str) -> Iterator[Identity]
         yield chosen
 
 
-def _free_identities(folder: Path) -> Iterator[Identity]:
+def _free_guest_files(folder: Path) -> Iterator[GuestFile]:
     """Up to the first that has never been used."""
     for number in range(1, MOST_GUESTS + 1):
         path = folder / f"{number}.json"
@@ -77,12 +77,12 @@ def _free_identities(folder: Path) -> Iterator[Identity]:
         except BlockingIOError:
             file.close()
             continue
-        yield Identity(file)
+        yield GuestFile(file)
         if is_new:
             return
 
 
-def _choose(free: list[Identity], nickname: str) -> Identity:
+def _choose(free: list[GuestFile], nickname: str) -> GuestFile:
     if not free:
         raise OSError(f"{MOST_GUESTS} terminals are playing already")
     here = _terminal()

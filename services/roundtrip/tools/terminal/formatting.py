@@ -1,0 +1,138 @@
+"""Messages as sentences. It knows no game: it finds each one's words by the protos' names.
+
+Besides the shared keys, the terminal's part of the catalogue has two sorts that show any message:
+`field.<Message>.<field>` is a phrase for a field that is set, and `each.<Message>.<field>` is a
+line for every item of a list. Either may leave out the message. A field with neither is not shown.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from roundtrip.catalogue.i18n import Translator
+from roundtrip.refusal import code_name
+from roundtrip.v1.games_pb2 import Board, GameView
+from roundtrip.v1.gateway_pb2 import ChatLine
+from roundtrip.v1.refusal_pb2 import Refusal
+from roundtrip.v1.table_pb2 import Choice, Event, Occupant, Plan, Result
+
+
+def for_room(i18n: Translator, board: Board, plan: Plan) -> Translator:
+    """The number before a nickname is how a seat is typed, and cannot be imitated."""
+    names = {seat: format_occupant(i18n, each) for seat, each in enumerate(plan.occupants, 1)}
+    return replace(
+        i18n, board=board, seat_name=lambda seat: f"P{seat} {names.get(seat, '')}".strip()
+    )
+
+
+def unwrap(envelope: Message, oneof: str = "game") -> tuple[str, Message]:
+    """The name and value of a oneof's field; nothing, if it is unset or newer than this client."""
+    name = envelope.WhichOneof(oneof) if oneof in envelope.DESCRIPTOR.oneofs_by_name else None
+    return (name, getattr(envelope, name)) if name else ("", Event.Plain())
+
+
+def format_occupant(i18n: Translator, occupant: Occupant) -> str:
+    if occupant.HasField("player"):
+        return occupant.player.nickname
+    return i18n.fill("terminal.bot", level=_word(occupant, "bot"))
+
+
+def format_refusal(i18n: Translator, refusal: Refusal) -> str:
+    key = i18n.first(f"refusal.{code_name(refusal.code)}") or "refusal.unspecified"
+    return i18n.fill(key, dict(refusal.arguments))
+
+
+def format_chat(i18n: Translator, line: ChatLine) -> str:
+    text = line.say.text or i18n.fill(f"emoticon.{_word(line.say, 'emoticon')}")
+    return i18n.fill("terminal.chat", nickname=line.player.nickname, text=text)
+
+
+def format_event(i18n: Translator, event: Event) -> str:
+    """Empty if it is not worth a sentence."""
+    kind, values = unwrap(event, "kind")
+    if kind == "game":
+        return _format_game_message(i18n, "event", event.game)
+    keys = [f"event.{kind}"]
+    if reason := event.paid.reason:
+        keys[:0] = [f"{i18n.board.game}.paid.{reason}", f"event.paid.{reason}"]
+    return i18n.fill(key, values) if (key := i18n.first(*keys)) else ""
+
+
+def format_choice(i18n: Translator, choice: Choice) -> str:
+    notes = [
+        *([i18n.fill("terminal.cost", choice)] if choice.cost else []),
+        *([i18n.fill("terminal.proceeds", choice)] if choice.proceeds else []),
+        *phrases(i18n, choice.preview),
+    ]
+    return _format_game_message(i18n, "move", choice.move) + (
+        f" ({', '.join(notes)})" if notes else ""
+    )
+
+
+def format_result(i18n: Translator, result: Result) -> Iterator[str]:
+    yield i18n.fill(f"result.{_word(result, 'reason')}")
+    for standing in result.standings:
+        margin = i18n.first(f"margin.{_word(standing, 'margin')}")
+        why = f" ({i18n.fill(margin)})" if margin else ""
+        yield f"  {i18n.fill('terminal.standing', standing)}{why}"
+
+
+def format_view(i18n: Translator, view: GameView) -> Iterator[str]:
+    _, shown = unwrap(view)
+    for field, _ in shown.ListFields():
+        yield from _items(i18n, shown, field)
+    yield from phrases(i18n, shown)
+
+
+def format_seat(i18n: Translator, view: GameView, seat: int) -> list[str]:
+    """A seat's line, in a game whose view lists its `players`."""
+    _, shown = unwrap(view)
+    for field, _ in shown.ListFields():
+        if field.name == "players":
+            return list(_items(i18n, shown, field))[seat - 1 : seat]
+    return []
+
+
+def phrases(i18n: Translator, message: Message) -> Iterator[str]:
+    for field, value in message.ListFields():
+        if key := _key(i18n, "field", field):
+            yield i18n.fill(key, message)
+        elif field.message_type and not _key(i18n, "each", field):
+            for inner in value if field.is_repeated else [value]:
+                yield from phrases(i18n, inner)
+
+
+def _items(i18n: Translator, message: Message, field: FieldDescriptor) -> Iterator[str]:
+    """Lists of numbers run side by side, so a line may name the others' items too."""
+    if not (key := _key(i18n, "each", field)):
+        return
+    lists = {each.name: value for each, value in message.ListFields() if each.is_repeated}
+    for index, item in enumerate(lists.get(field.name, ())):
+        if isinstance(item, Message):
+            line = i18n.fill(key, item, index=index, number=index + 1)
+            yield ", ".join([line, *phrases(i18n, item)])
+        elif item:
+            beside = {name: value[index] for name, value in lists.items() if index < len(value)}
+            yield i18n.fill(key, beside, index=index, number=index + 1)
+
+
+def _key(i18n: Translator, sort: str, field: FieldDescriptor) -> str | None:
+    name = field.full_name.removeprefix("roundtrip.v1.")
+    return i18n.first(f"{sort}.{name}", f"{sort}.{field.name}")
+
+
+def _format_game_message(i18n: Translator, sort: str, envelope: Message) -> str:
+    game, message = unwrap(envelope)
+    kind, values = unwrap(message, "kind")
+    return i18n.fill(f"{game}.{sort}.{kind}", values) if kind else ""
+
+
+def _word(message: Message, name: str) -> str:
+    """An enum field's value as the catalogue spells it, or its number if that is new to us."""
+    number, enum = getattr(message, name), message.DESCRIPTOR.fields_by_name[name].enum_type
+    if enum is None or number not in enum.values_by_number:
+        return str(number)
+    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+    return enum.values_by_number[number].name.removeprefix(prefix).lower()
