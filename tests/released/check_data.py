@@ -32,9 +32,9 @@ async def test_a_released_data_folder_opens_whole_and_its_games_go_on(tmp_path):
             games = await asyncio.gather(*(begin_game(run["grpc"], game) for game in GAMES))
             lobby = await open_lobby(run["grpc"])
         with TODAY.up(data) as run:
+            await start_lobby(run["grpc"], *lobby)
             assert await read_records(run["grpc"], rivals, finished_id) == records
             await asyncio.gather(*(resume_game(run["grpc"], *game) for game in games))
-            await start_lobby(run["grpc"], *lobby)
 
     (tmp_path / "replay.json").write_text(json_format.MessageToJson(records["replay"]))
     TODAY.run("verify", tmp_path / "replay.json")

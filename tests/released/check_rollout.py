@@ -135,6 +135,8 @@ class Table:
 
     async def exercise(self):
         host, guest = self._players
+        if has_ended(host.updates[-1]):
+            return
         for player, other in ((host, guest), (guest, host)):
             await self._reconnect(player, other)
         if not has_ended(await host.client.wait_for_update()):
