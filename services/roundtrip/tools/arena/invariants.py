@@ -46,10 +46,8 @@ def check_travel(_before: Room, transition: Transition) -> None:
 
 def check_highway(before: Room, transition: Transition) -> None:
     state, earlier = transition.room.game.highway, before.game.highway
-    holders = set(state.owners + state.chips)
-    _require(
-        holders <= {BANK, *transition.seats_in_play()}, "only seats in play have deeds and chips"
-    )
+    held = set(state.owners + state.chips)
+    _require(held <= {BANK, *transition.seats_in_play()}, "only seats in play have deeds and chips")
     if state.chips != earlier.chips:
         changed = sum(map(ne, earlier.chips, state.chips))
         filled = earlier.chips.count(BANK) - state.chips.count(BANK)

@@ -1,7 +1,6 @@
 """Many matches between the same bots, with seats rotated, on all cores."""
 
 import contextlib
-import multiprocessing
 import os
 import signal
 import threading
@@ -9,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cache
+from multiprocessing import get_context, parent_process
 
 from roundtrip.bots.bot import BotMaker
 from roundtrip.games.registry import load_game
@@ -58,9 +58,7 @@ def play_series(pool: Executor, series: Series, games: int) -> Iterator[Match]:
 def open_pool(processes: int | None = None) -> Iterator[Executor]:
     """By default, one process for each core that this one may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
-    pool = ProcessPoolExecutor(
-        processes or cores, multiprocessing.get_context("spawn"), _init_worker
-    )
+    pool = ProcessPoolExecutor(processes or cores, get_context("spawn"), _init_worker)
     try:
         yield pool
     finally:
@@ -74,6 +72,6 @@ def _init_worker() -> None:
 
 
 def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    if parent := parent_process():
         parent.join()
         os._exit(1)

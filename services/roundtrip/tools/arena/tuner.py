@@ -9,6 +9,7 @@ Weights change by factors, so each keeps its sign. Seeds begin with `tune` or `t
 seed of `roundtrip arena` does.
 """
 
+import itertools
 import math
 import statistics
 from collections.abc import Iterable, Iterator, Mapping
@@ -61,9 +62,7 @@ def scores(
         return [play_series(pool, Series(game, [hard, *each], seed), games) for each in tables]
 
     playing = [play(weights) for weights in candidates]
-    return [
-        statistics.fmean(_score(match) for table in each for match in table) for each in playing
-    ]
+    return [statistics.fmean(map(_score, itertools.chain(*each))) for each in playing]
 
 
 def _score(match: Match) -> float:

@@ -56,13 +56,17 @@ def check(history: History, stored: Sequence[Update], results: CheckResults) -> 
                 results.seats_lost.append(f"{where} the hold of P{seat} ended")
 
 
-def _check_commands(history: History, stored: Sequence[Update], results: CheckResults) -> None:
-    applied = [
+def applied_commands(stored: Sequence[Update]) -> list[tuple[str, int]]:
+    return [
         (event.answered.command_id, update.number)
         for update in stored
         for event in update.events
         if event.HasField("answered")
     ]
+
+
+def _check_commands(history: History, stored: Sequence[Update], results: CheckResults) -> None:
+    applied = applied_commands(stored)
     places, times = set(applied), Counter(command for command, _ in applied)
     for command, count in times.items():
         if count > 1:

@@ -114,14 +114,14 @@ class ChaosRoom:
 
     @contextlib.asynccontextmanager
     async def _required(
-        self, action: str, within_s: float, results: CheckResults
+        self, what: str, within_s: float, results: CheckResults
     ) -> AsyncIterator[None]:
         try:
             async with asyncio.timeout(within_s):
                 yield
         except TimeoutError:
             check(self._history, await self._clients[0].get_history(self.room_id), results)
-            raise TimeoutError(f"{self.room_id} did not {action} in {within_s} s") from None
+            raise TimeoutError(f"{self.room_id} did not {what} in {within_s} s") from None
 
     async def _play_seat(self, client: Client) -> None:
         while update := await client.next_turn():

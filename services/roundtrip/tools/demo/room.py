@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from roundtrip.client import Client
 from roundtrip.tools.answers import random_answer
+from roundtrip.tools.chaos.checker import applied_commands
 from roundtrip.tools.delays import Delays
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import (
@@ -57,12 +58,7 @@ class DemoRoom:
 
     async def count_faults(self) -> tuple[int, int]:
         """How many acknowledged moves the stored game has lost, and how many it has twice."""
-        stored = [
-            (event.answered.command_id, update.number)
-            for update in await self.clients[0].get_history(self.room_id)
-            for event in update.events
-            if event.HasField("answered")
-        ]
+        stored = applied_commands(await self.clients[0].get_history(self.room_id))
         return len(self.taken.items() - set(stored)), len(stored) - len(dict(stored))
 
     async def _play_seat(self, client: Client) -> None:

@@ -131,9 +131,7 @@ class _Demo:
     async def _kill_engine(self, room: DemoRoom) -> None:
         owner = (await self._operator.inspect(room.room_id, 1)).owner
         address = self._membership.peers[owner].address
-        process = next(
-            each for each in self._stack.replicas(ENGINE) if each.role.address == address
-        )
+        process = next(it for it in self._stack.replicas(ENGINE) if it.role.address == address)
         self._print(room, f"is on {owner}, which gets SIGKILL and stays down.")
         killed_at = time.monotonic()
         await asyncio.to_thread(process.stop, signal.SIGKILL)

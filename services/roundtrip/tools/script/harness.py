@@ -58,17 +58,8 @@ class Harness:
         """A move speaks for the seat's controller, and any other command for its player."""
         command.prompt = self.room.prompt.id
         by_bot = command.HasField("move") and self.room.seats[seat - 1].control != CONTROL_HUMAN
-        self._apply(
-            step.take(
-                self.game,
-                self.room,
-                self._elapsed_ms,
-                seat,
-                command,
-                by_bot=by_bot,
-                rng=self._rng,
-            )
-        )
+        game, room, elapsed_ms = self.game, self.room, self._elapsed_ms
+        self._apply(step.take(game, room, elapsed_ms, seat, command, by_bot=by_bot, rng=self._rng))
 
     def set_connected(self, seat: Seat, connected: bool) -> None:
         player_id = self.room.setup.plan.occupants[seat - 1].player.id

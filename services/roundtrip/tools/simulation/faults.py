@@ -88,9 +88,7 @@ class FaultInjector:
     def _partition(self, lasts_s: float) -> str:
         """NATS splits in two. Each side hears itself, and one has the store."""
         side = [each.node.name for each in self._cluster.replicas if self._random.random() < 0.35]
-        self._apply(
-            NetworkFault(lambda one, other: (one in side) != (other in side), lost=1), lasts_s
-        )
+        self._apply(NetworkFault(lambda a, b: (a in side) != (b in side), lost=1), lasts_s)
         return " ".join(side)
 
     def _two_owners(self, lasts_s: float) -> str:

@@ -140,16 +140,10 @@ class World:
         if room.room_id in self._created:
             return
         self._created.add(room.room_id)
-        checker, time_scale = self.checkers[room.room_id], self.scenario.settings.time_scale
+        checker, scale = self.checkers[room.room_id], self.scenario.settings.time_scale
         for player_id, behaviour in room.behaviours.items():
             client = Client(
-                self.scheduler,
-                self._random,
-                self.cluster,
-                checker,
-                player_id,
-                behaviour,
-                time_scale,
+                self.scheduler, self._random, self.cluster, checker, player_id, behaviour, scale
             )
             self.clients.append(client)
             client.arrive(self.scenario.last_round_ms / 1000)

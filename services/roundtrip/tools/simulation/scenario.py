@@ -24,7 +24,7 @@ class Behaviour(Enum):
     SPECTATOR = "has no seat"
 
 
-_SEATED_WEIGHTS = {
+_WEIGHTS = {
     Behaviour.ATTENTIVE: 10,
     Behaviour.TRADING: 5,
     Behaviour.LEAVING: 2,
@@ -95,9 +95,7 @@ def _choose_room(random: Random, game: Game, faults_s: float) -> RoomScenario:
         else:
             player_id = f"{info.game}-p{seat}"
             plan.occupants.add(player=Player(id=player_id))
-            (behaviours[player_id],) = random.choices(
-                [*_SEATED_WEIGHTS], [*_SEATED_WEIGHTS.values()]
-            )
+            (behaviours[player_id],) = random.choices([*_WEIGHTS], [*_WEIGHTS.values()])
     if random.random() < 0.25:
         behaviours[f"{info.game}-spectator"] = Behaviour.SPECTATOR
     opens_at = random.uniform(0, faults_s / 2) if random.random() < 0.25 else 0

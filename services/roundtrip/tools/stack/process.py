@@ -7,7 +7,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -28,11 +28,7 @@ class ManagedProcess:
     """Any thread may call these methods. Those that wait belong in `asyncio.to_thread`."""
 
     def __init__(
-        self,
-        role: Role,
-        logs: Path,
-        group: int,
-        started: Callable[["ManagedProcess", int | None], None],
+        self, role: Role, logs: Path, group: int, started: Callable[[Role, int | None], None]
     ) -> None:
         """`started` hears of each new process, with the exit status of one that had died."""
         self.role = role
@@ -66,7 +62,7 @@ class ManagedProcess:
             process = self._spawn()
             self._watcher = threading.Thread(target=self._watch, args=[process], daemon=True)
             self._watcher.start()
-        self._started(self, None)
+        self._started(self.role, None)
 
     def kill(self, number: int = signal.SIGKILL) -> None:
         """Ends the process, which comes back as after any death."""
@@ -92,17 +88,8 @@ class ManagedProcess:
 
     def restart(self, number: int = signal.SIGKILL) -> None:
         """Ends the process, and waits until the next one is ready."""
-        with self.down(number):
-            pass
-
-    @contextlib.contextmanager
-    def down(self, number: int = signal.SIGKILL) -> Iterator[None]:
-        """Stops the process for a block, and then waits until the next one is ready."""
         self.stop(number)
-        try:
-            yield
-        finally:
-            self.start()
+        self.start()
         self.await_ready()
 
     def freeze(self) -> None:
@@ -170,7 +157,7 @@ class ManagedProcess:
                     process = self._spawn()
                 except OSError:
                     continue  # The machine is short of something: try again after a longer backoff.
-            self._started(self, status)
+            self._started(self.role, status)
 
 
 def describe_exit(status: int) -> str:

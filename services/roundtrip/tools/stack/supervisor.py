@@ -14,7 +14,7 @@ from roundtrip.tools.stack.network import Ports
 from roundtrip.tools.stack.process import ManagedProcess, describe_exit
 from roundtrip.tools.stack.reaper import Reaper
 from roundtrip.tools.stack.settings import StackSettings
-from roundtrip.tools.stack.topology import NATS, Endpoints, Topology
+from roundtrip.tools.stack.topology import NATS, Endpoints, Role, Topology
 
 _TRIM_LOGS_S = 10
 
@@ -23,8 +23,7 @@ class Stack:
     """A context manager, entered once every process is ready. Raises CannotRun.
 
         with Stack(StackSettings(data=path, web_port=0)) as stack:
-            with stack.process("engine").down():
-                ...
+            stack.process("engine").restart()
 
     It watches from threads, so it serves plain and asynchronous programs alike.
     """
@@ -139,14 +138,14 @@ class Stack:
             for process in self.processes:
                 process.trim_log()
 
-    def _started(self, process: ManagedProcess, status: int | None) -> None:
+    def _started(self, role: Role, status: int | None) -> None:
         # Neither a full disk nor a closed terminal may end the thread that restarts a process.
         with self._run_file_lock, contextlib.suppress(OSError):
             if self._running:
                 self._write_run_file()
                 if status is not None:
                     cause = describe_exit(status)
-                    self._report(f"{process.role.name} ended ({cause}) and was started again.")
+                    self._report(f"{role.name} ended ({cause}) and was started again.")
 
     def _set_running(self, running: bool) -> None:
         with self._run_file_lock:

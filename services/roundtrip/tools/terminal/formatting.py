@@ -53,7 +53,7 @@ def format_event(i18n: Translator, event: Event) -> str:
     """Empty if it is not worth a sentence."""
     kind, values = unwrap(event, "kind")
     if kind == "game":
-        return _format_game_message(i18n, "event", event.game)
+        return _format_game(i18n, "event", event.game)
     keys = [f"event.{kind}"]
     if reason := event.paid.reason:
         keys[:0] = [f"{i18n.board.game}.paid.{reason}", f"event.paid.{reason}"]
@@ -66,9 +66,7 @@ def format_choice(i18n: Translator, choice: Choice) -> str:
         *([i18n.fill("terminal.proceeds", choice)] if choice.proceeds else []),
         *phrases(i18n, choice.preview),
     ]
-    return _format_game_message(i18n, "move", choice.move) + (
-        f" ({', '.join(notes)})" if notes else ""
-    )
+    return _format_game(i18n, "move", choice.move) + (f" ({', '.join(notes)})" if notes else "")
 
 
 def format_result(i18n: Translator, result: Result) -> Iterator[str]:
@@ -123,7 +121,7 @@ def _key(i18n: Translator, sort: str, field: FieldDescriptor) -> str | None:
     return i18n.first(f"{sort}.{name}", f"{sort}.{field.name}")
 
 
-def _format_game_message(i18n: Translator, sort: str, envelope: Message) -> str:
+def _format_game(i18n: Translator, sort: str, envelope: Message) -> str:
     game, message = unwrap(envelope)
     kind, values = unwrap(message, "kind")
     return i18n.fill(f"{game}.{sort}.{kind}", values) if kind else ""

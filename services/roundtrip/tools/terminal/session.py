@@ -41,7 +41,7 @@ async def run_session(options: PlayOptions) -> int:
             cleanup.push_async_callback(client.close)
             feed = cleanup.enter_context(client.listen())
             if not (options.auto or options.token or options.watch):
-                await cleanup.enter_async_context(_saved_guest(client, options, renderer))
+                await cleanup.enter_async_context(_as_guest(client, options, renderer))
             await client.connect()
             client.patience_s = _TIMEOUT_S
             await _enter_game(client, options, renderer)
@@ -59,7 +59,7 @@ async def run_session(options: PlayOptions) -> int:
 
 
 @contextlib.asynccontextmanager
-async def _saved_guest(
+async def _as_guest(
     client: Client, options: PlayOptions, renderer: Renderer
 ) -> AsyncIterator[None]:
     """Signs in as a guest whose token outlasts this run."""

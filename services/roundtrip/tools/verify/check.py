@@ -96,9 +96,8 @@ class _Audit:
         shown = f"{rolled.first}+{rolled.second}"
         derived = f"{self._numbers.below(6) + 1}+{self._numbers.below(6) + 1}"
         if shown != derived:
-            raise Fault(
-                Verdict.WRONG_ROLL, update, rolled.seat, self._summary.rolls, shown, derived
-            )
+            count = self._summary.rolls
+            raise Fault(Verdict.WRONG_ROLL, update, rolled.seat, count, shown, derived)
 
     def _drew(self, update: int, drew: Event.Card) -> None:
         self._summary.cards += 1
