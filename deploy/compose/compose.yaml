@@ -19,7 +19,7 @@ x-settings: &settings
 x-service: &service
   <<: *container
   image: ${IMAGE}
-  # Replicas call each other at the address in their beats, and a service's name stands for them all.
+  # Replicas call each other at the address in their heartbeats: a service name stands for them all.
   entrypoint: [sh, -c, 'ROUNDTRIP_ADVERTISE_HOST=$$(hostname -i) exec "$$@"', sh, roundtrip]
   environment: *settings
   env_file: [../secrets/nats-client.env]

@@ -37,7 +37,7 @@ spec:
             - configMapRef: {name: settings}
             - secretRef: {name: nats-client}
           env:
-            # Replicas call each other at the address in their beats, and so need no Service.
+            # Replicas call each other at the address in their heartbeats, and so need no Service.
             - name: ROUNDTRIP_ADVERTISE_HOST
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}

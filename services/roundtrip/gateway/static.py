@@ -33,7 +33,7 @@ _POLICY = (
 # A preview is fetched by a messenger's server, which does not know its reader's language.
 _PREVIEWS = {
     "r": ("같이 한 판 해요 · Join my game", "누르면 바로 입장해요. Tap to take a seat."),
-    "watch": ("게임 구경하기 · Subscribe a game", "지금 진행 중인 판이에요. It is on right now."),
+    "watch": ("게임 구경하기 · Watch a game", "지금 진행 중인 판이에요. It is on right now."),
     "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
 }
 _PREVIEW = ("Roundtrip", "가입 없이 바로 하는 보드게임. Board games with no sign-up.")

@@ -158,5 +158,5 @@ def _guest(identity: Identity) -> Player:
 
 
 def _transfer_key(secret: str) -> str:
-    """Only the hash is stored, so a backup holds no working connection."""
+    """Only the hash is stored, so a backup holds no working link."""
     return hashlib.sha256(secret.strip().encode()).hexdigest()

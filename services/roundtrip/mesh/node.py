@@ -62,7 +62,7 @@ class Listener:
         """That service's replicas have changed, or missed something: send them all state again."""
 
     def on_gap(self, peer: Peer) -> None:
-        """A batch from that replica was lost. It is being wants_resync for a resync."""
+        """A batch from that replica was lost. It is being asked for a resync."""
 
     def on_peer_down(self, peer: Peer) -> None:
         """That replica has stopped serving."""
