@@ -12,11 +12,11 @@ import time
 from collections import defaultdict
 
 from roundtrip.cli.temp_stack import temp_stack
-from roundtrip.tools.load import meter
-from roundtrip.tools.load.load import Load
+from roundtrip.tools.load import resource_usage
+from roundtrip.tools.load.config import LoadConfig
 from roundtrip.tools.load.report import ProgressLine, describe
-from roundtrip.tools.load.tally import Tally
-from roundtrip.tools.load.trial import allow_open_files, run_trial, targets_of
+from roundtrip.tools.load.run import allow_open_files, run_load, targets_of
+from roundtrip.tools.load.stats import Counters
 from roundtrip.tools.stack.supervisor import Stack
 
 MOST_GROWTH = 0.05
@@ -29,14 +29,14 @@ KEPT_ON_PURPOSE = ("archives", "profiles", "accounts", "leaderboards", "boards")
 
 def sample(stack: Stack) -> dict[str, float]:
     varz = stack.process("nats").role.metrics
-    jsz = json.loads(meter.fetch(varz.replace("/varz", "/jsz?streams=true")))
+    jsz = json.loads(resource_usage.fetch(varz.replace("/varz", "/jsz?streams=true")))
     streams = [each for account in jsz["account_details"] for each in account["stream_detail"]]
     live = [each for each in streams if not each["name"].lower().endswith(KEPT_ON_PURPOSE)]
-    memory = meter.read_usage(stack).rss_bytes
+    memory = resource_usage.read_usage(stack).rss_bytes
     return {
         "memory, MB": sum(memory.values()) / 2**20,
         **{f"  {service}": held / 2**20 for service, held in memory.items()},
-        "subscriptions": json.loads(meter.fetch(varz))["subscriptions"],
+        "subscriptions": json.loads(resource_usage.fetch(varz))["subscriptions"],
         "live store, KB": sum(each["state"]["bytes"] for each in live) / 1024,
     }
 
@@ -54,14 +54,14 @@ def main() -> int:
     parser.add_argument("--minutes", type=float, default=20)
     asked = parser.parse_args()
     # The rooms begin over one game's length, so that games end at an even pace from then on.
-    load = Load(asked.rooms, rate=1.5, seconds=asked.minutes * 60, ramp_s=GAME_S)
+    load = LoadConfig(asked.rooms, rate=1.5, seconds=asked.minutes * 60, ramp_s=GAME_S)
     allow_open_files(load, with_stack=True)
     series: dict[str, list[tuple[float, float]]] = defaultdict(list)
     show_progress, sampled_at = ProgressLine(), 0.0
 
-    def watch(stage: str, share: float, tally: Tally) -> None:
+    def watch(stage: str, share: float, counters: Counters) -> None:
         nonlocal sampled_at
-        show_progress(stage, share, tally)
+        show_progress(stage, share, counters)
         if stage == "Measuring" and time.monotonic() - sampled_at >= SAMPLE_S:
             sampled_at = time.monotonic()
             for name, value in sample(stack).items():
@@ -69,7 +69,7 @@ def main() -> int:
 
     key = secrets.token_urlsafe(24)
     with temp_stack("soak", time_scale=TIME_SCALE, load_key=key) as stack:
-        figures = run_trial(load, targets_of(stack, load.transport), stack, watch)
+        figures = run_load(load, targets_of(stack, load.transport), stack, watch)
     show_progress.close()
     print(*describe(figures), "", "In the second half      mean   growth", sep="\n")
     for name, values in series.items():

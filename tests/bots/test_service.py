@@ -2,7 +2,7 @@
 
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import LONG_HOLD_MS, offer, refusal, sit_down, table_of
+from tests.services.gameplay import LONG_HOLD_MS, offer, refusal, sit_down, table_of
 
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import LobbyRules

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
-from tests.services.tables import sit_down
+from tests.services.gameplay import sit_down
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun

@@ -3,8 +3,9 @@ import contextlib
 
 import pytest
 from tests.fixtures.stacks import eventually
+from tests.services.connections import TcpProxy
 
-from roundtrip.client import Client, GrpcLink, Refused
+from roundtrip.client import Client, GrpcLink, Refused, WebSocketLink
 from roundtrip.tools.stack.network import Ports
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import EMOTICON_WAVE
@@ -14,11 +15,12 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY, PHASE_RUNNING
 TRAVEL = LobbyRules(game="travel")
 
 
-class FaultyLink(GrpcLink):
+class FaultyLink:
     """A real link, which breaks once at each kind of message that it is told to lose."""
 
     def __init__(self, address, lose=(), token_valid_seconds=0):
-        super().__init__(address)
+        self.link = (WebSocketLink if "://" in address else GrpcLink)(address)
+        self.close = self.link.close
         self.lose = list(lose)
         self.sent = []
         self.token_valid_seconds = token_valid_seconds
@@ -29,12 +31,12 @@ class FaultyLink(GrpcLink):
             raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
     async def call(self, method, request, token):
-        response = await super().call(method, request, token)
+        response = await self.link.call(method, request, token)
         self.break_at(method.rpartition("/")[2])
         return response
 
     async def open(self):
-        stream = await super().open()
+        stream = await self.link.open()
         send, receive = stream.send, stream.receive
 
         async def note(request):
@@ -55,27 +57,10 @@ class FaultyLink(GrpcLink):
         return [getattr(each, kind) for each in self.sent if each.HasField(kind)]
 
 
-@contextlib.asynccontextmanager
-async def freezing_proxy(address):
-    """Yields its address and an event that, once set, stops every byte and closes nothing."""
-    frozen, writers = asyncio.Event(), []
-
-    async def pump(reader, writer):
-        with contextlib.suppress(OSError):
-            while (data := await reader.read(65536)) and not frozen.is_set():
-                writer.write(data)
-
-    async def relay(near_reader, near_writer):
-        far_reader, far_writer = await asyncio.open_connection(*address.split(":"))
-        writers.extend((near_writer, far_writer))
-        await asyncio.gather(pump(near_reader, far_writer), pump(far_reader, near_writer))
-
-    async with await asyncio.start_server(relay, "127.0.0.1", 0) as server:
-        try:
-            yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}", frozen
-        finally:
-            for writer in writers:
-                writer.close()
+@pytest.fixture(params=["grpc", "web"])
+def gateway(stack, request):
+    """Every scenario runs on both transports."""
+    return getattr(stack, request.param)
 
 
 async def sit_down(host, guest):
@@ -90,8 +75,8 @@ async def sit_down(host, guest):
     return (host, guest) if update.table.prompt.seat == 1 else (guest, host)
 
 
-async def test_a_move_whose_answer_was_lost_is_sent_again_and_acts_once(stack, connect):
-    links = [FaultyLink(stack.grpc, lose=["answer"]) for _ in range(2)]
+async def test_a_move_whose_answer_was_lost_is_sent_again_and_acts_once(gateway, connect):
+    links = [FaultyLink(gateway, lose=["answer"]) for _ in range(2)]
     players = [await connect([link]) for link in links]
     mover, _ = await sit_down(*players)
     link = links[players.index(mover)]
@@ -108,8 +93,8 @@ async def test_a_move_whose_answer_was_lost_is_sent_again_and_acts_once(stack, c
     assert list(mover.state.kept[turn.room_id].command_ids) == [first.id]
 
 
-async def test_a_move_is_kept_by_the_time_that_all_are_answered(stack, connect):
-    mover, _ = await sit_down(await connect(stack), await connect(stack))
+async def test_a_move_is_kept_by_the_time_that_all_are_answered(gateway, connect):
+    mover, _ = await sit_down(await connect(gateway), await connect(gateway))
     turn = await mover.next_turn()
     moving = asyncio.create_task(mover.choose(turn.own.choices[0], turn))
     await mover.wait_for_update(lambda each: each.table.prompt.id != turn.table.prompt.id)
@@ -118,17 +103,17 @@ async def test_a_move_is_kept_by_the_time_that_all_are_answered(stack, connect):
     assert len(mover.state.kept[turn.room_id].command_ids) == 1
 
 
-async def test_a_call_whose_answer_was_lost_acts_once(stack, connect):
-    link = FaultyLink(stack.grpc, lose=["CreateLobby", "AddBot"])
+async def test_a_call_whose_answer_was_lost_acts_once(gateway, connect):
+    link = FaultyLink(gateway, lose=["CreateLobby", "AddBot"])
     host = await connect([link])
     await host.create_lobby(TRAVEL)
     place = await host.add_bot(BOT_LEVEL_EASY)
     assert (len(place.lobby.members), link.lose) == (2, [])
 
 
-async def test_chat_is_said_and_heard_once_across_a_broken_stream(stack, connect):
-    link = FaultyLink(stack.grpc, lose=["chat"])
-    mina, joon = await connect([link]), await connect(stack)
+async def test_chat_is_said_and_heard_once_across_a_broken_stream(gateway, connect):
+    link = FaultyLink(gateway, lose=["chat"])
+    mina, joon = await connect([link]), await connect(gateway)
     await sit_down(mina, joon)
     await mina.say("hello")
     await mina.say(EMOTICON_WAVE)
@@ -138,40 +123,42 @@ async def test_chat_is_said_and_heard_once_across_a_broken_stream(stack, connect
         assert [line.say.text for line in client.state.chat.values()] == ["hello", ""]
 
 
-async def test_refusals_are_raised_with_their_codes(stack, connect):
-    mover, waiter = await sit_down(await connect(stack), await connect(stack))
+async def test_refusals_are_raised_with_their_codes(gateway, connect):
+    mover, waiter = await sit_down(await connect(gateway), await connect(gateway))
     roll = (await mover.next_turn()).own.choices[0]
     await waiter.wait_for_update(lambda each: all(seat.connected for seat in each.table.seats))
-    stranger = await connect(stack)
+    stranger = await connect(gateway)
     for attempt, code in (
         (lambda: waiter.choose(roll), codes.REFUSAL_CODE_NOT_YOUR_TURN),
         (lambda: waiter.say(" "), codes.REFUSAL_CODE_BLANK_TEXT),
         (lambda: waiter.say("x" * 100_000), codes.REFUSAL_CODE_TOO_LONG),
         (lambda: stranger.join_lobby("?"), codes.REFUSAL_CODE_BAD_CODE),
         (lambda: stranger.follow("nowhere-at-all"), codes.REFUSAL_CODE_ROOM_GONE),
-        (lambda: connect(stack, token="forged"), codes.REFUSAL_CODE_BAD_TOKEN),
+        (lambda: connect(gateway, token="forged"), codes.REFUSAL_CODE_BAD_TOKEN),
     ):
         with pytest.raises(Refused) as refused:
             await attempt()
         assert refused.value.code == code
 
 
-async def test_a_dead_and_a_frozen_gateway_are_left_for_the_next(stack, connect):
+async def test_a_dead_and_a_frozen_gateway_are_left_for_the_next(gateway, connect):
+    scheme = "ws://" if "://" in gateway else ""
     with contextlib.closing(Ports()) as ports:
-        async with freezing_proxy(stack.grpc) as (proxy, frozen):
-            last = FaultyLink(stack.grpc)
-            client = await connect([f"127.0.0.1:{ports.take()}", proxy, last])
+        async with TcpProxy(gateway) as proxy:
+            last = FaultyLink(gateway)
+            dead = f"{scheme}127.0.0.1:{ports.take()}"
+            client = await connect([dead, scheme + proxy.address, last])
             assert last.sent == []
             with client.listen() as feed:
-                frozen.set()
+                proxy.is_dead = True
                 async for message in feed:
                     if message.HasField("welcome"):
                         break
             assert len(last.sent_of("hello")) == 1
 
 
-async def test_a_guests_token_is_renewed_on_the_open_stream(stack, connect):
-    link = FaultyLink(stack.grpc, token_valid_seconds=1)
+async def test_a_guests_token_is_renewed_on_the_open_stream(gateway, connect):
+    link = FaultyLink(gateway, token_valid_seconds=1)
     client = await connect([link])
     first, player = client.token, client.player
     await eventually(lambda: link.sent_of("hello")[-1].token != first)
@@ -180,8 +167,15 @@ async def test_a_guests_token_is_renewed_on_the_open_stream(stack, connect):
     assert place.lobby.host_id == player.id
 
 
-async def test_closing_ends_feeds_and_waits(stack):
-    async with Client(stack.grpc) as client:
+async def test_more_calls_at_once_than_a_socket_allows_are_all_answered(gateway, connect):
+    link = FaultyLink(gateway)
+    client = await connect([link])
+    assert all(await asyncio.gather(*(client.list_games() for _ in range(40))))
+    assert len(link.sent_of("hello")) == 1
+
+
+async def test_closing_ends_feeds_and_waits(gateway):
+    async with Client(gateway) as client:
         waiting = asyncio.create_task(client.wait_for_update())
         with client.listen() as feed:
             await client.close()

@@ -10,17 +10,17 @@ def update(number, snapshot=False):
 
 def test_only_a_snapshot_can_take_a_room_back():
     state = State("room")
-    state.hear(update(9))
+    state.apply(update(9))
 
-    assert not state.hear(update(7))
-    assert state.hear(update(7, snapshot=True))
-    assert state.hear(update(8))
+    assert not state.apply(update(7))
+    assert state.apply(update(7, snapshot=True))
+    assert state.apply(update(8))
 
 
-def test_a_room_that_was_unfollowed_is_heard_again_on_a_new_stream():
+def test_a_room_that_was_unfollowed_is_received_again_on_a_new_stream():
     state = State("room")
     state.follow("")
 
-    assert not state.hear(update(1))
-    state.hear(PlayResponse(goodbye=Refusal()))
-    assert state.hear(update(2))
+    assert not state.apply(update(1))
+    state.apply(PlayResponse(goodbye=Refusal()))
+    assert state.apply(update(2))

@@ -7,7 +7,7 @@ import re
 import pytest
 from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
-from tests.services.tables import events
+from tests.services.gameplay import events
 
 from roundtrip.tools.chaos.checker import CheckResults
 from roundtrip.tools.chaos.room import ChaosRoom

@@ -1,7 +1,7 @@
 import signal
 
 from tests.fixtures.stacks import eventually
-from tests.services.tables import events, playing, table_of
+from tests.services.gameplay import events, playing, table_of
 
 from roundtrip.mesh.membership import SERVICES
 

@@ -11,7 +11,7 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.fixtures.stacks import eventually
-from tests.services.tables import choices, events, play_until, playing, table_of
+from tests.services.gameplay import choices, events, play_until, playing, table_of
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.v1.table_pb2 import PHASE_CLOSED

@@ -16,9 +16,9 @@ from tests.fixtures.stacks import eventually
 from tests.services.test_listeners import write_certificate
 
 from roundtrip.client import GrpcLink
-from roundtrip.tools.load import meter
-from roundtrip.tools.load.crowd import Crowd
-from roundtrip.tools.load.load import Load, Target, read_target
+from roundtrip.tools.load import resource_usage
+from roundtrip.tools.load.config import LoadConfig, Target, read_target
+from roundtrip.tools.load.workers import WorkerPool
 from roundtrip.v1.gateway_pb2 import CreateGuestRequest
 from roundtrip.v1.gateway_pb2_grpc import GatewayServiceStub
 
@@ -75,7 +75,7 @@ def test_its_own_stack_is_measured_and_counts_the_same_commands():
 
 
 def test_grpc_players_trade_chat_and_reconnect_at_a_target(keyed_stack):
-    counted = meter.read_turn_latency(keyed_stack)[math.inf]
+    counted = resource_usage.read_turn_latency(keyed_stack)[math.inf]
     figures = figures_of(
         f"{aimed_at(keyed_stack, 'grpc')} --rooms 2 --rate 20 "
         "--head-start 30 --seconds 2 --trades 0.5 --chat 1 --reconnects 1"
@@ -83,7 +83,7 @@ def test_grpc_players_trade_chat_and_reconnect_at_a_target(keyed_stack):
     assert all(figures[key] > 0 for key in ("trades", "chat_lines", "reconnections"))
     assert all(figures[key] is None for key in SERVERS_KEYS)
     assert figures["due_max_ms"] >= figures["p50_ms"]
-    assert meter.read_turn_latency(keyed_stack)[math.inf] - counted == figures["commands"]
+    assert resource_usage.read_turn_latency(keyed_stack)[math.inf] - counted == figures["commands"]
 
 
 def test_a_game_that_ends_is_replaced(keyed_stack):
@@ -118,15 +118,17 @@ async def test_a_gateway_that_dies_is_counted_and_fails_the_test(keyed_stack):
 async def test_moves_that_a_stall_holds_past_the_window_count_as_late(keyed_stack, rate, held_up):
     target = read_target(keyed_stack.web, keyed_stack.settings.tls_cert_file, KEY)
     engine = keyed_stack.process("engine")
-    with contextlib.closing(Crowd(Load(rooms=1, rate=rate, seconds=1), [target])) as crowd:
-        await eventually(lambda: crowd.report().rooms_filled)
-        crowd.begin()
-        await eventually(lambda: crowd.report().commands > 1)
+    with contextlib.closing(
+        WorkerPool(LoadConfig(rooms=1, rate=rate, seconds=1), [target])
+    ) as workers:
+        await eventually(lambda: workers.report().rooms_filled)
+        workers.begin()
+        await eventually(lambda: workers.report().commands > 1)
         engine.freeze()
         try:
-            crowd.open_window()
+            workers.open_window()
             await asyncio.sleep(1.5)
-            window = crowd.close_window()
+            window = workers.close_window()
         finally:
             engine.thaw()
 
@@ -179,5 +181,5 @@ def test_a_target_is_a_host_and_a_port_with_or_without_tls():
 
 def test_a_percentile_is_read_along_its_bucket():
     counts = Counter({0.01: 50, 0.02: 100, math.inf: 100})
-    assert meter.percentile_ms(counts, 75) == 15
-    assert meter.percentile_ms(Counter(), 99) is None
+    assert resource_usage.percentile_ms(counts, 75) == 15
+    assert resource_usage.percentile_ms(Counter(), 99) is None

@@ -1,7 +1,7 @@
 """What matchmaking asks the engine in order to learn whether a player holds a seat."""
 
 import nats
-from tests.services.tables import table_of
+from tests.services.gameplay import table_of
 
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store

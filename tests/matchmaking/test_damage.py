@@ -5,7 +5,7 @@ import json
 import nats
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import sit_down
+from tests.services.gameplay import sit_down
 
 from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.store import Store

@@ -2,7 +2,7 @@
 
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import refusal
+from tests.services.gameplay import refusal
 
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_SERVICE_FULL as FULL

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from tests.services.tables import events
+from tests.services.gameplay import events
 
 from roundtrip.v1.table_pb2 import PHASE_OVER
 

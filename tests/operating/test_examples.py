@@ -3,8 +3,8 @@ import re
 import sys
 from pathlib import Path
 
-from tests.services.tables import table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import table_of
 
 from roundtrip.gateway.routes import SERVICES
 from roundtrip.v1.gateway_pb2 import PlayResponse
@@ -33,7 +33,7 @@ async def test_the_manuals_python_client_plays_a_game_as_printed(fast_stack):
 
 async def test_an_update_needs_no_merging_which_some_protobuf_libraries_lack(stack, connect):
     client, _ = await table_of(connect, stack, 2)
-    socket = await Socket.open(stack.web)
+    socket = await RawSocket.open(stack.web)
     socket.hello(client.token)
     update = await socket.next("update")
     socket.close()

@@ -6,7 +6,7 @@ import sys
 import grpc
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import events, mover, offer, refusal, sit_down
+from tests.services.gameplay import events, mover, offer, refusal, sit_down
 
 from roundtrip.bus.operator_connection import connect_as_operator
 from roundtrip.bus.room_storage import RoomStorage

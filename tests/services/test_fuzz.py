@@ -4,8 +4,8 @@ import random
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
-from tests.services.tables import mover, table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import mover, table_of
 
 from roundtrip.gateway.routes import METHODS
 from roundtrip.v1 import refusal_pb2 as codes
@@ -72,7 +72,7 @@ async def test_nonsense_is_refused_and_breaks_nothing(start_stack, connect):
     short_texts = [text[:100] for text in texts]
 
     async def open_socket():
-        return await Socket.open(stack.web, roundtrip_load_key=LOAD_KEY)
+        return await RawSocket.open(stack.web, roundtrip_load_key=LOAD_KEY)
 
     socket = await open_socket()
     for round_ in range(12):
@@ -94,7 +94,7 @@ async def test_nonsense_is_refused_and_breaks_nothing(start_stack, connect):
             fill(getattr(command.move, game), rng, short_texts).SetInParent()
             socket.send(command=command)
             if count % 6 == 0:
-                await socket.until(lambda: len(socket.heard("answer")) == count)  # noqa: B023
+                await socket.until(lambda: len(socket.received("answer")) == count)  # noqa: B023
 
         for _ in range(100):
             socket = await open_socket()
@@ -102,7 +102,7 @@ async def test_nonsense_is_refused_and_breaks_nothing(start_stack, connect):
             request = SocketRequest(play=fill(PlayRequest(), rng, texts)).SerializeToString()
             socket.send_bytes(mangle(request, rng) if rng.random() < 0.5 else request)
             socket.send(ping=PlayRequest.Ping())
-            await socket.until(lambda: socket.is_closed or socket.heard("pong"))  # noqa: B023
+            await socket.until(lambda: socket.is_closed or socket.received("pong"))  # noqa: B023
             socket.close()
 
     assert await mover(bystanders)[0].move(bystanders[0].state.update.table.prompt.default_move)

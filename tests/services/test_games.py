@@ -4,7 +4,7 @@ import hashlib
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from tests.fixtures.stacks import eventually
-from tests.services.tables import ROLL, events, mover, play_on, playing, refusal, table_of
+from tests.services.gameplay import ROLL, events, mover, play_on, playing, refusal, table_of
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.v1 import refusal_pb2 as codes

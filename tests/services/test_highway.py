@@ -2,7 +2,7 @@ import asyncio
 
 from tests.cli.commands import run
 from tests.fixtures.crossroads import eager_move
-from tests.services.tables import events, play_on
+from tests.services.gameplay import events, play_on
 
 from roundtrip.client import has_ended
 from roundtrip.v1.matchmaking_pb2 import LobbyRules

@@ -7,8 +7,8 @@ import time
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
-from tests.services.tables import ROLL, events, mover, refusal, sit_down, table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import ROLL, events, mover, refusal, sit_down, table_of
 
 from roundtrip.client import Client
 from roundtrip.gateway.tokens import Tokens
@@ -112,7 +112,7 @@ async def test_an_apps_token_is_renewed_in_mid_game(start_stack, connect, tmp_pa
 
     # The gateway allows an issuer's clock 30 s, so these last for 4 s.
     renewing = await connect(stack, token=app_token("renewing", -26), fresh_token=fresh_token)
-    lapsing = await Socket.open(stack.web)
+    lapsing = await RawSocket.open(stack.web)
     lapsing.hello(app_token("lapsing", -26))
     other = await connect(stack, token=app_token("other"))
     room_id = await sit_down([renewing, other])
@@ -134,7 +134,7 @@ async def test_no_token_acts_for_another_seat(stack, connect):
     assert (await stranger.submit(command)).refusal.code == codes.REFUSAL_CODE_NOT_SEATED
     assert (await mine.submit(command)).update
 
-    socket = await Socket.open(stack.web)
+    socket = await RawSocket.open(stack.web)
     socket.hello(stranger.token)
     socket.hello(mine.token)
     assert (await socket.next("goodbye")).code == codes.REFUSAL_CODE_BAD_TOKEN

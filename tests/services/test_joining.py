@@ -4,8 +4,8 @@ import asyncio
 
 import nats
 from tests.fixtures.stacks import eventually
-from tests.services.tables import table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import table_of
 
 from roundtrip.bus.connection import HEARTBEATS
 from roundtrip.mesh.node import PEER_TIMEOUT_S
@@ -17,15 +17,15 @@ async def test_a_new_stream_can_chat_before_the_engine_has_shown_its_seat(start_
     stack = start_stack()
     player, other = await table_of(connect, stack, 2)
     async with stack.down("engine"):
-        socket = await Socket.open(stack.web)
+        socket = await RawSocket.open(stack.web)
         socket.hello(player.token)
         assert (await socket.next("place")).room.room_id == player.state.room_id
 
         socket.send(say=Say(id="a-line-of-chat", text="hello"))
 
-        await socket.until(lambda: socket.heard("chat") or socket.heard("refusal"))
-        assert not socket.heard("refusal")
-        assert not socket.heard("update")
+        await socket.until(lambda: socket.received("chat") or socket.received("refusal"))
+        assert not socket.received("refusal")
+        assert not socket.received("update")
     assert (await other.wait_for_chat()).say.text == "hello"
 
 

@@ -3,11 +3,10 @@
 import asyncio
 
 import grpc
-import picows
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import ROLL, mover, refusal, sit_down, table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import ROLL, mover, refusal, sit_down, table_of
 
 from roundtrip.gateway.limits import Limits, Rate, Source
 from roundtrip.gateway.text import clean_text
@@ -49,7 +48,7 @@ def tight(stack_factory):
 
 
 async def guest_at(stack, address, **headers):
-    socket = await Socket.open(stack.web, X_Forwarded_For=address, **headers)
+    socket = await RawSocket.open(stack.web, X_Forwarded_For=address, **headers)
     reply = await socket.call("GatewayService/CreateGuest", CreateGuestRequest())
     return socket, CreateGuestResponse.FromString(reply.response)
 
@@ -145,7 +144,7 @@ async def test_an_address_is_limited_unless_it_has_the_load_key(
 
 async def test_connections_are_limited_by_address_and_by_player(tight):
     first, guest = await guest_at(tight, "203.0.113.1")
-    sockets = [await Socket.open(tight.web, X_Forwarded_For="203.0.113.1") for _ in range(30)]
+    sockets = [await RawSocket.open(tight.web, X_Forwarded_For="203.0.113.1") for _ in range(30)]
     for socket in (first, *sockets[:2]):
         socket.hello(guest.token)
         await socket.next("welcome")
@@ -190,7 +189,7 @@ async def test_a_flood_closes_its_own_connection_and_no_other(tight, connect):
 
     assert await playing.move(ROLL)
     await eventually(lambda: flooder.is_closed)
-    assert len(flooder.heard("answer")) < 1300
+    assert len(flooder.received("answer")) < 1300
 
 
 async def test_a_client_that_never_reads_is_dropped(tight, connect):
@@ -224,9 +223,10 @@ async def test_a_client_that_never_reads_is_dropped(tight, connect):
 
 async def test_the_socket_checks_its_origin_and_the_size_of_a_message(stack):
     host = stack.web.removeprefix("http://")
-    with pytest.raises(picows.WSError, match="403"):
-        await Socket.open(stack.web, Origin="http://elsewhere.example")
-    socket = await Socket.open(stack.web, Origin=f"http://{host}")
+    with pytest.raises(Refused) as refused:
+        await RawSocket.open(stack.web, Origin="http://elsewhere.example")
+    assert "403" in str(refused.value.__cause__)
+    socket = await RawSocket.open(stack.web, Origin=f"http://{host}")
 
     socket.send(say=Say(text="x" * 20_000))
 
@@ -260,9 +260,9 @@ async def test_a_full_service_refuses_new_rooms_and_keeps_its_games(start_stack,
 
 async def test_a_full_gateway_refuses_a_connection_and_a_busy_address_its_calls(start_stack):
     stack = start_stack(max_connections=2, calls_per_minute=5)
-    first, _ = await Socket.open(stack.web), await Socket.open(stack.web)
+    first, _ = await RawSocket.open(stack.web), await RawSocket.open(stack.web)
 
-    third = await Socket.open(stack.web)
+    third = await RawSocket.open(stack.web)
     replies = [await first.call("GatewayService/ListGames", b"") for _ in range(4)]
 
     assert (await third.next("goodbye")).code == codes.REFUSAL_CODE_SERVICE_FULL
@@ -271,7 +271,7 @@ async def test_a_full_gateway_refuses_a_connection_and_a_busy_address_its_calls(
 
 
 async def test_pings_count_as_messages(tight):
-    socket = await Socket.open(tight.web, X_Forwarded_For="203.0.113.4")
+    socket = await RawSocket.open(tight.web, X_Forwarded_For="203.0.113.4")
 
     assert await socket.transport.measure_roundtrip_time(1)
     for _ in range(1300):
@@ -283,12 +283,12 @@ async def test_pings_count_as_messages(tight):
 
 async def test_the_load_key_lifts_the_limit_on_a_players_connections(tight):
     first, guest = await guest_at(tight, "203.0.113.5", roundtrip_load_key=LOAD_KEY)
-    others = [await Socket.open(tight.web, roundtrip_load_key=LOAD_KEY) for _ in range(3)]
+    others = [await RawSocket.open(tight.web, roundtrip_load_key=LOAD_KEY) for _ in range(3)]
     for socket in (first, *others):
         socket.hello(guest.token)
         await socket.next("welcome")
 
     first.send(ping=PlayRequest.Ping())
 
-    await first.until(lambda: first.heard("pong") or first.is_closed)
-    assert not first.heard("goodbye")
+    await first.until(lambda: first.received("pong") or first.is_closed)
+    assert not first.received("goodbye")

@@ -16,9 +16,9 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
-from tests.services.tables import ROLL, mover, sit_down
+from tests.services.gameplay import ROLL, mover, sit_down
 
-from roundtrip.client.grpc_link import GrpcLink
+from roundtrip.client import GrpcLink, WebSocketLink
 from roundtrip.tools.stack.nats_server import find_nats_server
 from roundtrip.tools.stack.settings import StackSettings
 
@@ -68,9 +68,11 @@ async def test_a_game_is_played_over_tls_on_a_guarded_nats(stack_factory, connec
             tls_key_file=key,
         ) as stack:
             trust = grpc.ssl_channel_credentials(cert.read_bytes())
-            clients = [await connect([GrpcLink(stack.grpc, trust)]) for _ in range(2)]
+            context = ssl.create_default_context(cafile=cert)
+            links = GrpcLink(stack.grpc, trust), WebSocketLink(stack.web, context)
+            clients = [await connect([link]) for link in links]
             await sit_down(clients)
-            https = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=cert))
+            https = urllib.request.HTTPSHandler(context=context)
             opener = urllib.request.build_opener(https, urllib.request.ProxyHandler({}))
 
             assert await mover(clients)[0].move(ROLL)

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import (
+from tests.services.connections import replica_of
+from tests.services.gameplay import (
     ROLL,
     catch_up,
     choices,
@@ -14,7 +15,6 @@ from tests.services.tables import (
     play_until,
     table_of,
 )
-from tests.services.wires import replica_of
 
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store

@@ -1,6 +1,6 @@
 from tests.fixtures.stacks import eventually
-from tests.services.tables import catch_up, choices, offer, play_until, table_of
-from tests.services.wires import Socket
+from tests.services.connections import RawSocket
+from tests.services.gameplay import catch_up, choices, offer, play_until, table_of
 
 from roundtrip.v1.gateway_pb2 import GetHistoryRequest, GetHistoryResponse
 from roundtrip.v1.table_pb2 import Command
@@ -15,7 +15,7 @@ async def test_a_third_player_and_a_spectator_learn_no_secret(stack, connect):
 
     async def listen():
         for client in (third, spectator):
-            sockets.append(socket := await Socket.open(stack.web))
+            sockets.append(socket := await RawSocket.open(stack.web))
             socket.hello(client.token, room_id)
             await socket.next("update")
 
@@ -33,9 +33,9 @@ async def test_a_third_player_and_a_spectator_learn_no_secret(stack, connect):
     await catch_up(clients, await receiver.choose(choices(receiver.state.update, "decline")[0]))
     reply = await sockets[1].call("GatewayService/GetHistory", GetHistoryRequest(room_id=room_id))
     last = third.state.update.number
-    await eventually(lambda: all(each.heard("update")[-1].number == last for each in sockets))
+    await eventually(lambda: all(each.received("update")[-1].number == last for each in sockets))
     heard = b"".join(frame for socket in sockets for frame in socket.frames)
-    updates = [each for socket in sockets for each in socket.heard("update")]
+    updates = [each for socket in sockets for each in socket.received("update")]
     updates += GetHistoryResponse.FromString(reply.response).updates
 
     for client in clients:

@@ -16,7 +16,7 @@ from pathlib import Path
 import nats
 from nats.js.errors import NotFoundError
 from tests.fixtures.stacks import eventually
-from tests.services.tables import catch_up, choices, offer, play_until, sit_down
+from tests.services.gameplay import catch_up, choices, offer, play_until, sit_down
 
 from roundtrip.client import Client
 from roundtrip.tools.stack.settings import StackSettings

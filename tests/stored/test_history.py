@@ -6,7 +6,7 @@ from random import Random
 import nats
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import catch_up, mover, refusal, table_of
+from tests.services.gameplay import catch_up, mover, refusal, table_of
 
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store

@@ -10,7 +10,7 @@ from pathlib import Path
 import nats
 import pytest
 from tests.fixtures.stacks import eventually
-from tests.services.tables import ROLL, catch_up, mover, refusal, table_of
+from tests.services.gameplay import ROLL, catch_up, mover, refusal, table_of
 from tests.stored.snapshots import fill_store, load
 
 from roundtrip.bus.room_storage import RoomStorage

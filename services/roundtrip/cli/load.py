@@ -16,9 +16,9 @@ import typer
 from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.games.registry import GAMES
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.load.load import SEATS, Load, Target, Transport, read_target
+from roundtrip.tools.load.config import SEATS, LoadConfig, Target, Transport, read_target
 from roundtrip.tools.load.report import BOTTLENECK, ProgressLine, describe
-from roundtrip.tools.load.trial import allow_open_files, run_trial, targets_of
+from roundtrip.tools.load.run import allow_open_files, run_load, targets_of
 from roundtrip.tools.screen import printable, show
 from roundtrip.tools.stack.supervisor import Stack
 
@@ -82,7 +82,7 @@ def load(
     if target and (sync_writes or nats_server):
         raise CannotRun("--sync-writes and --nats-server cannot change the servers of --target.")
     targets = _read_targets(target or [], ca_file, load_key)
-    asked = Load(
+    config = LoadConfig(
         rooms=rooms,
         rate=rate,
         seconds=seconds,
@@ -98,22 +98,22 @@ def load(
         chat=chat,
         reconnects=reconnects,
     )
-    allow_open_files(asked, with_stack=not targets)
+    allow_open_files(config, with_stack=not targets)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.ExitStack() as cleanup:
         stack = None
         if not targets:
-            stack = cleanup.enter_context(_own_stack(asked, sync_writes, nats_server))
+            stack = cleanup.enter_context(_own_stack(config, sync_writes, nats_server))
             targets = targets_of(stack, transport)
         progress = cleanup.enter_context(contextlib.closing(ProgressLine()))
         try:
-            figures = run_trial(asked, targets, stack, progress)
+            figures = run_load(config, targets, stack, progress)
         except CannotRun as failure:  # It may quote the target.
             raise CannotRun(printable(str(failure))) from None
     for line in [json.dumps(figures)] if as_json else describe(figures):
         show(line)
     if figures["generator_is_bottleneck"]:
-        _remark(BOTTLENECK)
+        _warn(BOTTLENECK)
     if figures["errors"]:
         raise typer.Exit(1)
 
@@ -133,19 +133,19 @@ def _read_targets(texts: list[str], ca_file: Path | None, load_key: str) -> list
 
 
 def _own_stack(
-    asked: Load, sync_writes: bool, nats_server: Path | None
+    config: LoadConfig, sync_writes: bool, nats_server: Path | None
 ) -> contextlib.AbstractContextManager[Stack]:
     return temp_stack(
         "load",
-        report=_remark,
+        report=_warn,
         load_key=secrets.token_urlsafe(24),
         # A player who reconnects may be counted twice for a moment.
-        max_connections=2 * asked.rooms * SEATS,
-        max_rooms=2 * asked.rooms,
+        max_connections=2 * config.rooms * SEATS,
+        max_rooms=2 * config.rooms,
         sync_writes=sync_writes or None,
         nats_server=nats_server,
     )
 
 
-def _remark(line: str) -> None:
+def _warn(line: str) -> None:
     print(printable(line), file=sys.stderr)

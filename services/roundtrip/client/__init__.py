@@ -11,6 +11,7 @@ from roundtrip.client.feed import Feed
 from roundtrip.client.grpc_link import GrpcLink
 from roundtrip.client.link import Link, Stream
 from roundtrip.client.state import has_ended
+from roundtrip.client.websocket_link import WebSocketLink
 from roundtrip.refusal import Refused
 
-__all__ = ["Client", "Feed", "GrpcLink", "Link", "Refused", "Stream", "has_ended"]
+__all__ = ["Client", "Feed", "GrpcLink", "Link", "Refused", "Stream", "WebSocketLink", "has_ended"]

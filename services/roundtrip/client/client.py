@@ -1,31 +1,132 @@
-"""What a player does at a table."""
+"""The public client: one method for each call and for each thing that a player does."""
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from typing import Self
 
-from roundtrip.client.calls import check_size
+from google.protobuf.message import Message
+
+from roundtrip.client.address import DEFAULT_SERVER
+from roundtrip.client.failover import Failover
 from roundtrip.client.feed import Feed
-from roundtrip.client.session import Session
+from roundtrip.client.link import Link, Response
+from roundtrip.client.protocol import ClientProtocol, new_command
 from roundtrip.client.state import has_ended
+from roundtrip.client.stream import Found, ReconnectingStream
 from roundtrip.ids import check_id, new_id
 from roundtrip.refusal import Refused
-from roundtrip.v1.games_pb2 import Move
-from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayRequest, Say
-from roundtrip.v1.matchmaking_pb2 import Place
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_SEATED, REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1 import gateway_pb2 as gateway
+from roundtrip.v1 import matchmaking_pb2 as api
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.games_pb2 import Board, GameInfo, Move
+from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayRequest, PlayResponse, Say
+from roundtrip.v1.matchmaking_pb2 import LobbyRules, Place
 from roundtrip.v1.replay_pb2 import Replay
-from roundtrip.v1.table_pb2 import PHASE_RUNNING, Answer, Choice, Command, Update
+from roundtrip.v1.table_pb2 import (
+    BOT_LEVEL_NORMAL,
+    PHASE_RUNNING,
+    Answer,
+    BotLevel,
+    Choice,
+    Command,
+    Player,
+    Update,
+)
+
+_Guest = gateway.CreateGuestResponse | gateway.RenewGuestResponse | gateway.RedeemTransferResponse
 
 REPLAY_FORMAT = "roundtrip-replay-1"
+MOST_REQUEST_BYTES = 16384
+"""A gateway's default limit. It disconnects on more, which would look like an outage."""
 
 
-class Client(Session):
+class Client:
     """One player. `state` is what it knows now, and `listen` gives each message as it comes.
 
-    What is refused raises Refused. A command, a line of chat or a follow that has no answer in
-    `patience_s` raises TimeoutError, and may have been taken. The waits have no limit of their own.
+    What is refused raises Refused: for a call, with UNAVAILABLE if no gateway decided within
+    `patience_s`. A command, a line of chat or a follow that has no answer by then raises
+    TimeoutError, and may have been applied. The waits have no limit of their own.
     """
+
+    def __init__(
+        self,
+        gateways: str | Sequence[str | Link] = DEFAULT_SERVER,
+        *,
+        token: str = "",
+        nickname: str = "",
+        room_id: str = "",
+        patience_s: float = 60,
+        fresh_token: Callable[[], Awaitable[str]] | None = None,
+    ) -> None:
+        """
+        `gateways` are addresses, in a list or separated by commas: HOST:PORT or tls://HOST:PORT
+        for gRPC, or a ws, wss, http or https URL for the WebSocket. Without a token, connecting
+        makes a guest. `room_id` is a room to follow from the start. `fresh_token` renews a token
+        that is not a guest's.
+        """
+        self.token = token
+        self.player = Player()
+        self.patience_s = patience_s
+        self.observers: list[Callable[[PlayResponse], None]] = []
+        """Each is called with every message, as it arrives and after `state` shows it."""
+        self._nickname = nickname
+        self._fresh_token = fresh_token
+        self._gateways = Failover(gateways)
+        self._protocol = ClientProtocol(room_id)
+        self.state = self._protocol.state
+        self._stream = ReconnectingStream(
+            self._protocol, self._gateways, lambda: self.token, self._renew_token, self._on_response
+        )
+        self._exchanging = asyncio.Lock()
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self.connect()
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def connect(self) -> None:
+        """Opens the stream, which then reopens itself until `disconnect` or `close`."""
+        if not self.token:
+            await self.create_guest(self._nickname)
+        await self._stream.start()
+        try:
+            async with asyncio.timeout(self.patience_s):
+                await self.wait_until(lambda: self.state.connected)
+        except TimeoutError:
+            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE) from None
+
+    async def disconnect(self) -> None:
+        """Closes the stream. Calls still work, and unanswered commands wait for `connect`."""
+        await self._stream.stop()
+
+    async def close(self) -> None:
+        await self.disconnect()
+        self._stream.end(None)
+        for link in self._gateways.links:
+            await link.close()
+
+    @contextlib.contextmanager
+    def listen(self) -> Iterator[Feed]:
+        """Every message from now on."""
+        feed = Feed()
+        if self._stream.failure:
+            feed.end(self._stream.failure)
+        self._stream.feeds.append(feed)
+        try:
+            yield feed
+        finally:
+            self._stream.feeds.remove(feed)
+
+    async def wait_until(self, look: Callable[[], Found | None]) -> Found:
+        """What `look` returns once that is true. Raises Refused if the stream ends for good."""
+        return await self._stream.wait_until(look)
 
     async def wait_for_update(self, wanted: Callable[[Update], object] = bool) -> Update:
         """The followed room's latest update, once it is as wanted."""
@@ -76,35 +177,36 @@ class Client(Session):
         """Completes a command with a new id, and the room and prompt of `seen` or the latest."""
         seen = seen or self.state.update
         if seen is None:
-            raise Refused(REFUSAL_CODE_NOT_SEATED)
-        command = Command(
-            id=new_id(), room_id=seen.room_id, seen=seen.number, prompt=seen.table.prompt.id
-        )
-        command.MergeFrom(kind)
-        return command
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        return new_command(kind, seen)
 
     async def submit(self, command: Command, *, is_kept: bool = False) -> Answer:
         """Sends a command just as it is. A refusal comes back in the answer.
 
-        With `is_kept`, the replay notes its id if it is taken.
+        With `is_kept`, the replay notes its id if it is applied.
         """
-        check_size(command)
-        if self._failure:
-            raise self._failure
-        async with asyncio.timeout(self.patience_s):
-            return await self._commands.submit(command, is_kept)
+        _check_size(command)
+        if self._stream.failure:
+            raise self._stream.failure
+        submission = self._protocol.submit(command, is_kept)
+        try:
+            self._stream.flush()
+            async with asyncio.timeout(self.patience_s):
+                return await self.wait_until(lambda: submission.answer)
+        finally:
+            self._protocol.cancel(submission)
 
     async def wait_for_answers(self) -> None:
         """An answer follows the update that shows it, even when that update ends the game."""
         async with asyncio.timeout(self.patience_s):
-            await self.wait_until(lambda: self._commands.all_answered)
+            await self.wait_until(lambda: not self._protocol.unanswered)
 
     async def follow(self, room_id: str) -> Update:
         """Follows a room, as its player or a spectator, and returns how it stands."""
         check_id(room_id, "room_id")
         async with self._exchange() as replies:
-            self.state.follow(room_id)
-            self._send_follow()
+            self._protocol.follow(room_id)
+            self._stream.flush()
             async for reply in replies:
                 if reply.update.room_id == room_id:
                     return reply.update
@@ -113,20 +215,20 @@ class Client(Session):
                 if reply.HasField("refusal"):
                     self.state.follow("")
                     raise Refused.of(reply.refusal)
-        raise Refused(REFUSAL_CODE_UNAVAILABLE)
+        raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
     def unfollow(self) -> None:
         """Stops watching. A new stream follows the player's own game again, if there is one."""
-        self.state.follow("")
-        self._send_follow()
+        self._protocol.follow("")
+        self._stream.flush()
 
     async def say(self, words: str | Emoticon.ValueType) -> ChatLine:
-        """Says a line at the player's table, and returns it as the table heard it."""
+        """Says a line at the player's table, and returns it as the others received it."""
         say = Say(text=words) if isinstance(words, str) else Say(emoticon=words)
         say.id = new_id()
-        check_size(say)
+        _check_size(say)
         async with self._exchange() as replies:
-            self._connection.send(PlayRequest(say=say))
+            self._stream.flush(PlayRequest(say=say))
             reconnected = not self.state.connected
             async for reply in replies:
                 if line := self.state.chat.get((self.player.id, say.id)):
@@ -137,8 +239,8 @@ class Client(Session):
                 # A new stream knows the player's table once it has sent the place.
                 if reconnected and reply.HasField("place"):
                     reconnected = False
-                    self._connection.send(PlayRequest(say=say))
-        raise Refused(REFUSAL_CODE_UNAVAILABLE)
+                    self._stream.flush(PlayRequest(say=say))
+        raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
 
     async def replay(self, room_id: str) -> Replay:
         """A room's replay file, with what this client kept of it."""
@@ -146,6 +248,120 @@ class Client(Session):
         board = await self.get_board(updates[0].table.setup.board_hash) if updates else None
         kept = self.state.kept.get(room_id)
         return Replay(format=REPLAY_FORMAT, board=board, updates=updates, kept=kept)
+
+    async def call(self, request: Message, response: type[Response]) -> Response:
+        """Any unary call, named by its messages."""
+        _check_size(request)
+        return await self._gateways.call(request, response, self.token, self.patience_s)
+
+    async def create_guest(self, nickname: str = "") -> Player:
+        request = gateway.CreateGuestRequest(nickname=nickname)
+        return self._sign_in(await self.call(request, gateway.CreateGuestResponse))
+
+    async def renew_guest(self, nickname: str = "") -> Player:
+        request = gateway.RenewGuestRequest(nickname=nickname)
+        return self._sign_in(await self.call(request, gateway.RenewGuestResponse))
+
+    async def create_transfer(self) -> gateway.CreateTransferResponse:
+        return await self.call(gateway.CreateTransferRequest(), gateway.CreateTransferResponse)
+
+    async def redeem_transfer(self, secret: str) -> Player:
+        """Call it before connecting, since a stream stays with its first player."""
+        request = gateway.RedeemTransferRequest(secret=secret, request_id=new_id())
+        return self._sign_in(await self.call(request, gateway.RedeemTransferResponse))
+
+    async def get_transfer(self, secret: str) -> gateway.GetTransferResponse:
+        request = gateway.GetTransferRequest(secret=secret)
+        return await self.call(request, gateway.GetTransferResponse)
+
+    async def list_games(self) -> Sequence[GameInfo]:
+        return (await self.call(gateway.ListGamesRequest(), gateway.ListGamesResponse)).games
+
+    async def get_board(self, board_hash: str) -> Board:
+        request = gateway.GetBoardRequest(hash=board_hash)
+        return (await self.call(request, gateway.GetBoardResponse)).board
+
+    async def get_history(self, room_id: str, after: int = 0) -> list[Update]:
+        """Every public update after that number, however many pages they fill."""
+        updates: list[Update] = []
+        while True:
+            request = gateway.GetHistoryRequest(room_id=room_id, after=after)
+            page = await self.call(request, gateway.GetHistoryResponse)
+            updates += page.updates
+            if not (page.more and page.updates):
+                return updates
+            after = updates[-1].number
+
+    async def get_hint(self, room_id: str) -> gateway.GetHintResponse:
+        return await self.call(gateway.GetHintRequest(room_id=room_id), gateway.GetHintResponse)
+
+    async def get_place(self) -> Place:
+        return await self._place(api.GetPlaceRequest())
+
+    async def create_lobby(
+        self, rules: LobbyRules, bots: Sequence[BotLevel.ValueType] = (), *, start: bool = False
+    ) -> Place:
+        request = api.CreateLobbyRequest(request_id=new_id(), rules=rules, bots=bots, start=start)
+        return await self._place(request)
+
+    async def join_lobby(self, code: str) -> Place:
+        return await self._place(api.JoinLobbyRequest(code=code))
+
+    async def withdraw(self) -> Place:
+        return await self._place(api.WithdrawRequest())
+
+    async def configure_lobby(self, rules: LobbyRules) -> Place:
+        return await self._place(api.ConfigureLobbyRequest(rules=rules))
+
+    async def add_bot(self, level: BotLevel.ValueType = BOT_LEVEL_NORMAL) -> Place:
+        return await self._place(api.AddBotRequest(request_id=new_id(), level=level))
+
+    async def remove_member(self, member_id: str) -> Place:
+        return await self._place(api.RemoveMemberRequest(member_id=member_id))
+
+    async def start_game(self) -> Place:
+        return await self._place(api.StartGameRequest())
+
+    async def rematch(self, room_id: str) -> Place:
+        return await self._place(api.RematchRequest(room_id=room_id))
+
+    async def join_queue(self, game: str, seats: int, *, humans_only: bool = False) -> Place:
+        request = api.JoinQueueRequest(
+            request_id=new_id(), game=game, seats=seats, humans_only=humans_only
+        )
+        return await self._place(request)
+
+    async def list_tables(self) -> api.ListTablesResponse:
+        return await self.call(api.ListTablesRequest(), api.ListTablesResponse)
+
+    async def get_profile(self, player_id: str = "") -> api.GetProfileResponse:
+        request = api.GetProfileRequest(player_id=player_id)
+        return await self.call(request, api.GetProfileResponse)
+
+    async def get_leaderboard(self, game: str) -> Sequence[api.GetLeaderboardResponse.Entry]:
+        request = api.GetLeaderboardRequest(game=game)
+        return (await self.call(request, api.GetLeaderboardResponse)).entries
+
+    async def _place(self, request: Message) -> Place:
+        response = getattr(api, request.DESCRIPTOR.name.replace("Request", "Response"))
+        place: Place = (await self.call(request, response)).place
+        return place
+
+    def _sign_in(self, guest: _Guest) -> Player:
+        self.player, self.token = guest.player, guest.token
+        return self.player
+
+    def _on_response(self, response: PlayResponse) -> None:
+        if response.HasField("welcome"):
+            self.player = response.welcome.player
+        for observer in self.observers:
+            observer(response)
+
+    async def _renew_token(self) -> None:
+        if self._fresh_token:
+            self.token = await self._fresh_token()
+        else:
+            await self.renew_guest()
 
     @contextlib.asynccontextmanager
     async def _exchange(self) -> AsyncIterator[Feed]:
@@ -165,3 +381,8 @@ def _outcome(answer: Answer) -> int:
     if answer.HasField("refusal"):
         raise Refused.of(answer.refusal)
     return answer.update
+
+
+def _check_size(request: Message) -> None:
+    if request.ByteSize() > MOST_REQUEST_BYTES:
+        raise Refused(codes.REFUSAL_CODE_TOO_LONG, field="message", most=MOST_REQUEST_BYTES)

@@ -1,12 +1,27 @@
-"""All that the client needs of a way to a gateway, and the choice among several.
+"""The interface of a transport: gRPC, the WebSocket, or a caller's own.
 
 Every failure is a Refused. Its code is UNAVAILABLE if the gateway reached no decision.
 """
 
-from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
+from google.protobuf.message import Message
+
+from roundtrip.refusal import Refused
+from roundtrip.v1 import gateway_pb2, matchmaking_pb2
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+
+Response = TypeVar("Response", bound=Message)
+
+CALL_TIMEOUT_S = 15.0
+CLOSED = "the gateway closed a connection"
+_PATHS = {
+    method.output_type.full_name: f"/{service.full_name}/{method.name}"
+    for module in (gateway_pb2, matchmaking_pb2)
+    for service in module.DESCRIPTOR.services_by_name.values()
+    for method in service.methods
+}
 
 
 class Stream(Protocol):
@@ -31,24 +46,13 @@ class Link(Protocol):
     async def close(self) -> None: ...
 
 
-class Links:
-    """Stays with one gateway until it fails, and then moves to the next."""
+async def call_once(link: Link, request: Message, response: type[Response], token: str) -> Response:
+    path = _PATHS[response.DESCRIPTOR.full_name]
+    return response.FromString(await link.call(path, request.SerializeToString(), token))
 
-    def __init__(self, links: Sequence[Link]) -> None:
-        if not links:
-            raise ValueError("A client needs the address of at least one gateway.")
-        self._links = links
-        self._index = 0
 
-    @property
-    def current(self) -> Link:
-        return self._links[self._index]
-
-    def failed(self, link: Link) -> None:
-        # Several calls may fail on one gateway, and must not skip the next.
-        if link is self.current:
-            self._index = (self._index + 1) % len(self._links)
-
-    async def close(self) -> None:
-        for link in self._links:
-            await link.close()
+def unavailable(reason: str) -> Refused:
+    """A failure of the connection itself, with the reason as its cause."""
+    refused = Refused(REFUSAL_CODE_UNAVAILABLE)
+    refused.__cause__ = ConnectionError(reason)
+    return refused

@@ -36,15 +36,15 @@ class State:
         self._left_room_id = self.room_id if self.room_id != room_id else ""
         self.room_id, self.update, self.stalled, self.unfollowed = room_id, None, False, None
 
-    def hear(self, message: PlayResponse) -> bool:
-        """Takes a message in. Drops from it what was heard before, and says if any is left."""
+    def apply(self, message: PlayResponse) -> bool:
+        """Drops from the message what was received before, and says if any of it is left."""
         match message.WhichOneof("kind"):
             case "update":
-                return self._hear_update(message.update)
+                return self._on_update(message.update)
             case "chat":
-                return self._hear_chat(message.chat)
+                return self._on_chat(message.chat)
             case "place":
-                self._hear_place(message.place)
+                self._on_place(message.place)
             case "welcome":
                 self.connected, self.welcome = True, message.welcome
             case "goodbye":
@@ -55,14 +55,14 @@ class State:
                 self.room_id, self.stalled, self.unfollowed = "", False, message.unfollowed
         return True
 
-    def _hear_place(self, place: Place) -> None:
+    def _on_place(self, place: Place) -> None:
         seated = place.room.room_id
         is_new = seated != self.place.room.room_id if self.place else not self.room_id
         if seated and is_new and seated != self.room_id:
             self.follow(seated)
         self.place = place
 
-    def _hear_update(self, update: Update) -> bool:
+    def _on_update(self, update: Update) -> bool:
         if update.room_id == self._left_room_id:
             return False
         last = self.update
@@ -80,7 +80,7 @@ class State:
         self.stalled, self.unfollowed = False, None
         return True
 
-    def _hear_chat(self, chat: PlayResponse.Chat) -> bool:
+    def _on_chat(self, chat: PlayResponse.Chat) -> bool:
         repeats = []
         for index, line in enumerate(chat.lines):
             if (key := (line.player.id, line.say.id)) in self.chat:

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from roundtrip.client import Client
 from roundtrip.client.state import has_ended
 from roundtrip.refusal import Refused
-from roundtrip.tools.answers import is_away, random_answer
 from roundtrip.tools.chaos.checker import CheckResults, History, check
+from roundtrip.tools.choices import is_away, random_answer
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_GAME_ENDED

@@ -7,9 +7,9 @@ import time
 from collections.abc import AsyncIterator, Sequence
 
 from roundtrip.client import Client
-from roundtrip.tools.answers import random_answer
 from roundtrip.tools.chaos.checker import applied_commands
-from roundtrip.tools.delays import Delays
+from roundtrip.tools.choices import random_answer
+from roundtrip.tools.histogram import LatencyHistogram
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import (
     BOT_LEVEL_HARD,
@@ -26,7 +26,7 @@ class DemoRoom:
         self.title = rules.game.title()
         self.clients = clients
         self.room_id = ""
-        self.latency = Delays()
+        self.latency = LatencyHistogram()
         self.taken: dict[str, int] = {}
         """Each acknowledged move's id, and the number of the update that showed it."""
         self._rules = rules

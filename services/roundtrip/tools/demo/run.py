@@ -13,8 +13,8 @@ from roundtrip.client import Client, has_ended
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
-from roundtrip.tools.delays import Delays
 from roundtrip.tools.demo.room import DemoRoom
+from roundtrip.tools.histogram import LatencyHistogram
 from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import format_time, name_of
 from roundtrip.tools.stack.supervisor import Stack
@@ -160,9 +160,9 @@ class _Demo:
         )
 
     async def _print_figures(self) -> None:
-        latency, lost, doubled = Delays(), 0, 0
+        latency, lost, doubled = LatencyHistogram(), 0, 0
         for room in self._rooms:
-            latency.add(room.latency)
+            latency += room.latency
             faults = await room.count_faults()
             lost, doubled = lost + faults[0], doubled + faults[1]
         moves = sum(len(room.taken) for room in self._rooms)

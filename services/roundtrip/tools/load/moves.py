@@ -3,8 +3,8 @@
 import random
 from collections.abc import Sequence
 
-from roundtrip.tools.answers import random_answer
-from roundtrip.tools.load.player import Player
+from roundtrip.tools.choices import random_answer
+from roundtrip.tools.load.player import LoadPlayer
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, Update
 from roundtrip.v1.travel_pb2 import TravelMove, TravelTerms
@@ -14,7 +14,7 @@ _SPENDING = 0.9
 _RANDOM = random.Random()
 
 
-def next_mover(players: Sequence[Player]) -> Player | None:
+def next_mover(players: Sequence[LoadPlayer]) -> LoadPlayer | None:
     """Whoever has an offer to reply to, or else a prompt to answer. None in a bot's turn."""
     mover = None
     for player in players:

@@ -1,98 +1,109 @@
-"""A guest of the load test: its connection, and the latest that it has heard."""
+"""A guest of the load test.
 
-from collections import deque
-from typing import Protocol, TypeVar
+The generator shares its cores with what it measures. So it drives the protocol directly, with none
+of the queues, pings and retries by which `roundtrip.client.Client` would hide a fault.
+"""
 
+import asyncio
+import contextlib
+import functools
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+
+import grpc
 from google.protobuf.message import Message
 
-from roundtrip.refusal import Refused
-from roundtrip.tools.load.lines import Line, LineDown, open_line
-from roundtrip.tools.load.load import Target, Transport
+from roundtrip.client import GrpcLink, Link, Refused, Stream, WebSocketLink
+from roundtrip.client.link import Response, call_once, unavailable
+from roundtrip.client.protocol import ClientProtocol
+from roundtrip.client.websocket_link import WebSocketStream
+from roundtrip.gateway.limits import LOAD_KEY_HEADER
+from roundtrip.tools.load.config import Target, Transport
+from roundtrip.tools.load.stats import Counters
 from roundtrip.v1.gateway_pb2 import (
     CreateGuestRequest,
     CreateGuestResponse,
     PlayRequest,
     PlayResponse,
 )
-from roundtrip.v1.table_pb2 import Answer, Update
-
-Response = TypeVar("Response", bound=Message)
-
-_CHAT_LINES_KEPT = 64
-"""More than the earlier lines that a new stream is sent, which may come after the latest."""
+from roundtrip.v1.table_pb2 import Update
 
 
-class Company(Protocol):
-    """The room, as its players see it."""
-
-    def notice(self) -> None:
-        """A player has heard something."""
-
-    def fail(self, error: Exception) -> None: ...
-
-    def count_error(self, cause: str) -> None:
-        """For a fault that the game outlives."""
+def link_to(target: Target, transport: Transport) -> Link:
+    headers = {LOAD_KEY_HEADER: target.load_key}
+    if transport is Transport.WS:
+        context = _ssl_context(target.ca_file) if target.is_secure else None
+        return WebSocketLink(f"ws://{target.address}", context, headers=headers, timeouts=False)
+    roots = target.ca_file.read_bytes() if target.ca_file else None
+    credentials = grpc.ssl_channel_credentials(roots) if target.is_secure else None
+    return GrpcLink(target.address, credentials, headers=headers, timeouts=False)
 
 
-class Player:
-    def __init__(self, transport: Transport, target: Target, company: Company) -> None:
+@functools.cache
+def _ssl_context(ca_file: Path | None) -> ssl.SSLContext:
+    return ssl.create_default_context(cafile=ca_file)
+
+
+class LoadPlayer:
+    def __init__(
+        self, link: Link, counters: Counters, notify: Callable[[Refused | None], None]
+    ) -> None:
+        """`notify` is called after every message, and with any error that ends the game."""
+        self.protocol = ClientProtocol()
         self.update = Update()
         self.number = 0
         """Of `update`, and quicker to read."""
-        self.answer: Answer | None = None
-        self.chat_line_ids: deque[str] = deque(maxlen=_CHAT_LINES_KEPT)
-        self.time_scale = 1.0
-        self._transport = transport
-        self._target = target
-        self._company = company
+        self._link = link
+        self._counters = counters
+        self._notify = notify
         self._token = ""
-        self._line: Line | None = None
+        self._reader: asyncio.Task[None] | None = None
 
-    async def connect(self) -> None:
-        self._line = await open_line(self._transport, self._target, self)
-        if not self._token:
-            guest = await self.call("GatewayService", CreateGuestRequest(), CreateGuestResponse)
-            self._token = guest.token
+    async def create_guest(self) -> None:
+        self._token = (await self.call(CreateGuestRequest(), CreateGuestResponse)).token
 
-    async def greet(self, room_id: str) -> None:
-        await self.send(PlayRequest(hello=PlayRequest.Hello(token=self._token, room_id=room_id)))
+    async def call(self, request: Message, response: type[Response]) -> Response:
+        return await call_once(self._link, request, response, self._token)
+
+    async def connect(self, room_id: str) -> None:
+        self.protocol = ClientProtocol(room_id)
+        self._stream = await self._link.open()
+        if isinstance(self._stream, WebSocketStream):
+            self._stream.on_response = self._on_response
+        self._reader = asyncio.create_task(self._read(self._stream))
+        await self.flush(self.protocol.hello(self._token))
 
     async def disconnect(self) -> None:
-        line, self._line = self._line, None
         self.update, self.number = Update(), 0
-        if line:
-            await line.close()
+        if self._reader:
+            self._reader.cancel()
+        await self._link.close()
 
-    async def call(self, service: str, request: Message, response: type[Response]) -> Response:
-        assert self._line
-        method = f"/roundtrip.v1.{service}/{request.DESCRIPTOR.name.removesuffix('Request')}"
-        data = await self._line.call(method, request.SerializeToString(), self._token)
-        return response.FromString(data)
+    async def flush(self, *more: PlayRequest) -> None:
+        with contextlib.suppress(Refused):  # The reader reports why a stream has ended.
+            for request in (*self.protocol.requests_to_send(), *more):
+                await self._stream.send(request)
 
-    async def send(self, request: PlayRequest) -> None:
-        assert self._line
-        await self._line.send(request)
+    async def _read(self, stream: Stream) -> None:
+        try:
+            while True:
+                self._on_response(await stream.receive())
+        except Refused as refused:
+            self._notify(refused)
 
-    def hear(self, response: PlayResponse) -> None:
-        match response.WhichOneof("kind"):
+    def _on_response(self, response: PlayResponse) -> None:
+        error = None
+        match self.protocol.receive(response) and response.WhichOneof("kind"):
             case "update":
                 self.update = response.update
                 self.number = self.update.number
-            case "answer":
-                self.answer = response.answer
-            case "welcome":
-                self.time_scale = response.welcome.time_scale
-            case "chat":
-                self.chat_line_ids.extend(line.say.id for line in response.chat.lines)
             case "stalled":
-                self._company.count_error("a room was out of reach")
+                self._counters.count_error("a room was out of reach")
             case "unfollowed":
-                self.fail(Refused.of(response.unfollowed.refusal))
+                error = Refused.of(response.unfollowed.refusal)
             case "refusal":
-                self.fail(Refused.of(response.refusal))
+                error = Refused.of(response.refusal)
             case "goodbye":
-                self.fail(LineDown(f"the gateway said goodbye: {Refused.of(response.goodbye)}"))
-        self._company.notice()
-
-    def fail(self, error: Exception) -> None:
-        self._company.fail(error)
+                error = unavailable(f"the gateway said goodbye: {Refused.of(response.goodbye)}")
+        self._notify(error)

@@ -4,8 +4,8 @@ import sys
 import time
 from collections.abc import Iterator
 
-from roundtrip.tools.load.tally import Tally
-from roundtrip.tools.load.trial import Figures
+from roundtrip.tools.load.run import Figures
+from roundtrip.tools.load.stats import Counters
 
 BOTTLENECK = (
     "The generator itself could not keep up, so these figures are not the servers' best: "
@@ -22,10 +22,10 @@ class ProgressLine:
         self._stage = ""
         self._logged_at = 0.0
 
-    def __call__(self, stage: str, share: float, tally: Tally) -> None:
+    def __call__(self, stage: str, share: float, counters: Counters) -> None:
         line = (
-            f"{stage}: {share:.0%}  ({tally.rooms_filled:,} rooms, {tally.commands:,} moves, "
-            f"{tally.errors.total():,} errors)"
+            f"{stage}: {share:.0%}  ({counters.rooms_filled:,} rooms, {counters.commands:,} moves, "
+            f"{counters.errors.total():,} errors)"
         )
         if self._is_terminal:
             print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from roundtrip.client import Client, Refused, has_ended
-from roundtrip.tools.answers import is_away
+from roundtrip.tools.choices import is_away
 from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import formatting
 from roundtrip.tools.terminal.options import LEVELS

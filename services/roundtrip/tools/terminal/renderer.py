@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from roundtrip.catalogue.i18n import Translator
 from roundtrip.client import Client, Feed, Refused, has_ended
-from roundtrip.tools.answers import is_away
+from roundtrip.tools.choices import is_away
 from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import formatting
 from roundtrip.tools.terminal.options import PlayOptions

@@ -1,23 +1,23 @@
-"""Ways into a stack that are below the Python client."""
+"""Connections to a stack at a lower level than the Python client."""
 
 import asyncio
 import contextlib
 import time
 
 import nats
-import picows
-from picows import WSMsgType
 from tests.fixtures.stacks import eventually
 
+from roundtrip.client.websocket_link import WebSocketStream
 from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
+from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
-from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
-from roundtrip.v1.socket_pb2 import SocketRequest, SocketResponse
+from roundtrip.v1.gateway_pb2 import PlayRequest
+from roundtrip.v1.socket_pb2 import SocketRequest
 
 
-class Line:
-    """A TCP relay that can go dead without closing, as a locked phone's connection does."""
+class TcpProxy:
+    """A relay that can go dead without closing, as a locked phone's connection does."""
 
     def __init__(self, target):
         self.is_dead = False
@@ -53,73 +53,58 @@ class Line:
             writer.close()
 
 
-class Socket(picows.WSListener):
-    """A bare WebSocket that keeps every byte that it gets."""
+class RawSocket(WebSocketStream):
+    """A WebSocket with no protocol above it, which keeps every byte that it gets."""
 
     def __init__(self):
         super().__init__()
-        self.frames = []
-        self.is_closed = False
-        self._stirred = asyncio.Event()
+        self.frames, self._responses, self._changed = [], [], asyncio.Event()
+        self.on_response = self._responses.append
 
     @classmethod
     async def open(cls, address, **headers):
-        url = f"ws://{address.removeprefix('http://')}/socket"
+        socket = cls()
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
-        transport, socket = await picows.ws_connect(cls, url, extra_headers=headers)
-        socket.transport = transport
+        await socket.connect(f"ws://{address.removeprefix('http://')}", None, headers, False)
         return socket
 
-    def on_ws_frame(self, transport, frame):
-        if frame.msg_type == WSMsgType.BINARY:
-            self.frames.append(frame.get_payload_as_bytes())
-            self._stirred.set()
+    def on_message(self, data):
+        self.frames.append(data)
+        super().on_message(data)
+        self._changed.set()
 
-    def on_ws_disconnected(self, transport):
-        self.is_closed = True
-        self._stirred.set()
+    def close(self):
+        super().close()
+        self._changed.set()
 
     async def until(self, look):
         async with asyncio.timeout(30):
             while not (found := look()):
-                self._stirred.clear()
-                await self._stirred.wait()
+                self._changed.clear()
+                await self._changed.wait()
         return found
 
     def send(self, **kind):
         self.send_bytes(SocketRequest(play=PlayRequest(**kind)).SerializeToString())
 
     def send_bytes(self, data):
-        self.transport.send(WSMsgType.BINARY, data)
+        with contextlib.suppress(Refused):  # A test finds out from `is_closed`.
+            self.write(data)
 
     def hello(self, token, room_id=""):
         self.send(hello=PlayRequest.Hello(token=token, room_id=room_id))
 
-    def heard(self, kind):
-        plays = (PlayResponse.FromString(SocketResponse.FromString(it).play) for it in self.frames)
-        return [getattr(each, kind) for each in plays if each.HasField(kind)]
+    def received(self, kind):
+        return [getattr(each, kind) for each in self._responses if each.HasField(kind)]
 
     async def next(self, kind):
         """The latest message of a kind, once there is one."""
-        return (await self.until(lambda: self.heard(kind)))[-1]
+        return (await self.until(lambda: self.received(kind)))[-1]
 
     async def call(self, method, request, token=""):
-        call = SocketRequest.Call(
-            id=len(self.frames) + 1,
-            method=f"/roundtrip.v1.{method}",
-            request=request if isinstance(request, bytes) else request.SerializeToString(),
-            token=token,
-        )
-        self.send_bytes(SocketRequest(call=call).SerializeToString())
-
-        def replies():
-            replies = (SocketResponse.FromString(frame).reply for frame in self.frames)
-            return [reply for reply in replies if reply.id == call.id]
-
-        return (await self.until(replies))[0]
-
-    def close(self):
-        self.transport.disconnect(graceful=False)
+        data = request if isinstance(request, bytes) else request.SerializeToString()
+        async with asyncio.timeout(30):
+            return await super().call(f"/roundtrip.v1.{method}", data, token)
 
 
 @contextlib.asynccontextmanager
@@ -128,9 +113,9 @@ async def replica_of(stack):
     client = await nats.connect(stack.nats_url)
     unsent = asyncio.Queue()
 
-    class Wire:
-        def broadcast(self, beat):
-            unsent.put_nowait(("roundtrip.beat", beat))
+    class NatsTransport:
+        def broadcast(self, heartbeat):
+            unsent.put_nowait(("roundtrip.beat", heartbeat))
 
         def send(self, receiver, batch):
             unsent.put_nowait((f"roundtrip.parcel.{receiver}", batch))
@@ -139,11 +124,11 @@ async def replica_of(stack):
         while True:
             await client.publish(*await unsent.get())
 
-    async def hear(message):
+    async def on_heartbeat(message):
         node.on_heartbeat_message(message.data)
 
-    node = Node(Peer("test-1", "test", ""), Wire(), time.monotonic, Settings())
-    await client.subscribe("roundtrip.beat", cb=hear)
+    node = Node(Peer("test-1", "test", ""), NatsTransport(), time.monotonic, Settings())
+    await client.subscribe("roundtrip.beat", cb=on_heartbeat)
     tasks = [asyncio.create_task(publish()), asyncio.create_task(node.run())]
     try:
         await eventually(lambda: node.serving)

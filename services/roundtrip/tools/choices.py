@@ -1,4 +1,4 @@
-"""What the tools' players make of an update. They need no rules: it lists a seat's choices."""
+"""How the tools' players choose a move. They need no rules: an update lists a seat's choices."""
 
 import random
 

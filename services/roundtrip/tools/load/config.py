@@ -38,7 +38,7 @@ def read_target(text: str, ca_file: Path | None = None, load_key: str = "") -> T
 
 
 @dataclass(frozen=True)
-class Load:
+class LoadConfig:
     rooms: int
     rate: float
     """Moves a second in each room; 0 is as fast as they are answered."""

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from roundtrip.tools.delays import Delays
+from roundtrip.tools.histogram import LatencyHistogram
 
 _MOST_CAUSES = 20
 
@@ -13,23 +14,17 @@ _MOST_CAUSES = 20
 class Window:
     """The moves that were done while the test measured."""
 
-    since_sent: Delays = field(default_factory=Delays)
-    since_due: Delays = field(default_factory=Delays)
+    since_sent: LatencyHistogram = field(default_factory=LatencyHistogram)
+    since_due: LatencyHistogram = field(default_factory=LatencyHistogram)
     """Also those that were due and not done, with how long they had waited by then."""
-    overslept: Delays = field(default_factory=Delays)
+    timer_lag: LatencyHistogram = field(default_factory=LatencyHistogram)
     """How late the generator itself woke for a move."""
     cpu_s: list[float] = field(default_factory=list)
     """Of each of the generator's processes."""
 
-    def add(self, other: "Window") -> None:
-        self.since_sent.add(other.since_sent)
-        self.since_due.add(other.since_due)
-        self.overslept.add(other.overslept)
-        self.cpu_s += other.cpu_s
-
 
 @dataclass
-class Tally:
+class Counters:
     """Since the test began."""
 
     rooms_filled: int = 0
@@ -45,9 +40,11 @@ class Tally:
         self.errors[cause if has_room else "other causes"] += 1
 
 
-def total(tallies: Iterable[Tally]) -> Tally:
-    result = Tally()
-    for tally in tallies:
-        for name in (each.name for each in fields(Tally)):
-            setattr(result, name, getattr(result, name) + getattr(tally, name))
+Stats = TypeVar("Stats", Window, Counters)
+
+
+def total(result: Stats, parts: Iterable[Stats]) -> Stats:
+    for other in parts:
+        for name, value in vars(other).items():
+            vars(result)[name] += value
     return result

@@ -10,30 +10,30 @@ from dataclasses import dataclass
 from typing import Any
 
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.load import meter
-from roundtrip.tools.load.crowd import Crowd
-from roundtrip.tools.load.load import Load, Target, Transport, read_target
-from roundtrip.tools.load.tally import Tally, Window
+from roundtrip.tools.load import resource_usage
+from roundtrip.tools.load.config import LoadConfig, Target, Transport, read_target
+from roundtrip.tools.load.stats import Counters, Window
+from roundtrip.tools.load.workers import WorkerPool
 from roundtrip.tools.stack.supervisor import Stack
 
 Figures = dict[str, Any]
-Progress = Callable[[str, float, Tally], None]
+Progress = Callable[[str, float, Counters], None]
 """Told the stage, the share of it that is done, and the counts so far."""
 
 _SPARE_FILES = 256
 _POLL_S = 1.0
 _BUSY_SHARE = 0.9
-_OVERSLEPT_MS = 50
+_MOST_TIMER_LAG_MS = 50
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _Sample:
     at: float
     machine_cpu_s: float
-    usage: meter.Usage | None
+    usage: resource_usage.Usage | None
 
 
-def allow_open_files(load: Load, *, with_stack: bool) -> None:
+def allow_open_files(load: LoadConfig, *, with_stack: bool) -> None:
     """Raises this process's limit, which those that it starts inherit. Raises CannotRun."""
     rooms = load.rooms if with_stack else math.ceil(load.rooms / load.processes)
     needed = rooms * load.humans + _SPARE_FILES
@@ -56,62 +56,66 @@ def targets_of(stack: Stack, transport: Transport) -> list[Target]:
     return [read_target(address, load_key=key) for address in addresses]
 
 
-def run_trial(
-    load: Load, targets: Sequence[Target], stack: Stack | None, progress: Progress
+def run_load(
+    load: LoadConfig, targets: Sequence[Target], stack: Stack | None, progress: Progress
 ) -> Figures:
     """The servers' own figures are None without their stack. Raises CannotRun."""
     empty = _read(stack)
-    with contextlib.closing(Crowd(load, targets)) as crowd:
-        _fill(load, crowd, progress)
-        crowd.begin()
-        _play(crowd, "Warming up", load.warmup_s, progress)
-        turns_before = meter.read_turn_latency(stack) if stack else Counter()
-        crowd.open_window()
+    with contextlib.closing(WorkerPool(load, targets)) as workers:
+        _fill(load, workers, progress)
+        workers.begin()
+        _play(workers, "Warming up", load.warmup_s, progress)
+        turns_before = resource_usage.read_turn_latency(stack) if stack else Counter()
+        workers.open_window()
         first = _read(stack)
-        _play(crowd, "Measuring", load.seconds, progress)
+        _play(workers, "Measuring", load.seconds, progress)
         last = _read(stack)
-        window = crowd.close_window()
-        turns = meter.read_turn_latency(stack) - turns_before if stack else Counter()
-        tally = crowd.finish()
-        counted = meter.read_turn_latency(stack)[math.inf] if stack else None
+        window = workers.close_window()
+        turns = resource_usage.read_turn_latency(stack) - turns_before if stack else Counter()
+        counters = workers.finish()
+        counted = resource_usage.read_turn_latency(stack)[math.inf] if stack else None
     if empty.usage and last.usage and empty.usage.pids != last.usage.pids:
-        tally.count_error("a process of the stack ended")
+        counters.count_error("a process of the stack ended")
     if not window.since_sent and not load.is_idle:
-        tally.count_error("no move was done while measuring")
+        counters.count_error("no move was done while measuring")
     return {
-        **_client_figures(load, tally, window, last.at - first.at),
+        **_client_figures(load, counters, window, last.at - first.at),
         **_server_figures(load, window, empty, first, last),
         "gateway_commands": counted,
-        "gateway_p99_ms": meter.percentile_ms(turns, 99),
+        "gateway_p99_ms": resource_usage.percentile_ms(turns, 99),
     }
 
 
-def _fill(load: Load, crowd: Crowd, progress: Progress) -> None:
-    while (tally := crowd.report()).rooms_filled < load.rooms:
-        if tally.errors:
-            cause = next(iter(tally.errors))
+def _fill(load: LoadConfig, workers: WorkerPool, progress: Progress) -> None:
+    while (counters := workers.report()).rooms_filled < load.rooms:
+        if counters.errors:
+            cause = next(iter(counters.errors))
             is_limited = "limit=" in cause
             advice = " A test of this size needs the gateway's --load-key." if is_limited else ""
-            raise CannotRun(f"Filled {tally.rooms_filled} of {load.rooms} rooms: {cause}.{advice}")
-        progress("Filling rooms", tally.rooms_filled / load.rooms, tally)
+            raise CannotRun(
+                f"Filled {counters.rooms_filled} of {load.rooms} rooms: {cause}.{advice}"
+            )
+        progress("Filling rooms", counters.rooms_filled / load.rooms, counters)
         time.sleep(_POLL_S / 5)
 
 
-def _play(crowd: Crowd, stage: str, seconds: float, progress: Progress) -> None:
+def _play(workers: WorkerPool, stage: str, seconds: float, progress: Progress) -> None:
     ends_at = time.monotonic() + seconds
     while (left_s := ends_at - time.monotonic()) > 0:
-        progress(stage, 1 - left_s / seconds, crowd.report())
+        progress(stage, 1 - left_s / seconds, workers.report())
         time.sleep(max(0, min(_POLL_S, ends_at - time.monotonic())))
 
 
-def _read(stack: Stack | None) -> _Reading:
-    usage = meter.read_usage(stack) if stack else None
-    return _Reading(time.monotonic(), meter.machine_cpu_s(), usage)
+def _read(stack: Stack | None) -> _Sample:
+    usage = resource_usage.read_usage(stack) if stack else None
+    return _Sample(time.monotonic(), resource_usage.machine_cpu_s(), usage)
 
 
-def _client_figures(load: Load, tally: Tally, window: Window, elapsed_s: float) -> Figures:
+def _client_figures(
+    load: LoadConfig, counters: Counters, window: Window, elapsed_s: float
+) -> Figures:
     moves = len(window.since_sent)
-    is_late = (window.overslept.percentile_ms(99) or 0) > _OVERSLEPT_MS
+    is_late = (window.timer_lag.percentile_ms(99) or 0) > _MOST_TIMER_LAG_MS
     return {
         "rooms": load.rooms,
         "rate": load.rate,
@@ -124,20 +128,20 @@ def _client_figures(load: Load, tally: Tally, window: Window, elapsed_s: float) 
         "due_p50_ms": window.since_due.percentile_ms(50),
         "due_p99_ms": window.since_due.percentile_ms(99),
         "due_max_ms": window.since_due.percentile_ms(100),
-        "errors": tally.errors.total(),
-        "error_causes": dict(tally.errors),
-        "commands": tally.commands,
-        "games_ended": tally.games_ended,
-        "trades": tally.trades,
-        "chat_lines": tally.chat_lines,
-        "reconnections": tally.reconnections,
+        "errors": counters.errors.total(),
+        "error_causes": dict(counters.errors),
+        "commands": counters.commands,
+        "games_ended": counters.games_ended,
+        "trades": counters.trades,
+        "chat_lines": counters.chat_lines,
+        "reconnections": counters.reconnections,
         "client_cpu_us_per_move": _per_move(sum(window.cpu_s), moves),
         "generator_is_bottleneck": is_late or max(window.cpu_s) > _BUSY_SHARE * elapsed_s,
     }
 
 
 def _server_figures(
-    load: Load, window: Window, empty: _Reading, first: _Reading, last: _Reading
+    load: LoadConfig, window: Window, empty: _Sample, first: _Sample, last: _Sample
 ) -> Figures:
     if not (empty.usage and first.usage and last.usage):
         names = ("server_cpu_us_per_move", "server_cpu_pct", "other_cpu_pct", "rss_mb")

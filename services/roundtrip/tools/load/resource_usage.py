@@ -55,7 +55,7 @@ def read_turn_latency(stack: Stack) -> Counter[float]:
 
 
 def percentile_ms(counts: Counter[float], percent: float) -> float | None:
-    """As Prometheus reckons it, along a straight line through the bucket that holds it."""
+    """As Prometheus computes it, along a straight line through the bucket that holds it."""
     rank = counts[math.inf] * percent / 100
     lower, below = 0.0, 0
     for upper, count in sorted(counts.items()):
