@@ -5,7 +5,7 @@ from collections.abc import Callable
 from random import Random
 
 from roundtrip.mesh.membership import ENGINE
-from roundtrip.tools.simulation.client import Client
+from roundtrip.tools.simulation.client import SimulatedClient
 from roundtrip.tools.simulation.cluster import SERVICES, Cluster, Replica
 from roundtrip.tools.simulation.network import STORE, Network, NetworkFault, Paths
 from roundtrip.tools.simulation.scheduler import Scheduler
@@ -23,7 +23,7 @@ class FaultInjector:
         network: Network,
         store: SimulatedStore,
         cluster: Cluster,
-        clients: list[Client],
+        clients: list[SimulatedClient],
     ) -> None:
         self.counts: Counter[str] = Counter()
         self._scheduler = scheduler

@@ -15,7 +15,7 @@ from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.table.timing import HARD_STOP_AFTER_MS
 from roundtrip.tools.simulation.checker import Checker
-from roundtrip.tools.simulation.client import Client
+from roundtrip.tools.simulation.client import SimulatedClient
 from roundtrip.tools.simulation.cluster import SERVICES, Cluster
 from roundtrip.tools.simulation.faults import FaultInjector
 from roundtrip.tools.simulation.network import Network
@@ -72,7 +72,7 @@ class World:
         store = SimulatedStore(lambda room_id, data: self.checkers[room_id].check_record(data))
         self.store = store
         self.cluster = Cluster(scheduler, random, network, store, scenario.settings, scenario.games)
-        self.clients: list[Client] = []
+        self.clients: list[SimulatedClient] = []
         self.injector = FaultInjector(scheduler, random, network, store, self.cluster, self.clients)
         self._random = random
         self._tracer = tracer
@@ -142,7 +142,7 @@ class World:
         self._created.add(room.room_id)
         checker, scale = self.checkers[room.room_id], self.scenario.settings.time_scale
         for player_id, behaviour in room.behaviours.items():
-            client = Client(
+            client = SimulatedClient(
                 self.scheduler, self._random, self.cluster, checker, player_id, behaviour, scale
             )
             self.clients.append(client)

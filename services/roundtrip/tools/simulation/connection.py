@@ -12,53 +12,53 @@ from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 _LATENCY_S = 0.015
 
 
-class Line:
+class SimulatedConnection:
     """To the gateway, a Connection."""
 
     def __init__(
         self,
         scheduler: Scheduler,
         gateway: Replica,
-        hear: Callable[[PlayResponse], None],
+        on_response: Callable[[PlayResponse], None],
         on_end: Callable[[], None],
     ) -> None:
         assert isinstance(gateway.node.listener, Gateway)
         self.gateway = gateway
-        self._switchboard = gateway.node.listener
+        self._service = gateway.node.listener
         self._scheduler = scheduler
-        self._hear = hear
+        self._on_response = on_response
         self._on_end = on_end
         self._session: Session
-        self._is_hung_up = False
+        self._is_disconnected = False
         self._at_gateway(self._open)
 
-    def say(self, request: PlayRequest) -> None:
-        self._at_gateway(self._take, request)
+    def send_request(self, request: PlayRequest) -> None:
+        self._at_gateway(self._handle, request)
 
-    def hang_up(self) -> None:
-        self._is_hung_up = True
-        self._at_gateway(lambda: self._switchboard.close(self._session))
+    def disconnect(self) -> None:
+        self._is_disconnected = True
+        self._at_gateway(lambda: self._service.close(self._session))
 
     def send(self, response: bytes) -> None:
-        self._scheduler.after(_LATENCY_S, self._arrive, response)
+        self._scheduler.after(_LATENCY_S, self._deliver, response)
 
     def close(self) -> None:
-        self._scheduler.after(_LATENCY_S, self._arrive, None)
+        self._scheduler.after(_LATENCY_S, self._deliver, None)
 
     def _at_gateway(self, function: Callable[..., None], *arguments: object) -> None:
         self._scheduler.after(_LATENCY_S, function, *arguments, on=self.gateway.machine)
 
     def _open(self) -> None:
-        self._session = self._switchboard.open(self, Source("client"))
+        self._session = self._service.open(self, Source("client"))
 
-    def _take(self, request: PlayRequest) -> None:
-        if self._switchboard.admit(self._session):
-            self._switchboard.handle(self._session, request)
+    def _handle(self, request: PlayRequest) -> None:
+        if self._service.admit(self._session):
+            self._service.handle(self._session, request)
 
-    def _arrive(self, response: bytes | None) -> None:
-        if self._is_hung_up:
+    def _deliver(self, response: bytes | None) -> None:
+        if self._is_disconnected:
             return
         if response is None:
             self._on_end()
         else:
-            self._hear(PlayResponse.FromString(response))
+            self._on_response(PlayResponse.FromString(response))
