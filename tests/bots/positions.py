@@ -57,7 +57,7 @@ class Scene:
 
     def take(self, seat, move):
         command = Command(prompt=self.room.prompt.id, move=move)
-        self.room = step.take(
+        self.room = step.apply_command(
             self.game, self.room, 0, seat, command, by_bot=seat == BOT, rng=self.rng
         ).room
 

@@ -110,7 +110,7 @@ def every_choice_and_the_default_are_taken(game, room):
         for choice in choices if by_bot or state.connected else ():
             assert choice.aside == game.is_aside(choice.move)
             command = Command(id="tried", prompt=room.prompt.id, move=choice.move)
-            transition = step.take(game, room, 0, seat, command, by_bot=by_bot)
+            transition = step.apply_command(game, room, 0, seat, command, by_bot=by_bot)
             assert (
                 transition.room.game != room.game
                 or transition.room.prompt != room.prompt

@@ -36,7 +36,7 @@ def tried(steps, *kinds):
             kind = choice.move.highway.WhichOneof("kind")
             if kind in kinds and (by_bot or room.seats[seat - 1].connected):
                 command = Command(prompt=room.prompt.id, move=choice.move)
-                transition = step.take(GAME, room, 0, seat, command, by_bot=by_bot)
+                transition = step.apply_command(GAME, room, 0, seat, command, by_bot=by_bot)
                 yield seat, choice, view_of(room), transition
 
 

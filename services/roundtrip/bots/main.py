@@ -18,13 +18,10 @@ async def run(process: Process) -> None:
         rpc_client = RpcClient(bus.node.membership)
 
         async def fetch_board(board_hash: str) -> Board:
-            wanted = GetBoardRequest(hash=board_hash)
-            found = await rpc_client.call(ENGINE, wanted, GetBoardResponse)
-            return found.board
+            request = GetBoardRequest(hash=board_hash)
+            return (await rpc_client.call(ENGINE, request, GetBoardResponse)).board
 
-        bot_cache, random = BotCache(fetch_board), Random()
-        bus.node.listener = BotRunner(
-            bus.node, bus.tasks, bot_cache, random, process.settings.time_scale
-        )
+        bot_cache, random, scale = BotCache(fetch_board), Random(), process.settings.time_scale
+        bus.node.listener = BotRunner(bus.node, bus.tasks, bot_cache, random, scale)
         add_rpc(process.server, rpc_client, bot_cache, random)
         await serve_on(bus, process)

@@ -51,3 +51,8 @@ class Odds:
             for square, share in roll.items():
                 later[square] += chance * share
         return later
+
+
+def dearest_toll(tolls: list[int], owners: list[int], seat: int) -> int:
+    """The most that a seat could owe a rival."""
+    return max(toll if owner != seat else 0 for toll, owner in zip(tolls, owners, strict=True))

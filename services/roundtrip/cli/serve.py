@@ -13,8 +13,7 @@ from roundtrip.runtime.settings import Settings
 
 @with_flags(Settings)
 def serve(
-    service: Annotated[str, typer.Argument(help=f"One of: {', '.join(SERVICES)}.")],
-    **flags: object,
+    service: Annotated[str, typer.Argument(help=f"One of: {', '.join(SERVICES)}.")], **flags: object
 ) -> None:
     """Run one service.
 

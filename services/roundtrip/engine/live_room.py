@@ -118,7 +118,7 @@ class LiveRoom:
                 metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._context.time_scale)
             await self._commit(transition)
 
-    async def take_from_player(self, player_id: str, command: Command) -> Answer | None:
+    async def apply_from_player(self, player_id: str, command: Command) -> Answer | None:
         """None if the command cannot be judged yet."""
         began, seat = self._context.now(), seat_of(self.room, player_id)
         if seat is None:
@@ -126,7 +126,7 @@ class LiveRoom:
         if answer := recall(self.room, seat, command):
             return answer
         try:
-            transition = self._take(seat, command, by_bot=False)
+            transition = self._apply(seat, command, by_bot=False)
         except Refused as refused:
             if refused.code == codes.REFUSAL_CODE_DISCONNECTED:
                 return None  # It has overtaken the clock's event that its sender has connected.
@@ -140,12 +140,12 @@ class LiveRoom:
         metrics.COMMAND.observe(self._context.now() - began)
         return answer
 
-    async def take_from_bot(self, seat: Seat, command: Command) -> Answer:
+    async def apply_from_bot(self, seat: Seat, command: Command) -> Answer:
         """A bot must have seen the latest update, so its repeats need no memory."""
         try:
             if command.seen != self.room.number:
                 raise Refused(codes.REFUSAL_CODE_COMMAND_TOO_OLD)
-            await self._commit(self._take(seat, command, by_bot=True))
+            await self._commit(self._apply(seat, command, by_bot=True))
         except Refused as refused:
             return _refusal(command, refused)
         return Answer(command_id=command.id, update=self.room.number)
@@ -157,9 +157,11 @@ class LiveRoom:
             await self._archive()
             self.is_archived = True
 
-    def _take(self, seat: Seat, command: Command, *, by_bot: bool) -> Transition:
+    def _apply(self, seat: Seat, command: Command, *, by_bot: bool) -> Transition:
         try:
-            return step.take(self.game, self.room, self._elapsed_ms(), seat, command, by_bot=by_bot)
+            return step.apply_command(
+                self.game, self.room, self._elapsed_ms(), seat, command, by_bot=by_bot
+            )
         except Refused:
             raise
         except Exception:
@@ -186,9 +188,8 @@ class LiveRoom:
         self._stepped_at = self._context.now()
         publisher = self._context.publisher
         if self._subscribers:
-            publisher.send_update(
-                self._subscribers, room_update(game, room, update, transition.private_events)
-            )
+            routed = room_update(game, room, update, transition.private_events)
+            publisher.send_update(self._subscribers, routed)
         publisher.send_bot_turns(game, room, public)
         metrics.count_step(before, transition)
         if has_ended(room):

@@ -46,10 +46,8 @@ class OperatorApi:
         latest = (actor and actor.view()) or updates[-1]
         response = InspectRoomResponse(owner=self._node.name, table=latest.table)
         response.table.ClearField("seed")
-        if actor:
-            response.state = actor.state
-        else:
-            response.state = "loading" if await self._storage.last(room_id) else "archived"
+        unloaded = "loading" if actor or await self._storage.last(room_id) else "archived"
+        response.state = actor.state if actor else unloaded
         for update in updates:
             time_ms = update.table.time_ms
             response.records.add(number=update.number, time_ms=time_ms, events=update.events)

@@ -190,7 +190,7 @@ class RoomActor:
         if isinstance(message, RoutedCommand):
             self._publisher.begin_command()
             try:
-                await self._take(live, sender, message)
+                await self._apply(live, sender, message)
             finally:
                 self._publisher.end_command()
         elif isinstance(message, TimerEvent):
@@ -202,13 +202,13 @@ class RoomActor:
             await live.close()
             self.send_timers()
 
-    async def _take(self, live: LiveRoom, sender: str, routed: RoutedCommand) -> None:
+    async def _apply(self, live: LiveRoom, sender: str, routed: RoutedCommand) -> None:
         answer: Answer | None
         epoch = live.room.epoch
         if routed.bot_seat:
-            answer = await live.take_from_bot(routed.bot_seat, routed.command)
+            answer = await live.apply_from_bot(routed.bot_seat, routed.command)
         else:
-            answer = await live.take_from_player(routed.player_id, routed.command)
+            answer = await live.apply_from_player(routed.player_id, routed.command)
         log.debug("command", room=self.room_id, command=routed.command.id, sender=sender)
         self._publisher.send_result(sender, routed, answer)
         if live.room.epoch == epoch:
@@ -261,9 +261,8 @@ class RoomActor:
     def _refuse(self, sender: str, message: RoomMessage, code: codes.RefusalCode.ValueType) -> None:
         refusal = codes.Refusal(code=code)
         if isinstance(message, RoutedCommand):
-            self._publisher.send_result(
-                sender, message, Answer(command_id=message.command.id, refusal=refusal)
-            )
+            answer = Answer(command_id=message.command.id, refusal=refusal)
+            self._publisher.send_result(sender, message, answer)
         elif isinstance(message, TimerEvent):
             self._publisher.send_timers(RoomTimers(room_id=self.room_id, phase=PHASE_CLOSED))
         elif isinstance(message, Subscribe):

@@ -24,7 +24,7 @@ from roundtrip.v1.table_pb2 import (
 )
 
 
-def take(
+def apply_command(
     game: Game,
     room: Room,
     elapsed_ms: Millis,

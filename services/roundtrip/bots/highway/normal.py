@@ -6,6 +6,7 @@ from random import Random
 from roundtrip.bots.highway import moves
 from roundtrip.bots.highway.policy import HighwayBot
 from roundtrip.bots.highway.position import Position
+from roundtrip.bots.odds import dearest_toll
 from roundtrip.games.game import BANK
 from roundtrip.games.highway.layout import Site
 from roundtrip.v1.games_pb2 import Move
@@ -28,7 +29,8 @@ class NormalHighway(HighwayBot):
         cushion = _NEXT_DEED
         if deed.tolls[chips + ahead] - deed.tolls[chips] < _GOOD_YIELD * ahead * deed.site_cost:
             # A long, slow route gets only the cash that has nothing better to do.
-            cushion += at.dearest_toll() + _CUSHION_PER_FREE_DEED * len(at.deeds_of(BANK))
+            cushion += dearest_toll(at.tolls, at.owners, at.seat)
+            cushion += _CUSHION_PER_FREE_DEED * len(at.deeds_of(BANK))
         return moves.build(len(at.buildable(at.cash - cushion)))
 
     def gift(self, at: Position, random: Random) -> Move:

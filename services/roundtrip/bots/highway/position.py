@@ -1,6 +1,6 @@
 """A seat's view of Highway as plain values, which are quicker to read than its messages."""
 
-from roundtrip.games.game import BANK, Money, Seat, Square
+from roundtrip.games.game import BANK, Seat, Square
 from roundtrip.games.highway.deeds import MOST_CHIPS_A_VISIT
 from roundtrip.games.highway.layout import Layout, Site
 from roundtrip.v1.table_pb2 import Update
@@ -30,8 +30,3 @@ class Position:
         """The sites that the budget would fill now, through the deed that the seat stands on."""
         affordable = int(max(0, budget) // self.layout.deeds[self.square].site_cost)
         return self.empty_sites(self.square)[: min(affordable, MOST_CHIPS_A_VISIT)]
-
-    def dearest_toll(self) -> Money:
-        """The most that this seat could owe a rival."""
-        pairs = zip(self.tolls, self.owners, strict=True)
-        return max(toll if owner != self.seat else 0 for toll, owner in pairs)

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from roundtrip.bots.odds import dearest_toll
 from roundtrip.bots.travel import moves
 from roundtrip.bots.travel.policy import TravelBot
 from roundtrip.bots.travel.position import Position
@@ -17,7 +18,7 @@ _ROUNDS_WORTH_A_FARE = 25
 class NormalTravel(TravelBot):
     def cushion(self, at: Position) -> float:
         """The cash that it keeps against a tax or a toll."""
-        return max(_LEAST_CUSHION, at.dearest_toll())
+        return max(_LEAST_CUSHION, dearest_toll(at.tolls, at.owners, at.seat))
 
     def accepts(self, at: Position, offer: TravelOffer) -> bool:
         return is_good_trade(at, offer, self.cushion(at))

@@ -35,11 +35,6 @@ class Position:
     def cities_of(self, seat: Seat) -> list[Square]:
         return [square for square in self.layout.cities if self.owners[square] == seat]
 
-    def dearest_toll(self) -> Money:
-        """The most that this seat could owe a rival."""
-        pairs = zip(self.tolls, self.owners, strict=True)
-        return max(toll if owner != self.seat else 0 for toll, owner in pairs)
-
     def builds(self, budget: float) -> Iterator[tuple[Square, int, Money, Money]]:
         """Each build within the budget: the city, its new level, the cost and the toll gained."""
         for square in self.cities_of(self.seat):

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from roundtrip.games.game import Money, Seat, Square
 from roundtrip.games.travel.board import TOP_LEVEL
-from roundtrip.games.travel.context import CALM_PROMPTS
+from roundtrip.games.travel.context import TRADING_PROMPTS
 from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import Move, Preview
 from roundtrip.v1.table_pb2 import Choice
@@ -62,7 +62,7 @@ def replies(offer: TravelOffer, seat: Seat, prompt: str) -> Iterator[Choice]:
     if seat == offer.proposer:
         yield Choice(move=Move(travel=TravelMove(cancel=reply)), aside=True)
         return
-    if prompt in CALM_PROMPTS:
+    if prompt in TRADING_PROMPTS:
         yield Choice(
             move=Move(travel=TravelMove(accept=reply)),
             cost=offer.terms.take_cash,

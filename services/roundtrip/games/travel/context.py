@@ -8,7 +8,7 @@ from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.travel_pb2 import TravelEvent
 
-CALM_PROMPTS = frozenset({"roll", "island", "travel", "build"})
+TRADING_PROMPTS = frozenset({"roll", "island", "travel", "build"})
 """T12, T29: those at which a player may sell freely, and a trade may be accepted."""
 
 

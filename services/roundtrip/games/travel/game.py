@@ -19,7 +19,7 @@ from roundtrip.games.game import (
 from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
 from roundtrip.games.travel.choices import plain_move
-from roundtrip.games.travel.context import CALM_PROMPTS, Context
+from roundtrip.games.travel.context import TRADING_PROMPTS, Context
 from roundtrip.games.travel.queries import Queries
 from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
@@ -99,7 +99,7 @@ class Travel(Game):
                 debt.sell(ctx, seat, travel.sell.square)
             case "debt", "auto_sell":
                 debt.auto_sell(ctx, seat)
-            case prompt, "sell" if prompt in CALM_PROMPTS:
+            case prompt, "sell" if prompt in TRADING_PROMPTS:
                 cities.sell(ctx, seat, travel.sell.square)
             case prompt, _:
                 raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from roundtrip.games.game import Money, Seat, Square
-from roundtrip.games.travel.context import CALM_PROMPTS, Context
+from roundtrip.games.travel.context import TRADING_PROMPTS, Context
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.travel_pb2 import TravelEvent, TravelOffer, TravelTerms
@@ -46,7 +46,7 @@ def propose(ctx: Context, seat: Seat, receiver: Seat, terms: TravelTerms) -> Non
 
 def accept(ctx: Context, seat: Seat, offer_id: int) -> None:
     offer = _require_offer(ctx, seat, offer_id, as_receiver=True)
-    if ctx.table.prompt_kind not in CALM_PROMPTS:
+    if ctx.table.prompt_kind not in TRADING_PROMPTS:
         raise Refused(codes.REFUSAL_CODE_CANNOT_ACCEPT_NOW)
     try:
         _require_goods(ctx, offer)

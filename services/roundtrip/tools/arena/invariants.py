@@ -32,7 +32,7 @@ def check_step(game: Game, before: Room, transition: Transition) -> None:
 def check_default(game: Game, room: Room) -> None:
     """Raises Refused unless the open prompt's default is legal."""
     command = Command(prompt=room.prompt.id, move=game.prompts[room.prompt.kind].default)
-    step.take(game, room, 0, room.prompt.seat, command, by_bot=True)
+    step.apply_command(game, room, 0, room.prompt.seat, command, by_bot=True)
 
 
 def check_travel(_before: Room, transition: Transition) -> None:

@@ -94,7 +94,9 @@ def play_match(
             results[seat - 1].thinking_s += time.thread_time() - began
             results[seat - 1].decisions += 1
         command, elapsed_ms = Command(prompt=prompt.id, move=move), ground.duration_ms(room, move)
-        transition = step.take(game, room, elapsed_ms, seat, command, by_bot=True, rng=dice)
+        transition = step.apply_command(
+            game, room, elapsed_ms, seat, command, by_bot=True, rng=dice
+        )
         if check:
             invariants.check_step(game, room, transition)
             ground.check_step(room, transition)

@@ -11,12 +11,7 @@ from roundtrip.tools.chaos.checker import applied_commands
 from roundtrip.tools.choices import random_answer
 from roundtrip.tools.histogram import LatencyHistogram
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from roundtrip.v1.table_pb2 import (
-    BOT_LEVEL_HARD,
-    BOT_LEVEL_NORMAL,
-    Command,
-    Update,
-)
+from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, BOT_LEVEL_NORMAL, Command, Update
 
 _THINK_S = 0.03
 

@@ -59,7 +59,9 @@ class Harness:
         command.prompt = self.room.prompt.id
         by_bot = command.HasField("move") and self.room.seats[seat - 1].control != CONTROL_HUMAN
         game, room, elapsed_ms = self.game, self.room, self._elapsed_ms
-        self._apply(step.take(game, room, elapsed_ms, seat, command, by_bot=by_bot, rng=self._rng))
+        self._apply(
+            step.apply_command(game, room, elapsed_ms, seat, command, by_bot=by_bot, rng=self._rng)
+        )
 
     def set_connected(self, seat: Seat, connected: bool) -> None:
         player_id = self.room.setup.plan.occupants[seat - 1].player.id
