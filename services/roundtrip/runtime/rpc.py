@@ -85,22 +85,17 @@ def path_of(method: MethodDescriptor) -> str:
 def add_handlers(server: grpc.aio.Server, handlers: Mapping[type[Message], Handler]) -> None:
     """Serves unary methods. A handler may raise Refused or StoreUnavailable."""
     for request, handler in handlers.items():
-        serve = functools.partial(_serve, request, handler)
-        add_raw_handler(server, method_of(request), serve)
+        add_raw_handler(server, method_of(request), functools.partial(_serve, request, handler))
 
 
 def add_raw_handler(
     server: grpc.aio.Server, method: MethodDescriptor, handler: Callable[..., Awaitable[Any]]
 ) -> None:
     """Serves a method whose handler takes and gives serialized messages."""
-    is_stream = method.server_streaming
-    wrap = (
-        grpc.stream_stream_rpc_method_handler if is_stream else grpc.unary_unary_rpc_method_handler
-    )
-    service = method.containing_service.full_name
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(service, {method.name: wrap(handler)})]
-    )
+    unary, stream = grpc.unary_unary_rpc_method_handler, grpc.stream_stream_rpc_method_handler
+    handlers = {method.name: stream(handler) if method.server_streaming else unary(handler)}
+    generic = grpc.method_handlers_generic_handler(method.containing_service.full_name, handlers)
+    server.add_generic_rpc_handlers([generic])
 
 
 async def _serve(request: type[Message], handler: Handler, data: bytes, context: Context) -> bytes:
