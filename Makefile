@@ -62,7 +62,7 @@ install: $(INSTALLED) ## Install the locked Python packages into .venv.
 page: $(PAGE) ## Build the browser page.
 
 ##@ Longer checks
-.PHONY: simulate chaos check-released check-install check-node check-monitoring check-deploy
+.PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -72,6 +72,9 @@ chaos: install ## Kill, freeze and restart a cluster, and check that nothing is 
 
 check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
 	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)
+
+check-nats: install ## Race the fence on each nats-server that is accepted, and fill its disk.
+	$(BIN)/pytest -o 'python_files=check_*.py' tests/bus $(ARGS)
 
 check-install: install ## Install from a wheel and from git, and play a game on each.
 	@scripts/require.sh node

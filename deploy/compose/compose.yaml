@@ -67,7 +67,7 @@ services:
 
   nats:
     <<: *container
-    image: docker.io/library/nats:2.10.27-alpine
+    image: docker.io/library/nats:2.15.1-alpine
     command: [--config, /etc/nats/nats.conf]
     env_file: [../secrets/nats-client.env]
     read_only: true

@@ -3,7 +3,6 @@ import contextlib
 import json
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +16,7 @@ from tests.services.gameplay import sit_down
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.stack import nats_server, topology
+from roundtrip.tools.stack import topology
 from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.network import Ports
 from roundtrip.tools.stack.settings import StackSettings
@@ -201,13 +200,8 @@ def test_a_running_nats_is_used_and_none_is_started(plan):
     assert {each.environment["ROUNDTRIP_NATS"] for each in roles} == {"nats://127.0.0.1:1"}
 
 
-def test_syncing_every_write_is_refused_by_a_server_too_old_for_it(plan, monkeypatch):
+@pytest.mark.parametrize("setting", [{"sync_writes": True}, {"nats_nodes": 3}])
+def test_syncing_or_a_cluster_is_refused_on_a_server_too_old_for_it(plan, monkeypatch, setting):
     monkeypatch.setattr(topology, "version_of", lambda _program: (2, 9))
     with pytest.raises(CannotRun, match=r"need 2\.10 or later"):
-        plan(sync_writes=True)
-
-
-def test_without_nats_server_or_apt_one_line_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
-    with pytest.raises(CannotRun, match=r"^Install nats-server [^\n]*$"):
-        nats_server.find_nats_server(print)
+        plan(**setting)

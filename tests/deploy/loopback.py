@@ -18,13 +18,16 @@ import psutil
 import pytest
 from tests.deploy.installation import ROOT
 
+from roundtrip.bus.versions import SHIPPED
+from roundtrip.tools.stack.nats_server import find_nats_server
+
 _PATIENCE_S = 90
 _AS_CONTAINERD_LIMITS_IT = ["sh", "-c", 'ulimit -S -n 1024 && exec "$@"', "sh"]
 
 
 def entrypoint_of(image):
     if "/nats:" in image:
-        return ["nats-server"]
+        return [str(find_nats_server(print, SHIPPED))]
     return re.search(r'(?m)^ENTRYPOINT \["(.*)"\]$', (ROOT / "Dockerfile").read_text()).groups()
 
 

@@ -48,7 +48,7 @@ spec:
             matchLabels: {app.kubernetes.io/component: nats}
       containers:
         - name: nats
-          image: docker.io/library/nats:2.10.27-alpine
+          image: docker.io/library/nats:2.15.1-alpine
           args: [--config, /etc/nats/nats.conf]
           envFrom:
             - secretRef: {name: nats-client}
@@ -62,6 +62,8 @@ spec:
                 ["nats://route:$(ROUTE_PASSWORD)@nats-0.nats:6222",
                 "nats://route:$(ROUTE_PASSWORD)@nats-1.nats:6222",
                 "nats://route:$(ROUTE_PASSWORD)@nats-2.nats:6222"]
+            # Four fifths of the volume. The rest is for the cluster's logs, and for compaction.
+            - {name: MAX_FILE_STORE, value: 16Gi}
             # Go's collector does not know of the container's limit.
             - {name: GOMEMLIMIT, value: 3200MiB}
           ports:

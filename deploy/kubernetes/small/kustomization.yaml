@@ -24,3 +24,13 @@ patches:
   - target: {kind: StatefulSet, name: nats}
     patch: |-
       - {op: replace, path: /spec/volumeClaimTemplates/0/spec/resources/requests/storage, value: 5Gi}
+  - patch: |-
+      apiVersion: apps/v1
+      kind: StatefulSet
+      metadata: {name: nats}
+      spec:
+        template:
+          spec:
+            containers:
+              - name: nats
+                env: [{name: MAX_FILE_STORE, value: 4Gi}]

@@ -13,6 +13,7 @@ import structlog
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
+from roundtrip.bus import versions
 from roundtrip.bus.store import Store
 from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
@@ -25,8 +26,6 @@ log = structlog.get_logger()
 
 HEARTBEATS = "roundtrip.beat"
 _BATCHES = "roundtrip.parcel"
-_OLDEST_SERVER = (2, 9)
-_FIRST_SERVER_THAT_SYNCS = (2, 10)
 _CONNECT_S = 30
 _MOST_UNSENT = 4096
 
@@ -173,7 +172,7 @@ async def connect(
 def _check_version(client: Client) -> None:
     server = client.connected_server_version
     version = (server.major, server.minor)
-    if version < _OLDEST_SERVER:
+    if version < versions.OLDEST:
         raise CannotRun(f"nats-server {server.major}.{server.minor} is too old: use 2.9 or later.")
-    if version < _FIRST_SERVER_THAT_SYNCS:
+    if version < versions.OLDEST_THAT_SYNCS:
         log.info("this nats-server cannot sync every write: use 2.10 or later in production")

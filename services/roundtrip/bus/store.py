@@ -12,6 +12,7 @@ from nats.aio.client import Client
 from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
+from roundtrip.bus import versions
 from roundtrip.bus.appender import Appender
 from roundtrip.runtime.errors import CannotRun, Conflict, StoreFull, StoreUnavailable
 
@@ -61,7 +62,8 @@ class Store:
             await asyncio.sleep(_MONITOR_S)
 
     async def declare(self, config: api.StreamConfig) -> None:
-        """Makes a stream, or brings it up to date."""
+        """Makes a stream, or brings it up to date. Raises CannotRun."""
+        self._check_copies(self.replicas)
         config = replace(config, num_replicas=self.replicas, storage=api.StorageType.FILE)
 
         async def attempt() -> None:
@@ -77,6 +79,7 @@ class Store:
     async def _update(self, old: api.StreamConfig, new: api.StreamConfig) -> None:
         """Never lowers the copies, or one process with the default setting would cost them all."""
         copies = max(old.num_replicas or 1, self.replicas)
+        self._check_copies(copies)
         await self.jetstream.update_stream(replace(new, num_replicas=copies))
         if copies > self.replicas:
             log.warning(
@@ -88,6 +91,14 @@ class Store:
                 stream=new.name,
                 from_seconds=old.max_age or None,
                 to_seconds=new.max_age,
+            )
+
+    def _check_copies(self, copies: int) -> None:
+        server = self.client.connected_server_version
+        if copies > 1 and (0, 0) < (server.major, server.minor) < versions.OLDEST_THAT_REPLICATES:
+            raise CannotRun(
+                f"nats-server {server.major}.{server.minor} can lose moves in a stream of {copies} "
+                f"copies: use {versions.dotted(versions.OLDEST_THAT_REPLICATES)} or later."
             )
 
     async def retry_at_startup(self, what: str, attempt: Callable[[], Awaitable[Result]]) -> Result:

@@ -1,78 +1,105 @@
-"""Finds the nats-server program, or fetches the system's own build of it."""
+"""Finds the newest nats-server on this machine, and fetches one if that is older than ours."""
 
+import contextlib
+import fcntl
+import os
 import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
+from roundtrip.bus.versions import OLDEST, SHIPPED, Version, dotted
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.home import cache_home
+from roundtrip.tools.stack import apt
 
 _NAME = "nats-server"
-_STEP_S = 180
+# Debian installs it here, which only root has on PATH.
+_SYSTEM_FOLDER = "/usr/sbin"
+_SUITES = ("unstable", "stable", None)
+"""Where to fetch from, newest first. Go programs run on older systems than they were built for."""
+_FETCH_AGAIN_S = 86_400
+_VERSION_S = 30
 
 
-def find_nats_server(report: Callable[[str], None]) -> Path:
-    cache = cache_home()
-    # Debian installs it in /usr/sbin, which only root has on PATH.
-    for folders in (None, "/usr/sbin", cache):
-        if found := shutil.which(_NAME, path=folders):
-            return Path(found)
-    advice = (
-        "Install nats-server 2.9 or later (`apt install nats-server`, `brew install nats-server`), "
-        "or name it with --nats-server"
-    )
-    if not (shutil.which("apt-get") and shutil.which("dpkg")):
-        raise CannotRun(f"{advice}.")
-    report(f"Fetching this system's nats-server package into {cache}")
+def find_nats_server(report: Callable[[str], None], needed: Version = OLDEST) -> Path:
+    """Raises CannotRun unless one of at least `needed` can be had."""
+    version, program = _newest()
+    cause = ""
+    if version < SHIPPED and shutil.which("apt-get") and shutil.which("dpkg"):
+        try:
+            _upgrade(report, needed)
+        except (CannotRun, OSError) as error:
+            cause = f": it could not be fetched ({error})"
+        version, program = _newest()
+    if version < needed:
+        raise CannotRun(
+            f"Install nats-server {dotted(needed)} or later (see nats.io, or "
+            f"`brew install nats-server`), or name it with --nats-server{cause}."
+        )
+    if cause:
+        report(f"Using nats-server {dotted(version)}, and not {dotted(SHIPPED)}{cause}.")
+    return program
+
+
+def version_of(program: Path) -> Version:
     try:
-        _fetch(cache)
-    except subprocess.CalledProcessError as error:
-        cause = error.stderr.strip().rpartition("\n")[2]
-        raise CannotRun(f"{advice}: it could not be fetched ({cause}).") from None
-    except (subprocess.TimeoutExpired, OSError) as error:
-        raise CannotRun(f"{advice}: it could not be fetched ({error}).") from None
-    return cache / _NAME
-
-
-def version_of(program: Path) -> tuple[int, int]:
-    try:
-        said = _run([str(program.absolute()), "--version"])
+        said = subprocess.run(
+            [program.absolute(), "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_VERSION_S,
+            check=True,
+        ).stdout
     except (subprocess.SubprocessError, OSError) as error:
         raise CannotRun(f"Cannot run {program}: {error}") from None
-    if not (version := re.match(r"nats-server: v(\d+)\.(\d+)", said)):
+    if not (version := re.match(rb"nats-server: v(\d+)\.(\d+)", said)):
         raise CannotRun(f"{program} is not nats-server.")
     return int(version[1]), int(version[2])
 
 
-def _fetch(cache: Path) -> None:
-    """Unpacks the package, which apt checks against the system's keys, without installing it."""
+def fetch(suite: str | None) -> Path:
+    """Puts a suite's build in the cache, under its version. Raises CannotRun or OSError."""
+    cache = cache_home().absolute()
     cache.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache) as name:
-        scratch = Path(name).absolute()
-        try:
-            _run(["apt-get", "download", _NAME], scratch)
-        except subprocess.CalledProcessError:
-            # The system's lists are missing or stale, and only root may renew those.
-            (scratch / "lists/partial").mkdir(parents=True)
-            apt = ["apt-get", f"-oDir::State::Lists={scratch}/lists", f"-oDir::Cache={scratch}"]
-            _run([*apt, "update"], scratch)
-            _run([*apt, "download", _NAME], scratch)
-        for package in scratch.glob("*.deb"):
-            _run(["dpkg", "--extract", str(package), "root"], scratch)
-        (scratch / "root/usr/sbin" / _NAME).replace(cache / _NAME)
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        program = apt.unpack(_NAME, suite, Path(scratch)) / "usr/sbin" / _NAME
+        return program.replace(cache / f"{_NAME}-{dotted(version_of(program))}")
 
 
-def _run(command: list[str], folder: Path | None = None) -> str:
-    return subprocess.run(
-        command,
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=_STEP_S,
-        check=True,
-    ).stdout
+def _newest() -> tuple[Version, Path]:
+    installed = (shutil.which(_NAME, path=each) for each in (*os.get_exec_path(), _SYSTEM_FOLDER))
+    found = []
+    for program in (*map(Path, filter(None, installed)), *cache_home().glob(f"{_NAME}*")):
+        with contextlib.suppress(CannotRun):
+            found.append((version_of(program), program))
+    return max(found, key=lambda each: each[0], default=((0, 0), Path()))
+
+
+def _upgrade(report: Callable[[str], None], needed: Version) -> None:
+    """Tries once a day while a usable server is at hand, so that starts offline stay quick."""
+    cache = cache_home()
+    cache.mkdir(parents=True, exist_ok=True)
+    with (cache / "last-fetch").open("a") as attempt:
+        fcntl.flock(attempt, fcntl.LOCK_EX)
+        last = os.fstat(attempt.fileno())
+        is_recent = last.st_size and 0 <= time.time() - last.st_mtime < _FETCH_AGAIN_S
+        version, _ = _newest()
+        if version >= SHIPPED or (is_recent and version >= needed):
+            return
+        report(f"Fetching nats-server into {cache}")
+        failures = []
+        for suite in _SUITES:
+            try:
+                fetch(suite)
+            except (CannotRun, OSError) as error:
+                failures.append(error)
+            else:
+                break
+        attempt.truncate(0)
+        attempt.write(f"{time.ctime()}\n")
+        if failures:
+            raise failures[0 if len(failures) < len(_SUITES) else -1]

@@ -20,7 +20,7 @@ class StackSettings(Settings):
     nats_nodes: int = 1
     """How many NATS servers run: 1, or a cluster of 3 or 5."""
     nats_server: FilePath | None = None
-    """The nats-server program, if not the one on PATH."""
+    """The nats-server program, if not the newest that is found or fetched."""
     sync_writes: bool = False
     """Have NATS sync every write to disk. Needs nats-server 2.10 or later."""
     grpc_port: Port = DEFAULT_GRPC_PORT

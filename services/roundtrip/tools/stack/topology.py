@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from roundtrip.bus import versions
 from roundtrip.mesh.membership import GATEWAY
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import host_port
@@ -20,6 +22,8 @@ from roundtrip.tools.stack.settings import StackSettings
 
 NATS = "nats"
 _PREFIX = "ROUNDTRIP_"
+_LEAST_STORE_BYTES = 2**30
+"""NATS counts a stream's own limit, such as chat's, as if it were used."""
 
 
 @dataclass(frozen=True)
@@ -87,12 +91,16 @@ class Topology:
 
     def _nats_roles(self, report: Callable[[str], None]) -> list[Role]:
         settings = self._settings
-        program = (settings.nats_server or find_nats_server(report)).absolute()
-        version = version_of(program)
-        if version < (needed := (2, 10) if settings.sync_writes else (2, 9)):
+        needed = max(
+            versions.OLDEST,
+            versions.OLDEST_THAT_SYNCS if settings.sync_writes else (0, 0),
+            versions.OLDEST_THAT_REPLICATES if settings.nats_nodes > 1 else (0, 0),
+        )
+        program = (settings.nats_server or find_nats_server(report, needed)).absolute()
+        if (version := version_of(program)) < needed:
             raise CannotRun(
-                f"{program} is version {version[0]}.{version[1]}, and these settings need "
-                f"{needed[0]}.{needed[1]} or later: name a newer one with --nats-server."
+                f"{program} is version {versions.dotted(version)}, and these settings need "
+                f"{versions.dotted(needed)} or later: name a newer one with --nats-server."
             )
         nodes = range(settings.nats_nodes)
         routes = [f"{LOOPBACK}:{self._ports.take()}" for _ in nodes if len(nodes) > 1]
@@ -101,7 +109,11 @@ class Topology:
     def _nats_role(self, program: Path, node: int, routes: list[str]) -> Role:
         name = f"{NATS}-{node + 1}"
         address, monitor = (f"{LOOPBACK}:{self._ports.take()}" for _ in range(2))
-        store = {"store_dir": str(self._data_dir.nats_store(node + 1, self._settings.nats_nodes))}
+        store = {
+            "store_dir": str(self._data_dir.nats_store(node + 1, self._settings.nats_nodes)),
+            # Unset, it is a share of the free space, which a store outgrows on a half-empty disk.
+            "max_file_store": max(shutil.disk_usage(self._data_dir.path).total, _LEAST_STORE_BYTES),
+        }
         if self._settings.sync_writes:
             store["sync_interval"] = "always"
         config: dict[str, object] = {
