@@ -10,6 +10,7 @@ from roundtrip.v1.table_pb2 import BotLevel, Plan
 
 SHORTEST_HOLD_MS = 60_000
 LONGEST_HOLD_MS = 600_000
+SOLO_HOLD_MS = 1_800_000
 
 
 def complete_plan(info: GameInfo, plan: Plan) -> Plan:
@@ -25,8 +26,9 @@ def complete_plan(info: GameInfo, plan: Plan) -> Plan:
         game=info.game,
         options=complete_options(info, plan.options),
         occupants=plan.occupants,
-        hold_ms=complete_hold(plan.hold_ms),
+        hold_ms=check_hold(plan.hold_ms) or SHORTEST_HOLD_MS,
         rated=plan.rated,
+        solo_hold_ms=0 if plan.hold_ms else SOLO_HOLD_MS,
     )
 
 
@@ -41,11 +43,17 @@ def check_level(level: BotLevel.ValueType) -> None:
         raise Refused(codes.REFUSAL_CODE_MALFORMED, field="level")
 
 
-def complete_hold(hold_ms: int) -> int:
+def check_hold(hold_ms: int) -> int:
+    """0 leaves the hold to the defaults."""
     if hold_ms and not SHORTEST_HOLD_MS <= hold_ms <= LONGEST_HOLD_MS:
         least, most = SHORTEST_HOLD_MS // 1000, LONGEST_HOLD_MS // 1000
         raise Refused(codes.REFUSAL_CODE_BAD_HOLD, least=least, most=most)
-    return hold_ms or SHORTEST_HOLD_MS
+    return hold_ms
+
+
+def asked_hold(plan: Plan) -> int:
+    """The `hold_ms` from which a complete plan was made."""
+    return 0 if plan.solo_hold_ms else plan.hold_ms
 
 
 def complete_options(info: GameInfo, given: Mapping[str, str]) -> dict[str, str]:

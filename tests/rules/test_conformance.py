@@ -1,7 +1,6 @@
 """What the table counts on in every registered game, held at each step of seeded random play."""
 
 import itertools
-from collections import Counter
 
 import pytest
 from tests.rules.random_play import RandomPlay, choices_of
@@ -74,21 +73,12 @@ def test_every_game_has_a_script_dialect_and_goes_by_one_name():
 
 def money_is_accounted_for(game, taken):
     before, after = game.scores(taken.before.game), game.scores(taken.transition.room.game)
-    told = Counter()
-    for event in taken.transition.events:
-        if event.HasField("paid"):
-            assert event.paid.amount > 0
-            told[event.paid.payer] -= event.paid.amount
-            told[event.paid.payee] += event.paid.amount
-    untold = {
-        seat: new.cash - old.cash - told[seat]
-        for seat, (old, new) in enumerate(zip(before, after, strict=True), 1)
-    }
-    # Only a private deal moves money with no public word, and only between its parties.
-    assert sum(untold.values()) == 0
-    assert {seat for seat, amount in untold.items() if amount} <= set(
-        taken.transition.private_events
-    )
+    for seat, (old, new) in enumerate(zip(before, after, strict=True), 1):
+        heard = [*taken.transition.events, *taken.transition.private_events.get(seat, ())]
+        payments = [event.paid for event in heard if event.HasField("paid")]
+        assert all(paid.amount > 0 and paid.reason for paid in payments)
+        told = sum(paid.amount * ((paid.payee == seat) - (paid.payer == seat)) for paid in payments)
+        assert new.cash - old.cash == told
     for score, seat in zip(after, taken.transition.room.seats, strict=True):
         assert 0 <= score.cash <= score.worth
         assert not seat.bankruptcy or score == (0, 0, 0)
@@ -169,5 +159,8 @@ def the_result_ranks_every_seat(game, room):
     assert sorted(each.seat for each in standings) == list(range(1, len(room.seats) + 1))
     assert [each.rank for each in standings] == sorted(each.rank for each in standings)
     assert standings[0].rank == 1
+    for each in standings:
+        assert each.cash + each.land + each.buildings == each.worth
+        assert bool(each.land) == bool(each.holdings)
     assert not room.seats[standings[0].seat - 1].bankruptcy
     assert game.next_alarm_ms(room.game) is None

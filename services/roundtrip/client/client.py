@@ -30,6 +30,7 @@ from roundtrip.v1.table_pb2 import (
     BotLevel,
     Choice,
     Command,
+    Event,
     Player,
     Update,
 )
@@ -169,6 +170,13 @@ class Client:
     async def resume(self) -> int:
         return _outcome(await self.submit(self.command(Command(resume=Command.Plain()))))
 
+    async def pause(self) -> int:
+        """Stops the game, for a player who is alone with bots."""
+        return _outcome(await self.submit(self.command(Command(pause=Command.Plain()))))
+
+    async def unpause(self) -> int:
+        return _outcome(await self.submit(self.command(Command(unpause=Command.Plain()))))
+
     async def leave(self) -> int:
         """Gives up the seat for good."""
         return _outcome(await self.submit(self.command(Command(leave=Command.Plain()))))
@@ -291,6 +299,16 @@ class Client:
             if not (page.more and page.updates):
                 return updates
             after = updates[-1].number
+
+    async def get_own_events(self, room_id: str, after: int = 0) -> dict[int, list[Event]]:
+        """The events that this player got in `own`, by the number of their update."""
+        events: dict[int, list[Event]] = {}
+        while True:
+            request = gateway.GetOwnEventsRequest(room_id=room_id, after=after)
+            page = await self.call(request, gateway.GetOwnEventsResponse)
+            events |= {entry.number: list(entry.events) for entry in page.entries}
+            if not (after := page.next_after):
+                return events
 
     async def get_hint(self, room_id: str) -> gateway.GetHintResponse:
         return await self.call(gateway.GetHintRequest(room_id=room_id), gateway.GetHintResponse)

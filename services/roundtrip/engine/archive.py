@@ -7,11 +7,10 @@ that may be repeated, and done by two engines at once.
 from roundtrip.engine.pages import page_of, read_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
-from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 from roundtrip.v1.room_pb2 import Archive, Outcome, Room
-from roundtrip.v1.table_pb2 import PHASE_OVER, Update
+from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER, Update
 
 _PAGES_AN_ANSWER = 8
 
@@ -33,10 +32,16 @@ async def is_archived_to_the_end(storage: Storage, room: Room) -> bool:
 
 async def history(storage: Storage, room_id: str, after: int) -> tuple[list[Update], bool]:
     """Some of the updates that follow number `after`, and whether there are more."""
+    pages, more = await stored_pages(storage, room_id, after)
+    return [update for page in pages for update in read_page(page) if update.number > after], more
+
+
+async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list[bytes], bool]:
+    """Some pages, from that of the update after number `after`, and whether there are more."""
     found = await storage.last(room_id)
     record = read_record(room_id, found[1]) if found else None
     first = page_of(after + 1)
-    updates: list[Update] = []
+    pages: list[bytes] = []
     for index in range(first, first + _PAGES_AN_ANSWER):
         if record and index >= page_of(record.room.number):
             page, more = record.page, False
@@ -48,20 +53,23 @@ async def history(storage: Storage, room_id: str, after: int) -> tuple[list[Upda
             page, more = b"", False
         else:
             raise Refused(REFUSAL_CODE_ROOM_GONE)
-        updates += (update for update in read_page(page) if update.number > after)
+        pages.append(page)
         if not more:
             break
-    return updates, more
+    return pages, more
 
 
 def outcome(room: Room) -> Outcome:
-    held = holders(room).values()
-    occupants = enumerate(room.setup.plan.occupants, 1)
+    seats = enumerate(zip(room.setup.plan.occupants, room.seats, strict=True), 1)
     return Outcome(
         room_id=room.id,
         plan=room.setup.plan,
         result=room.result if room.phase == PHASE_OVER else None,
-        lost_seats=[at for at, each in occupants if each.HasField("player") and at not in held],
+        lost_seats=[
+            at
+            for at, (occupant, seat) in seats
+            if occupant.HasField("player") and seat.control == CONTROL_BOT and not seat.retired
+        ],
     )
 
 

@@ -14,6 +14,7 @@ import structlog
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import archive, outcome
 from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.own_events import private_entries
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
 from roundtrip.engine.publisher import Publisher, room_update
 from roundtrip.engine.storage import Storage, write_record
@@ -183,7 +184,7 @@ class LiveRoom:
         if before.number % PAGE_UPDATES == 0:
             write_s = await self._archive()
             page = OpenPage()
-        write_s += await self._store(room, page.plus(update))
+        write_s += await self._store(room, page.plus(update, private_entries(transition)))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._context.now()
         publisher = self._context.publisher

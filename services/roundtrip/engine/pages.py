@@ -3,9 +3,12 @@
 A page is one raw deflate stream of a serialized `Page`, and then that stream's CRC-32. Each update
 is flushed to a byte boundary and may refer back to the one before it, which it much resembles. So
 adding one needs that update and no compressor in memory, and the whole page inflates in one call.
+
+A page also holds the private events of its updates, so it never leaves the engine as it is.
 """
 
 import zlib
+from collections.abc import Iterable
 
 from google.protobuf.message import DecodeError
 
@@ -34,8 +37,8 @@ class OpenPage:
         self.data = data
         self._previous = previous
 
-    def plus(self, update: bytes) -> "OpenPage":
-        entry = Page(updates=[update]).SerializeToString()
+    def plus(self, update: bytes, private: Iterable[Page.Private] = ()) -> "OpenPage":
+        entry = Page(updates=[update], private=private).SerializeToString()
         packer = zlib.compressobj(
             _LEVEL, wbits=_RAW_WINDOW_BITS, memLevel=_MEMORY_LEVEL, zdict=self._previous
         )
@@ -46,12 +49,18 @@ class OpenPage:
 
 
 def read_page(data: bytes) -> list[Update]:
+    try:
+        return [Update.FromString(update) for update in parse_page(data).updates]
+    except DecodeError:
+        raise CorruptRecord("a page of its history is damaged") from None
+
+
+def parse_page(data: bytes) -> Page:
     stream, checksum = _split(data)
     if zlib.crc32(stream) != checksum:
         raise CorruptRecord("a page of its history fails its checksum")
     try:
-        page = Page.FromString(zlib.decompressobj(_RAW_WINDOW_BITS).decompress(stream))
-        return [Update.FromString(update) for update in page.updates]
+        return Page.FromString(zlib.decompressobj(_RAW_WINDOW_BITS).decompress(stream))
     except (zlib.error, DecodeError):
         raise CorruptRecord("a page of its history is damaged") from None
 

@@ -10,6 +10,7 @@ import structlog
 
 from roundtrip.engine.archive import history
 from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.own_events import own_events
 from roundtrip.engine.pages import OpenPage
 from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
 from roundtrip.ids import check_id
@@ -23,7 +24,7 @@ from roundtrip.table.seats import holders
 from roundtrip.table.setup import begin, new_room
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
-from roundtrip.v1.gateway_pb2 import GetHistoryResponse
+from roundtrip.v1.gateway_pb2 import GetHistoryResponse, GetOwnEventsResponse
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import Own, Plan, TableView, Update
 
@@ -96,6 +97,12 @@ class RoomApi:
             with _readable(room=room_id):
                 updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
         return GetHistoryResponse(updates=updates, more=more)
+
+    async def own_events(self, room_id: str, player_id: str, after: int) -> GetOwnEventsResponse:
+        check_id(room_id, "room_id")
+        async with self._reading:
+            with _readable(room=room_id):
+                return await own_events(self._storage, room_id, player_id, after)
 
     async def board(self, board_hash: str) -> Board:
         if not re.fullmatch(r"[0-9a-f]{1,64}", board_hash):

@@ -5,7 +5,7 @@ from google.protobuf.message import Message
 
 from roundtrip.engine.operator_api import OperatorApi
 from roundtrip.engine.room_api import RoomApi
-from roundtrip.runtime.rpc import add_handlers
+from roundtrip.runtime.rpc import Context, add_handlers, caller_of
 from roundtrip.v1 import engine_pb2 as internal
 from roundtrip.v1 import gateway_pb2 as public
 
@@ -25,6 +25,9 @@ def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> N
     async def get_board(request: public.GetBoardRequest, _: object) -> Message:
         return public.GetBoardResponse(board=await rooms.board(request.hash))
 
+    async def get_own_events(request: public.GetOwnEventsRequest, context: Context) -> Message:
+        return await rooms.own_events(request.room_id, caller_of(context).id, request.after)
+
     async def close_room(request: internal.CloseRoomRequest, _: object) -> Message:
         return internal.CloseRoomResponse(phase=await operator.close(request.room_id))
 
@@ -34,6 +37,7 @@ def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> N
             internal.CreateRoomRequest: create_room,
             internal.GetRoomRequest: get_room,
             public.ListGamesRequest: list_games,
+            public.GetOwnEventsRequest: get_own_events,
             public.GetBoardRequest: get_board,
             public.GetHistoryRequest: lambda it, _: rooms.history(it.room_id, it.after),
             internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),

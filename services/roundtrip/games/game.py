@@ -41,6 +41,13 @@ class Score(NamedTuple):
     holdings: int
 
 
+class Charge(NamedTuple):
+    payer: Seat
+    payee: Seat
+    amount: Money
+    reason: str
+
+
 class Seating(Protocol):
     """What a game may read of its table."""
 
@@ -78,7 +85,22 @@ class Table(Seating, Protocol):
 
     def jumped(self, seat: Seat, origin: Square, square: Square) -> None: ...
 
-    def paid(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None: ...
+    def paid(
+        self, payer: Seat, payee: Seat, amount: Money, reason: str, *, private: bool = False
+    ) -> None:
+        """If `private`, only the two seats hear of it."""
+
+    def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+        """A pass stands in for this payment."""
+
+    def owed(self, charge: Charge, cash: Money) -> None:
+        """The payer's cash does not cover the charge."""
+
+    def insolvent(self, charge: Charge, means: Money) -> None:
+        """Nor does selling everything. It gives the reason for `go_bankrupt`, which follows."""
+
+    def unaffordable(self, charge: Charge, means: Money) -> None:
+        """A prompt is left out, because its seat could not pay."""
 
     def tell(self, event: GameEvent, only: Iterable[Seat] | None = None) -> None: ...
 
@@ -141,6 +163,10 @@ class Game(ABC):
     @abstractmethod
     def scores(self, state: GameState) -> Sequence[Score]:
         """In seat order."""
+
+    def buildings_worth(self, state: GameState, seat: Seat) -> Money:
+        """The part of the seat's net worth that is neither cash nor land."""
+        return 0
 
     @abstractmethod
     def show(self, state: GameState, view: GameView) -> None:

@@ -34,6 +34,7 @@ ROUTES: dict[type[Message], Route] = {
     api.ListGamesRequest: Route(ENGINE, needs_token=False),
     api.GetBoardRequest: Route(ENGINE, needs_token=False),
     api.GetHistoryRequest: Route(ENGINE, needs_token=False, rate="histories_per_minute"),
+    api.GetOwnEventsRequest: Route(ENGINE, rate="histories_per_minute"),
     matchmaking.GetPlaceRequest: Route(MATCHMAKING),
     matchmaking.CreateLobbyRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
     matchmaking.JoinLobbyRequest: Route(MATCHMAKING, is_guess=True),

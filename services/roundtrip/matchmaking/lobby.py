@@ -35,7 +35,7 @@ def complete_rules(info: GameInfo, rules: LobbyRules) -> LobbyRules:
         game=info.game,
         seats=seats,
         options=plans.complete_options(info, rules.options),
-        hold_ms=plans.complete_hold(rules.hold_ms),
+        hold_ms=plans.check_hold(rules.hold_ms),
         listed=rules.listed,
         open_to_queue=rules.open_to_queue,
     )

@@ -12,6 +12,7 @@ from roundtrip.matchmaking.places import PlaceViews
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle, is_live
+from roundtrip.plans import asked_hold
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
@@ -100,7 +101,10 @@ class PlayerActions:
                 return await self._enter(player, entry, entry.value)
         self._check_max_lobbies()
         rules = LobbyRules(
-            game=plan.game, seats=len(plan.occupants), options=plan.options, hold_ms=plan.hold_ms
+            game=plan.game,
+            seats=len(plan.occupants),
+            options=plan.options,
+            hold_ms=asked_hold(plan),
         )
         bots = [each.bot for each in plan.occupants if each.HasField("bot")]
         lobby = lobbies.with_bots(lobbies.empty(rules), bots)

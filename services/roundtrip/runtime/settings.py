@@ -131,7 +131,7 @@ class Settings(BaseSettings):
     calls_per_minute: Count = 3000
     """Unary calls, new connections and changes of room from one address."""
     histories_per_minute: Count = 300
-    """Calls of GetHistory from one address."""
+    """Calls of GetHistory and GetOwnEvents from one address."""
     guests_per_hour: Count = 1000
     """New guests from one address."""
     rooms_per_hour: Count = 1000

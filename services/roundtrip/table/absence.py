@@ -2,6 +2,8 @@
 
 from roundtrip.games.game import Seat
 from roundtrip.refusal import Refused
+from roundtrip.table import pause
+from roundtrip.table.seats import is_solo
 from roundtrip.table.timing import RECOVERED_PROMPT_MS
 from roundtrip.table.transition import Transition
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AWAY
@@ -33,7 +35,7 @@ def set_connected(transition: Transition, seat: Seat, connected: bool) -> None:
 
 def lose_seat(transition: Transition, seat: Seat, event: Event) -> None:
     state = transition.room.seats[seat - 1]
-    state.control = CONTROL_BOT
+    state.control, state.retired = CONTROL_BOT, state.bankruptcy > 0
     state.connected, state.resuming, state.misses = False, False, 0
     transition.room.epoch += 1
     transition.events.append(event)
@@ -46,11 +48,11 @@ def update_phase(transition: Transition) -> None:
     if all(seat.control == CONTROL_BOT for seat in room.seats):
         transition.close()
     elif any(seat.connected for seat in room.seats):
-        if room.phase == PHASE_PAUSED:
+        if room.phase == PHASE_PAUSED and not pause.is_on(room):
             room.phase = PHASE_RUNNING
             transition.events.append(Event(unpaused=Event.Plain()))
     elif room.phase == PHASE_RUNNING:
-        room.phase = PHASE_PAUSED
+        room.phase, room.pause_ends_ms = PHASE_PAUSED, 0
         transition.events.append(Event(paused=Event.Plain()))
 
 
@@ -89,4 +91,6 @@ def recover(transition: Transition) -> None:
 
 
 def _start_hold(room: Room, seat: Room.Seat) -> None:
-    seat.hold_ends_ms = room.wall_ms + room.setup.plan.hold_ms
+    plan = room.setup.plan
+    hold_ms = plan.solo_hold_ms if plan.solo_hold_ms and is_solo(room) else plan.hold_ms
+    seat.hold_ends_ms = room.wall_ms + hold_ms

@@ -72,6 +72,11 @@ def holders(room: Room) -> dict[str, Seat]:
     }
 
 
+def is_solo(room: Room) -> bool:
+    """Whether one human is alone with bots."""
+    return sum(seat.control != CONTROL_BOT for seat in room.seats) == 1
+
+
 def seat_of(room: Room, player_id: str) -> Seat | None:
     """The seat in which a player began, held or not."""
     for seat, occupant in enumerate(room.setup.plan.occupants, 1):

@@ -7,7 +7,7 @@ never changed. The engine, game scripts, the arena and the simulation all play t
 
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
-from roundtrip.table import absence
+from roundtrip.table import absence, pause
 from roundtrip.table.rng import SEEDED, Rng
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended, next_alarm
@@ -51,6 +51,11 @@ def apply_command(
         case "leave" if not by_bot:
             absence.lose_seat(transition, seat, Event(left=Event.AtSeat(seat=seat)))
             absence.update_phase(transition)
+        case "pause" if not by_bot:
+            pause.begin(transition, seat)
+        case "unpause" if not by_bot:
+            pause.end(transition.room)
+            absence.update_phase(transition)
         case _:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command")
     return transition
@@ -67,11 +72,13 @@ def apply_timer_event(
         absence.set_connected(transition, seat, seat in event.connected)
         if seat in event.ended_holds and seat not in event.connected and not event.recover:
             absence.lose_seat(transition, seat, Event(hold_ended=Event.AtSeat(seat=seat)))
+    pause.end_if_due(transition.room)
     absence.update_phase(transition)
     is_due = transition.room.phase == PHASE_RUNNING and transition.now_ms == event.alarm.at_ms
     if is_due and event.alarm == next_alarm(game, transition.room):
         _fire_alarm(transition)
-    return transition if transition.events or transition.private_events else None
+    has_changed = transition.room.epoch != room.epoch
+    return transition if has_changed or transition.events or transition.private_events else None
 
 
 def recover(game: Game, room: Room) -> Transition:

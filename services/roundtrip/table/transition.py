@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from roundtrip.games.game import Game, Millis, Money, Seat, Square
+from roundtrip.games.game import Charge, Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
 from roundtrip.table.ranking import standings
 from roundtrip.table.rng import Rng
@@ -60,17 +60,28 @@ class Transition(LiveSeating):
         self._allowance_ms += timing.JUMP_ALLOWANCE_MS
         self.events.append(Event(jumped=Event.Moved(seat=seat, origin=origin, square=square)))
 
-    def paid(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+    def paid(
+        self, payer: Seat, payee: Seat, amount: Money, reason: str, *, private: bool = False
+    ) -> None:
         if amount:
             paid = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
-            self.events.append(Event(paid=paid))
+            self._emit(Event(paid=paid), (payer, payee) if private else None)
+
+    def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+        waived = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
+        self.events.append(Event(waived=waived))
+
+    def owed(self, charge: Charge, cash: Money) -> None:
+        self.events.append(Event(owed=_shortfall(charge, cash)))
+
+    def insolvent(self, charge: Charge, means: Money) -> None:
+        self.events.append(Event(insolvent=_shortfall(charge, means)))
+
+    def unaffordable(self, charge: Charge, means: Money) -> None:
+        self.events.append(Event(unaffordable=_shortfall(charge, means)))
 
     def tell(self, event: GameEvent, only: Iterable[Seat] | None = None) -> None:
-        wrapped = Event(game=event)
-        if only is None:
-            self.events.append(wrapped)
-        for seat in only or ():
-            self.private_events.setdefault(seat, []).append(wrapped)
+        self._emit(Event(game=event), only)
 
     def ask(self, kind: str, *, renew_turn_time: bool = False) -> None:
         """C4."""
@@ -134,6 +145,12 @@ class Transition(LiveSeating):
         self.room.phase = PHASE_CLOSED
         self.events.append(Event(closed=Event.Plain()))
 
+    def _emit(self, event: Event, only: Iterable[Seat] | None) -> None:
+        if only is None:
+            self.events.append(event)
+        for seat in only or ():
+            self.private_events.setdefault(seat, []).append(event)
+
     def _finish(self, reason: Result.Reason.ValueType, winner: Seat = 0) -> None:
         self._withdraw_everybody()
         self.room.phase = PHASE_OVER
@@ -141,8 +158,16 @@ class Transition(LiveSeating):
         self.room.result.standings.extend(
             standings(self.room, self.game.scores(self.state), winner)
         )
+        for standing in self.room.result.standings:
+            standing.buildings = self.game.buildings_worth(self.state, standing.seat)
+            standing.land = standing.worth - standing.cash - standing.buildings
         self.events.append(Event(ended=Event.Plain()))
 
     def _withdraw_everybody(self) -> None:
         for seat in self.seats_in_play():
             self.game.withdraw(self, seat)
+
+
+def _shortfall(charge: Charge, means: Money) -> Event.Shortfall:
+    payer, payee, amount, reason = charge
+    return Event.Shortfall(payer=payer, payee=payee, amount=amount, reason=reason, means=means)

@@ -6,6 +6,7 @@ Each is built up from what may be shown. None begins as a copy of the room.
 from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
+from roundtrip.table import pause
 from roundtrip.table.seats import CachedSeating, holders
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
 from roundtrip.v1.room_pb2 import Room, RoomTimers
@@ -39,6 +40,8 @@ def public_update(
         shown.resuming = seat.resuming
         shown.worth = score.worth
         shown.misses = seat.misses
+        if seat.retired:
+            shown.retired = True
         if not (seat.connected or ended or seat.control == CONTROL_BOT):
             shown.hold_left_ms = max(0, hold_left_ms(room, seat, elapsed_ms))
     if ended:
@@ -47,6 +50,8 @@ def public_update(
         _show_prompt(game, room.prompt, now_ms, table.prompt)
     if room.phase == PHASE_OVER:
         table.result.CopyFrom(room.result)
+    elif pause.is_on(room):
+        table.pause_left_ms = max(1, pause.left_ms(room, elapsed_ms))
     game.show(state, update.game)
     return update
 
@@ -90,6 +95,9 @@ def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
     if room.phase == PHASE_RUNNING:
         result.alarm.CopyFrom(next_alarm(game, room))
         result.alarm_left_ms = result.alarm.at_ms - game_time(game, room, elapsed_ms)
+    elif pause.is_on(room):
+        result.alarm.at_ms = room.time_ms + 1
+        result.alarm_left_ms = pause.left_ms(room, elapsed_ms)
     return result
 
 

@@ -28,7 +28,7 @@ from roundtrip.v1 import refusal_pb2 as roundtrip_dot_v1_dot_refusal__pb2
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/gateway.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/games.proto\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x1aroundtrip/v1/refusal.proto\x1a\x18roundtrip/v1/table.proto\"&\n\x12\x43reateGuestRequest\x12\x10\n\x08nickname\x18\x01 \x01(\t\"J\n\x13\x43reateGuestResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"%\n\x11RenewGuestRequest\x12\x10\n\x08nickname\x18\x01 \x01(\t\"I\n\x12RenewGuestResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"\x17\n\x15\x43reateTransferRequest\":\n\x16\x43reateTransferResponse\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x10\n\x08valid_ms\x18\x02 \x01(\r\";\n\x15RedeemTransferRequest\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"M\n\x16RedeemTransferResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"$\n\x12GetTransferRequest\x12\x0e\n\x06secret\x18\x01 \x01(\t\"\'\n\x13GetTransferResponse\x12\x10\n\x08redeemed\x18\x01 \x01(\x08\"\x12\n\x10ListGamesRequest\":\n\x11ListGamesResponse\x12%\n\x05games\x18\x01 \x03(\x0b\x32\x16.roundtrip.v1.GameInfo\"\x1f\n\x0fGetBoardRequest\x12\x0c\n\x04hash\x18\x01 \x01(\t\"6\n\x10GetBoardResponse\x12\"\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x13.roundtrip.v1.Board\"3\n\x11GetHistoryRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\r\"I\n\x12GetHistoryResponse\x12%\n\x07updates\x18\x01 \x03(\x0b\x32\x14.roundtrip.v1.Update\x12\x0c\n\x04more\x18\x02 \x01(\x08\"!\n\x0eGetHintRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"C\n\x0fGetHintResponse\x12\x0e\n\x06prompt\x18\x01 \x01(\r\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Move\"\xc3\x02\n\x0bPlayRequest\x12\x30\n\x05hello\x18\x01 \x01(\x0b\x32\x1f.roundtrip.v1.PlayRequest.HelloH\x00\x12\x32\n\x06\x66ollow\x18\x02 \x01(\x0b\x32 .roundtrip.v1.PlayRequest.FollowH\x00\x12(\n\x07\x63ommand\x18\x03 \x01(\x0b\x32\x15.roundtrip.v1.CommandH\x00\x12 \n\x03say\x18\x04 \x01(\x0b\x32\x11.roundtrip.v1.SayH\x00\x12.\n\x04ping\x18\x05 \x01(\x0b\x32\x1e.roundtrip.v1.PlayRequest.PingH\x00\x1a\'\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x1a\x19\n\x06\x46ollow\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x1a\x06\n\x04PingB\x06\n\x04kind\"\xa3\x06\n\x0cPlayResponse\x12\x35\n\x07welcome\x18\x01 \x01(\x0b\x32\".roundtrip.v1.PlayResponse.WelcomeH\x00\x12$\n\x05place\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.PlaceH\x00\x12&\n\x06update\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.UpdateH\x00\x12&\n\x06\x61nswer\x18\x04 \x01(\x0b\x32\x14.roundtrip.v1.AnswerH\x00\x12\x34\n\x07stalled\x18\x05 \x01(\x0b\x32!.roundtrip.v1.PlayResponse.AtRoomH\x00\x12;\n\nunfollowed\x18\x06 \x01(\x0b\x32%.roundtrip.v1.PlayResponse.UnfollowedH\x00\x12/\n\x04\x63hat\x18\x07 \x01(\x0b\x32\x1f.roundtrip.v1.PlayResponse.ChatH\x00\x12(\n\x07refusal\x18\x08 \x01(\x0b\x32\x15.roundtrip.v1.RefusalH\x00\x12(\n\x07goodbye\x18\t \x01(\x0b\x32\x15.roundtrip.v1.RefusalH\x00\x12/\n\x04pong\x18\n \x01(\x0b\x32\x1f.roundtrip.v1.PlayResponse.PongH\x00\x1a\x8a\x01\n\x07Welcome\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x12\n\ntime_scale\x18\x02 \x01(\x01\x12\x12\n\npublic_url\x18\x03 \x01(\t\x12\x14\n\x0cpage_version\x18\x04 \x01(\t\x12\x1b\n\x13token_valid_seconds\x18\x05 \x01(\r\x1a\x19\n\x06\x41tRoom\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x1a\x45\n\nUnfollowed\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12&\n\x07refusal\x18\x02 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\x1a>\n\x04\x43hat\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12%\n\x05lines\x18\x02 \x03(\x0b\x32\x16.roundtrip.v1.ChatLine\x1a\x06\n\x04PongB\x06\n\x04kind\"U\n\x03Say\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12*\n\x08\x65moticon\x18\x03 \x01(\x0e\x32\x16.roundtrip.v1.EmoticonH\x00\x42\x06\n\x04kind\"P\n\x08\x43hatLine\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x1e\n\x03say\x18\x02 \x01(\x0b\x32\x11.roundtrip.v1.Say*\xbf\x01\n\x08\x45moticon\x12\x18\n\x14\x45MOTICON_UNSPECIFIED\x10\x00\x12\x11\n\rEMOTICON_WAVE\x10\x01\x12\x12\n\x0e\x45MOTICON_LAUGH\x10\x02\x12\x10\n\x0c\x45MOTICON_CRY\x10\x03\x12\x12\n\x0e\x45MOTICON_ANGRY\x10\x04\x12\x10\n\x0c\x45MOTICON_WOW\x10\x05\x12\x11\n\rEMOTICON_CLAP\x10\x06\x12\x12\n\x0e\x45MOTICON_THINK\x10\x07\x12\x13\n\x0f\x45MOTICON_THANKS\x10\x08\x32\xb8\x06\n\x0eGatewayService\x12R\n\x0b\x43reateGuest\x12 .roundtrip.v1.CreateGuestRequest\x1a!.roundtrip.v1.CreateGuestResponse\x12O\n\nRenewGuest\x12\x1f.roundtrip.v1.RenewGuestRequest\x1a .roundtrip.v1.RenewGuestResponse\x12[\n\x0e\x43reateTransfer\x12#.roundtrip.v1.CreateTransferRequest\x1a$.roundtrip.v1.CreateTransferResponse\x12[\n\x0eRedeemTransfer\x12#.roundtrip.v1.RedeemTransferRequest\x1a$.roundtrip.v1.RedeemTransferResponse\x12R\n\x0bGetTransfer\x12 .roundtrip.v1.GetTransferRequest\x1a!.roundtrip.v1.GetTransferResponse\x12L\n\tListGames\x12\x1e.roundtrip.v1.ListGamesRequest\x1a\x1f.roundtrip.v1.ListGamesResponse\x12I\n\x08GetBoard\x12\x1d.roundtrip.v1.GetBoardRequest\x1a\x1e.roundtrip.v1.GetBoardResponse\x12O\n\nGetHistory\x12\x1f.roundtrip.v1.GetHistoryRequest\x1a .roundtrip.v1.GetHistoryResponse\x12\x46\n\x07GetHint\x12\x1c.roundtrip.v1.GetHintRequest\x1a\x1d.roundtrip.v1.GetHintResponse\x12\x41\n\x04Play\x12\x19.roundtrip.v1.PlayRequest\x1a\x1a.roundtrip.v1.PlayResponse(\x01\x30\x01\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/gateway.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/games.proto\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x1aroundtrip/v1/refusal.proto\x1a\x18roundtrip/v1/table.proto\"&\n\x12\x43reateGuestRequest\x12\x10\n\x08nickname\x18\x01 \x01(\t\"J\n\x13\x43reateGuestResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"%\n\x11RenewGuestRequest\x12\x10\n\x08nickname\x18\x01 \x01(\t\"I\n\x12RenewGuestResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"\x17\n\x15\x43reateTransferRequest\":\n\x16\x43reateTransferResponse\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x10\n\x08valid_ms\x18\x02 \x01(\r\";\n\x15RedeemTransferRequest\x12\x0e\n\x06secret\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\"M\n\x16RedeemTransferResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\"$\n\x12GetTransferRequest\x12\x0e\n\x06secret\x18\x01 \x01(\t\"\'\n\x13GetTransferResponse\x12\x10\n\x08redeemed\x18\x01 \x01(\x08\"\x12\n\x10ListGamesRequest\":\n\x11ListGamesResponse\x12%\n\x05games\x18\x01 \x03(\x0b\x32\x16.roundtrip.v1.GameInfo\"\x1f\n\x0fGetBoardRequest\x12\x0c\n\x04hash\x18\x01 \x01(\t\"6\n\x10GetBoardResponse\x12\"\n\x05\x62oard\x18\x01 \x01(\x0b\x32\x13.roundtrip.v1.Board\"3\n\x11GetHistoryRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\r\"I\n\x12GetHistoryResponse\x12%\n\x07updates\x18\x01 \x03(\x0b\x32\x14.roundtrip.v1.Update\x12\x0c\n\x04more\x18\x02 \x01(\x08\"5\n\x13GetOwnEventsRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\r\"\xa3\x01\n\x14GetOwnEventsResponse\x12\x39\n\x07\x65ntries\x18\x01 \x03(\x0b\x32(.roundtrip.v1.GetOwnEventsResponse.Entry\x12\x12\n\nnext_after\x18\x02 \x01(\r\x1a<\n\x05\x45ntry\x12\x0e\n\x06number\x18\x01 \x01(\r\x12#\n\x06\x65vents\x18\x02 \x03(\x0b\x32\x13.roundtrip.v1.Event\"!\n\x0eGetHintRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"C\n\x0fGetHintResponse\x12\x0e\n\x06prompt\x18\x01 \x01(\r\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Move\"\xc3\x02\n\x0bPlayRequest\x12\x30\n\x05hello\x18\x01 \x01(\x0b\x32\x1f.roundtrip.v1.PlayRequest.HelloH\x00\x12\x32\n\x06\x66ollow\x18\x02 \x01(\x0b\x32 .roundtrip.v1.PlayRequest.FollowH\x00\x12(\n\x07\x63ommand\x18\x03 \x01(\x0b\x32\x15.roundtrip.v1.CommandH\x00\x12 \n\x03say\x18\x04 \x01(\x0b\x32\x11.roundtrip.v1.SayH\x00\x12.\n\x04ping\x18\x05 \x01(\x0b\x32\x1e.roundtrip.v1.PlayRequest.PingH\x00\x1a\'\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0f\n\x07room_id\x18\x02 \x01(\t\x1a\x19\n\x06\x46ollow\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x1a\x06\n\x04PingB\x06\n\x04kind\"\xa3\x06\n\x0cPlayResponse\x12\x35\n\x07welcome\x18\x01 \x01(\x0b\x32\".roundtrip.v1.PlayResponse.WelcomeH\x00\x12$\n\x05place\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.PlaceH\x00\x12&\n\x06update\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.UpdateH\x00\x12&\n\x06\x61nswer\x18\x04 \x01(\x0b\x32\x14.roundtrip.v1.AnswerH\x00\x12\x34\n\x07stalled\x18\x05 \x01(\x0b\x32!.roundtrip.v1.PlayResponse.AtRoomH\x00\x12;\n\nunfollowed\x18\x06 \x01(\x0b\x32%.roundtrip.v1.PlayResponse.UnfollowedH\x00\x12/\n\x04\x63hat\x18\x07 \x01(\x0b\x32\x1f.roundtrip.v1.PlayResponse.ChatH\x00\x12(\n\x07refusal\x18\x08 \x01(\x0b\x32\x15.roundtrip.v1.RefusalH\x00\x12(\n\x07goodbye\x18\t \x01(\x0b\x32\x15.roundtrip.v1.RefusalH\x00\x12/\n\x04pong\x18\n \x01(\x0b\x32\x1f.roundtrip.v1.PlayResponse.PongH\x00\x1a\x8a\x01\n\x07Welcome\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x12\n\ntime_scale\x18\x02 \x01(\x01\x12\x12\n\npublic_url\x18\x03 \x01(\t\x12\x14\n\x0cpage_version\x18\x04 \x01(\t\x12\x1b\n\x13token_valid_seconds\x18\x05 \x01(\r\x1a\x19\n\x06\x41tRoom\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x1a\x45\n\nUnfollowed\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12&\n\x07refusal\x18\x02 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\x1a>\n\x04\x43hat\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12%\n\x05lines\x18\x02 \x03(\x0b\x32\x16.roundtrip.v1.ChatLine\x1a\x06\n\x04PongB\x06\n\x04kind\"U\n\x03Say\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x04text\x18\x02 \x01(\tH\x00\x12*\n\x08\x65moticon\x18\x03 \x01(\x0e\x32\x16.roundtrip.v1.EmoticonH\x00\x42\x06\n\x04kind\"P\n\x08\x43hatLine\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x1e\n\x03say\x18\x02 \x01(\x0b\x32\x11.roundtrip.v1.Say*\xbf\x01\n\x08\x45moticon\x12\x18\n\x14\x45MOTICON_UNSPECIFIED\x10\x00\x12\x11\n\rEMOTICON_WAVE\x10\x01\x12\x12\n\x0e\x45MOTICON_LAUGH\x10\x02\x12\x10\n\x0c\x45MOTICON_CRY\x10\x03\x12\x12\n\x0e\x45MOTICON_ANGRY\x10\x04\x12\x10\n\x0c\x45MOTICON_WOW\x10\x05\x12\x11\n\rEMOTICON_CLAP\x10\x06\x12\x12\n\x0e\x45MOTICON_THINK\x10\x07\x12\x13\n\x0f\x45MOTICON_THANKS\x10\x08\x32\x8f\x07\n\x0eGatewayService\x12R\n\x0b\x43reateGuest\x12 .roundtrip.v1.CreateGuestRequest\x1a!.roundtrip.v1.CreateGuestResponse\x12O\n\nRenewGuest\x12\x1f.roundtrip.v1.RenewGuestRequest\x1a .roundtrip.v1.RenewGuestResponse\x12[\n\x0e\x43reateTransfer\x12#.roundtrip.v1.CreateTransferRequest\x1a$.roundtrip.v1.CreateTransferResponse\x12[\n\x0eRedeemTransfer\x12#.roundtrip.v1.RedeemTransferRequest\x1a$.roundtrip.v1.RedeemTransferResponse\x12R\n\x0bGetTransfer\x12 .roundtrip.v1.GetTransferRequest\x1a!.roundtrip.v1.GetTransferResponse\x12L\n\tListGames\x12\x1e.roundtrip.v1.ListGamesRequest\x1a\x1f.roundtrip.v1.ListGamesResponse\x12I\n\x08GetBoard\x12\x1d.roundtrip.v1.GetBoardRequest\x1a\x1e.roundtrip.v1.GetBoardResponse\x12O\n\nGetHistory\x12\x1f.roundtrip.v1.GetHistoryRequest\x1a .roundtrip.v1.GetHistoryResponse\x12U\n\x0cGetOwnEvents\x12!.roundtrip.v1.GetOwnEventsRequest\x1a\".roundtrip.v1.GetOwnEventsResponse\x12\x46\n\x07GetHint\x12\x1c.roundtrip.v1.GetHintRequest\x1a\x1d.roundtrip.v1.GetHintResponse\x12\x41\n\x04Play\x12\x19.roundtrip.v1.PlayRequest\x1a\x1a.roundtrip.v1.PlayResponse(\x01\x30\x01\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,8 +36,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.gateway_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_EMOTICON']._serialized_start=2393
-  _globals['_EMOTICON']._serialized_end=2584
+  _globals['_EMOTICON']._serialized_start=2614
+  _globals['_EMOTICON']._serialized_end=2805
   _globals['_CREATEGUESTREQUEST']._serialized_start=156
   _globals['_CREATEGUESTREQUEST']._serialized_end=194
   _globals['_CREATEGUESTRESPONSE']._serialized_start=196
@@ -70,34 +70,40 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETHISTORYREQUEST']._serialized_end=910
   _globals['_GETHISTORYRESPONSE']._serialized_start=912
   _globals['_GETHISTORYRESPONSE']._serialized_end=985
-  _globals['_GETHINTREQUEST']._serialized_start=987
-  _globals['_GETHINTREQUEST']._serialized_end=1020
-  _globals['_GETHINTRESPONSE']._serialized_start=1022
-  _globals['_GETHINTRESPONSE']._serialized_end=1089
-  _globals['_PLAYREQUEST']._serialized_start=1092
-  _globals['_PLAYREQUEST']._serialized_end=1415
-  _globals['_PLAYREQUEST_HELLO']._serialized_start=1333
-  _globals['_PLAYREQUEST_HELLO']._serialized_end=1372
-  _globals['_PLAYREQUEST_FOLLOW']._serialized_start=1374
-  _globals['_PLAYREQUEST_FOLLOW']._serialized_end=1399
-  _globals['_PLAYREQUEST_PING']._serialized_start=1401
-  _globals['_PLAYREQUEST_PING']._serialized_end=1407
-  _globals['_PLAYRESPONSE']._serialized_start=1418
-  _globals['_PLAYRESPONSE']._serialized_end=2221
-  _globals['_PLAYRESPONSE_WELCOME']._serialized_start=1905
-  _globals['_PLAYRESPONSE_WELCOME']._serialized_end=2043
-  _globals['_PLAYRESPONSE_ATROOM']._serialized_start=2045
-  _globals['_PLAYRESPONSE_ATROOM']._serialized_end=2070
-  _globals['_PLAYRESPONSE_UNFOLLOWED']._serialized_start=2072
-  _globals['_PLAYRESPONSE_UNFOLLOWED']._serialized_end=2141
-  _globals['_PLAYRESPONSE_CHAT']._serialized_start=2143
-  _globals['_PLAYRESPONSE_CHAT']._serialized_end=2205
-  _globals['_PLAYRESPONSE_PONG']._serialized_start=2207
-  _globals['_PLAYRESPONSE_PONG']._serialized_end=2213
-  _globals['_SAY']._serialized_start=2223
-  _globals['_SAY']._serialized_end=2308
-  _globals['_CHATLINE']._serialized_start=2310
-  _globals['_CHATLINE']._serialized_end=2390
-  _globals['_GATEWAYSERVICE']._serialized_start=2587
-  _globals['_GATEWAYSERVICE']._serialized_end=3411
+  _globals['_GETOWNEVENTSREQUEST']._serialized_start=987
+  _globals['_GETOWNEVENTSREQUEST']._serialized_end=1040
+  _globals['_GETOWNEVENTSRESPONSE']._serialized_start=1043
+  _globals['_GETOWNEVENTSRESPONSE']._serialized_end=1206
+  _globals['_GETOWNEVENTSRESPONSE_ENTRY']._serialized_start=1146
+  _globals['_GETOWNEVENTSRESPONSE_ENTRY']._serialized_end=1206
+  _globals['_GETHINTREQUEST']._serialized_start=1208
+  _globals['_GETHINTREQUEST']._serialized_end=1241
+  _globals['_GETHINTRESPONSE']._serialized_start=1243
+  _globals['_GETHINTRESPONSE']._serialized_end=1310
+  _globals['_PLAYREQUEST']._serialized_start=1313
+  _globals['_PLAYREQUEST']._serialized_end=1636
+  _globals['_PLAYREQUEST_HELLO']._serialized_start=1554
+  _globals['_PLAYREQUEST_HELLO']._serialized_end=1593
+  _globals['_PLAYREQUEST_FOLLOW']._serialized_start=1595
+  _globals['_PLAYREQUEST_FOLLOW']._serialized_end=1620
+  _globals['_PLAYREQUEST_PING']._serialized_start=1622
+  _globals['_PLAYREQUEST_PING']._serialized_end=1628
+  _globals['_PLAYRESPONSE']._serialized_start=1639
+  _globals['_PLAYRESPONSE']._serialized_end=2442
+  _globals['_PLAYRESPONSE_WELCOME']._serialized_start=2126
+  _globals['_PLAYRESPONSE_WELCOME']._serialized_end=2264
+  _globals['_PLAYRESPONSE_ATROOM']._serialized_start=2266
+  _globals['_PLAYRESPONSE_ATROOM']._serialized_end=2291
+  _globals['_PLAYRESPONSE_UNFOLLOWED']._serialized_start=2293
+  _globals['_PLAYRESPONSE_UNFOLLOWED']._serialized_end=2362
+  _globals['_PLAYRESPONSE_CHAT']._serialized_start=2364
+  _globals['_PLAYRESPONSE_CHAT']._serialized_end=2426
+  _globals['_PLAYRESPONSE_PONG']._serialized_start=2428
+  _globals['_PLAYRESPONSE_PONG']._serialized_end=2434
+  _globals['_SAY']._serialized_start=2444
+  _globals['_SAY']._serialized_end=2529
+  _globals['_CHATLINE']._serialized_start=2531
+  _globals['_CHATLINE']._serialized_end=2611
+  _globals['_GATEWAYSERVICE']._serialized_start=2808
+  _globals['_GATEWAYSERVICE']._serialized_end=3719
 # @@protoc_insertion_point(module_scope)

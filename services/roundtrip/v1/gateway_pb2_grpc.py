@@ -75,6 +75,11 @@ class GatewayServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.FromString,
                 _registered_method=True)
+        self.GetOwnEvents = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/GetOwnEvents',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsResponse.FromString,
+                _registered_method=True)
         self.GetHint = channel.unary_unary(
                 '/roundtrip.v1.GatewayService/GetHint',
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetHintRequest.SerializeToString,
@@ -143,6 +148,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetOwnEvents(self, request, context):
+        """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetHint(self, request, context):
         """Signed. What the hard bot would do, for a player who is alone with bots.
         """
@@ -200,6 +212,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.GetHistory,
                     request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.SerializeToString,
+            ),
+            'GetOwnEvents': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetOwnEvents,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsResponse.SerializeToString,
             ),
             'GetHint': grpc.unary_unary_rpc_method_handler(
                     servicer.GetHint,
@@ -429,6 +446,33 @@ class GatewayService:
             '/roundtrip.v1.GatewayService/GetHistory',
             roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.SerializeToString,
             roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetOwnEvents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/GetOwnEvents',
+            roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,8 @@ class GatewayServiceStub:
     GetBoard: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]
     GetHistory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]
     """The public updates of a game, running or finished, a page at a time."""
+    GetOwnEvents: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetOwnEventsRequest, _gateway_pb2.GetOwnEventsResponse]
+    """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHintRequest, _gateway_pb2.GetHintResponse]
     """Signed. What the hard bot would do, for a player who is alone with bots."""
     Play: _grpc.StreamStreamMultiCallable[_gateway_pb2.PlayRequest, _gateway_pb2.PlayResponse]
@@ -69,6 +71,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     GetBoard: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]  # type: ignore[assignment]
     GetHistory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]  # type: ignore[assignment]
     """The public updates of a game, running or finished, a page at a time."""
+    GetOwnEvents: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetOwnEventsRequest, _gateway_pb2.GetOwnEventsResponse]  # type: ignore[assignment]
+    """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time."""
     GetHint: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHintRequest, _gateway_pb2.GetHintResponse]  # type: ignore[assignment]
     """Signed. What the hard bot would do, for a player who is alone with bots."""
     Play: _aio.StreamStreamMultiCallable[_gateway_pb2.PlayRequest, _gateway_pb2.PlayResponse]  # type: ignore[assignment]
@@ -138,6 +142,14 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.GetHistoryResponse, _abc.Awaitable[_gateway_pb2.GetHistoryResponse]]:
         """The public updates of a game, running or finished, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetOwnEvents(
+        self,
+        request: _gateway_pb2.GetOwnEventsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.GetOwnEventsResponse, _abc.Awaitable[_gateway_pb2.GetOwnEventsResponse]]:
+        """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time."""
 
     @_abc_1.abstractmethod
     def GetHint(

@@ -150,7 +150,7 @@ class LobbyRules(_message.Message):
     seats: _builtins.int
     """The most that may sit down; 0 is as many as the game allows."""
     hold_ms: _builtins.int
-    """From 60,000 to 600,000; 0 is 60,000."""
+    """From 60,000 to 600,000; 0 is 60,000, or 30 minutes for a player who is alone with bots."""
     listed: _builtins.bool
     """Anyone can find the lobby, and later watch its game, in ListTables."""
     open_to_queue: _builtins.bool

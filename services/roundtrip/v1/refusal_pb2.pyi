@@ -90,6 +90,8 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     """seat, needed, cash"""
     REFUSAL_CODE_NOT_OWNER: _RefusalCode.ValueType  # 72
     """seat, square"""
+    REFUSAL_CODE_PAUSE_USED_UP: _RefusalCode.ValueType  # 73
+    """most, in minutes"""
     REFUSAL_CODE_NOT_A_CITY: _RefusalCode.ValueType  # 100
     """Travel."""
     REFUSAL_CODE_BAD_LEVEL: _RefusalCode.ValueType  # 101
@@ -190,6 +192,8 @@ REFUSAL_CODE_NOT_ENOUGH_CASH: RefusalCode.ValueType  # 71
 """seat, needed, cash"""
 REFUSAL_CODE_NOT_OWNER: RefusalCode.ValueType  # 72
 """seat, square"""
+REFUSAL_CODE_PAUSE_USED_UP: RefusalCode.ValueType  # 73
+"""most, in minutes"""
 REFUSAL_CODE_NOT_A_CITY: RefusalCode.ValueType  # 100
 """Travel."""
 REFUSAL_CODE_BAD_LEVEL: RefusalCode.ValueType  # 101

@@ -65,6 +65,7 @@ class Room(_message.Message):
         HOLD_ENDS_MS_FIELD_NUMBER: _builtins.int
         ANSWERS_FIELD_NUMBER: _builtins.int
         HORIZON_FIELD_NUMBER: _builtins.int
+        RETIRED_FIELD_NUMBER: _builtins.int
         control: _table_pb2.Control.ValueType
         connected: _builtins.bool
         bankruptcy: _builtins.int
@@ -75,6 +76,7 @@ class Room(_message.Message):
         """In the room's wall time. Means something only while the player is disconnected."""
         horizon: _builtins.int
         """A command whose sender had seen less than this may have been taken and forgotten."""
+        retired: _builtins.bool
         @_builtins.property
         def answers(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Answer]:
             """The latest commands' answers, oldest first."""
@@ -90,10 +92,11 @@ class Room(_message.Message):
             hold_ends_ms: _builtins.int = ...,
             answers: _abc.Iterable[_table_pb2.Answer] | None = ...,
             horizon: _builtins.int = ...,
+            retired: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "bankruptcy", b"bankruptcy", "connected", b"connected", "control", b"control", "hold_ends_ms", b"hold_ends_ms", "horizon", b"horizon", "misses", b"misses", "resuming", b"resuming"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "bankruptcy", b"bankruptcy", "connected", b"connected", "control", b"control", "hold_ends_ms", b"hold_ends_ms", "horizon", b"horizon", "misses", b"misses", "resuming", b"resuming", "retired", b"retired"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -180,6 +183,8 @@ class Room(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
+    PAUSE_ENDS_MS_FIELD_NUMBER: _builtins.int
+    PAUSE_USED_MS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     number: _builtins.int
     """Of the latest update."""
@@ -194,6 +199,10 @@ class Room(_message.Message):
     """Counts the changes to who is connected and to the holds."""
     recovered_epoch: _builtins.int
     """The epoch that the latest recovery began."""
+    pause_ends_ms: _builtins.int
+    """In wall time; 0 unless a player has paused the game. It means nothing while the game runs."""
+    pause_used_ms: _builtins.int
+    """The wall time that a player's earlier pauses have taken."""
     @_builtins.property
     def setup(self) -> _table_pb2.Setup: ...
     @_builtins.property
@@ -224,10 +233,12 @@ class Room(_message.Message):
         result: _table_pb2.Result | None = ...,
         game: _games_state_pb2.GameState | None = ...,
         recovered_epoch: _builtins.int = ...,
+        pause_ends_ms: _builtins.int = ...,
+        pause_used_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "prompt", b"prompt", "result", b"result", "rng", b"rng", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "pause_ends_ms", b"pause_ends_ms", "pause_used_ms", b"pause_used_ms", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -235,21 +246,51 @@ Global___Room: _TypeAlias = Room  # noqa: Y015
 
 @_typing.final
 class Page(_message.Message):
-    """Up to 32 of a game's public Updates, in order."""
+    """Up to 32 of a game's public Updates, in order, and the events that came with them in private."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Private(_message.Message):
+        """For that player alone."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        NUMBER_FIELD_NUMBER: _builtins.int
+        EVENTS_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        number: _builtins.int
+        @_builtins.property
+        def events(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Event]: ...
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            number: _builtins.int = ...,
+            events: _abc.Iterable[_table_pb2.Event] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["events", b"events", "number", b"number", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     UPDATES_FIELD_NUMBER: _builtins.int
+    PRIVATE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def updates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    @_builtins.property
+    def private(self) -> _containers.RepeatedCompositeFieldContainer[Global___Page.Private]: ...
     def __init__(
         self,
         *,
         updates: _abc.Iterable[_builtins.bytes] | None = ...,
+        private: _abc.Iterable[Global___Page.Private] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["private", b"private", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -371,7 +412,7 @@ class RoomTimers(_message.Message):
     def holders(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomTimers.Holder]: ...
     @_builtins.property
     def alarm(self) -> Global___Alarm:
-        """While the game runs."""
+        """While the game runs. In a player's pause it is the pause's end, at a time that is not reached."""
 
     def __init__(
         self,

@@ -170,10 +170,13 @@ class Plan(_message.Message):
     OCCUPANTS_FIELD_NUMBER: _builtins.int
     HOLD_MS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
+    SOLO_HOLD_MS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     hold_ms: _builtins.int
     """How long a disconnected player's seat is held, in wall time."""
     rated: _builtins.bool
+    solo_hold_ms: _builtins.int
+    """The hold of a player who is alone with bots, if it is not `hold_ms`. The engine sets it."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Options left out take their defaults."""
@@ -190,10 +193,11 @@ class Plan(_message.Message):
         occupants: _abc.Iterable[Global___Occupant] | None = ...,
         hold_ms: _builtins.int = ...,
         rated: _builtins.bool = ...,
+        solo_hold_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "occupants", b"occupants", "options", b"options", "rated", b"rated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "occupants", b"occupants", "options", b"options", "rated", b"rated", "solo_hold_ms", b"solo_hold_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -249,6 +253,7 @@ class Seat(_message.Message):
     HOLD_LEFT_MS_FIELD_NUMBER: _builtins.int
     WORTH_FIELD_NUMBER: _builtins.int
     MISSES_FIELD_NUMBER: _builtins.int
+    RETIRED_FIELD_NUMBER: _builtins.int
     control: Global___Control.ValueType
     connected: _builtins.bool
     bankrupt: _builtins.bool
@@ -258,6 +263,8 @@ class Seat(_message.Message):
     """Wall time until a disconnected player loses the seat."""
     worth: _builtins.int
     misses: _builtins.int
+    retired: _builtins.bool
+    """Its player was already bankrupt on losing or leaving it, so no bot has played in their place."""
     def __init__(
         self,
         *,
@@ -268,10 +275,11 @@ class Seat(_message.Message):
         hold_left_ms: _builtins.int = ...,
         worth: _builtins.int = ...,
         misses: _builtins.int = ...,
+        retired: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bankrupt", b"bankrupt", "connected", b"connected", "control", b"control", "hold_left_ms", b"hold_left_ms", "misses", b"misses", "resuming", b"resuming", "worth", b"worth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bankrupt", b"bankrupt", "connected", b"connected", "control", b"control", "hold_left_ms", b"hold_left_ms", "misses", b"misses", "resuming", b"resuming", "retired", b"retired", "worth", b"worth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -381,6 +389,8 @@ class Result(_message.Message):
         CASH_FIELD_NUMBER: _builtins.int
         HOLDINGS_FIELD_NUMBER: _builtins.int
         MARGIN_FIELD_NUMBER: _builtins.int
+        LAND_FIELD_NUMBER: _builtins.int
+        BUILDINGS_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         rank: _builtins.int
         worth: _builtins.int
@@ -388,6 +398,9 @@ class Result(_message.Message):
         holdings: _builtins.int
         """Cities or deeds."""
         margin: Global___Result.Margin.ValueType
+        land: _builtins.int
+        """With `cash`, these add up to `worth`. Both are 0 in a result from an earlier release."""
+        buildings: _builtins.int
         def __init__(
             self,
             *,
@@ -397,10 +410,12 @@ class Result(_message.Message):
             cash: _builtins.int = ...,
             holdings: _builtins.int = ...,
             margin: Global___Result.Margin.ValueType = ...,
+            land: _builtins.int = ...,
+            buildings: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["cash", b"cash", "holdings", b"holdings", "margin", b"margin", "rank", b"rank", "seat", b"seat", "worth", b"worth"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["buildings", b"buildings", "cash", b"cash", "holdings", b"holdings", "land", b"land", "margin", b"margin", "rank", b"rank", "seat", b"seat", "worth", b"worth"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -437,11 +452,14 @@ class TableView(_message.Message):
     PROMPT_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    PAUSE_LEFT_MS_FIELD_NUMBER: _builtins.int
     phase: Global___Phase.ValueType
     time_ms: _builtins.int
     round: _builtins.int
     seed: _builtins.bytes
     """Once it has ended."""
+    pause_left_ms: _builtins.int
+    """While a player's own pause lasts: the wall time until it ends by itself."""
     @_builtins.property
     def setup(self) -> Global___Setup: ...
     @_builtins.property
@@ -467,10 +485,11 @@ class TableView(_message.Message):
         prompt: Global___Prompt | None = ...,
         result: Global___Result | None = ...,
         seed: _builtins.bytes = ...,
+        pause_left_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["prompt", b"prompt", "result", b"result", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["phase", b"phase", "prompt", b"prompt", "result", b"result", "round", b"round", "seats", b"seats", "seed", b"seed", "setup", b"setup", "time_ms", b"time_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["pause_left_ms", b"pause_left_ms", "phase", b"phase", "prompt", b"prompt", "result", b"result", "round", b"round", "seats", b"seats", "seed", b"seed", "setup", b"setup", "time_ms", b"time_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -635,6 +654,38 @@ class Event(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class Shortfall(_message.Message):
+        """A payment that the payer cannot make. `payee` and `reason` are as in `Paid`."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PAYER_FIELD_NUMBER: _builtins.int
+        PAYEE_FIELD_NUMBER: _builtins.int
+        AMOUNT_FIELD_NUMBER: _builtins.int
+        REASON_FIELD_NUMBER: _builtins.int
+        MEANS_FIELD_NUMBER: _builtins.int
+        payer: _builtins.int
+        payee: _builtins.int
+        amount: _builtins.int
+        reason: _builtins.str
+        means: _builtins.int
+        """What the payer has to pay it with."""
+        def __init__(
+            self,
+            *,
+            payer: _builtins.int = ...,
+            payee: _builtins.int = ...,
+            amount: _builtins.int = ...,
+            reason: _builtins.str = ...,
+            means: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "means", b"means", "payee", b"payee", "payer", b"payer", "reason", b"reason"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class TimedOut(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -681,6 +732,11 @@ class Event(_message.Message):
     ENDED_FIELD_NUMBER: _builtins.int
     CLOSED_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
+    OWED_FIELD_NUMBER: _builtins.int
+    INSOLVENT_FIELD_NUMBER: _builtins.int
+    UNAFFORDABLE_FIELD_NUMBER: _builtins.int
+    WAIVED_FIELD_NUMBER: _builtins.int
+    PAUSED_BY_PLAYER_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def began(self) -> Global___Event.AtSeat:
         """The seat is the first player, drawn at random."""
@@ -733,6 +789,24 @@ class Event(_message.Message):
     def closed(self) -> Global___Event.Plain: ...
     @_builtins.property
     def game(self) -> _games_pb2.GameEvent: ...
+    @_builtins.property
+    def owed(self) -> Global___Event.Shortfall:
+        """A charge exceeds the payer's cash. A debt or a bankruptcy follows."""
+
+    @_builtins.property
+    def insolvent(self) -> Global___Event.Shortfall:
+        """Just before `went_bankrupt`: the charge exceeded all that selling could raise, too."""
+
+    @_builtins.property
+    def unaffordable(self) -> Global___Event.Shortfall:
+        """The seat is not asked whether to buy, build or fly, since it could not pay."""
+
+    @_builtins.property
+    def waived(self) -> Global___Event.Paid:
+        """A pass stood in for this payment, so no money moved."""
+
+    @_builtins.property
+    def paused_by_player(self) -> Global___Event.AtSeat: ...
     def __init__(
         self,
         *,
@@ -760,12 +834,17 @@ class Event(_message.Message):
         ended: Global___Event.Plain | None = ...,
         closed: Global___Event.Plain | None = ...,
         game: _games_pb2.GameEvent | None = ...,
+        owed: Global___Event.Shortfall | None = ...,
+        insolvent: Global___Event.Shortfall | None = ...,
+        unaffordable: Global___Event.Shortfall | None = ...,
+        waived: Global___Event.Paid | None = ...,
+        paused_by_player: Global___Event.AtSeat | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "asked_to_resume", b"asked_to_resume", "began", b"began", "closed", b"closed", "connected", b"connected", "disconnected", b"disconnected", "drew", b"drew", "ended", b"ended", "game", b"game", "hold_ended", b"hold_ended", "jumped", b"jumped", "kind", b"kind", "left", b"left", "paid", b"paid", "paused", b"paused", "recovered", b"recovered", "resumed", b"resumed", "returned_card", b"returned_card", "rolled", b"rolled", "timed_out", b"timed_out", "turn_began", b"turn_began", "unpaused", b"unpaused", "walked", b"walked", "went_away", b"went_away", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "asked_to_resume", b"asked_to_resume", "began", b"began", "closed", b"closed", "connected", b"connected", "disconnected", b"disconnected", "drew", b"drew", "ended", b"ended", "game", b"game", "hold_ended", b"hold_ended", "insolvent", b"insolvent", "jumped", b"jumped", "kind", b"kind", "left", b"left", "owed", b"owed", "paid", b"paid", "paused", b"paused", "paused_by_player", b"paused_by_player", "recovered", b"recovered", "resumed", b"resumed", "returned_card", b"returned_card", "rolled", b"rolled", "timed_out", b"timed_out", "turn_began", b"turn_began", "unaffordable", b"unaffordable", "unpaused", b"unpaused", "waived", b"waived", "walked", b"walked", "went_away", b"went_away", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "asked_to_resume", b"asked_to_resume", "began", b"began", "closed", b"closed", "connected", b"connected", "disconnected", b"disconnected", "drew", b"drew", "ended", b"ended", "game", b"game", "hold_ended", b"hold_ended", "jumped", b"jumped", "kind", b"kind", "left", b"left", "paid", b"paid", "paused", b"paused", "recovered", b"recovered", "resumed", b"resumed", "returned_card", b"returned_card", "rolled", b"rolled", "timed_out", b"timed_out", "turn_began", b"turn_began", "unpaused", b"unpaused", "walked", b"walked", "went_away", b"went_away", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "asked_to_resume", b"asked_to_resume", "began", b"began", "closed", b"closed", "connected", b"connected", "disconnected", b"disconnected", "drew", b"drew", "ended", b"ended", "game", b"game", "hold_ended", b"hold_ended", "insolvent", b"insolvent", "jumped", b"jumped", "kind", b"kind", "left", b"left", "owed", b"owed", "paid", b"paid", "paused", b"paused", "paused_by_player", b"paused_by_player", "recovered", b"recovered", "resumed", b"resumed", "returned_card", b"returned_card", "rolled", b"rolled", "timed_out", b"timed_out", "turn_began", b"turn_began", "unaffordable", b"unaffordable", "unpaused", b"unpaused", "waived", b"waived", "walked", b"walked", "went_away", b"went_away", "went_bankrupt", b"went_bankrupt"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["began", "turn_began", "answered", "rolled", "drew", "returned_card", "walked", "jumped", "paid", "timed_out", "went_bankrupt", "connected", "disconnected", "went_away", "asked_to_resume", "resumed", "left", "hold_ended", "paused", "unpaused", "recovered", "ended", "closed", "game"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["began", "turn_began", "answered", "rolled", "drew", "returned_card", "walked", "jumped", "paid", "timed_out", "went_bankrupt", "connected", "disconnected", "went_away", "asked_to_resume", "resumed", "left", "hold_ended", "paused", "unpaused", "recovered", "ended", "closed", "game", "owed", "insolvent", "unaffordable", "waived", "paused_by_player"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
@@ -911,6 +990,8 @@ class Command(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
+    PAUSE_FIELD_NUMBER: _builtins.int
+    UNPAUSE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """8 to 40 of A-Z, a-z, 0-9, _ and -, made at random. A command sent again with its id gets its
     first answer and has no second effect.
@@ -930,6 +1011,12 @@ class Command(_message.Message):
     def leave(self) -> Global___Command.Plain:
         """Give up the seat for good."""
 
+    @_builtins.property
+    def pause(self) -> Global___Command.Plain:
+        """Stop and restart the game, for a player who is alone with bots. Either may be repeated."""
+
+    @_builtins.property
+    def unpause(self) -> Global___Command.Plain: ...
     def __init__(
         self,
         *,
@@ -940,12 +1027,14 @@ class Command(_message.Message):
         move: _games_pb2.Move | None = ...,
         resume: Global___Command.Plain | None = ...,
         leave: Global___Command.Plain | None = ...,
+        pause: Global___Command.Plain | None = ...,
+        unpause: Global___Command.Plain | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "leave", b"leave", "move", b"move", "resume", b"resume"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "leave", b"leave", "move", b"move", "pause", b"pause", "resume", b"resume", "unpause", b"unpause"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "leave", b"leave", "move", b"move", "prompt", b"prompt", "resume", b"resume", "room_id", b"room_id", "seen", b"seen"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "kind", b"kind", "leave", b"leave", "move", b"move", "pause", b"pause", "prompt", b"prompt", "resume", b"resume", "room_id", b"room_id", "seen", b"seen", "unpause", b"unpause"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "resume", "leave"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["move", "resume", "leave", "pause", "unpause"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -434,18 +434,55 @@ Global___TravelPreview: _TypeAlias = TravelPreview  # noqa: Y015
 class TravelOffer(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Unmet(_message.Message):
+        """The part of the terms that a seat could not give: cash, or the city on a square."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        NEEDED_FIELD_NUMBER: _builtins.int
+        CASH_FIELD_NUMBER: _builtins.int
+        SQUARE_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        needed: _builtins.int
+        cash: _builtins.int
+        square: _builtins.int
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+            needed: _builtins.int = ...,
+            cash: _builtins.int = ...,
+            square: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["cash", b"cash", "needed", b"needed", "seat", b"seat", "square", b"square"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     PROPOSER_FIELD_NUMBER: _builtins.int
     RECEIVER_FIELD_NUMBER: _builtins.int
     TERMS_FIELD_NUMBER: _builtins.int
     EXPIRES_MS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    UNMET_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     proposer: _builtins.int
     receiver: _builtins.int
     expires_ms: _builtins.int
     """In game time."""
+    reason: _builtins.str
+    """Only in `cancelled`, and empty if the proposer did it. An offer that was accepted in vain has
+    not_enough_cash, not_owner or city_is_built, with `unmet`. One whose party went bankrupt or
+    passed to a bot, or whose game ended, has withdrawn.
+    """
     @_builtins.property
     def terms(self) -> Global___TravelTerms: ...
+    @_builtins.property
+    def unmet(self) -> Global___TravelOffer.Unmet: ...
     def __init__(
         self,
         *,
@@ -454,10 +491,12 @@ class TravelOffer(_message.Message):
         receiver: _builtins.int = ...,
         terms: Global___TravelTerms | None = ...,
         expires_ms: _builtins.int = ...,
+        reason: _builtins.str = ...,
+        unmet: Global___TravelOffer.Unmet | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms", "unmet", b"unmet"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_ms", b"expires_ms", "id", b"id", "proposer", b"proposer", "receiver", b"receiver", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expires_ms", b"expires_ms", "id", b"id", "proposer", b"proposer", "reason", b"reason", "receiver", b"receiver", "terms", b"terms", "unmet", b"unmet"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -527,7 +566,7 @@ Global___TravelPlayer: _TypeAlias = TravelPlayer  # noqa: Y015
 @_typing.final
 class TravelEvent(_message.Message):
     """Money moves in `Event.Paid`, whose reasons here are: salary, bonus, tax, card, toll, land,
-    building, sale, island, fare and bankruptcy.
+    building, sale, island, fare and bankruptcy; and trade, which reaches the two parties alone.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -617,6 +656,26 @@ class TravelEvent(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class Parties(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PROPOSER_FIELD_NUMBER: _builtins.int
+        RECEIVER_FIELD_NUMBER: _builtins.int
+        proposer: _builtins.int
+        receiver: _builtins.int
+        def __init__(
+            self,
+            *,
+            proposer: _builtins.int = ...,
+            receiver: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["proposer", b"proposer", "receiver", b"receiver"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     BOUGHT_FIELD_NUMBER: _builtins.int
     BUILT_FIELD_NUMBER: _builtins.int
     SOLD_LEVEL_FIELD_NUMBER: _builtins.int
@@ -626,6 +685,7 @@ class TravelEvent(_message.Message):
     FREED_FIELD_NUMBER: _builtins.int
     INDEBTED_FIELD_NUMBER: _builtins.int
     TRADED_FIELD_NUMBER: _builtins.int
+    DEALT_FIELD_NUMBER: _builtins.int
     OFFERED_FIELD_NUMBER: _builtins.int
     ACCEPTED_FIELD_NUMBER: _builtins.int
     DECLINED_FIELD_NUMBER: _builtins.int
@@ -650,6 +710,10 @@ class TravelEvent(_message.Message):
     @_builtins.property
     def traded(self) -> Global___TravelEvent.Handover: ...
     @_builtins.property
+    def dealt(self) -> Global___TravelEvent.Parties:
+        """A trade took place, whatever it moved."""
+
+    @_builtins.property
     def offered(self) -> Global___TravelOffer:
         """The rest reach a trade's two parties alone."""
 
@@ -673,17 +737,18 @@ class TravelEvent(_message.Message):
         freed: Global___TravelEvent.Player | None = ...,
         indebted: Global___TravelEvent.Indebted | None = ...,
         traded: Global___TravelEvent.Handover | None = ...,
+        dealt: Global___TravelEvent.Parties | None = ...,
         offered: Global___TravelOffer | None = ...,
         accepted: Global___TravelOffer | None = ...,
         declined: Global___TravelOffer | None = ...,
         cancelled: Global___TravelOffer | None = ...,
         expired: Global___TravelOffer | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "bought", b"bought", "built", b"built", "cancelled", b"cancelled", "declined", b"declined", "expired", b"expired", "freed", b"freed", "indebted", b"indebted", "kind", b"kind", "offered", b"offered", "sold_land", b"sold_land", "sold_level", b"sold_level", "stayed", b"stayed", "stranded", b"stranded", "traded", b"traded"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "bought", b"bought", "built", b"built", "cancelled", b"cancelled", "dealt", b"dealt", "declined", b"declined", "expired", b"expired", "freed", b"freed", "indebted", b"indebted", "kind", b"kind", "offered", b"offered", "sold_land", b"sold_land", "sold_level", b"sold_level", "stayed", b"stayed", "stranded", b"stranded", "traded", b"traded"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "bought", b"bought", "built", b"built", "cancelled", b"cancelled", "declined", b"declined", "expired", b"expired", "freed", b"freed", "indebted", b"indebted", "kind", b"kind", "offered", b"offered", "sold_land", b"sold_land", "sold_level", b"sold_level", "stayed", b"stayed", "stranded", b"stranded", "traded", b"traded"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accepted", b"accepted", "bought", b"bought", "built", b"built", "cancelled", b"cancelled", "dealt", b"dealt", "declined", b"declined", "expired", b"expired", "freed", b"freed", "indebted", b"indebted", "kind", b"kind", "offered", b"offered", "sold_land", b"sold_land", "sold_level", b"sold_level", "stayed", b"stayed", "stranded", b"stranded", "traded", b"traded"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["bought", "built", "sold_level", "sold_land", "stranded", "stayed", "freed", "indebted", "traded", "offered", "accepted", "declined", "cancelled", "expired"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["bought", "built", "sold_level", "sold_land", "stranded", "stayed", "freed", "indebted", "traded", "dealt", "offered", "accepted", "declined", "cancelled", "expired"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

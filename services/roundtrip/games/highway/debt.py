@@ -6,7 +6,7 @@ what cash and selling everything add up to, and a debt that has opened can alway
 
 from collections.abc import Sequence
 
-from roundtrip.games.game import BANK, Money, Seat, Square
+from roundtrip.games.game import BANK, Charge, Money, Seat, Square
 from roundtrip.games.highway import deeds
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
@@ -22,12 +22,16 @@ def charge(ctx: Context, creditor: Seat, amount: Money, reason: str) -> None:
     ctx.claim_if_short(amount)
     if ctx.mover.cash >= amount:
         _settle(ctx, debt)
-    elif ctx.mover.cash + ctx.sale_of_everything(ctx.seat) >= amount:
+        return
+    owed = Charge(ctx.seat, creditor, amount, reason)
+    means = ctx.mover.cash + ctx.sale_of_everything(ctx.seat)
+    ctx.table.owed(owed, ctx.mover.cash)
+    if means >= amount:
         ctx.state.debt.CopyFrom(debt)
         ctx.tell(HighwayEvent(indebted=HighwayEvent.Amount(seat=ctx.seat, amount=amount)))
         ctx.table.ask("debt")
     else:
-        _go_bankrupt(ctx, debt)
+        _go_bankrupt(ctx, owed, means)
 
 
 def sell(ctx: Context, square: Square, kept: Sequence[Site]) -> None:
@@ -53,16 +57,17 @@ def _settle(ctx: Context, debt: HighwayDebt) -> None:
         carry_on(ctx)
 
 
-def _go_bankrupt(ctx: Context, debt: HighwayDebt) -> None:
+def _go_bankrupt(ctx: Context, owed: Charge, means: Money) -> None:
     for square in ctx.deeds_of(ctx.seat):
         deeds.sell(ctx, square)
     ctx.set_chips(ctx.chips_of(ctx.seat), BANK)
-    if debt.reason == DONATION:
+    if owed.reason == DONATION:
         ctx.state.fund += ctx.mover.cash
         ctx.pay(BANK, ctx.mover.cash, "last_donation")
     else:
-        ctx.pay(debt.creditor, ctx.mover.cash, "bankruptcy")
+        ctx.pay(owed.payee, ctx.mover.cash, "bankruptcy")
     for _ in range(ctx.mover.passes):
         ctx.table.return_card(ctx.seat)
     ctx.mover.CopyFrom(HighwayPlayer(square=ctx.mover.square))
+    ctx.table.insolvent(owed, means)
     ctx.table.go_bankrupt(ctx.seat)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from roundtrip.games.game import BANK, Seat, Square
+from roundtrip.games.game import BANK, Charge, Seat, Square
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
 from roundtrip.games.highway.queries import Queries
@@ -35,8 +35,11 @@ def buildable(queries: Queries, seat: Seat) -> list[Site]:
 def offer_build(ctx: Context) -> None:
     if buildable(ctx, ctx.seat):
         ctx.table.ask("build")
-    else:
-        carry_on(ctx)
+        return
+    if ctx.empty_sites(square := ctx.mover.square):
+        cost = ctx.layout.deeds[square].site_cost
+        ctx.table.unaffordable(Charge(ctx.seat, BANK, cost, "building"), ctx.means(ctx.seat))
+    carry_on(ctx)
 
 
 def build(ctx: Context, count: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from roundtrip.games.game import BANK, Game, Millis, PromptRule, Score, Seat, Seating, Table
+from roundtrip.games.game import BANK, Game, Millis, Money, PromptRule, Score, Seat, Seating, Table
 from roundtrip.games.highway import choices, debt, deeds, squares, turn
 from roundtrip.games.highway.board import read_board
 from roundtrip.games.highway.choices import plain_move
@@ -107,6 +107,10 @@ class Highway(Game):
 
     def scores(self, state: GameState) -> Sequence[Score]:
         return Queries(self.layout, state.highway).scores()
+
+    def buildings_worth(self, state: GameState, seat: Seat) -> Money:
+        sites = Queries(self.layout, state.highway).chips_of(seat)
+        return sum(state.highway.paid[site] for site in sites)
 
     def show(self, state: GameState, view: GameView) -> None:
         highway, shown = state.highway, view.highway

@@ -1,6 +1,6 @@
 """Rolling, moving a token, and what the square that it reaches does (H5 to H8, H13, H16 to H20)."""
 
-from roundtrip.games.game import BANK, Square
+from roundtrip.games.game import BANK, Charge, Square
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.debt import DONATION, charge
 from roundtrip.games.highway.deeds import offer_build, offer_gift
@@ -80,17 +80,19 @@ def _arrive(ctx: Context) -> None:
 
 
 def _visit_deed(ctx: Context, square: Square) -> None:
-    owner = ctx.owners[square]
+    owner, price = ctx.owners[square], ctx.layout.deeds[square].price
     if owner == ctx.seat:
         offer_build(ctx)
-    elif owner == BANK and ctx.means(ctx.seat) >= ctx.layout.deeds[square].price:
+    elif owner == BANK and ctx.means(ctx.seat) >= price:
         ctx.table.ask("buy")
     elif owner == BANK:
+        ctx.table.unaffordable(Charge(ctx.seat, BANK, price, "deed"), ctx.means(ctx.seat))
         carry_on(ctx)
     elif ctx.mover.passes:
         ctx.mover.passes -= 1
         ctx.tell(HighwayEvent(used_pass=HighwayEvent.Deed(seat=ctx.seat, square=square)))
         ctx.table.return_card(ctx.seat)
+        ctx.table.waived(ctx.seat, owner, ctx.toll(square), "toll")
         carry_on(ctx)
     else:
         charge(ctx, owner, ctx.toll(square), "toll")

@@ -1,6 +1,6 @@
 """What must be paid, and what happens when it cannot be (T24 to T26)."""
 
-from roundtrip.games.game import BANK, Money, Seat, Square
+from roundtrip.games.game import BANK, Charge, Money, Seat, Square
 from roundtrip.games.travel import cities
 from roundtrip.games.travel.context import Context
 from roundtrip.v1.travel_pb2 import TravelDebt, TravelEvent, TravelPlayer
@@ -11,12 +11,15 @@ def charge(ctx: Context, seat: Seat, creditor: Seat, amount: Money, reason: str)
     if cash >= amount:
         ctx.pay(seat, creditor, amount, reason)
         cities.offer_build(ctx, seat)
-    elif cash + ctx.sale_of_everything(seat) >= amount:
+        return
+    owed, means = Charge(seat, creditor, amount, reason), cash + ctx.sale_of_everything(seat)
+    ctx.table.owed(owed, cash)
+    if means >= amount:
         ctx.state.debt.CopyFrom(TravelDebt(amount=amount, creditor=creditor, reason=reason))
         ctx.tell(TravelEvent(indebted=TravelEvent.Indebted(seat=seat, amount=amount)))
         ctx.table.ask("debt")
     else:
-        _go_bankrupt(ctx, seat, creditor)
+        _go_bankrupt(ctx, owed, means)
 
 
 def sell(ctx: Context, seat: Seat, square: Square) -> None:
@@ -36,13 +39,15 @@ def auto_sell(ctx: Context, seat: Seat) -> None:
         sell(ctx, seat, min(ctx.cities_of(seat), key=order))
 
 
-def _go_bankrupt(ctx: Context, seat: Seat, creditor: Seat) -> None:
+def _go_bankrupt(ctx: Context, owed: Charge, means: Money) -> None:
+    seat = owed.payer
     player = ctx.player(seat)
-    ctx.pay(seat, creditor, player.cash, "bankruptcy")
+    ctx.pay(seat, owed.payee, player.cash, "bankruptcy")
     for square in ctx.cities_of(seat):
         ctx.owners[square] = BANK
         ctx.levels[square] = 0
     for _ in range(player.passes):
         ctx.table.return_card(seat)
     player.CopyFrom(TravelPlayer(square=player.square))
+    ctx.table.insolvent(owed, means)
     ctx.table.go_bankrupt(seat)

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from roundtrip.games.game import (
     BANK,
+    Charge,
     Game,
     Millis,
     Money,
@@ -69,6 +70,8 @@ class Travel(Game):
             island.open_turn(Context(self.layout, table), seat)
             return
         flies = player.may_fly and player.cash >= self.layout.data.fare
+        if player.may_fly and not flies:
+            table.unaffordable(Charge(seat, BANK, self.layout.data.fare, "fare"), player.cash)
         player.may_fly = False
         table.ask("travel" if flies else "roll")
 
@@ -131,6 +134,10 @@ class Travel(Game):
 
     def scores(self, state: GameState) -> Sequence[Score]:
         return Queries(self.layout, state.travel).scores()
+
+    def buildings_worth(self, state: GameState, seat: Seat) -> Money:
+        queries, cities = Queries(self.layout, state.travel), self.layout.cities
+        return sum(cities[at].level_cost * queries.levels[at] for at in queries.cities_of(seat))
 
     def show(self, state: GameState, view: GameView) -> None:
         travel, shown = state.travel, view.travel

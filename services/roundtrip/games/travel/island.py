@@ -29,6 +29,7 @@ def use_pass(ctx: Context, seat: Seat) -> None:
         raise Refused(REFUSAL_CODE_NO_PASS)
     ctx.player(seat).passes -= 1
     ctx.table.return_card(seat)
+    ctx.table.waived(seat, BANK, ctx.layout.data.island_fee, "island")
     _free(ctx, seat)
     ctx.table.ask("roll")
 

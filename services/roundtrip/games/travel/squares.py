@@ -1,6 +1,6 @@
 """Moving a token, and what the square that it reaches does (T4, T5, T13 to T19, T22, T23)."""
 
-from roundtrip.games.game import BANK, Seat, Square
+from roundtrip.games.game import BANK, Charge, Seat, Square
 from roundtrip.games.travel.board import SQUARES, START
 from roundtrip.games.travel.cities import offer_build
 from roundtrip.games.travel.context import Context
@@ -60,13 +60,16 @@ def _arrive(ctx: Context, seat: Seat, card_moves: int) -> None:
 
 
 def _visit_city(ctx: Context, seat: Seat, square: Square) -> None:
-    owner = ctx.owners[square]
-    if owner == BANK and ctx.player(seat).cash >= ctx.layout.cities[square].price:
-        ctx.table.ask("buy")
-    elif owner in (BANK, seat):
+    owner, price = ctx.owners[square], ctx.layout.cities[square].price
+    if owner == seat:
         offer_build(ctx, seat)
-    else:
+    elif owner != BANK:
         charge(ctx, seat, owner, ctx.toll(square), "toll")
+    elif (cash := ctx.player(seat).cash) >= price:
+        ctx.table.ask("buy")
+    else:
+        ctx.table.unaffordable(Charge(seat, BANK, price, "land"), cash)
+        offer_build(ctx, seat)
 
 
 def _draw_card(ctx: Context, seat: Seat, card_moves: int) -> None:

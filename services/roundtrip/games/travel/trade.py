@@ -1,10 +1,10 @@
-"""Trades (T27 to T32). Nothing of an offer is told to anyone but its two parties."""
+"""Trades (T27 to T32). An offer and its terms are told to its two parties alone."""
 
 from collections.abc import Sequence
 
 from roundtrip.games.game import Money, Seat, Square
 from roundtrip.games.travel.context import TRADING_PROMPTS, Context
-from roundtrip.refusal import Refused
+from roundtrip.refusal import Refused, code_name
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.travel_pb2 import TravelEvent, TravelOffer, TravelTerms
 from roundtrip.v1.travel_state_pb2 import TravelState
@@ -50,12 +50,19 @@ def accept(ctx: Context, seat: Seat, offer_id: int) -> None:
         raise Refused(codes.REFUSAL_CODE_CANNOT_ACCEPT_NOW)
     try:
         _require_goods(ctx, offer)
-    except Refused:
-        _close(ctx, offer, TravelEvent(cancelled=offer))
+    except Refused as refused:
+        figures = {name: int(value) for name, value in refused.refusal.arguments.items()}
+        event = TravelEvent(cancelled=offer)
+        event.cancelled.reason = code_name(refused.code)
+        event.cancelled.unmet.CopyFrom(TravelOffer.Unmet(**figures))
+        _close(ctx, offer, event)
         return
-    _hand_over(ctx, offer.proposer, offer.receiver, offer.terms.give_cash, offer.terms.give)
-    _hand_over(ctx, offer.receiver, offer.proposer, offer.terms.take_cash, offer.terms.take)
-    _close(ctx, offer, TravelEvent(accepted=offer))
+    proposer, terms = offer.proposer, offer.terms
+    ctx.tell(TravelEvent(dealt=TravelEvent.Parties(proposer=proposer, receiver=seat)))
+    ctx.tell(TravelEvent(accepted=offer), (proposer, seat))
+    _hand_over(ctx, proposer, seat, terms.give_cash, terms.give)
+    _hand_over(ctx, seat, proposer, terms.take_cash, terms.take)
+    ctx.state.offers.remove(offer)
 
 
 def decline(ctx: Context, seat: Seat, offer_id: int) -> None:
@@ -70,7 +77,9 @@ def cancel(ctx: Context, seat: Seat, offer_id: int) -> None:
 
 def withdraw(ctx: Context, seat: Seat) -> None:
     if offer := open_offer(ctx.state, seat):
-        _close(ctx, offer, TravelEvent(cancelled=offer))
+        event = TravelEvent(cancelled=offer)
+        event.cancelled.reason = "withdrawn"
+        _close(ctx, offer, event)
 
 
 def expire(ctx: Context) -> None:
@@ -114,9 +123,9 @@ def _require_offer(ctx: Context, seat: Seat, offer_id: int, *, as_receiver: bool
 def _hand_over(
     ctx: Context, giver: Seat, taker: Seat, cash: Money, squares: Sequence[Square]
 ) -> None:
-    # The cash is one of the terms, so no public payment is told.
     ctx.player(giver).cash -= cash
     ctx.player(taker).cash += cash
+    ctx.table.paid(giver, taker, cash, "trade", private=True)
     for square in squares:
         ctx.owners[square] = taker
         ctx.tell(TravelEvent(traded=TravelEvent.Handover(square=square, giver=giver, taker=taker)))

@@ -4,7 +4,7 @@ import functools
 
 from roundtrip.games.dialect import Unreadable, Words
 from roundtrip.games.registry import DIALECTS, GAMES, load_game
-from roundtrip.plans import complete_options
+from roundtrip.plans import SHORTEST_HOLD_MS, complete_options
 from roundtrip.refusal import Refused
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
@@ -32,7 +32,7 @@ class ScriptSetup:
     def seat_players(self, words: Words) -> None:
         seats = words.within(self.game.info.least_seats, self.game.info.most_seats)
         occupants = [Occupant(player=Player(id=f"P{seat + 1}")) for seat in range(seats)]
-        plan = Plan(options=self._options, occupants=occupants)
+        plan = Plan(options=self._options, occupants=occupants, hold_ms=SHORTEST_HOLD_MS)
         self.room = new_room(self.game, "script", plan, bytes(SEED_BYTES))
         self.room.setup.first_seat = 1
 

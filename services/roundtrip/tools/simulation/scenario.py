@@ -9,6 +9,7 @@ from random import Random
 
 from roundtrip.games.game import Game, Millis
 from roundtrip.games.registry import GAMES, load_game
+from roundtrip.plans import SHORTEST_HOLD_MS
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.table_pb2 import BotLevel, Plan, Player
@@ -88,7 +89,7 @@ def _choose_room(random: Random, game: Game, faults_s: float) -> RoomScenario:
     info = game.info
     room_id = f"{info.game}-{random.getrandbits(16):04x}"
     options = {each.name: random.choice(each.choices) for each in info.options if each.choices}
-    plan, behaviours = Plan(game=info.game, options=options), {}
+    plan, behaviours = Plan(game=info.game, options=options, hold_ms=SHORTEST_HOLD_MS), {}
     for seat in range(1, random.randint(info.least_seats, info.most_seats) + 1):
         if seat > 1 and random.random() < 0.3:
             plan.occupants.add(bot=random.choice(BotLevel.values()[1:]))

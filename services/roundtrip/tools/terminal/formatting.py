@@ -19,9 +19,10 @@ from roundtrip.v1.refusal_pb2 import Refusal
 from roundtrip.v1.table_pb2 import Choice, Event, Occupant, Plan, Result
 
 
-def for_room(i18n: Translator, board: Board, plan: Plan) -> Translator:
+def for_room(i18n: Translator, board: Board, plan: Plan, room_id: str = "") -> Translator:
     """The number before a nickname is how a seat is typed, and cannot be imitated."""
-    names = {seat: format_occupant(i18n, each) for seat, each in enumerate(plan.occupants, 1)}
+    occupants = enumerate(plan.occupants, 1)
+    names = {seat: format_occupant(i18n, each, room_id, seat) for seat, each in occupants}
     return replace(
         i18n, board=board, seat_name=lambda seat: f"P{seat} {names.get(seat, '')}".strip()
     )
@@ -33,10 +34,13 @@ def unwrap(envelope: Message, oneof: str = "game") -> tuple[str, Message]:
     return (name, getattr(envelope, name)) if name else ("", Event.Plain())
 
 
-def format_occupant(i18n: Translator, occupant: Occupant) -> str:
+def format_occupant(i18n: Translator, occupant: Occupant, room_id: str, seat: int) -> str:
+    """A bot has the same name as on the page, which follows from its room and seat."""
     if occupant.HasField("player"):
         return occupant.player.nickname
-    return i18n.fill("terminal.bot", level=_word(occupant, "bot"))
+    names = i18n.fill("bot.names").split(", ")
+    name = names[(sum(room_id.encode()) + seat) % len(names)]
+    return i18n.fill("terminal.named_bot", name=name, level=_word(occupant, "bot"))
 
 
 def format_refusal(i18n: Translator, refusal: Refusal) -> str:
@@ -53,11 +57,16 @@ def format_event(i18n: Translator, event: Event) -> str:
     """Empty if it is not worth a sentence."""
     kind, values = unwrap(event, "kind")
     if kind == "game":
-        return _format_game(i18n, "event", event.game)
-    keys = [f"event.{kind}"]
-    if reason := event.paid.reason:
-        keys[:0] = [f"{i18n.board.game}.paid.{reason}", f"event.paid.{reason}"]
-    return i18n.fill(key, values) if (key := i18n.first(*keys)) else ""
+        game, message = unwrap(event.game)
+        kind, values = unwrap(message, "kind")
+        stems = [f"{game}.event.{kind}"]
+    else:
+        stems = [f"{i18n.board.game}.{kind}", f"event.{kind}"]
+    reason = getattr(values, "reason", "")
+    if not (key := i18n.first(*(f"{stem}.{reason}" for stem in stems), stems[-1])):
+        return ""
+    sentence = i18n.fill(key, values)
+    return sentence[:1].upper() + sentence[1:]
 
 
 def format_choice(i18n: Translator, choice: Choice) -> str:
@@ -66,15 +75,29 @@ def format_choice(i18n: Translator, choice: Choice) -> str:
         *([i18n.fill("terminal.proceeds", choice)] if choice.proceeds else []),
         *phrases(i18n, choice.preview),
     ]
-    return _format_game(i18n, "move", choice.move) + (f" ({', '.join(notes)})" if notes else "")
+    return _format_move(i18n, choice.move) + (f" ({', '.join(notes)})" if notes else "")
 
 
 def format_result(i18n: Translator, result: Result) -> Iterator[str]:
-    yield i18n.fill(f"result.{_word(result, 'reason')}")
+    def fill(key: str, **values: object) -> str:
+        """In the game's own words, if it has any."""
+        found = i18n.first(f"{i18n.board.game}.{key}", key)
+        return i18n.fill(found, values) if found else ""
+
+    first, second = result.standings[:2]
+    seats = {"winner": first.seat, "second": second.seat}
+    why = fill(f"result.why.{_word(second, 'margin')}", lead=first.worth - second.worth, **seats)
+    reason = fill(f"result.{_word(result, 'reason')}", **seats)
+    yield f"{reason} {why}".strip()
     for standing in result.standings:
-        margin = i18n.first(f"margin.{_word(standing, 'margin')}")
-        why = f" ({i18n.fill(margin)})" if margin else ""
-        yield f"  {i18n.fill('terminal.standing', standing)}{why}"
+        line = i18n.fill("terminal.standing", standing)
+        if standing.worth and standing.worth == standing.cash + standing.land + standing.buildings:
+            line += " = " + " + ".join(
+                f"{fill(f'result.part.{part}')} {i18n.money(getattr(standing, part))}"
+                for part in ("cash", "land", "buildings")
+            )
+        margin = fill(f"margin.{_word(standing, 'margin')}")
+        yield f"  {line} ({margin})" if margin else f"  {line}"
 
 
 def format_view(i18n: Translator, view: GameView) -> Iterator[str]:
@@ -121,10 +144,10 @@ def _key(i18n: Translator, sort: str, field: FieldDescriptor) -> str | None:
     return i18n.first(f"{sort}.{name}", f"{sort}.{field.name}")
 
 
-def _format_game(i18n: Translator, sort: str, envelope: Message) -> str:
-    game, message = unwrap(envelope)
+def _format_move(i18n: Translator, move: Message) -> str:
+    game, message = unwrap(move)
     kind, values = unwrap(message, "kind")
-    return i18n.fill(f"{game}.{sort}.{kind}", values) if kind else ""
+    return i18n.fill(f"{game}.move.{kind}", values) if kind else ""
 
 
 def _word(message: Message, name: str) -> str:

@@ -22,7 +22,7 @@ from roundtrip.v1.table_pb2 import Update
 Value = TypeVar("Value")
 
 _EMOTICONS = {name.removeprefix("EMOTICON_").lower(): each for name, each in Emoticon.items()[1:]}
-_HELP = ("number", "status", "say", "emote", "bot", "start", "resume", "leave", "quit")
+_HELP = ("number", "status", "say", "emote", "bot", "start", "pause", "resume", "leave", "quit")
 
 
 class KeyboardInput:
@@ -68,6 +68,10 @@ class KeyboardInput:
                     await client.add_bot(level)
             case "start":
                 await client.start_game()
+            case "pause":
+                await client.pause()
+            case "continue":
+                await client.unpause()
             case "resume":
                 await client.resume()
             case "leave":

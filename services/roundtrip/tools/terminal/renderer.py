@@ -105,6 +105,8 @@ class Renderer:
         elif not self._options.auto:
             if is_away(update) and not (last and is_away(last)):
                 self.say("terminal.away")
+            if update.table.pause_left_ms and not (last and last.table.pause_left_ms):
+                self.say("terminal.paused")
             if update.own.choices and not (last and _menu(last) == _menu(update)):
                 self.show_choices(with_time=True)
         async with self.rendered:
@@ -113,7 +115,7 @@ class Renderer:
     async def _show_room(self, update: Update) -> None:
         setup = update.table.setup
         board = await self._client.get_board(setup.board_hash)
-        self.i18n = formatting.for_room(self.i18n, board, setup.plan)
+        self.i18n = formatting.for_room(self.i18n, board, setup.plan, update.room_id)
         seats = [self.i18n.seat_name(seat + 1) for seat in range(len(setup.plan.occupants))]
         self.say("terminal.room", room_id=update.room_id, seats=seats)
         self.say(
@@ -143,7 +145,10 @@ class Renderer:
             self.say("terminal.lobby", code=lobby.code)
             self.say("terminal.invite", code=lobby.code, server=self._options.server)
         if [each.id for each in lobby.members] != [each.id for each in last.members]:
-            members = [formatting.format_occupant(self.i18n, it.occupant) for it in lobby.members]
+            members = [
+                formatting.format_occupant(self.i18n, member.occupant, lobby.room_id, seat)
+                for seat, member in enumerate(lobby.members, 1)
+            ]
             self.say("terminal.members", members=members)
         if lobby.host_id != last.host_id and not (lobby.starting or self._options.auto):
             is_host = lobby.host_id == self._client.player.id

@@ -143,7 +143,10 @@ def _say_how_to_return(client: Client, renderer: Renderer) -> None:
     if not (update and update.own.seat) or has_ended(update):
         return
     if update.table.seats[update.own.seat - 1].control != CONTROL_BOT:
-        hold_s = update.table.setup.plan.hold_ms / 1000 / (client.state.welcome.time_scale or 1)
+        plan = update.table.setup.plan
+        is_solo = sum(seat.control != CONTROL_BOT for seat in update.table.seats) == 1
+        hold_ms = plan.solo_hold_ms if is_solo and plan.solo_hold_ms else plan.hold_ms
+        hold_s = hold_ms / 1000 / (client.state.welcome.time_scale or 1)
         renderer.say("terminal.held", seconds=round(hold_s))
 
 
