@@ -93,9 +93,9 @@ def add_raw_handler(
 ) -> None:
     """Serves a method whose handler takes and gives serialized messages."""
     unary, stream = grpc.unary_unary_rpc_method_handler, grpc.stream_stream_rpc_method_handler
-    handlers = {method.name: stream(handler) if method.server_streaming else unary(handler)}
-    generic = grpc.method_handlers_generic_handler(method.containing_service.full_name, handlers)
-    server.add_generic_rpc_handlers([generic])
+    wrapped: Any = stream(handler) if method.server_streaming else unary(handler)
+    service, handlers = method.containing_service.full_name, {method.name: wrapped}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(service, handlers)])
 
 
 async def _serve(request: type[Message], handler: Handler, data: bytes, context: Context) -> bytes:
