@@ -35,6 +35,8 @@ RETRY_S = 0.5
 MOST_RETRIES = 120
 """An engine that comes back after longer than this resyncs its turns."""
 _MOST_LATE_S = 0.25
+_COMMANDS_IN_FLIGHT = 512
+"""The rest wait here, so that an overloaded engine is not sent ever more repeats."""
 
 DECISION_TIME = Histogram(
     "roundtrip_bot_decision_seconds",
@@ -71,6 +73,7 @@ class BotRunner(Listener):
         self._seconds_per_ms = 0.001 / time_scale
         self._turns: dict[tuple[str, int], _Turn] = {}
         self._thinking = asyncio.Lock()
+        self._in_flight = asyncio.Semaphore(_COMMANDS_IN_FLIGHT)
 
     def receive(self, batch: Batch) -> None:
         for result in batch.results:
@@ -162,8 +165,9 @@ class BotRunner(Listener):
         log.debug("command", room=command.room_id, command=command.id)
         routed = RoutedCommand(bot_seat=update.own.seat, command=command)
         for _ in range(MOST_RETRIES):
-            self._node.to_owner(ENGINE, update.room_id).commands.append(routed)
-            await asyncio.sleep(RETRY_S)
+            async with self._in_flight:
+                self._node.to_owner(ENGINE, update.room_id).commands.append(routed)
+                await asyncio.sleep(RETRY_S)
 
 
 def _command_id(update: Update) -> str:

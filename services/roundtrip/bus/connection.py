@@ -17,7 +17,7 @@ from roundtrip.bus import versions
 from roundtrip.bus.store import Store
 from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
-from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.errors import CannotRun, internal_error
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.settings import Settings, listed
 from roundtrip.runtime.tasks import Tasks
@@ -124,7 +124,7 @@ async def _subscribe(client: Client, subject: str, handle: Callable[[bytes], Non
         try:
             handle(message.data)
         except Exception:
-            log.exception("a message could not be handled", subject=subject)
+            internal_error("a message could not be handled", subject=subject)
 
     await client.subscribe(subject, cb=deliver)
 

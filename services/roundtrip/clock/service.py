@@ -1,107 +1,94 @@
 """The clock: sends the engine a TimerEvent when a deadline passes or a player connects or drops.
 
 It keeps the RoomTimers of the rooms that it owns, and repeats an event until they show its effect.
-
-Nobody may lose a turn or a seat to our own outage. So before the clock lets a deadline or a hold
-end, it probes the player's gateway (every gateway, for a player who is not connected) and waits
-for the ack. A dead gateway never acknowledges, and once it is found down its rooms are recovered.
+`watched_room` decides what the event is.
 """
 
 import asyncio
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 
-from prometheus_client import Counter
-
+from roundtrip.clock import metrics
 from roundtrip.clock.presence import PresenceIndex
-from roundtrip.clock.reconcile import next_due_ms, reconcile
+from roundtrip.clock.reconcile import next_due_ms
+from roundtrip.clock.watched_room import WatchedRoom
 from roundtrip.mesh.membership import ENGINE, GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
+from roundtrip.mesh.send_window import SendWindow
 from roundtrip.v1.mesh_pb2 import Batch
-from roundtrip.v1.room_pb2 import RoomTimers, TimerEvent
+from roundtrip.v1.room_pb2 import RoomTimers
 from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING
 
-TIMER_EVENTS = Counter("roundtrip_ticks", "Timer events sent to the engine, repeats included.")
-
 _REPEAT_S = 0.4
+_LONGEST_REPEAT_S = 3.0
 _TIMER_SLACK_S = 0.001
-
-
-@dataclass(slots=True)
-class _WatchedRoom:
-    timers: RoomTimers
-    received_at: float
-    timer: asyncio.TimerHandle | None = None
-    outage_epoch: int | None = None
-    """Set while the room needs a recovery later than this epoch."""
-    missed_presence: bool = False
-    """Since its last check, the report of a player's return may have been lost."""
-    probe_acks: dict[str, float] = field(default_factory=dict)
-    """For each gateway, when the latest probe that it acknowledged was sent."""
+_EVENTS_IN_FLIGHT = 128
+_CHECKS_AT_ONCE = 512
 
 
 class Clock(Listener):
     def __init__(self, node: Node, time_scale: float) -> None:
-        self.rooms: dict[str, _WatchedRoom] = {}
+        self.rooms: dict[str, WatchedRoom] = {}
         self._node = node
         self._ms_per_s = 1000 * time_scale
         self._presence = PresenceIndex(node.membership)
-        self._had_gateways = False
+        self._window = SendWindow(node, _EVENTS_IN_FLIGHT, _write_event)
+        self._to_check: dict[str, None] = {}
+        self._unheard: list[str] = []
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
-        touched: dict[str, None] = {}
+        touched: list[str] = []
         for timers in batch.timers:
             if self._node.membership.owner(ENGINE, timers.room_id) == sender:
                 self._update_timers(timers)
-                touched[timers.room_id] = None
+                touched.append(timers.room_id)
+        completed: set[int] = set()
         for report in batch.presence:
-            self._presence.update(sender, report)
-            room_ids = self.rooms if report.full_among else (at.room_id for at in report.rooms)
-            touched |= dict.fromkeys(room_ids)
+            completed |= self._presence.update(sender, report)
+            touched += (each.room_id for each in report.rooms)
+        for room_id, room in self.rooms.items() if completed else ():
+            if room.partition in completed:
+                room.missed_presence = True
+                touched.append(room_id)
         for ack in batch.probe_acks:
-            if room := self.rooms.get(ack.room_id):
-                room.probe_acks[sender] = ack.asked_at
-                touched[ack.room_id] = None
-        for room_id in touched:
-            if room := self.rooms.get(room_id):
-                self._check(room)
+            if acked := self.rooms.get(ack.room_id):
+                acked.probe_acks[sender] = ack.asked_at
+                touched.append(ack.room_id)
+        self._check_all(touched)
 
-    def resync(self, service: str) -> None:
-        if service != GATEWAY:
-            return
-        self._presence.refresh()
-        has_gateways = bool(self._presence.gateways)
-        for room in list(self.rooms.values()):
-            room.missed_presence = True
-            if has_gateways and not self._had_gateways:
-                room.outage_epoch = room.timers.epoch
-            self._check(room)
-        self._had_gateways = has_gateways
+    def resync(self, peer: Peer, partitions: set[int]) -> None:
+        if peer.service == GATEWAY:
+            self._node.batcher.to(peer.name)  # Keepalives follow, which show that it is heard.
+        elif peer.service == ENGINE:
+            self._window.resend(partitions)
 
     def on_gap(self, peer: Peer) -> None:
         self._presence.invalidate(peer.name)
-        for room in self.rooms.values() if peer.service == GATEWAY else ():
-            room.missed_presence = True
 
     def on_peer_down(self, peer: Peer) -> None:
         if peer.service != GATEWAY:
             return
-        players = self._presence.forget(peer.name)
         for room_id, room in self.rooms.items():
             room.probe_acks.pop(peer.name, None)
-            seated = (holder.player_id for holder in room.timers.holders)
-            if players is None or any(each in players.get(room_id, ()) for each in seated):
-                room.outage_epoch = room.timers.epoch
+            if self._presence.may_have(peer.name, room_id, room.partition):
+                room.note_outage()
+                self._window.remove(room)
+        self._presence.invalidate(peer.name)
+        self._check_all(self.rooms)
 
     def on_rebalance(self) -> None:
         if not self._node.serving:
             self._presence = PresenceIndex(self._node.membership)
-        self._presence.invalidate(*self._presence.gateways)
         for room_id in [each for each in self.rooms if not self._node.owns(each)]:
             self._forget(room_id)
 
+    def on_heartbeat(self) -> None:
+        self._window.on_heartbeat()
+        self._unheard = self._node.membership.unheard_gateways()
+        metrics.GATEWAYS_UNHEARD.set(len(self._unheard))
+
     def _update_timers(self, received: RoomTimers) -> None:
-        room_id = received.room_id
+        room_id, now = received.room_id, self._node.now()
         if received.phase not in (PHASE_RUNNING, PHASE_PAUSED) or not self._node.owns(room_id):
             self._forget(room_id)
             return
@@ -109,69 +96,82 @@ class Clock(Listener):
         timers = RoomTimers()
         timers.CopyFrom(received)
         if room := self.rooms.get(room_id):
-            room.timers, room.received_at = timers, self._node.now()
-        else:
-            room = self.rooms[room_id] = _WatchedRoom(timers, self._node.now())
-            # Unless the room is new, nobody has been watching it.
-            if timers.number > 1 or (next_due_ms(timers) or 0) <= 0:
-                room.outage_epoch = timers.epoch
-        if room.outage_epoch is not None and timers.recovered_epoch > room.outage_epoch:
-            room.outage_epoch = None
+            room.set_timers(timers, now)
+            self._window.remove(room)
+            return
+        partition = self._node.membership.partition_of(room_id)
+        room = self.rooms[room_id] = WatchedRoom(partition, self._ms_per_s, timers, now)
+        # Unless the room is new, nobody has been watching it.
+        if timers.number > 1 or (next_due_ms(timers) or 0) <= 0:
+            room.note_outage()
 
-    def _check(self, room: _WatchedRoom) -> None:
+    def _check_all(self, room_ids: Iterable[str]) -> None:
+        """Many rooms are checked a few at a time, so that the event loop keeps turning."""
+        was_idle = not self._to_check
+        self._to_check.update(dict.fromkeys(room_ids))
+        if was_idle:
+            self._check_some()
+
+    def _check_some(self) -> None:
+        for _ in range(min(len(self._to_check), _CHECKS_AT_ONCE)):
+            if room := self.rooms.get(self._to_check.popitem()[0]):
+                self._check(room)
+        if self._to_check:
+            asyncio.get_running_loop().call_soon(self._check_some)
+
+    def _check(self, room: WatchedRoom) -> None:
         if room.timer:
             room.timer.cancel()
             room.timer = None
-        timers = room.timers
-        # Whatever ends either wait leads back here.
-        has_engine = self._node.membership.owner(ENGINE, timers.room_id)
-        if not (self._presence.is_complete and has_engine):
+        node, room_id, now = self._node, room.timers.room_id, self._node.now()
+        gateways = node.membership.names(GATEWAY)
+        if not gateways:
+            room.note_outage()
+        present = self._presence.present(room_id, room.partition)
+        # Whatever ends one of these waits leads back here.
+        if present is None or not gateways or not node.membership.owner(ENGINE, room_id):
+            self._window.remove(room)
             return
-        age_ms = (self._node.now() - room.received_at) * self._ms_per_s
-        event = self._reconcile(room, age_ms)
-        if event:
-            TIMER_EVENTS.inc()
-            self._node.to_owner(ENGINE, timers.room_id).timer_events.append(event)
-        due_ms = next_due_ms(timers)
-        if due_ms is None or due_ms <= age_ms:
-            wait_s = _REPEAT_S
+
+        def probe(gateway: str) -> None:
+            if gateway in gateways:
+                node.batcher.to(gateway).probes.add(room_id=room_id, asked_at=now)
+
+        if self._unheard:
+            room.extend_grace(now)
+        event = room.next_event(now, present, gateways + self._unheard, probe)
+        if event is None:
+            self._window.remove(room)
+            wait_s = _until_due(room, now)
         else:
-            wait_s = (due_ms - age_ms) / self._ms_per_s + _TIMER_SLACK_S
-        wait_s = min(wait_s, _REPEAT_S) if event else wait_s
-        room.timer = asyncio.get_running_loop().call_later(wait_s, self._check, room)
-
-    def _reconcile(self, room: _WatchedRoom, age_ms: float) -> TimerEvent | None:
-        timers = room.timers
-        present = self._presence.present(timers.room_id)
-        if room.missed_presence:
-            room.missed_presence = False
-            # Nobody knows how long such a player has been waiting. Before the first has come,
-            # though, no time has passed.
-            has_returned = (not at.connected and at.player_id in present for at in timers.holders)
-            if timers.number > 1 and any(has_returned):
-                room.outage_epoch = timers.epoch
-        if room.outage_epoch is not None:
-            connected = [each.seat for each in timers.holders if each.player_id in present]
-            return TimerEvent(
-                room_id=timers.room_id, epoch=timers.epoch, connected=connected, recover=True
-            )
-
-        def is_reachable(player_id: str | None, due_ms: float) -> bool:
-            if player_id is None:
-                return True
-            due_at = room.received_at + due_ms / self._ms_per_s
-            gateways = present.get(player_id) or self._presence.gateways
-            silent = [each for each in gateways if room.probe_acks.get(each, due_at - 1) < due_at]
-            if gateways and not silent:
-                return True
-            for gateway in silent:
-                probes = self._node.batcher.to(gateway).probes
-                probes.add(room_id=timers.room_id, asked_at=self._node.now())
-            return False
-
-        return reconcile(timers, age_ms, present, is_reachable)
+            # The engine has answered this very event, and has not acted on it.
+            wait_s = room.event_at + _REPEAT_S - now if event == room.event else 0
+            if wait_s <= 0:
+                room.event, room.event_at = event, now
+                self._window.add(room, room_id)
+                return
+        room.timer = asyncio.get_running_loop().call_later(
+            wait_s + _TIMER_SLACK_S, self._check, room
+        )
 
     def _forget(self, room_id: str) -> None:
-        room = self.rooms.pop(room_id, None)
-        if room and room.timer:
-            room.timer.cancel()
+        if room := self.rooms.pop(room_id, None):
+            self._window.remove(room)
+            if room.timer:
+                room.timer.cancel()
+
+
+def _until_due(room: WatchedRoom, now: float) -> float:
+    """What is overdue is waiting for a probe's ack, and is probed less and less often."""
+    due_at = room.due_at() or now
+    wait_s = (
+        due_at - now if due_at > now else min(max(_REPEAT_S, (now - due_at) / 4), _LONGEST_REPEAT_S)
+    )
+    grace_ends_at = room.grace_ends_at()
+    return wait_s if grace_ends_at is None else min(wait_s, grace_ends_at - now)
+
+
+def _write_event(room: WatchedRoom, batch: Batch) -> None:
+    if room.event:
+        metrics.TIMER_EVENTS.inc()
+        batch.timer_events.append(room.event)

@@ -4,13 +4,14 @@ A page is archived before any record goes without it, and only once it can no lo
 that may be repeated, and done by two engines at once.
 """
 
-from roundtrip.engine.pages import page_of, read_page
+from roundtrip.engine.pages import PAGE_UPDATES, page_of, parse_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
 from roundtrip.table.timing import has_ended
+from roundtrip.v1.gateway_pb2 import GetHistoryResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
-from roundtrip.v1.room_pb2 import Archive, Outcome, Room
-from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER, Update
+from roundtrip.v1.room_pb2 import Archive, Outcome, Page, Room
+from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER
 
 _PAGES_AN_ANSWER = 8
 
@@ -30,10 +31,15 @@ async def is_archived_to_the_end(storage: Storage, room: Room) -> bool:
     return False
 
 
-async def history(storage: Storage, room_id: str, after: int) -> tuple[list[Update], bool]:
-    """Some of the updates that follow number `after`, and whether there are more."""
+async def history(storage: Storage, room_id: str, after: int) -> bytes:
+    """A serialized GetHistoryResponse with some of the updates that follow number `after`.
+
+    A Page has its public updates under the same field number, so none of them is parsed.
+    """
     pages, more = await stored_pages(storage, room_id, after)
-    return [update for page in pages for update in read_page(page) if update.number > after], more
+    updates = [update for page in pages for update in parse_page(page).updates]
+    public = Page(updates=updates[after % PAGE_UPDATES :])
+    return public.SerializeToString() + GetHistoryResponse(more=more).SerializeToString()
 
 
 async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list[bytes], bool]:

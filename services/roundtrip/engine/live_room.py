@@ -20,6 +20,7 @@ from roundtrip.engine.publisher import Publisher, room_update
 from roundtrip.engine.storage import Storage, write_record
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import internal_error
 from roundtrip.table import step, views
 from roundtrip.table.dedup import recall, remember
 from roundtrip.table.seats import seat_of
@@ -167,8 +168,9 @@ class LiveRoom:
             raise
         except Exception:
             # The step worked on a copy, so a fault that one command finds need not end the game.
-            log.exception("a command failed", room=self.room.id, command=command.id)
-            raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command") from None
+            raise internal_error(
+                "a command failed", room=self.room.id, command=command.id
+            ) from None
 
     async def _remember_refusal(self, seat: Seat, answer: Answer) -> None:
         room = Room()

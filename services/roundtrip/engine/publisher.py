@@ -7,6 +7,7 @@ from roundtrip.mesh.membership import BOTS, CLOCK
 from roundtrip.mesh.node import Node
 from roundtrip.table import views
 from roundtrip.table.seats import CachedSeating, holders
+from roundtrip.table.timing import has_ended
 from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Event, Update
@@ -58,6 +59,7 @@ def room_update(
 ) -> RoomUpdate:
     """An update, serialized once for everybody who will get it."""
     update = RoomUpdate(room_id=room.id, number=room.number, public=public)
+    update.has_ended = has_ended(room)
     parts, private = update.parts, Update()
     own, seating = private.own, CachedSeating(room)
     for player_id, seat in holders(room).items():

@@ -89,6 +89,8 @@ class RoomActor:
             self._refuse(sender, message, codes.REFUSAL_CODE_ROOM_BROKEN)
         elif len(self._inbox) < _MOST_MESSAGES:  # Every sender repeats what is not answered.
             self._inbox.append((sender, message))
+            if isinstance(message, Subscribe):
+                self.subscribers[sender] = None  # Even if the room cannot be read just now.
             self._start()
 
     def ensure_loaded(self) -> None:
@@ -219,7 +221,6 @@ class RoomActor:
 
     async def _subscribe(self, live: LiveRoom, gateway: str, subscribe: Subscribe) -> None:
         context = self._context
-        self.subscribers[gateway] = None
         if subscribe.seen > live.room.number:
             # Another engine has written, or the store has lost its last writes in a power cut.
             if not (reloaded := await self._load()):

@@ -31,7 +31,7 @@ from roundtrip.v1.table_pb2 import Own, Plan, TableView, Update
 log = structlog.get_logger()
 
 _HISTORIES_AT_ONCE = 2
-"""Reading a history takes the event loop from the moves."""
+"""Each takes the event loop for one page at a time, so a move waits for two pages at most."""
 
 
 class RoomApi:
@@ -93,10 +93,12 @@ class RoomApi:
         return update
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
+        return GetHistoryResponse.FromString(await self.serialized_history(room_id, after))
+
+    async def serialized_history(self, room_id: str, after: int) -> bytes:
         async with self._reading:
             with _readable(room=room_id):
-                updates, more = await history(self._storage, check_id(room_id, "room_id"), after)
-        return GetHistoryResponse(updates=updates, more=more)
+                return await history(self._storage, check_id(room_id, "room_id"), after)
 
     async def own_events(self, room_id: str, player_id: str, after: int) -> GetOwnEventsResponse:
         check_id(room_id, "room_id")

@@ -39,7 +39,7 @@ def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> N
             public.ListGamesRequest: list_games,
             public.GetOwnEventsRequest: get_own_events,
             public.GetBoardRequest: get_board,
-            public.GetHistoryRequest: lambda it, _: rooms.history(it.room_id, it.after),
+            public.GetHistoryRequest: lambda it, _: rooms.serialized_history(it.room_id, it.after),
             internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),
             internal.InspectRoomRequest: lambda it, _: operator.inspect(it.room_id, it.records),
             internal.CloseRoomRequest: close_room,

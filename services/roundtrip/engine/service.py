@@ -25,6 +25,7 @@ _NOTICE_S = 2.0
 """Most moves only postpone the alarm. The clock is told of those this long before it is due."""
 _LOADS_AT_ONCE = 64
 _DISCOVER_S = 30
+_DISCOVERED_AT_ONCE = 1000
 _DISCOVER_RETRY_S = 0.5
 _DRAIN_S = 2
 
@@ -50,9 +51,11 @@ class Engine(Listener):
             self._rebalanced.clear()
             pause_s: float = _DISCOVER_S
             try:
-                for room_id in await self._context.storage.room_ids():
+                for index, room_id in enumerate(await self._context.storage.room_ids(), 1):
                     if actor := self.actor(room_id):
                         actor.ensure_loaded()
+                    if index % _DISCOVERED_AT_ONCE == 0:
+                        await asyncio.sleep(0)
             except StoreUnavailable as error:
                 log.warning("the rooms cannot be listed", cause=str(error))
                 pause_s = _DISCOVER_RETRY_S
@@ -97,12 +100,14 @@ class Engine(Listener):
         for timer_event in batch.timer_events:
             self._put(timer_event.room_id, sender, timer_event)
 
-    def resync(self, service: str) -> None:
+    def resync(self, peer: Peer, partitions: set[int]) -> None:
         # Gateways ask for themselves, room by room.
-        for actor in self.actors.values():
-            if service == CLOCK:
+        for actor in self.actors.values() if peer.service in (CLOCK, BOTS) else ():
+            if self._node.membership.partition_of(actor.room_id) not in partitions:
+                continue
+            if peer.service == CLOCK:
                 actor.send_timers()
-            elif service == BOTS and (live := actor.live):
+            elif live := actor.live:
                 has_bots = any(seat.control != CONTROL_HUMAN for seat in live.room.seats)
                 if has_bots and live.room.phase == PHASE_RUNNING:
                     live.send_bot_turns()

@@ -1,5 +1,6 @@
 """A room's chat, from its lobby to its result. It never passes through the engine."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from roundtrip.gateway.session import Session
@@ -8,9 +9,12 @@ from roundtrip.ids import check_id
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.work_queue import WorkQueue
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayResponse, Say
 from roundtrip.v1.table_pb2 import Player
+
+_READS_AT_ONCE = 4
 
 
 class ChatLog(Protocol):
@@ -21,11 +25,22 @@ class ChatLog(Protocol):
 
 
 class Chat:
-    def __init__(self, log: ChatLog, tasks: Tasks, most_length: int) -> None:
+    def __init__(
+        self,
+        log: ChatLog,
+        tasks: Tasks,
+        most_length: int,
+        may_read: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Earlier lines wait for `may_read`, since the game matters more than they do."""
         self._log = log
         self._tasks = tasks
         self._most_length = most_length
+        self._may_read = may_read
         self._members: dict[str, list[Session]] = {}
+        self._behind: dict[str, list[Session]] = {}
+        """By room, those who have yet to be sent its earlier lines. One read serves them all."""
+        self._reads = WorkQueue(tasks, _READS_AT_ONCE, self._catch_up)
 
     def join(self, session: Session, room_id: str) -> None:
         """An empty id joins none."""
@@ -33,12 +48,21 @@ class Chat:
             return
         if members := self._members.get(session.chat_id):
             members.remove(session)
+            if session in (behind := self._behind.get(session.chat_id, [])):
+                behind.remove(session)
             if not members:
                 del self._members[session.chat_id]
         session.chat_id = room_id
         if room_id:
             self._members.setdefault(room_id, []).append(session)
-            self._tasks.spawn(self._catch_up(session, room_id))
+            self._behind.setdefault(room_id, []).append(session)
+            self._reads.add(room_id)
+
+    def catch_up_all(self) -> None:
+        """Lines may have been said while this gateway was cut off."""
+        for room_id, members in self._members.items():
+            self._behind[room_id] = list(members)
+            self._reads.add(room_id)
 
     def say(self, session: Session, say: Say) -> None:
         if not session.chat_id:
@@ -63,10 +87,15 @@ class Chat:
         except StoreUnavailable:
             session.refuse(codes.Refusal(code=codes.REFUSAL_CODE_UNAVAILABLE))
 
-    async def _catch_up(self, session: Session, room_id: str) -> None:
-        try:
-            lines = await self._log.recent(room_id)
-        except StoreUnavailable:
-            return  # The game matters more than what was said before.
-        if lines and session.chat_id == room_id:
-            session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=lines)))
+    async def _catch_up(self, room_id: str) -> None:
+        waiting = list(self._behind.get(room_id, ()))
+        if waiting and not self._may_read():
+            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+        lines = await self._log.recent(room_id) if waiting else []
+        # Those who joined during the read may have missed a line, and get a read of their own.
+        behind = self._behind.pop(room_id, [])
+        if later := [session for session in behind if session not in waiting]:
+            self._behind[room_id] = later
+        for session in behind if lines else ():
+            if session in waiting:
+                session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=lines)))

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -42,7 +43,8 @@ class Rate:
         now = self._now()
         paid_off_at = max(now, self._paid_off_at.get(key, now))
         if paid_off_at - now > self._most_owed_s:
-            raise Refused(codes.REFUSAL_CODE_TOO_FAST, limit=self._name)
+            wait_ms = math.ceil((paid_off_at - now - self._most_owed_s) * 1000)
+            raise Refused(codes.REFUSAL_CODE_TOO_FAST, wait_ms, limit=self._name)
         self._paid_off_at[key] = paid_off_at + self._cost_s
         if len(self._paid_off_at) > _MOST_KEYS or now - self._pruned_at > _MINUTE_S:
             self._prune()

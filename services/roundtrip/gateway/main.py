@@ -8,6 +8,7 @@ from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.bus.transfers import TransferStream
 from roundtrip.gateway import metrics
+from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.rpc import PublicRpc
@@ -29,7 +30,9 @@ async def run(process: Process) -> None:
     async with open_bus(process) as bus:
         rpc_client, limits = RpcClient(bus.node.membership), Limits(settings, bus.node.now)
         chat_stream, transfers = ChatStream(bus.store), TransferStream(bus.store)
-        chat = Chat(chat_stream, bus.tasks, settings.max_chat_length)
+        admission = Admission()
+        may_read = partial(admission.admits, Priority.BROWSING)
+        chat = Chat(chat_stream, bus.tasks, settings.max_chat_length, may_read)
         await chat_stream.open(settings.keep_chat_hours, chat.on_line)
         await transfers.declare(TRANSFER_S)
         gateway = bus.node.listener = Gateway(
@@ -37,13 +40,14 @@ async def run(process: Process) -> None:
             settings,
             bus.tasks,
             limits=limits,
+            admission=admission,
             chat=chat,
             identify=tokens.check,
             fetch_place=partial(_fetch_place, rpc_client),
             page_version=site.version,
         )
         metrics.ROOMS_FOLLOWED.set_function(lambda: len(gateway.subscriptions))
-        calls = UnaryCalls(tokens, limits, rpc_client.relay, transfers)
+        calls = UnaryCalls(tokens, limits, admission, rpc_client.relay, transfers)
         PublicRpc(gateway, calls, limits, settings.max_backlog_bytes).add_to(process.server)
         web = await WebServer(settings, site, gateway, calls, limits, bus.tasks).listen()
         try:

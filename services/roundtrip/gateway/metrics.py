@@ -18,6 +18,11 @@ STALLS = Counter(
 )
 REPEATS = Counter("roundtrip_command_repeats", "Times that a command was sent to an engine again.")
 SLOW_CLIENTS = Counter("roundtrip_slow_clients", "Clients disconnected for not reading.")
+QUEUE_DELAY = Gauge(
+    "roundtrip_queue_delay_seconds", "How long moves wait here. Shedding goes by it."
+)
+SHED = Counter("roundtrip_shed_calls", "Calls refused because of overload.", ["priority"])
+EVACUATED = Counter("roundtrip_evacuated_clients", "Clients sent off to find another gateway.")
 _REFUSALS = Counter("roundtrip_refusals", "Refusals sent to clients.", ["code"])
 # A series that first appears at 1 shows no increase, so each starts at 0.
 for _code in RefusalCode.values():

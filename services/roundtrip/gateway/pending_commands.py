@@ -7,19 +7,21 @@ import structlog
 
 from roundtrip.gateway import metrics
 from roundtrip.gateway.session import Session
-from roundtrip.mesh.membership import ENGINE
 from roundtrip.mesh.node import Node
+from roundtrip.mesh.send_window import SendWindow
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.mesh_pb2 import CommandResult
+from roundtrip.v1.mesh_pb2 import Batch, CommandResult
 from roundtrip.v1.table_pb2 import Answer, Command
 
 log = structlog.get_logger()
 
 _MOST_UNANSWERED = 8
 """For one player, and no more than a room remembers of a seat."""
-_OVERDUE_S = 0.75
-_RETRY_S = 0.05
+_IN_FLIGHT = 256
+"""At one engine: about a tenth of a second of its work."""
+_FIRST_RETRY_S = 0.05
+_LONGEST_RETRY_S = 0.8
 
 
 @dataclass(slots=True, eq=False)
@@ -27,13 +29,13 @@ class _Pending:
     session: Session
     command: Command
     arrived_at: float
-    sent_at: float = 0
-    is_repeated: bool = False
+    attempts: int = 0
     retry: asyncio.TimerHandle | None = None
 
 
 class PendingCommands:
     def __init__(self, node: Node) -> None:
+        self.window = SendWindow(node, _IN_FLIGHT, _write)
         self._node = node
         self._by_player: dict[str, list[_Pending]] = {}
 
@@ -44,7 +46,7 @@ class PendingCommands:
         log.debug("command", room=command.room_id, command=command.id)
         pending = _Pending(session, command, self._node.now())
         self._by_player.setdefault(session.player_id, []).append(pending)
-        self._send(pending)
+        self.window.add(pending, command.room_id)
 
     def on_result(self, result: CommandResult) -> None:
         answer = result.answer
@@ -68,21 +70,12 @@ class PendingCommands:
             if pending.session is session:
                 self._drop(pending)
 
-    def repeat(self, *, overdue_only: bool) -> None:
-        before = self._node.now() - (_OVERDUE_S if overdue_only else 0)
-        for commands in self._by_player.values():
-            for pending in commands:
-                if pending.sent_at <= before:
-                    self._send_again(pending)
-
-    def stuck_rooms(self) -> set[str]:
-        """Those in which a player's command has not got through at the first attempt."""
-        return {
-            pending.command.room_id
-            for commands in self._by_player.values()
-            for pending in commands
-            if pending.is_repeated and pending.session.is_seated is not False
-        }
+    def is_delayed(self, player_id: str, room_id: str) -> bool:
+        """Whether a command of theirs is queued, or has not got through at the first attempt."""
+        return any(
+            pending.command.room_id == room_id and (pending.attempts != 1 or pending.retry)
+            for pending in self._by_player.get(player_id, ())
+        )
 
     def _answer(self, pending: _Pending, answer: Answer) -> None:
         self._drop(pending)
@@ -91,28 +84,25 @@ class PendingCommands:
         pending.session.answer(answer)
 
     def _retry_soon(self, pending: _Pending) -> None:
-        pending.is_repeated = True
+        self.window.remove(pending)
         if pending.retry is None:
+            pause_s = min(_FIRST_RETRY_S * pending.attempts, _LONGEST_RETRY_S)
             pending.retry = asyncio.get_running_loop().call_later(
-                _RETRY_S, self._send_again, pending
+                pause_s, self.window.add, pending, pending.command.room_id
             )
 
-    def _send_again(self, pending: _Pending) -> None:
-        metrics.REPEATS.inc()
-        if pending.retry:
-            pending.retry.cancel()
-        pending.is_repeated, pending.retry = True, None
-        self._send(pending)
-
-    def _send(self, pending: _Pending) -> None:
-        pending.sent_at = self._node.now()
-        commands = self._node.to_owner(ENGINE, pending.command.room_id).commands
-        commands.add(player_id=pending.session.player_id, command=pending.command)
-
     def _drop(self, pending: _Pending) -> None:
+        self.window.remove(pending)
         if pending.retry:
             pending.retry.cancel()
         commands = self._by_player[pending.session.player_id]
         commands.remove(pending)
         if not commands:
             del self._by_player[pending.session.player_id]
+
+
+def _write(pending: _Pending, batch: Batch) -> None:
+    if pending.attempts:
+        metrics.REPEATS.inc()
+    pending.attempts, pending.retry = pending.attempts + 1, None
+    batch.commands.add(player_id=pending.session.player_id, command=pending.command)

@@ -1,19 +1,18 @@
 """Reports who is online to matchmaking, and fetches each player's place from it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 
 from roundtrip.gateway.session import Session
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
-from roundtrip.refusal import Refused
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.work_queue import WorkQueue
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.mesh_pb2 import OnlinePlayers
 from roundtrip.v1.table_pb2 import Player
 
 _FETCHES_AT_ONCE = 32
-_RETRY_S = 0.5
+_PLAYERS_A_MESSAGE = 128
 
 
 class PlayerStatus:
@@ -25,23 +24,21 @@ class PlayerStatus:
         on_place: Callable[[Session, Place], None],
     ) -> None:
         self._node = node
-        self._tasks = tasks
         self._fetch = fetch
         self._on_place = on_place
         self._sessions: dict[str, list[Session]] = {}
-        self._fetching: dict[str, bool] = {}
-        """By player: whether the answer awaited may already be out of date."""
-        self._slots = asyncio.Semaphore(_FETCHES_AT_ONCE)
+        self._fetches = WorkQueue(tasks, _FETCHES_AT_ONCE, self._fetch_place)
 
     def sessions_of(self, player_id: str) -> list[Session]:
         """Oldest first."""
         return list(self._sessions.get(player_id, ()))
 
-    def add(self, session: Session) -> None:
+    def add(self, session: Session, *, fetch_place: bool = True) -> None:
         if session.player_id not in self._sessions:
             self._report(OnlinePlayers(connected=[session.player_id]))
         self._sessions.setdefault(session.player_id, []).append(session)
-        self.refresh(session.player_id)
+        if fetch_place:
+            self.refresh(session.player_id)
 
     def remove(self, session: Session) -> None:
         self._sessions[session.player_id].remove(session)
@@ -49,14 +46,17 @@ class PlayerStatus:
             del self._sessions[session.player_id]
             self._report(OnlinePlayers(disconnected=[session.player_id]))
 
-    def report_all(self) -> None:
-        self._report(OnlinePlayers(full=True, connected=self._sessions))
+    def report_all(self, matchmaker: str) -> None:
+        players = list(self._sessions)
+        for start in range(0, len(players) or 1, _PLAYERS_A_MESSAGE):
+            end = start + _PLAYERS_A_MESSAGE
+            self._node.batcher.to(matchmaker).online_players.add(
+                full=start == 0, connected=players[start:end], more=end < len(players)
+            )
 
     def refresh(self, player_id: str) -> None:
         if player_id in self._sessions:
-            if player_id not in self._fetching:
-                self._tasks.spawn(self._keep_fetching(player_id))
-            self._fetching[player_id] = True
+            self._fetches.add(player_id)
 
     def refresh_waiting(self) -> None:
         """For when a place's change may have been missed. Players in mid-game stay put."""
@@ -65,26 +65,21 @@ class PlayerStatus:
 
     def _waiting(self) -> Iterator[str]:
         for player_id, sessions in self._sessions.items():
-            if not all(each.is_seated and each.room_id == each.own_room_id for each in sessions):
+            if not all(map(_is_playing, sessions)):
                 yield player_id
 
-    async def _keep_fetching(self, player_id: str) -> None:
-        try:
-            while self._fetching[player_id] and player_id in self._sessions:
-                player = Player(id=player_id, nickname=self._sessions[player_id][-1].nickname)
-                try:
-                    async with self._slots:
-                        self._fetching[player_id] = False
-                        place = await self._fetch(player)
-                except Refused:
-                    self._fetching[player_id] = True
-                    await asyncio.sleep(_RETRY_S)
-                    continue
-                for session in self.sessions_of(player_id):
-                    self._on_place(session, place)
-        finally:
-            del self._fetching[player_id]
+    async def _fetch_place(self, player_id: str) -> None:
+        if sessions := self._sessions.get(player_id):
+            place = await self._fetch(Player(id=player_id, nickname=sessions[-1].nickname))
+            for session in self.sessions_of(player_id):
+                self._on_place(session, place)
 
     def _report(self, report: OnlinePlayers) -> None:
         for matchmaker in self._node.membership.names(MATCHMAKING) if self._node.serving else ():
             self._node.batcher.to(matchmaker).online_players.append(report)
+
+
+def _is_playing(session: Session) -> bool:
+    return (
+        bool(session.is_seated) and session.room_id == session.own_room_id and not session.has_ended
+    )

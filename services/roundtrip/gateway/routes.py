@@ -1,9 +1,10 @@
-"""The public API's unary methods: who answers each, whether it needs a token, and its limit."""
+"""The public API's unary methods: who answers each, its priority, token and limit."""
 
 from dataclasses import dataclass
 
 from google.protobuf.message import Message
 
+from roundtrip.gateway.admission import Priority
 from roundtrip.mesh.membership import ENGINE, GATEWAY, MATCHMAKING
 from roundtrip.v1 import gateway_pb2 as api
 from roundtrip.v1 import matchmaking_pb2 as matchmaking
@@ -17,6 +18,7 @@ SERVICES = (
 @dataclass(frozen=True, slots=True)
 class Route:
     service: str
+    priority: Priority = Priority.ESSENTIAL
     needs_token: bool = True
     rate: str = ""
     """The setting that limits it for each address, besides `calls_per_minute`."""
@@ -25,29 +27,31 @@ class Route:
 
 
 ROUTES: dict[type[Message], Route] = {
-    api.CreateGuestRequest: Route(GATEWAY, needs_token=False),
+    api.CreateGuestRequest: Route(GATEWAY, Priority.NEW_GAME, needs_token=False),
     api.RenewGuestRequest: Route(GATEWAY),
     api.CreateTransferRequest: Route(GATEWAY),
     api.RedeemTransferRequest: Route(GATEWAY, needs_token=False, is_guess=True),
     api.GetTransferRequest: Route(GATEWAY),
-    api.GetHintRequest: Route(GATEWAY),
+    api.GetHintRequest: Route(GATEWAY, Priority.BROWSING),
     api.ListGamesRequest: Route(ENGINE, needs_token=False),
     api.GetBoardRequest: Route(ENGINE, needs_token=False),
-    api.GetHistoryRequest: Route(ENGINE, needs_token=False, rate="histories_per_minute"),
-    api.GetOwnEventsRequest: Route(ENGINE, rate="histories_per_minute"),
+    api.GetHistoryRequest: Route(
+        ENGINE, Priority.BROWSING, needs_token=False, rate="histories_per_minute"
+    ),
+    api.GetOwnEventsRequest: Route(ENGINE, Priority.BROWSING, rate="histories_per_minute"),
     matchmaking.GetPlaceRequest: Route(MATCHMAKING),
-    matchmaking.CreateLobbyRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
-    matchmaking.JoinLobbyRequest: Route(MATCHMAKING, is_guess=True),
+    matchmaking.CreateLobbyRequest: Route(MATCHMAKING, Priority.NEW_GAME, rate="rooms_per_hour"),
+    matchmaking.JoinLobbyRequest: Route(MATCHMAKING, Priority.NEW_GAME, is_guess=True),
     matchmaking.WithdrawRequest: Route(MATCHMAKING),
     matchmaking.ConfigureLobbyRequest: Route(MATCHMAKING),
     matchmaking.AddBotRequest: Route(MATCHMAKING),
     matchmaking.RemoveMemberRequest: Route(MATCHMAKING),
-    matchmaking.StartGameRequest: Route(MATCHMAKING),
-    matchmaking.RematchRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
-    matchmaking.JoinQueueRequest: Route(MATCHMAKING, rate="rooms_per_hour"),
-    matchmaking.ListTablesRequest: Route(MATCHMAKING, needs_token=False),
-    matchmaking.GetProfileRequest: Route(MATCHMAKING),
-    matchmaking.GetLeaderboardRequest: Route(MATCHMAKING, needs_token=False),
+    matchmaking.StartGameRequest: Route(MATCHMAKING, Priority.NEW_GAME),
+    matchmaking.RematchRequest: Route(MATCHMAKING, Priority.NEW_GAME, rate="rooms_per_hour"),
+    matchmaking.JoinQueueRequest: Route(MATCHMAKING, Priority.NEW_GAME, rate="rooms_per_hour"),
+    matchmaking.ListTablesRequest: Route(MATCHMAKING, Priority.BROWSING, needs_token=False),
+    matchmaking.GetProfileRequest: Route(MATCHMAKING, Priority.BROWSING),
+    matchmaking.GetLeaderboardRequest: Route(MATCHMAKING, Priority.BROWSING, needs_token=False),
 }
 METHODS = {
     f"/{service.full_name}/{method.name}": method

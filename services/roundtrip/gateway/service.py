@@ -1,10 +1,13 @@
 """The gateway: opens and closes sessions, and routes their messages, over either transport."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
+from itertools import islice
 
 from roundtrip.gateway import metrics
+from roundtrip.gateway.admission import Admission
 from roundtrip.gateway.chat import Chat
+from roundtrip.gateway.evacuation import Evacuation
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.pending_commands import PendingCommands
 from roundtrip.gateway.player_status import PlayerStatus
@@ -12,21 +15,22 @@ from roundtrip.gateway.session import Connection, Session
 from roundtrip.gateway.subscriptions import Subscriptions
 from roundtrip.gateway.tokens import Identity
 from roundtrip.ids import check_id
-from roundtrip.mesh.membership import CLOCK, ENGINE, GATEWAY, MATCHMAKING, Peer
+from roundtrip.mesh.membership import CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import internal_error
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.mesh_pb2 import Batch
-from roundtrip.v1.table_pb2 import Answer, Command, Player
+from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Answer, Command, Player, Update
 
 _PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
 _LONGEST_TOKEN_S = 365 * 86_400
-_SPLIT_WINDOW_S = 3
-"""How long after a gateway or a clock has gone a stall may mean that NATS has split in two."""
+_VIEW_WAIT_S = 1.5
+"""How long a Hello that names a room waits for the engine before matchmaking is asked."""
 _LARGEST_COMMAND = 2048
 """In bytes. A whole batch of them must fit in one NATS message."""
 
@@ -39,12 +43,20 @@ class Gateway(Listener):
         tasks: Tasks,
         *,
         limits: Limits,
+        admission: Admission,
         chat: Chat,
         identify: Callable[[str], Identity],
         fetch_place: Callable[[Player], Awaitable[Place]],
         page_version: str = "",
     ) -> None:
-        self.subscriptions = Subscriptions(node, settings.max_spectators, self._on_seat_change)
+        self._status = PlayerStatus(node, tasks, fetch_place, self._on_place)
+        self.subscriptions = Subscriptions(
+            node,
+            settings.max_spectators,
+            self._on_seat_change,
+            self._on_first_view,
+            self._status.refresh,
+        )
         self._node = node
         self._settings = settings
         self._limits = limits
@@ -52,10 +64,12 @@ class Gateway(Listener):
         self._identify = identify
         self._page_version = page_version
         self._pending = PendingCommands(node)
-        self._status = PlayerStatus(node, tasks, fetch_place, self._on_place)
         self._sessions: dict[Session, None] = {}
-        self._maybe_stranded: list[Session] = []
-        self._peer_lost_at = 0.0
+        self._admission = admission
+        self._evacuation = Evacuation(node)
+        self._arrivals = 0
+        self._awaiting_view: dict[Session, float] = {}
+        """Sessions whose place is to be read off their room's first update, and since when."""
 
     # From clients.
 
@@ -66,6 +80,7 @@ class Gateway(Listener):
             if not self._node.serving:
                 raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
             self._limits.connect(source)
+            self._arrivals += 1
             self._sessions[session] = None
         except Refused as refused:
             self.disconnect(session, refused)
@@ -100,7 +115,8 @@ class Gateway(Listener):
                 self._chat.say(session, request.say)
             else:
                 raise Refused(codes.REFUSAL_CODE_MALFORMED, field="kind")
-        except Refused as refused:
+        except Exception as error:
+            refused = error if isinstance(error, Refused) else internal_error("a request failed")
             if kind == "hello" or not session.player_id:
                 self.disconnect(session, refused)
             elif kind == "command":
@@ -121,6 +137,7 @@ class Gateway(Listener):
         if session not in self._sessions:
             return
         del self._sessions[session]
+        self._awaiting_view.pop(session, None)
         self._limits.disconnect(session.source)
         self._limits.messages.forget(session)
         if session.expiry:
@@ -136,55 +153,82 @@ class Gateway(Listener):
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
-        self.subscriptions.note_batch_from(sender)
+        if self._node.membership.peers[sender].service == CLOCK:
+            self._evacuation.note_batch_from(sender)
+        else:
+            self.subscriptions.note_batch_from(sender)
         for update in batch.updates:
             self.subscriptions.on_update(sender, update)
         for result in batch.results:
             self._pending.on_result(result)
         for player_id in batch.place_changes:
             self._status.refresh(player_id)
-        stuck = self._pending.stuck_rooms() if batch.probes else ()
         for probe in batch.probes:
-            if probe.room_id not in stuck and not self.subscriptions.is_stale(probe.room_id):
+            if self._can_hear(probe.room_id, sender):
                 self._node.batcher.to(sender).probe_acks.append(probe)
 
-    def resync(self, service: str) -> None:
-        if service == ENGINE:
-            self.subscriptions.invalidate_all()
-            self._pending.repeat(overdue_only=False)
-        elif service == CLOCK:
-            self.subscriptions.report_all()
-        elif service == MATCHMAKING:
-            self._status.report_all()
+    def resync(self, peer: Peer, partitions: set[int]) -> None:
+        if peer.service == ENGINE:
+            self.subscriptions.window.resend(partitions)
+            self.subscriptions.invalidate(partitions)
+            self._pending.window.resend(partitions)
+        elif peer.service == CLOCK:
+            self.subscriptions.report_presence(peer, partitions)
+        elif peer.service == MATCHMAKING:
+            self._status.report_all(peer.name)
+            self._status.refresh_waiting()
 
     def on_gap(self, peer: Peer) -> None:
         if peer.service == ENGINE:
-            self.resync(ENGINE)
-        elif peer.service == MATCHMAKING:
-            self._status.refresh_waiting()
+            self.subscriptions.invalidate(self._node.membership.owned_by(peer))
 
     def on_peer_down(self, peer: Peer) -> None:
-        if peer.service in (GATEWAY, CLOCK):
-            self._maybe_stranded, self._peer_lost_at = list(self._sessions), self._node.now()
-        elif peer.service == MATCHMAKING:
+        self._evacuation.on_peer_down(peer)
+        if peer.service == MATCHMAKING:
             self._status.refresh_waiting()
+        elif peer.service == ENGINE and not self._node.membership.names(ENGINE):
+            self.resync(peer, set(range(self._node.membership.partitions)))
 
     def on_rebalance(self) -> None:
-        # The clock takes this for an outage, not for these players' disconnecting, because a
-        # gateway that is not serving reports nothing.
-        if not self._node.serving:
+        if self._node.has_left:
+            # The clock takes this for an outage, because a gateway that has left reports nothing.
             for session in list(self._sessions):
                 self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
+        elif not self._node.serving:
+            self.subscriptions.invalidate()
+        else:
+            self._chat.catch_up_all()
 
     def on_heartbeat(self) -> None:
+        node, windows = self._node, (self._pending.window, self.subscriptions.window)
+        queue_delay_s = max(window.queue_delay_s() for window in windows)
+        self._admission.observe(node.now(), node.lag_s, queue_delay_s, self._arrivals)
+        self._arrivals = 0
         self.subscriptions.on_heartbeat()
-        self._pending.repeat(overdue_only=True)
-        # Their games may be going on without them, on the other side.
-        if self._node.now() - self._peer_lost_at > _SPLIT_WINDOW_S:
-            self._maybe_stranded = []
-        for session in self._maybe_stranded:
-            if self.subscriptions.is_stalled(session.room_id):
-                self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
+        self._pending.window.on_heartbeat()
+        self._fetch_overdue_places()
+        self._evacuate(list(self.subscriptions.stranded_sessions()))
+
+    def on_cut_off(self) -> None:
+        self.subscriptions.tell_stalls()
+        self._evacuate(self._sessions)
+
+    def _evacuate(self, stranded: Collection[Session]) -> None:
+        for session in list(islice(stranded, self._evacuation.quota(len(stranded)))):
+            metrics.EVACUATED.inc()
+            self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
+
+    def _can_hear(self, room_id: str, clock: str) -> bool:
+        """Whether the room's players could have answered through this gateway, had they tried."""
+        players = (
+            each for each in self.subscriptions.sessions(room_id) if each.is_seated is not False
+        )
+        return (
+            self._admission.hears_everybody(self._node.now())
+            and self._node.membership.owner(CLOCK, room_id) == clock
+            and not self.subscriptions.is_stale(room_id)
+            and not any(self._pending.is_delayed(each.player_id, room_id) for each in players)
+        )
 
     def _hello(self, session: Session, hello: PlayRequest.Hello) -> None:
         identity = self._identify(hello.token)
@@ -206,9 +250,11 @@ class Gateway(Listener):
         if session.player_id:
             return
         session.player_id = identity.player.id
-        self._status.add(session)
         if hello.room_id:
             self._follow(session, hello.room_id)
+        if session.room_id:
+            self._awaiting_view[session] = self._node.now()
+        self._status.add(session, fetch_place=not session.room_id)
         if not session.source.is_load_test:
             self._disconnect_oldest(session.player_id)
 
@@ -240,7 +286,26 @@ class Gateway(Listener):
             raise Refused(codes.REFUSAL_CODE_TOO_LONG, field="command", most=_LARGEST_COMMAND)
         self._pending.submit(session, command)
 
+    def _on_first_view(self, session: Session, public: bytes | None) -> None:
+        """Whoever holds a seat in an unfinished game is there and nowhere else."""
+        if self._awaiting_view.pop(session, None) is None:
+            return
+        table = Update.FromString(public or b"").table
+        if table.phase in (PHASE_RUNNING, PHASE_PAUSED):
+            seated = Place.Seated(room_id=session.room_id, game=table.setup.plan.game)
+            self._on_place(session, Place(room=seated))
+        else:
+            self._status.refresh(session.player_id)
+
+    def _fetch_overdue_places(self) -> None:
+        before = self._node.now() - _VIEW_WAIT_S
+        for session in [each for each, since in self._awaiting_view.items() if since < before]:
+            if not self.subscriptions.is_queued(session.room_id):
+                del self._awaiting_view[session]
+                self._status.refresh(session.player_id)
+
     def _on_place(self, session: Session, place: Place) -> None:
+        self._awaiting_view.pop(session, None)
         response = PlayResponse(place=place).SerializeToString(deterministic=True)
         if session.is_seated is False and place.room.room_id == session.room_id != "":
             # Matchmaking could not ask the engine in time, and took the seat to be still held.
@@ -261,7 +326,8 @@ class Gateway(Listener):
 
     def _on_seat_change(self, session: Session) -> None:
         # Nobody tells matchmaking of a seat that is lost in mid-game.
-        if session.is_seated is False and session.room_id == session.own_room_id:
+        has_lost_seat = session.is_seated is False and session.room_id == session.own_room_id
+        if has_lost_seat or self._awaiting_view.pop(session, None) is not None:
             self._status.refresh(session.player_id)
         self._choose_chat(session)
 

@@ -40,6 +40,8 @@ class Session:
     """The number of the last update that it was sent; 0 while it needs a whole view."""
     is_seated: bool | None = None
     """Whether its player holds a seat in that room; None until the engine has said."""
+    has_ended: bool = False
+    """Whether that room's game has."""
 
     place: bytes | None = None
     """The last Place that it was sent."""

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
+from roundtrip.gateway.admission import Admission
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.metrics import count_refusal
 from roundtrip.gateway.routes import METHODS, ROUTES, Route
@@ -16,7 +17,7 @@ from roundtrip.gateway.tokens import Identity, Tokens
 from roundtrip.ids import check_id, new_id, new_load_test_id
 from roundtrip.mesh.membership import BOTS, GATEWAY
 from roundtrip.refusal import Refused
-from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.errors import StoreUnavailable, internal_error
 from roundtrip.v1 import gateway_pb2 as api
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.bots_pb2 import AdviseRequest, AdviseResponse
@@ -52,9 +53,17 @@ class Call:
 
 
 class UnaryCalls:
-    def __init__(self, tokens: Tokens, limits: Limits, relay: Relay, transfers: Transfers) -> None:
+    def __init__(
+        self,
+        tokens: Tokens,
+        limits: Limits,
+        admission: Admission,
+        relay: Relay,
+        transfers: Transfers,
+    ) -> None:
         self._tokens = tokens
         self._limits = limits
+        self._admission = admission
         self._relay = relay
         self._transfers = transfers
         self._local: dict[type[Message], Callable[[Any, Any], Awaitable[Message]]] = {
@@ -75,6 +84,8 @@ class UnaryCalls:
             refused = Refused(codes.REFUSAL_CODE_UNAVAILABLE)
         except Refused as caught:
             refused = caught
+        except Exception:
+            refused = internal_error("a call failed", method=call.path)
         count_refusal(refused.code)
         raise refused
 
@@ -88,6 +99,7 @@ class UnaryCalls:
         except DecodeError:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request") from None
         route = ROUTES[type(request)]
+        self._admission.check(route.priority)  # Before the limit: a retry must not use it up.
         if route.rate:
             limits.rates[route.rate].spend(source, source.address)
         if not route.is_guess:
@@ -106,11 +118,12 @@ class UnaryCalls:
 
     async def _route(self, call: Call, route: Route, request: Message) -> bytes:
         identity = self._tokens.check(call.token) if route.needs_token else None
-        if route.service == GATEWAY:
-            handler = self._local[type(request)]
-            return (await handler(identity or call.source, request)).SerializeToString()
-        request.DiscardUnknownFields()
-        return await self._relay(route.service, request, identity.player if identity else None)
+        async with self._admission.slot(route.service, route.priority):
+            if route.service == GATEWAY:
+                handler = self._local[type(request)]
+                return (await handler(identity or call.source, request)).SerializeToString()
+            request.DiscardUnknownFields()
+            return await self._relay(route.service, request, identity.player if identity else None)
 
     async def _create_guest(self, source: Source, request: api.CreateGuestRequest) -> Message:
         self._tokens.require_guests()

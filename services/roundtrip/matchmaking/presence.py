@@ -10,6 +10,8 @@ class PlayerPresence:
         self._gateways = gateways
         self._online: dict[str, set[str]] = {}
         self._synced: set[str] = set()
+        self._incoming: dict[str, set[str]] = {}
+        """Full reports whose last part has yet to come."""
 
     def is_connected(self, player_id: str) -> bool:
         return any(player_id in players for players in self._online.values())
@@ -23,14 +25,21 @@ class PlayerPresence:
         """Returns the players who have connected to that gateway or disconnected from it."""
         online = self._online.setdefault(gateway, set())
         if report.full:
+            self._synced.discard(gateway)
+            self._incoming[gateway] = set()
+        if gateway in self._incoming:
+            self._incoming[gateway].update(report.connected)
+            if report.more:
+                return set()
             self._synced.add(gateway)
-            self._online[gateway] = set(report.connected)
+            self._online[gateway] = self._incoming.pop(gateway)
             return online ^ self._online[gateway]
         online.difference_update(report.disconnected)
         online.update(report.connected)
         return {*report.disconnected, *report.connected}
 
     def mark_stale(self, gateway: str) -> None:
+        self._incoming.pop(gateway, None)
         self._synced.discard(gateway)
 
     def remove(self, gateway: str) -> set[str]:
@@ -41,3 +50,4 @@ class PlayerPresence:
     def clear(self) -> None:
         self._online.clear()
         self._synced.clear()
+        self._incoming.clear()

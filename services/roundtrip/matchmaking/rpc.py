@@ -69,7 +69,7 @@ def _caller(context: Context) -> Player:
     return player
 
 
-async def _retry(handler: Handler, request: Message, context: Context) -> Message:
+async def _retry(handler: Handler, request: Message, context: Context) -> Message | bytes:
     try:
         async with asyncio.timeout(_CALL_TIMEOUT_S):
             return await retry_on_conflict(lambda: handler(request, context))

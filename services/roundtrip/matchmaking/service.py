@@ -97,7 +97,9 @@ class Matchmaker(Listener):
     def receive(self, batch: Batch) -> None:
         for report in batch.online_players:
             self._index.presence_changed(self._presence.apply(batch.sender, report))
-            for player_id in () if report.full else filter(self._node.owns, report.connected):
+            for player_id in (
+                () if report.full or report.more else filter(self._node.owns, report.connected)
+            ):
                 self._maintenance.start([player_id], partial(self.profiles.touch, player_id))
 
     def on_gap(self, peer: Peer) -> None:

@@ -83,11 +83,11 @@ class Batcher:
         self._last_received[batch.sender] = batch.number
         return Arrival.IN_ORDER if batch.previous == last else Arrival.AFTER_GAP
 
-    def keep_only(self, is_wanted: Callable[[str], bool]) -> None:
-        """Forgets the replicas that are no longer there."""
-        for numbers in (self._last_sent, self._last_received):
-            for name in [name for name in numbers if not is_wanted(name)]:
-                del numbers[name]
+    def forget(self, peer: str) -> None:
+        """If the peer has not forgotten this replica too, each sees a gap in the next batch."""
+        self._pending.pop(peer, None)
+        self._last_sent.pop(peer, None)
+        self._last_received.pop(peer, None)
 
     def _send_batch(self, receiver: str, batch: Batch) -> None:
         self._number += 1

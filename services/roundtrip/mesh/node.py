@@ -1,15 +1,17 @@
-"""One replica's membership of the cluster: heartbeats, failure detection and resync.
+"""One replica's membership of the cluster: heartbeats and failure detection.
 
 Every replica sends a heartbeat twice a second, and receives all of them, its own included. A peer
-that is silent for PEER_TIMEOUT_S is down. A replica that stops receiving its own heartbeats,
-because NATS is away or it was frozen, is cut off: it gives up its rooms, listens, and rejoins.
+that is silent for PEER_TIMEOUT_S is down. A replica that stops receiving its own heartbeats is cut
+off from NATS: it gives up its rooms, listens, and rejoins. So does one that learns that a peer took
+its rooms while it was silent.
 
-Batches arrive at most once, and nothing is acknowledged. A replica that may have missed one raises
-the `resync_generation` in its heartbeat, and the others then send their current state again: room
-timers, subscriptions and presence. They do the same whenever a service's replicas change.
+Being slow is not being dead. Silence is measured in uptime, which leaves out the time for which
+this replica's own event loop was blocked: it could not have heard anybody then.
 """
 
 import asyncio
+import math
+from collections import deque
 from collections.abc import Callable
 from typing import Protocol
 
@@ -17,7 +19,8 @@ import structlog
 from prometheus_client import Counter, Gauge, Histogram
 
 from roundtrip.mesh.batcher import Arrival, Batcher
-from roundtrip.mesh.membership import SERVICES, Membership, Peer
+from roundtrip.mesh.membership import GATEWAY, Membership, Moves, Peer
+from roundtrip.mesh.resync import Resync
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.metrics import LATENCY_BUCKETS
 from roundtrip.runtime.settings import Settings
@@ -29,6 +32,8 @@ HEARTBEAT_S = 0.5
 PEER_TIMEOUT_S = 3.0
 _CUT_OFF_S = 2.0
 """Shorter than the peer timeout, so that a replica gives up its rooms before another takes them."""
+_PROTOCOL = 1
+_TIMEOUTS_REMEMBERED = 8
 _EARLY_S = 0.01
 """A timer may fire this much before its time."""
 _LISTEN_S = 0.6
@@ -58,8 +63,8 @@ class Listener:
     def receive(self, batch: Batch) -> None:
         """A batch has come from a serving replica."""
 
-    def resync(self, service: str) -> None:
-        """That service's replicas have changed, or missed something: send them all state again."""
+    def resync(self, peer: Peer, partitions: set[int]) -> None:
+        """Sends the peer this replica's state for the rooms in these of the peer's partitions."""
 
     def on_gap(self, peer: Peer) -> None:
         """A batch from that replica was lost. It is being asked for a resync."""
@@ -73,6 +78,9 @@ class Listener:
     def on_heartbeat(self) -> None:
         """Called twice a second while serving."""
 
+    def on_cut_off(self) -> None:
+        """Called several times a second while not serving."""
+
 
 class Node:
     def __init__(
@@ -84,13 +92,24 @@ class Node:
         self.batcher = Batcher(me.name, transport.send, now, settings.batch_window_ms / 1000)
         self.listener = Listener()
         self.serving = False
+        self.has_left = False
+        self.lag_s = 0.0
+        """How late the event loop ran the last heartbeat."""
         self._me = me
+        me.protocol = _PROTOCOL
+        self._resync = Resync(me, self.membership, self.batcher, self._resend, self._ask_everybody)
+        self._timer_due_at = math.inf
+        self._blocked_s = 0.0
+        self._timed_out: deque[str] = deque(maxlen=_TIMEOUTS_REMEMBERED)
         self._transport = transport
         self._listening_since: float | None = None
-        self._left = False
         self._has_served = False
         self._mismatch: Heartbeat | None = None
         PARTITIONS.set(settings.partitions)
+
+    def uptime(self) -> float:
+        """A clock that stands still while the event loop is blocked."""
+        return min(self.now(), self._timer_due_at) - self._blocked_s
 
     def owns(self, key: str) -> bool:
         return self.serving and self.membership.owner(self._me.service, key) == self.name
@@ -105,55 +124,64 @@ class Node:
         while True:
             self._on_timer()
             pause_s = self._until_next_heartbeat() if self.serving else _LISTEN_S / 4
-            due = self.now() + pause_s
+            self._timer_due_at = self.now() + pause_s
             await asyncio.sleep(pause_s)
-            LOOP_LAG.observe(max(0, self.now() - due))
+            self.lag_s = max(0, self.now() - self._timer_due_at)
+            self._blocked_s, self._timer_due_at = self._blocked_s + self.lag_s, math.inf
+            LOOP_LAG.observe(self.lag_s)
 
     def leave(self) -> None:
         """Sends what is pending and hands this replica's share to the others, for good."""
         self.batcher.flush()
-        self._left = True
+        self.has_left = True
+        if not self.serving:
+            self.listener.on_rebalance()
         self._stop_serving()
         self._send_heartbeat()
 
     def on_heartbeat_message(self, data: bytes) -> None:
-        self._check_cut_off()
         heartbeat = Heartbeat.FromString(data)
         if heartbeat.replica == self.name:
-            self._me.heard_at = self.now()
+            self._me.heard_at = self.uptime()
             if self._listening_since is None:
-                self._listening_since = self.now()
+                self._listening_since = self.uptime()
         elif heartbeat.partitions == self.membership.partitions:
             self._on_peer_heartbeat(heartbeat)
         else:
             self._mismatch = heartbeat
 
     def on_batch_message(self, data: bytes) -> None:
-        self._check_cut_off()
         batch = Batch.FromString(data)
         peer = self.membership.peers.get(batch.sender)
         if peer is None or not self.serving:
             return
         arrival = self.batcher.check_sequence(batch)
+        if arrival is Arrival.OVERTAKEN:
+            return
         if arrival is Arrival.AFTER_GAP:
             GAPS.inc()
             self.listener.on_gap(peer)
-            self._request_resync()
-        if arrival is not Arrival.OVERTAKEN:
-            self.listener.receive(batch)
+            self._resync.on_gap(peer)
+        elif batch.resync_partitions:
+            self._resync.on_request(peer, batch.resync_partitions)
+        self.listener.receive(batch)
 
     def _on_timer(self) -> None:
-        self._check_cut_off()
-        now = self.now()
+        now = self.uptime()
+        if self._listening_since is not None and now - self._me.heard_at > _CUT_OFF_S:
+            self._rejoin()
         for peer in list(self.membership.peers.values()):
             if peer is not self._me and now - peer.heard_at > PEER_TIMEOUT_S:
+                if self.serving and peer.service == self._me.service != GATEWAY:
+                    self._timed_out.append(_identity(peer))
                 self._drop(peer)
-        self.batcher.keep_only(self.membership.peers.__contains__)
         if self.serving:
             self.batcher.send_keepalives()
             self.listener.on_heartbeat()
-        elif not self._left and self._listened_enough(now):
+        elif not self.has_left and self._listened_enough(now):
             self._start_serving()
+        else:
+            self.listener.on_cut_off()
         self._send_heartbeat()
 
     def _until_next_heartbeat(self) -> float:
@@ -168,39 +196,38 @@ class Node:
         if peer and heartbeat.number <= peer.heartbeat:
             return
         if peer and (heartbeat.incarnation != peer.incarnation or not heartbeat.serving):
+            peer.has_left = heartbeat.incarnation == peer.incarnation
             self._drop(peer)
             peer = None
         if not heartbeat.serving:
             return
+        if heartbeat.timed_out and self.serving and _identity(self._me) in heartbeat.timed_out:
+            self._rejoin()  # What it has in memory may be out of date.
         is_new = peer is None
         if peer is None:
-            peer = Peer(heartbeat.replica, heartbeat.service, heartbeat.address)
+            peer = Peer(heartbeat.replica, heartbeat.service, heartbeat.address, heartbeat.protocol)
             peer.incarnation = heartbeat.incarnation
-        wants_resync = heartbeat.resync_generation != peer.resync_generation
-        peer.resync_generation = heartbeat.resync_generation
-        peer.heartbeat, peer.heard_at = heartbeat.number, self.now()
+        wants_resync = not peer.protocol and heartbeat.resync_generation != peer.resync_generation
+        peer.resync_generation, peer.gateways = heartbeat.resync_generation, heartbeat.gateways
+        peer.heartbeat, peer.heard_at = heartbeat.number, self.uptime()
         if is_new:
-            self.membership.add(peer)
-            self._on_membership_change(peer.service)
+            self._on_membership_change(peer, self.membership.add(peer))
         elif wants_resync and self.serving:
-            self.listener.resync(peer.service)
+            self._resync.on_request(peer, range(self.membership.partitions))
 
     def _drop(self, peer: Peer) -> None:
-        self.membership.remove(peer)
+        moves = self.membership.remove(peer)
+        self.batcher.forget(peer.name)
         if self.serving:
             log.info("replica has gone", replica=peer.name)
             self.listener.on_peer_down(peer)
-        self._on_membership_change(peer.service)
+        self._on_membership_change(peer, moves)
 
-    def _on_membership_change(self, service: str) -> None:
-        if not self.serving:
-            return
-        if service == self._me.service:
-            self._rebalance()
-        # Batches from a replica that was not yet a member, or for rooms that were not yet this
-        # replica's, have been thrown away.
-        self._request_resync()
-        self.listener.resync(service)
+    def _on_membership_change(self, peer: Peer, moves: Moves) -> None:
+        if self.serving:
+            if peer.service == self._me.service:
+                self._rebalance()
+            self._resync.on_membership_change(peer, moves)
 
     def _start_serving(self) -> None:
         # One that has served, or that agrees with a serving replica, is not the one at fault.
@@ -213,27 +240,31 @@ class Node:
         self.membership.add(self._me)
         self._send_heartbeat()
         self._rebalance()
-        for service in SERVICES:
-            self.listener.resync(service)
+        self._resync.on_start()
 
     def _stop_serving(self) -> None:
         if self.serving:
             self.serving = False
             self.membership.remove(self._me)
+            self._resync.on_stop()
             self._rebalance()
+            for name in self.membership.peers:
+                self.batcher.forget(name)
 
-    def _check_cut_off(self) -> None:
-        if self._listening_since is not None and self.now() - self._me.heard_at > _CUT_OFF_S:
-            log.warning("cut off from the other replicas")
-            self._listening_since = None
-            self._me.incarnation += 1
-            self._stop_serving()
+    def _rejoin(self) -> None:
+        log.warning("cut off from the other replicas")
+        self._listening_since = None
+        self._me.incarnation += 1
+        self._stop_serving()
 
     def _rebalance(self) -> None:
-        PARTITIONS_OWNED.set(self.membership.partitions_of(self.name, self._me.service))
+        PARTITIONS_OWNED.set(len(self.membership.owned_by(self._me)))
         self.listener.on_rebalance()
 
-    def _request_resync(self) -> None:
+    def _resend(self, peer: Peer, partitions: set[int]) -> None:
+        self.listener.resync(peer, partitions)
+
+    def _ask_everybody(self) -> None:
         self._me.resync_generation += 1
         self._send_heartbeat()
 
@@ -249,5 +280,12 @@ class Node:
             incarnation=me.incarnation,
             resync_generation=me.resync_generation,
             partitions=self.membership.partitions,
+            protocol=me.protocol,
+            timed_out=self._timed_out,
+            gateways=self.membership.names(GATEWAY),
         )
         self._transport.broadcast(heartbeat.SerializeToString())
+
+
+def _identity(peer: Peer) -> str:
+    return f"{peer.name}/{peer.incarnation}"

@@ -1,5 +1,10 @@
-"""The bucket bounds of every latency histogram, so that they can be compared."""
+"""What the metrics of all services share."""
 
+from prometheus_client import Counter
+
+INTERNAL_ERRORS = Counter("roundtrip_internal_errors", "Exceptions that no code expected.")
+
+# Every latency histogram has these bounds, so that they can be compared.
 LATENCY_BUCKETS = (
     *(0.001, 0.0025, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04),
     # A busy gateway's slowest moves fall just past its batch window.

@@ -9,12 +9,13 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from roundtrip.refusal import Refused
-from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.errors import StoreUnavailable, internal_error
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Handler = Callable[[Any, Context], Awaitable[Message]]
+Handler = Callable[[Any, Context], Awaitable[Message | bytes]]
+"""Answers a request, with a response that it may have serialized itself."""
 
 _REFUSAL_KEY = "roundtrip-refusal-bin"
 _CALLER_KEY = "roundtrip-caller-bin"
@@ -28,6 +29,7 @@ _STATUSES = {
     codes.REFUSAL_CODE_BAD_HOLD: grpc.StatusCode.INVALID_ARGUMENT,
     codes.REFUSAL_CODE_BAD_CODE: grpc.StatusCode.INVALID_ARGUMENT,
     codes.REFUSAL_CODE_UNAVAILABLE: grpc.StatusCode.UNAVAILABLE,
+    codes.REFUSAL_CODE_INTERNAL: grpc.StatusCode.INTERNAL,
     codes.REFUSAL_CODE_BAD_TOKEN: grpc.StatusCode.UNAUTHENTICATED,
     codes.REFUSAL_CODE_TOKEN_EXPIRED: grpc.StatusCode.UNAUTHENTICATED,
     codes.REFUSAL_CODE_GUESTS_OFF: grpc.StatusCode.PERMISSION_DENIED,
@@ -43,11 +45,11 @@ _STATUSES = {
 
 
 async def abort(context: Context, refused: Refused) -> NoReturn:
-    await context.abort(
-        _STATUSES.get(refused.code, grpc.StatusCode.FAILED_PRECONDITION),
-        str(refused),
-        ((_REFUSAL_KEY, refused.refusal.SerializeToString()),),
-    )
+    trailers: list[tuple[str, str | bytes]] = [(_REFUSAL_KEY, refused.refusal.SerializeToString())]
+    if retry_after_ms := refused.refusal.retry_after_ms:
+        trailers.append(("grpc-retry-pushback-ms", str(retry_after_ms)))
+    status = _STATUSES.get(refused.code, grpc.StatusCode.FAILED_PRECONDITION)
+    await context.abort(status, str(refused), tuple(trailers))
 
 
 def refusal_of(error: grpc.aio.AioRpcError) -> Refused:
@@ -100,8 +102,11 @@ def add_raw_handler(
 
 async def _serve(request: type[Message], handler: Handler, data: bytes, context: Context) -> bytes:
     try:
-        return (await handler(request.FromString(data), context)).SerializeToString()
+        response = await handler(request.FromString(data), context)
     except Refused as refused:
         await abort(context, refused)
     except StoreUnavailable:
         await abort(context, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
+    except Exception:
+        await abort(context, internal_error("a call failed", method=method_of(request).name))
+    return response if isinstance(response, bytes) else response.SerializeToString()

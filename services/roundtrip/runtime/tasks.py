@@ -6,6 +6,8 @@ from typing import Any
 
 import structlog
 
+from roundtrip.runtime.metrics import INTERNAL_ERRORS
+
 log = structlog.get_logger()
 
 
@@ -29,4 +31,5 @@ class Tasks:
     def _finish(self, task: asyncio.Task[None]) -> None:
         del self._running[task]
         if not task.cancelled() and (error := task.exception()):
+            INTERNAL_ERRORS.inc()
             log.error("background task failed", exc_info=error)

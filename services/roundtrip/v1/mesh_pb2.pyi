@@ -35,6 +35,9 @@ class Heartbeat(_message.Message):
     INCARNATION_FIELD_NUMBER: _builtins.int
     RESYNC_GENERATION_FIELD_NUMBER: _builtins.int
     PARTITIONS_FIELD_NUMBER: _builtins.int
+    PROTOCOL_FIELD_NUMBER: _builtins.int
+    TIMED_OUT_FIELD_NUMBER: _builtins.int
+    GATEWAYS_FIELD_NUMBER: _builtins.int
     replica: _builtins.str
     service: _builtins.str
     address: _builtins.str
@@ -45,8 +48,18 @@ class Heartbeat(_message.Message):
     incarnation: _builtins.int
     """Goes up when it has been cut off: treat it as having left and come again."""
     resync_generation: _builtins.int
-    """Goes up when it may have missed something: send it all state again."""
+    """Asks peers of protocol 0 for a resync, by going up. Others are asked in a Batch."""
     partitions: _builtins.int
+    protocol: _builtins.int
+    """1 if it resyncs by partition; 0 if it sends all its state in one message to whoever asks."""
+    @_builtins.property
+    def timed_out(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """NAME/INCARNATION of the latest replicas of its service whose rooms it took after a timeout."""
+
+    @_builtins.property
+    def gateways(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The gateways that it hears, so that a clock knows of one that it cannot hear itself."""
+
     def __init__(
         self,
         *,
@@ -58,10 +71,13 @@ class Heartbeat(_message.Message):
         incarnation: _builtins.int = ...,
         resync_generation: _builtins.int = ...,
         partitions: _builtins.int = ...,
+        protocol: _builtins.int = ...,
+        timed_out: _abc.Iterable[_builtins.str] | None = ...,
+        gateways: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "incarnation", b"incarnation", "number", b"number", "partitions", b"partitions", "replica", b"replica", "resync_generation", b"resync_generation", "service", b"service", "serving", b"serving"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address", b"address", "gateways", b"gateways", "incarnation", b"incarnation", "number", b"number", "partitions", b"partitions", "protocol", b"protocol", "replica", b"replica", "resync_generation", b"resync_generation", "service", b"service", "serving", b"serving", "timed_out", b"timed_out"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -90,6 +106,7 @@ class Batch(_message.Message):
     PROBE_ACKS_FIELD_NUMBER: _builtins.int
     BOT_TURNS_FIELD_NUMBER: _builtins.int
     ONLINE_PLAYERS_FIELD_NUMBER: _builtins.int
+    RESYNC_PARTITIONS_FIELD_NUMBER: _builtins.int
     sender: _builtins.str
     number: _builtins.int
     previous: _builtins.int
@@ -136,6 +153,10 @@ class Batch(_message.Message):
     def online_players(self) -> _containers.RepeatedCompositeFieldContainer[Global___OnlinePlayers]:
         """To every matchmaker."""
 
+    @_builtins.property
+    def resync_partitions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """To anybody: send your state for the rooms in these partitions again."""
+
     def __init__(
         self,
         *,
@@ -156,10 +177,11 @@ class Batch(_message.Message):
         probe_acks: _abc.Iterable[Global___Probe] | None = ...,
         bot_turns: _abc.Iterable[Global___BotTurn] | None = ...,
         online_players: _abc.Iterable[Global___OnlinePlayers] | None = ...,
+        resync_partitions: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_turns", b"bot_turns", "commands", b"commands", "new_rooms", b"new_rooms", "number", b"number", "online_players", b"online_players", "place_changes", b"place_changes", "presence", b"presence", "previous", b"previous", "probe_acks", b"probe_acks", "probes", b"probes", "results", b"results", "sender", b"sender", "subscribes", b"subscribes", "timer_events", b"timer_events", "timers", b"timers", "unsubscribes", b"unsubscribes", "updates", b"updates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_turns", b"bot_turns", "commands", b"commands", "new_rooms", b"new_rooms", "number", b"number", "online_players", b"online_players", "place_changes", b"place_changes", "presence", b"presence", "previous", b"previous", "probe_acks", b"probe_acks", "probes", b"probes", "results", b"results", "resync_partitions", b"resync_partitions", "sender", b"sender", "subscribes", b"subscribes", "timer_events", b"timer_events", "timers", b"timers", "unsubscribes", b"unsubscribes", "updates", b"updates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -292,6 +314,7 @@ class RoomUpdate(_message.Message):
     OVERRULES_FIELD_NUMBER: _builtins.int
     STALLED_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
+    HAS_ENDED_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     number: _builtins.int
     public: _builtins.bytes
@@ -300,6 +323,7 @@ class RoomUpdate(_message.Message):
     """Set when a Subscribe had seen this number, but the stored room has not got so far."""
     stalled: _builtins.bool
     """In place of an update: the room cannot be reached for now."""
+    has_ended: _builtins.bool
     @_builtins.property
     def parts(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomUpdate.Part]:
         """One for each player who holds a seat."""
@@ -318,10 +342,11 @@ class RoomUpdate(_message.Message):
         overrules: _builtins.int = ...,
         stalled: _builtins.bool = ...,
         refusal: _refusal_pb2.Refusal | None = ...,
+        has_ended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "overrules", b"overrules", "parts", b"parts", "public", b"public", "refusal", b"refusal", "room_id", b"room_id", "stalled", b"stalled"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["has_ended", b"has_ended", "number", b"number", "overrules", b"overrules", "parts", b"parts", "public", b"public", "refusal", b"refusal", "room_id", b"room_id", "stalled", b"stalled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -329,7 +354,9 @@ Global___RoomUpdate: _TypeAlias = RoomUpdate  # noqa: Y015
 
 @_typing.final
 class RoomPresence(_message.Message):
-    """Who is connected to which rooms through one gateway."""
+    """Who is connected to which rooms through one gateway. A full report of some partitions is
+    `cleared`, then their rooms in any number of messages, then `completed`.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -356,21 +383,31 @@ class RoomPresence(_message.Message):
 
     ROOMS_FIELD_NUMBER: _builtins.int
     FULL_AMONG_FIELD_NUMBER: _builtins.int
+    CLEARED_FIELD_NUMBER: _builtins.int
+    COMPLETED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def rooms(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomPresence.AtRoom]: ...
     @_builtins.property
     def full_among(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Set when `rooms` is all that the receiver should know, given that these clocks are serving."""
+        """Protocol 0: `rooms` is all that the receiver should know, given that these clocks are serving."""
 
+    @_builtins.property
+    def cleared(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Partitions about which all that this gateway has reported is void."""
+
+    @_builtins.property
+    def completed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
     def __init__(
         self,
         *,
         rooms: _abc.Iterable[Global___RoomPresence.AtRoom] | None = ...,
         full_among: _abc.Iterable[_builtins.str] | None = ...,
+        cleared: _abc.Iterable[_builtins.int] | None = ...,
+        completed: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["full_among", b"full_among", "rooms", b"rooms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cleared", b"cleared", "completed", b"completed", "full_among", b"full_among", "rooms", b"rooms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -437,8 +474,11 @@ class OnlinePlayers(_message.Message):
     FULL_FIELD_NUMBER: _builtins.int
     CONNECTED_FIELD_NUMBER: _builtins.int
     DISCONNECTED_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
     full: _builtins.bool
-    """`connected` is everybody."""
+    """Begins a full report, which replaces all earlier ones."""
+    more: _builtins.bool
+    """The full report goes on in the next message."""
     @_builtins.property
     def connected(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -449,10 +489,11 @@ class OnlinePlayers(_message.Message):
         full: _builtins.bool = ...,
         connected: _abc.Iterable[_builtins.str] | None = ...,
         disconnected: _abc.Iterable[_builtins.str] | None = ...,
+        more: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "disconnected", b"disconnected", "full", b"full"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "disconnected", b"disconnected", "full", b"full", "more", b"more"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -49,6 +49,8 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_BLANK_TEXT: _RefusalCode.ValueType  # 14
     """field"""
     REFUSAL_CODE_NOT_ALONE_WITH_BOTS: _RefusalCode.ValueType  # 15
+    REFUSAL_CODE_INTERNAL: _RefusalCode.ValueType  # 16
+    """A fault in the service, not in the request."""
     REFUSAL_CODE_BAD_OPTION: _RefusalCode.ValueType  # 30
     """Finding a game.
     option
@@ -151,6 +153,8 @@ REFUSAL_CODE_ROOM_BROKEN: RefusalCode.ValueType  # 13
 REFUSAL_CODE_BLANK_TEXT: RefusalCode.ValueType  # 14
 """field"""
 REFUSAL_CODE_NOT_ALONE_WITH_BOTS: RefusalCode.ValueType  # 15
+REFUSAL_CODE_INTERNAL: RefusalCode.ValueType  # 16
+"""A fault in the service, not in the request."""
 REFUSAL_CODE_BAD_OPTION: RefusalCode.ValueType  # 30
 """Finding a game.
 option
@@ -259,7 +263,10 @@ class Refusal(_message.Message):
 
     CODE_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
+    RETRY_AFTER_MS_FIELD_NUMBER: _builtins.int
     code: Global___RefusalCode.ValueType
+    retry_after_ms: _builtins.int
+    """If not 0, the same request may succeed after this long. Add some jitter."""
     @_builtins.property
     def arguments(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -267,10 +274,11 @@ class Refusal(_message.Message):
         *,
         code: Global___RefusalCode.ValueType = ...,
         arguments: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        retry_after_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "code", b"code"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "code", b"code", "retry_after_ms", b"retry_after_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

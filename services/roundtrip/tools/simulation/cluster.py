@@ -14,6 +14,7 @@ from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.room_api import RoomApi
 from roundtrip.engine.service import Engine
 from roundtrip.games.game import Game
+from roundtrip.gateway.admission import Admission
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.service import Gateway
@@ -124,6 +125,7 @@ class Cluster:
                 settings,
                 tasks,
                 limits=Limits(settings, node.now),
+                admission=Admission(),
                 chat=Chat(_NoChat(), tasks, settings.max_chat_length),
                 identify=lambda token: Identity(Player(id=token), math.inf, is_guest=True),
                 fetch_place=_no_place,
