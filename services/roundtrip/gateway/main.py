@@ -10,13 +10,15 @@ from roundtrip.bus.transfers import TransferStream
 from roundtrip.gateway import metrics
 from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.chat import Chat
+from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.static import StaticSite
 from roundtrip.gateway.tokens import Tokens
 from roundtrip.gateway.unary import TRANSFER_S, UnaryCalls
-from roundtrip.gateway.websocket import WebServer
+from roundtrip.gateway.web import Callers, serve_web
+from roundtrip.gateway.websocket import WebSockets
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.runtime.process import Process
 from roundtrip.v1.matchmaking_pb2 import GetPlaceRequest, GetPlaceResponse, Place
@@ -49,11 +51,17 @@ async def run(process: Process) -> None:
         metrics.ROOMS_FOLLOWED.set_function(lambda: len(gateway.subscriptions))
         calls = UnaryCalls(tokens, limits, admission, rpc_client.relay, transfers)
         PublicRpc(gateway, calls, limits, settings.max_backlog_bytes).add_to(process.server)
-        web = await WebServer(settings, site, gateway, calls, limits, bus.tasks).listen()
-        try:
+        keepalive, callers = Keepalive(), Callers(settings, limits)
+        bus.tasks.spawn(keepalive.run())
+        routes = [
+            *WebSockets(settings, gateway, calls, callers, keepalive, bus.tasks).routes(),
+        ]
+
+        def is_ready() -> bool:
+            return bus.node.serving and bus.store.is_usable and not process.stopping.is_set()
+
+        async with serve_web(settings, site, is_ready, routes):
             await serve_on(bus, process)
-        finally:
-            web.close()
 
 
 async def _fetch_place(rpc_client: RpcClient, player: Player) -> Place:

@@ -5,6 +5,7 @@ invitation, as a messenger does for its preview, takes no seat.
 """
 
 import base64
+import functools
 import gzip
 import hashlib
 import html
@@ -25,10 +26,12 @@ _TYPES = {
     ".js": "text/javascript; charset=utf-8",
     ".png": "image/png",
     ".svg": "image/svg+xml",
+    ".webmanifest": "application/manifest+json",
 }
 _POLICY = (
     "default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
 )
 # A preview is fetched by a messenger's server, which does not know its reader's language.
 _PREVIEWS = {
@@ -37,6 +40,7 @@ _PREVIEWS = {
     "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
 }
 _PREVIEW = ("Roundtrip", "가입 없이 바로 하는 보드게임. Board games with no sign-up.")
+_CACHED_DOCUMENTS = 256
 _NOT_BUILT = (
     b"<!doctype html><html lang=en><title>Roundtrip</title>"
     b"<p>The page is not built. Run <code>npm ci && npm run build</code> in "
@@ -54,6 +58,7 @@ class _File(NamedTuple):
     content_type: str
     plain: bytes
     zipped: bytes
+    digest: str
 
 
 class StaticSite:
@@ -70,6 +75,9 @@ class StaticSite:
                 if file.suffix in _TYPES:
                     address = f"/{file.relative_to(folder).as_posix()}"
                     self._files[address] = _pack(_TYPES[file.suffix], file.read_bytes())
+        self._not_built = _pack(_HTML, _NOT_BUILT)
+        self._not_found = _pack("text/plain", b"Not found\n")
+        self._document_with = functools.lru_cache(_CACHED_DOCUMENTS)(self._pack_document)
         self._guards = {
             "Content-Security-Policy": _POLICY.format(scripts=_script_sources(self._document)),
             "X-Content-Type-Options": "nosniff",
@@ -77,24 +85,27 @@ class StaticSite:
         }
 
     def respond(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
-        """Answers a GET of the raw target `path`. Others reach the page at `origin`."""
+        """Answers a GET or a HEAD of the raw target `path`. Others reach the page at `origin`."""
         page = self._find(path.partition("?")[0], headers, origin)
         return page._replace(headers=self._guards | page.headers)
 
     def _find(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
         if not self._document:
-            return _send(503, _pack(_HTML, _NOT_BUILT), headers, "no-store")
+            return _send(503, self._not_built, headers, "no-store")
         if file := self._files.get(path):
             # An asset's name holds the hash of its contents.
             lasting = path.startswith("/assets/")
             caching = "public, max-age=31536000, immutable" if lasting else "public, max-age=86400"
             return _send(200, file, headers, caching)
         if path.startswith("/assets/"):
-            return _send(404, _pack("text/plain", b"Not found\n"), headers, "no-store")
+            return _send(404, self._not_found, headers, "no-store")
         known = _SCREEN.fullmatch(path)
-        document = self._document.replace("<!--preview-->", _preview(origin, path) if known else "")
-        file = _pack(_HTML, document.encode(errors="replace"))
+        file = self._document_with(_preview(origin, path) if known else "")
         return _send(200 if known else 404, file, headers, "no-cache")
+
+    def _pack_document(self, preview: str) -> _File:
+        document = self._document.replace("<!--preview-->", preview)
+        return _pack(_HTML, document.encode(errors="replace"))
 
 
 def _script_sources(document: str) -> str:
@@ -122,16 +133,20 @@ def _preview(origin: str, path: str) -> str:
 
 
 def _pack(content_type: str, plain: bytes) -> _File:
-    return _File(content_type, plain, gzip.compress(plain, mtime=0))
+    digest = hashlib.sha256(plain).hexdigest()[:20]
+    return _File(content_type, plain, gzip.compress(plain, mtime=0), digest)
 
 
 def _send(status: int, file: _File, asked: Mapping[str, str], caching: str) -> Page:
-    headers = {
-        "Content-Type": file.content_type,
-        "Cache-Control": caching,
-        "Vary": "Accept-Encoding",
-    }
-    if len(file.zipped) < len(file.plain) and _takes_gzip(asked.get("Accept-Encoding", "")):
+    zipped = len(file.zipped) < len(file.plain) and _takes_gzip(asked.get("Accept-Encoding", ""))
+    headers = {"Cache-Control": caching, "Vary": "Accept-Encoding"}
+    if status == 200:
+        headers["ETag"] = etag = f'"{file.digest}{"-gzip" if zipped else ""}"'
+        # Among several, or marked as weak by a proxy, it matches too.
+        if etag in (cached := asked.get("If-None-Match", "")) or cached == "*":
+            return Page(304, headers, b"")
+    headers["Content-Type"] = file.content_type
+    if zipped:
         return Page(status, {**headers, "Content-Encoding": "gzip"}, file.zipped)
     return Page(status, headers, file.plain)
 
