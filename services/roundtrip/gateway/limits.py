@@ -120,8 +120,12 @@ class Limits:
 
 
 def _parse(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        address = ipaddress.ip_address(text)
-    except ValueError:
-        return None
-    return (address.ipv4_mapped if isinstance(address, ipaddress.IPv6Address) else None) or address
+    """Proxies write an address bare, or with a port, brackets or quotes."""
+    text = text.strip('"')
+    for host in (text, text.rpartition(":")[0]):
+        try:
+            address = ipaddress.ip_address(host.removeprefix("[").removesuffix("]"))
+        except ValueError:
+            continue
+        return getattr(address, "ipv4_mapped", None) or address
+    return None

@@ -1,16 +1,17 @@
 """Who a client is: a guest with a token of ours, or an app's user with one of its issuer's."""
 
 import base64
+import contextlib
 import hashlib
 import secrets
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import jwt
-import structlog
 
+from roundtrip.gateway.issuer_keys import IssuerKeys
+from roundtrip.gateway.signing_keys import SigningKeys
 from roundtrip.gateway.text import clean_text
 from roundtrip.ids import ACCOUNT
 from roundtrip.refusal import Refused
@@ -19,10 +20,7 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
 
-log = structlog.get_logger()
-
 _OUR_ISSUER = "roundtrip"
-_SHORTEST_KEY = 32
 _DAY_S = 86_400
 _ISSUER_CLOCK_LEEWAY_S = 30
 
@@ -40,7 +38,10 @@ class Identity:
 class Tokens:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._keys = _read_keys(settings.signing_key_file) if settings.guests else {}
+        if settings.guests:
+            if settings.signing_key_file is None:
+                raise CannotRun("The gateway needs a signing key: set ROUNDTRIP_SIGNING_KEY_FILE.")
+            self._keys = SigningKeys(settings.signing_key_file)
         self._issuer = _Issuer(settings) if settings.issuer else None
         if not settings.guests and not self._issuer:
             raise CannotRun("Guests are off and no issuer is set, so nobody could play.")
@@ -57,10 +58,10 @@ class Tokens:
 
     def sign(self, guest: Player) -> str:
         self.require_guests()
-        key_id, key = next(iter(self._keys.items()))
+        key_id = self._keys.signing_id
         expires_at = int(time.time() + self._settings.keep_guests_days * _DAY_S)
         claims = {"iss": _OUR_ISSUER, "sub": guest.id, "name": guest.nickname, "exp": expires_at}
-        return jwt.encode(claims, key, "HS256", {"kid": key_id})
+        return jwt.encode(claims, self._keys[key_id], "HS256", {"kid": key_id})
 
     def check(self, token: str) -> Identity:
         try:
@@ -68,7 +69,7 @@ class Tokens:
             if header.get("alg") == "HS256":
                 return self._check_guest(token, header.get("kid"))
             if self._issuer:
-                return self._issuer.check(token, header.get("kid"))
+                return self._issuer.check(token, header)
         except jwt.ExpiredSignatureError:
             raise Refused(codes.REFUSAL_CODE_TOKEN_EXPIRED) from None
         except (jwt.PyJWTError, KeyError, ValueError, OverflowError, RecursionError):
@@ -87,31 +88,29 @@ class _Issuer:
         if settings.issuer_keys_file is None:
             raise CannotRun("An issuer is set, but not its keys: set ROUNDTRIP_ISSUER_KEYS_FILE.")
         self._settings = settings
-        self._file = settings.issuer_keys_file
-        self._changed_at = 0
-        self._keys: list[jwt.PyJWK] = []
-        self._refresh()
-        if not self._keys:
-            raise CannotRun(f"{self._file} is not a JWK Set with a usable public key.")
+        self._keys = IssuerKeys(settings.issuer_keys_file)
 
-    def check(self, token: str, key_id: Any) -> Identity:
-        self._refresh()
-        settings = self._settings
-        key = {each.key_id: each for each in self._keys}[key_id]
-        claims = jwt.decode(
-            token,
-            key,
-            [key.algorithm_name],
-            {"require": ["exp", "sub"]},
-            issuer=settings.issuer,
-            audience=settings.issuer_audience,
-            leeway=_ISSUER_CLOCK_LEEWAY_S,
-        )
+    def check(self, token: str, header: dict[str, Any]) -> Identity:
+        settings, claims = self._settings, self._verify(token, header)
         # An account's own id may be any text, or an e-mail address that others must not see.
         digest = hashlib.sha256(f"{settings.issuer}\0{claims['sub']}".encode()).digest()
         player_id = ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
         player = Player(id=player_id, nickname=self._nickname(claims, digest))
         return Identity(player, float(claims["exp"]) + _ISSUER_CLOCK_LEEWAY_S, is_guest=False)
+
+    def _verify(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
+        for key in self._keys.matching(header.get("kid"), header.get("alg")):
+            with contextlib.suppress(jwt.InvalidSignatureError):
+                return jwt.decode(
+                    token,
+                    key,
+                    [key.algorithm_name],
+                    {"require": ["exp", "sub"]},
+                    issuer=self._settings.issuer,
+                    audience=self._settings.issuer_audience,
+                    leeway=_ISSUER_CLOCK_LEEWAY_S,
+                )
+        raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
 
     def _nickname(self, claims: dict[str, Any], digest: bytes) -> str:
         most = self._settings.max_nickname_length
@@ -120,30 +119,3 @@ class _Issuer:
             return clean_text(name[:most], "nickname", most)
         except Refused:
             return f"#{int.from_bytes(digest[-4:]) % 9000 + 1000}"
-
-    def _refresh(self) -> None:
-        """A file that cannot be read leaves the keys as they were."""
-        try:
-            changed_at = self._file.stat().st_mtime_ns
-            if changed_at != self._changed_at:
-                self._changed_at = changed_at
-                keys = jwt.PyJWKSet.from_json(self._file.read_text(encoding="utf-8-sig")).keys
-                self._keys = [key for key in keys if key.key_type != "oct"]
-        except (OSError, ValueError, AttributeError, jwt.PyJWTError) as error:
-            log.error("the issuer's keys cannot be read", cause=type(error).__name__)
-
-
-def _read_keys(file: Path | None) -> dict[str, bytes]:
-    """By key id, the signing key first."""
-    if file is None:
-        raise CannotRun("The gateway needs a signing key: set ROUNDTRIP_SIGNING_KEY_FILE.")
-    try:
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise CannotRun(f"Cannot read {file} as text: {type(error).__name__}") from None
-    keys = [line.strip().encode() for line in lines if line.strip()]
-    if not keys or min(map(len, keys)) < _SHORTEST_KEY:
-        raise CannotRun(
-            f"{file} must hold keys of at least {_SHORTEST_KEY} characters, one a line."
-        )
-    return {hashlib.sha256(key).hexdigest()[:8]: key for key in keys}

@@ -1,0 +1,62 @@
+"""The file of keys for guests' tokens."""
+
+import hashlib
+import re
+from pathlib import Path
+
+import structlog
+
+from roundtrip.runtime.errors import CannotRun
+
+log = structlog.get_logger()
+
+_SHORTEST_KEY = 32
+_ACCEPT_ONLY = "accept:"
+_COMMENT = re.compile(r"\ufeff?(#|(//|;+|--)(\s|$))")
+
+
+class SigningKeys:
+    def __init__(self, file: Path) -> None:
+        """Raises CannotRun."""
+        self._accepted: dict[str, bytes] = {}
+        self._comment_lines: dict[str, int] = {}
+        """By the key id that each would have."""
+        self.signing_id = ""
+        for number, line in enumerate(_read_lines(file), 1):
+            key = line.removeprefix(_ACCEPT_ONLY).strip()
+            key_id = hashlib.sha256(key.encode()).hexdigest()[:8]
+            if _COMMENT.match(line):
+                self._comment_lines[key_id] = number
+            elif line.startswith("-----BEGIN"):
+                raise CannotRun(f"{file}, line {number}: a key is one line of text, not PEM.")
+            elif line and len(key.encode()) < _SHORTEST_KEY:
+                raise CannotRun(
+                    f"{file}, line {number}: a key needs at least {_SHORTEST_KEY} characters. "
+                    "A comment starts with #."
+                )
+            elif line:
+                self._accepted[key_id] = key.encode()
+                if key == line:
+                    self.signing_id = self.signing_id or key_id
+        if not self.signing_id:
+            raise CannotRun(
+                f"{file} has no key to sign with: add a line of at least {_SHORTEST_KEY} "
+                f"characters that starts with neither # nor {_ACCEPT_ONLY}"
+            )
+
+    def __getitem__(self, key_id: str) -> bytes:
+        if key_id not in self._accepted and (line := self._comment_lines.pop(key_id, 0)):
+            log.warning("a token names a comment of the signing key file as its key", line=line)
+        return self._accepted[key_id]
+
+
+def _read_lines(file: Path) -> list[str]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise CannotRun(f"Cannot read {file}: {error.strerror}.") from None
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise CannotRun(f"{file} is not UTF-8 text: save it as UTF-8.")
+    return [line.strip() for line in text.splitlines()]
