@@ -92,10 +92,13 @@ check-deploy: install page ## Check the manifests, the Compose file and the aler
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure
-.PHONY: bench bench-soak bench-queue
+.PHONY: bench bench-overload bench-soak bench-queue
 
 bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
 	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
+
+bench-overload: install ## Kill the gateway under a crowd, and offer more than the services carry.
+	@exec $(BIN)/python -m benchmarks.overload $(ARGS)
 
 bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
 	@exec $(BIN)/python -m benchmarks.soak $(ARGS)

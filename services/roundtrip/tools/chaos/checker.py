@@ -41,7 +41,7 @@ class CheckResults:
 def check(history: History, stored: Sequence[Update], results: CheckResults) -> None:
     _check_commands(history, stored, results)
     room = history.room_id
-    known = {_fingerprint(update) for update in stored}
+    known = {_fingerprint(update) for update in stored if history.seen}
     known |= {(number, None, view) for number, _, view in known}
     for number in sorted({seen[0] for seen in history.seen - known}):
         results.lost.append(f"{room}: update {number} was seen, and is not stored as it was")

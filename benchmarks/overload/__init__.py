@@ -1,0 +1,1 @@
+"""Crowds, overload and a partition, on real processes. See `__main__`."""
