@@ -9,8 +9,12 @@ import { startTransferPolling } from "./player/transfer-link";
 import { startRouter } from "./router";
 import { Page } from "./routes";
 import { showTurnInTitle } from "./title";
+import { startFocusRecovery } from "./ui/focus";
+import { startTapGuard } from "./ui/tap-guard";
 
 startRouter();
+startTapGuard();
+startFocusRecovery();
 startNavigation();
 startChat();
 startTransferPolling();

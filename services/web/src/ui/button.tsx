@@ -14,6 +14,8 @@ export interface ButtonProps {
   disabled?: boolean;
   expanded?: boolean;
   pressed?: boolean;
+  /** Every tap counts, as on a stepper. Otherwise a double tap is one press: see tap-guard.ts. */
+  repeatable?: boolean;
   class?: string;
   children?: ComponentChildren;
 }
@@ -36,6 +38,7 @@ export function Button(props: ButtonProps) {
       aria-busy={pending}
       aria-expanded={props.expanded}
       aria-pressed={props.pressed}
+      data-repeatable={props.repeatable || undefined}
       disabled={props.disabled}
       onClick={press}
     >
