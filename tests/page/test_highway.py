@@ -137,6 +137,7 @@ async def test_a_free_chip_and_a_sale_are_chosen_from_lists_or_the_map(
 
     async def tap(site):
         await page.locator(f"[data-site={site}]").click(force=True)
+        await expect(page.locator(".tap-cover")).to_have_count(0)
 
     await page.emulate_media(reduced_motion="reduce")
     await game.skip_to(asked("gift"), default)
@@ -147,6 +148,9 @@ async def test_a_free_chip_and_a_sale_are_chosen_from_lists_or_the_map(
     await game.opponent.wait_for_update(lambda update: update.game.highway.chips[0] == USER_SEAT)
 
     await game.skip_to(asked("gift"), default)
+    # A tap on a taken site picks nothing, however near its neighbour is.
+    await tap("hannam")
+    await expect(sites).to_have_value("")
     await user.answers().get_by_role("button").first.press("Enter")
     await expect(sites).to_be_focused()
     await sites.select_option(label="Pangyo JC")

@@ -22,10 +22,13 @@ export function save(key: string, value: unknown): void {
   }
 }
 
-/** A signal that is persisted under `key`. */
+/** A signal that is persisted under `key`, and the same in every tab. */
 export function stored<T>(key: string, fallback: T): Signal<T> {
   const value = signal(load(key, fallback));
   effect(() => save(key, value.value));
+  onSavedElsewhere(key, () => {
+    value.value = load(key, fallback);
+  });
   return value;
 }
 

@@ -5,10 +5,13 @@
 // is sent when composition ends. The input is uncontrolled, because a render that set its value
 // would split the syllable.
 import { useSignalEffect } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { t } from "../i18n/template";
 import { Button } from "../ui/button";
 import { MAX_LINE_LENGTH, refusedText, say } from "./chat";
+
+/** What was typed and not sent when the panel last closed. */
+let unsent = "";
 
 export function ChatInput() {
   const inputRef = useRef<HTMLInputElement>(null);
@@ -31,6 +34,14 @@ export function ChatInput() {
     if (sendWhenComposed.current) setTimeout(send);
     sendWhenComposed.current = false;
   };
+  useLayoutEffect(() => {
+    const input = inputRef.current;
+    if (!input) return;
+    input.value = unsent;
+    return () => {
+      unsent = input.value;
+    };
+  }, []);
   useSignalEffect(() => {
     if (!refusedText.value || !inputRef.current) return;
     inputRef.current.value ||= refusedText.value;

@@ -3,7 +3,9 @@ import { Emoticon } from "#v1/gateway";
 import type { Occupant } from "#v1/table";
 import { bidiIsolate, t } from "../i18n/template";
 import { session } from "../net/session";
+import { useAnchor } from "../ui/anchor";
 import { Button, classes } from "../ui/button";
+import { focusPrompt } from "../ui/focus";
 import { Token } from "../ui/token";
 import * as chat from "./chat";
 import { ChatInput } from "./input";
@@ -12,6 +14,7 @@ import "./chat.css";
 const EMOTICONS = Object.values(Emoticon).filter(
   (value): value is Emoticon => typeof value === "number" && value !== Emoticon.UNSPECIFIED,
 );
+const LEAST_DOCKED_PX = 220;
 
 interface Props {
   roomId: string;
@@ -27,7 +30,8 @@ export function Chat(props: Props) {
   const line = chat.bubble.value;
   const toggle = () => {
     chat.chatOpen.value = !open;
-    container.current?.querySelector("button")?.focus();
+    if (open && document.querySelector(".own-prompt")) focusPrompt();
+    else container.current?.querySelector("button")?.focus();
   };
   useEffect(
     () => () => {
@@ -37,12 +41,11 @@ export function Chat(props: Props) {
   );
   return (
     <div ref={container} class="chat-container">
-      <Button variant="quiet" icon="chat" label={t("chat")} expanded={open} onPress={toggle}>
-        {unread > 0 && <span class="badge">{Math.min(unread, 99)}</span>}
-      </Button>
+      <Button variant="quiet" icon="chat" label={t("chat")} expanded={open} onPress={toggle} />
+      {unread > 0 && <span class="badge">{Math.min(unread, 99)}</span>}
       <div role="status">
         {line && !open && (
-          <p key={chat.keyOf(line)} class="bubble">
+          <p key={chat.keyOf(line)} class={classes("bubble", line.say?.kind.case)}>
             <bdi>{line.player?.nickname}</bdi> <span dir="auto">{chat.textOf(line.say)}</span>
           </p>
         )}
@@ -54,7 +57,7 @@ export function Chat(props: Props) {
 
 function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
   const [muting, setMuting] = useState(false);
-  const panel = useAboveKeyboard();
+  const panel = useAnchor(findPlace);
   const log = useRef<HTMLDivElement>(null);
   const lines = chat.linesOf(roomId);
   const last = lines.at(-1);
@@ -63,10 +66,11 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
     occupant?.kind.case === "player" ? occupant.kind.value : undefined,
   );
   const others = players.filter((player) => player !== undefined).filter(({ id }) => id !== me);
+  const isMuted = (id: string) => chat.muted.value.includes(id);
   useLayoutEffect(() => {
     log.current?.scrollTo(0, log.current.scrollHeight);
     if (last) chat.markRead(last);
-  }, [last, chat.pending.value]);
+  }, [last, chat.pending.value, chat.muted.value]);
   useEffect(() => {
     // On a phone, focusing would open the keyboard over the emoticons.
     if (matchMedia("(pointer: fine)").matches) panel.current?.querySelector("input")?.focus();
@@ -82,21 +86,23 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
       <header class="spread">
         <h2>{t("chat")}</h2>
         {others.length > 0 && (
-          <Button variant="quiet" icon="muted" expanded={muting} onPress={() => setMuting(!muting)}>
-            {t("chat.muting")}
-          </Button>
+          <Button
+            variant="quiet"
+            icon="muted"
+            label={t("chat.muting")}
+            expanded={muting}
+            onPress={() => setMuting(!muting)}
+          />
         )}
         <Button variant="quiet" icon="close" label={t("close")} onPress={onClose} />
       </header>
       {muting && (
         <div class="chips">
           {others.map(({ id, nickname }) => (
-            <Button
-              key={id}
-              pressed={chat.muted.value.includes(id)}
-              onPress={() => chat.toggleMuted(id)}
-            >
-              {t("chat.mute", { name: bidiIsolate(nickname) })}
+            <Button key={id} onPress={() => chat.toggleMuted(id)}>
+              <span class="name">
+                {t(isMuted(id) ? "chat.unmute" : "chat.mute", { name: bidiIsolate(nickname) })}
+              </span>
             </Button>
           ))}
         </div>
@@ -115,6 +121,13 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
             </p>
           );
         })}
+        {others
+          .filter(({ id }) => isMuted(id))
+          .map(({ id, nickname }) => (
+            <p key={id} class="muted-text">
+              {t("chat.muted", { name: bidiIsolate(nickname) })}
+            </p>
+          ))}
         {chat.pending.value.map((said) => (
           <p key={said.id} class="line mine pending" aria-hidden="true">
             <span dir="auto">{chat.textOf(said)}</span>
@@ -138,23 +151,10 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
   );
 }
 
-/** Tells the panel's style what part of the page the on-screen keyboard leaves in view. */
-function useAboveKeyboard() {
-  const panel = useRef<HTMLElement>(null);
-  useLayoutEffect(() => {
-    const viewport = visualViewport;
-    if (!viewport) return;
-    const fit = () => {
-      panel.current?.style.setProperty("--viewport-top", `${viewport.offsetTop}px`);
-      panel.current?.style.setProperty("--viewport-height", `${viewport.height}px`);
-    };
-    fit();
-    viewport.addEventListener("resize", fit);
-    viewport.addEventListener("scroll", fit);
-    return () => {
-      viewport.removeEventListener("resize", fit);
-      viewport.removeEventListener("scroll", fit);
-    };
-  }, []);
-  return panel;
+/** At a table: the docked sheet or the middle of the board, which leaves all else in view. */
+function findPlace(): Element | null {
+  const sheet = document.querySelector(".sheet");
+  const isDocked = getComputedStyle(document.documentElement).getPropertyValue("--docked") === "1";
+  if (isDocked && sheet && sheet.clientHeight >= LEAST_DOCKED_PX) return sheet;
+  return document.querySelector(".board-area .middle") ?? document.querySelector(".board-area");
 }

@@ -8,6 +8,14 @@ export interface AtTable {
   table: Table;
 }
 
+/** What the player whose turn it is has before them, for the others to see. */
+export interface Decision {
+  /** In place of the catalogue's `GAME.doing.PROMPT`. */
+  text?: string;
+  /** A few words each, such as a figure with its label. */
+  facts: string[];
+}
+
 export interface Game {
   /** How many squares a walk goes round. */
   squares(board: Board): number;
@@ -16,6 +24,7 @@ export interface Game {
   cardEffect(table: Table, card: string): string;
   /** The question of the player's open prompt. */
   question(table: Table): string;
+  decision?(table: Table): Decision | undefined;
   /** Fills a size container. It should draw `EventOverlay` somewhere. */
   Board: ComponentType<AtTable>;
   /** The answers to the player's open prompt, as a row of `ChoiceButton`s. */
@@ -23,7 +32,12 @@ export interface Game {
   /** What a seat owns, for the sheet. */
   Holdings: ComponentType<AtTable & { seat: number }>;
   /** The sheet's tab, in a game with trades. */
-  trades?: { Tab: ComponentType<AtTable>; isOpen(table: Table): boolean };
+  trades?: {
+    Tab: ComponentType<AtTable>;
+    isOpen(table: Table): boolean;
+    /** The open offer in two short lines, which the tab shows whatever covers the board. */
+    Summary?: ComponentType<AtTable>;
+  };
   /** `Chapter`s for the rules page. */
   Rules: ComponentType<{ board: Board }>;
 }

@@ -7,6 +7,7 @@ import { minutes, seconds } from "../i18n/format";
 import { hasKey, t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button, classes } from "../ui/button";
+import { focusPrompt } from "../ui/focus";
 import { useTicking } from "../ui/hooks";
 import { Token } from "../ui/token";
 import type { Table } from "./table";
@@ -68,12 +69,13 @@ function Notice({ text, children }: { text: string; children?: ComponentChildren
 }
 
 function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
-  const answers = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     // Enter then answers, unless the player is busy elsewhere on the page.
     const focused = document.activeElement;
-    if (focused !== document.body && !focused?.closest(".prompt")) return;
-    answers.current?.querySelector<HTMLElement>("button:enabled")?.focus({ preventScroll: true });
+    const isIdle = focused?.matches(
+      "body, .prompt, .prompt *, .chat-container > [aria-expanded=false]",
+    );
+    if (isIdle) focusPrompt();
   }, [prompt.id]);
   const defaultKey = `${table.board.game}.default.${prompt.kind}`;
   const byDefault = prompt.defaultMove ? describeMove(prompt.defaultMove, table) : "";
@@ -86,7 +88,7 @@ function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
         <h2>{table.game.question(table)}</h2>
         <Countdowns table={table} prompt={prompt} />
       </div>
-      <div key={prompt.id} ref={answers} class="answers" data-prompt={prompt.kind}>
+      <div key={prompt.id} class="answers" data-prompt={prompt.kind}>
         <table.game.Controls table={table} />
         {isAlone && (
           <Button icon="bulb" label={t("hint")} onPress={() => table.actions?.askHint()} />
@@ -104,7 +106,6 @@ function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
 function OtherPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
   const { seats, phase } = table.view;
   const state = seats[prompt.seat - 1];
-  const doing = `${table.board.game}.doing.${prompt.kind}`;
   const moving = table.animator.moving.value;
   const isHeld = state && state.control !== Control.BOT && !state.connected;
   return (
@@ -113,21 +114,34 @@ function OtherPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
         <h2>{prompt.seat === table.seat ? t("turn.yours") : table.say("turn.of", prompt)}</h2>
         {!moving && <Countdowns table={table} prompt={prompt} />}
       </div>
-      <p class="others">
+      <div class="others">
         <Token seat={prompt.seat} />
         {phase === Phase.PAUSED ? (
           t("event.paused")
         ) : isHeld ? (
           <HoldCountdown table={table} leftMs={state.holdLeftMs} />
+        ) : moving ? (
+          t("turn.moving")
         ) : (
-          t(moving ? "turn.moving" : hasKey(doing) ? doing : "turn.thinking")
+          <Deciding table={table} prompt={prompt} />
         )}
-      </p>
+      </div>
       <p class="default">
         {!table.seat && t("spectating")}
         {seats[table.seat - 1]?.bankrupt && t("bankrupt.notice")}
       </p>
     </>
+  );
+}
+
+function Deciding({ table, prompt }: AtTable & { prompt: Prompt }) {
+  const doing = `${table.board.game}.doing.${prompt.kind}`;
+  const { text, facts = [] } = table.game.decision?.(table) ?? {};
+  return (
+    <div class="deciding">
+      <p class="name">{text ?? t(hasKey(doing) ? doing : "turn.thinking")}</p>
+      {facts.length > 0 && <p class="facts">{facts.join(" · ")}</p>}
+    </div>
   );
 }
 

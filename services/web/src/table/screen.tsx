@@ -37,7 +37,11 @@ export function TableScreen({ table, controls, resultActions }: Props) {
           <div class="board-area">
             <table.game.Board table={table} />
           </div>
-          <section class="prompt paper" aria-label={t("prompt")}>
+          <section
+            class="prompt paper"
+            aria-label={t("prompt")}
+            data-update={table.shown.value.number}
+          >
             {controls?.(() => setDismissed(false)) ?? (
               <PromptPanel table={table}>
                 <Button variant="primary" onPress={() => setDismissed(false)}>

@@ -1,5 +1,6 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Control } from "#v1/table";
+import { chatOpen } from "../chat/chat";
 import type { AtTable } from "../games/game";
 import { describeEvent } from "../i18n/events";
 import { minutes } from "../i18n/format";
@@ -8,6 +9,7 @@ import { Button, classes } from "../ui/button";
 import type { IconName } from "../ui/icon";
 import { BotTag } from "../ui/occupant";
 import { Token } from "../ui/token";
+import { upcomingOpen } from "./upcoming";
 import "./sheet.css";
 
 const TABS = { assets: "wallet", trades: "swap", history: "list" } satisfies Record<
@@ -27,13 +29,25 @@ export function Sheet({ table }: AtTable) {
   );
   const tab = openTab && tabs.includes(openTab) ? openTab : "assets";
   const close = () => setOpenTab(undefined);
-  // The board is needed again when a square is picked from here, or for a prompt beyond a roll.
-  const kind = table.asked ? table.view.prompt?.kind : undefined;
-  const needsBoard = kind !== undefined && kind !== "roll";
-  useEffect(() => {
-    const covers = getComputedStyle(document.documentElement).getPropertyValue("--docked") !== "1";
-    if (covers && (needsBoard || table.picked.value !== undefined)) close();
-  }, [needsBoard, table.picked.value]);
+  const toggle = (each: Tab) => {
+    setOpenTab(openTab === each ? undefined : each);
+    chatOpen.value = false;
+  };
+  // The board is needed again when the player picks a square, looks ahead or answers a prompt.
+  const uncoverBoard = (isNeeded: boolean) => {
+    if (!isNeeded || isDocked()) return;
+    close();
+    chatOpen.value = false;
+  };
+  const picked = table.picked.value;
+  const answers = !!table.actions?.pending.value.some(({ prompt }) => prompt);
+  useLayoutEffect(() => uncoverBoard(picked !== undefined), [picked]);
+  useLayoutEffect(() => uncoverBoard(upcomingOpen.value), [upcomingOpen.value]);
+  useLayoutEffect(() => uncoverBoard(answers), [answers]);
+  useLayoutEffect(() => {
+    if (chatOpen.value && !isDocked()) close();
+  }, [chatOpen.value]);
+  const Summary = trades?.isOpen(table) ? trades.Summary : undefined;
   return (
     <>
       <nav class="sheet-tabs" aria-label={t("sheet")}>
@@ -41,13 +55,15 @@ export function Sheet({ table }: AtTable) {
           <Button
             key={each}
             variant="quiet"
-            class={classes(each === tab && "current")}
+            class={classes(each === tab && "current", each === "trades" && Summary && "has-offer")}
             icon={TABS[each]}
             expanded={openTab === each}
-            onPress={() => setOpenTab(openTab === each ? undefined : each)}
+            onPress={() => toggle(each)}
           >
-            {t(`sheet.${each}`)}
-            {each === "trades" && trades?.isOpen(table) && <span class="badge">1</span>}
+            <span class="tab-name">{t(`sheet.${each}`)}</span>
+            {each === "trades" &&
+              trades?.isOpen(table) &&
+              (Summary ? <Summary table={table} /> : <span class="badge">1</span>)}
           </Button>
         ))}
       </nav>
@@ -69,6 +85,10 @@ export function Sheet({ table }: AtTable) {
       </section>
     </>
   );
+}
+
+function isDocked(): boolean {
+  return getComputedStyle(document.documentElement).getPropertyValue("--docked") === "1";
 }
 
 function AssetsTab({ table }: AtTable) {

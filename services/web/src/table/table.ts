@@ -122,7 +122,10 @@ export class Table implements Scope {
   get asked(): boolean {
     const { prompt, seats } = this.view;
     const inControl = seats[this.seat - 1]?.control === Control.HUMAN;
-    return inControl && prompt?.seat === this.seat && !this.animator.moving.value;
+    // An animation of something else, such as the others' trade, leaves the prompt open.
+    const isPassing =
+      this.animator.moving.value && this.latest.value.table?.prompt?.id !== prompt?.id;
+    return inControl && prompt?.seat === this.seat && !isPassing;
   }
 
   get choices(): Choice[] {
@@ -169,7 +172,10 @@ export class Table implements Scope {
     const prompt = update.table?.prompt;
     const before = this.shown.peek().table?.prompt;
     const concernsPlayer = [prompt?.seat, before?.seat].includes(update.own?.seat ?? -1);
-    if (concernsPlayer && prompt?.id !== before?.id) this.picked.value = undefined;
+    // A sale that leaves a debt open is done with its square too, so the next one is at hand.
+    const worthOf = ({ table }: Update) => table?.seats[(prompt?.seat ?? 0) - 1]?.worth;
+    const soldInDebt = prompt?.kind === "debt" && worthOf(update) !== worthOf(this.shown.peek());
+    if (concernsPlayer && (prompt?.id !== before?.id || soldInDebt)) this.picked.value = undefined;
     this.shownAt = at;
     this.shown.value = update;
   }

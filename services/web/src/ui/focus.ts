@@ -11,7 +11,7 @@ export function startFocusRecovery(): void {
     if (target instanceof HTMLElement) last = { control: target, region: target.closest(REGIONS) };
   });
   new MutationObserver(() => {
-    if (!last || isUsable(last.control)) return;
+    if (!last || document.hidden || isUsable(last.control)) return;
     const { control, region } = last;
     last = undefined;
     if (document.activeElement !== document.body && document.activeElement !== control) return;

@@ -29,6 +29,7 @@ export function startTapGuard(): void {
   addEventListener("click", onClick, true);
   addEventListener("keydown", onKeyDown, true);
   new MutationObserver(() => {
+    if (document.hidden) return;
     for (const control of changedControls()) settle(control, SETTLE_MS);
   }).observe(document.body, {
     subtree: true,

@@ -4,6 +4,7 @@ import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { EventOverlay } from "../../table/event-overlay";
 import type { Table } from "../../table/table";
+import { showsUpcoming, Upcoming } from "../../table/upcoming";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
 import type { AtTable } from "../game";
@@ -13,6 +14,7 @@ import { GiftCard, SaleCard, SquareCard } from "./cards";
 import { isWide } from "./geometry";
 import { Progress } from "./holdings";
 import { type Mark, RoadMap } from "./map";
+import { upcoming } from "./outlook";
 import * as selection from "./selection";
 import { Legend } from "./site";
 import { kindName, labelOf } from "./texts";
@@ -33,6 +35,7 @@ export function Board({ table }: AtTable) {
     >
       <PlayedMap table={table} />
       <SidePanel table={table} />
+      {showsUpcoming(table) && <Upcoming table={table} squares={upcoming(table)} />}
     </Ring>
   );
 }

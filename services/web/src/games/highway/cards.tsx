@@ -4,6 +4,7 @@ import type { HighwayPreview } from "#v1/highway";
 import { money, shortMoney } from "../../i18n/format";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
+import { describeDebt } from "../../table/debt";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
 import type { AtTable } from "../game";
@@ -14,17 +15,29 @@ import { deedName, facilityName, siteName, squareEffect } from "./texts";
 import { Tolls } from "./tolls";
 import * as highway from "./view";
 
+/** More chips to keep than this do not fit beside a small map. */
+const FEW_CHIPS = 2;
+
 interface AtSquare extends AtTable {
   square: number;
 }
 
-function Card({ table, square, children }: AtSquare & { children: ComponentChildren }) {
+interface CardProps extends AtSquare {
+  class?: string;
+  children: ComponentChildren;
+}
+
+function Card({ table, square, children, ...props }: CardProps) {
   const data = highway.dataOf(table.board);
   const owner = highway.viewOf(table).owners[square];
   const name = localName(data.squares[square]?.name);
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
-    <section class={classes("deed", owner && `seat-${owner}`)} aria-label={name} tabIndex={0}>
+    <section
+      class={classes("deed", props.class, owner && `seat-${owner}`)}
+      aria-label={name}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it.
+      tabIndex={0}
+    >
       <h2 aria-live="polite">
         <Emblem square={data.squares[square]} number={highway.routeOf(data, square)?.number} />
         <span class="full">{name}</span>
@@ -37,7 +50,7 @@ function Card({ table, square, children }: AtSquare & { children: ComponentChild
 
 export function SquareCard({ table, square }: AtSquare) {
   const data = highway.dataOf(table.board);
-  const { owners, chipCounts, fund } = highway.viewOf(table);
+  const { owners, chipCounts, tolls, fund } = highway.viewOf(table);
   const deed = data.squares[square];
   if (!deed?.price) {
     return (
@@ -63,6 +76,9 @@ export function SquareCard({ table, square }: AtSquare) {
         </p>
       )}
       <Victory table={table} preview={highway.previewOf(purchase)} />
+      {!!owner && !!deed.route && (
+        <p class="toll-now">{t("highway.toll_now", { toll: tolls[square], count: row })}</p>
+      )}
       <Tolls deed={deed} row={row} coming={builds.map(({ chipCount }) => chipCount)} />
       {!builds.length && (
         <p class="small-print">{t(deed.route ? "highway.costs" : "highway.no_sites", deed)}</p>
@@ -80,7 +96,9 @@ function Builds({ table, previews }: AtTable & { previews: HighwayPreview[] }) {
         <li key={preview.chipCount}>
           <i>{index + 1}</i>
           <span class="name">{localName(table.board.names[`site.${preview.sites.at(-1)}`])}</span>
-          <b>{shortMoney(preview.toll)}</b>
+          <span class="new-toll">
+            {t("highway.toll")} <b>{shortMoney(preview.toll)}</b>
+          </span>
           <Victory table={table} preview={preview} />
         </li>
       ))}
@@ -134,8 +152,8 @@ export function GiftCard({ table }: AtTable) {
       <Victory table={table} preview={preview} />
       {preview.raised.map(({ square, toll }) => (
         <p key={square}>
-          {deedName(data, square)}: {shortMoney(highway.viewOf(table).tolls[square] ?? 0)} →{" "}
-          <b>{shortMoney(toll)}</b>
+          {deedName(data, square)}: {t("highway.toll")}{" "}
+          {shortMoney(highway.viewOf(table).tolls[square] ?? 0)} → <b>{shortMoney(toll)}</b>
         </p>
       ))}
       {!preview.raised.length && <p>{t(site ? "highway.gift.no_toll" : "highway.gift.how")}</p>}
@@ -145,9 +163,18 @@ export function GiftCard({ table }: AtTable) {
 
 export function SaleCard({ table, sale }: AtTable & { sale: selection.Sale }) {
   const { square, choice, keepable, keep, sold } = sale;
+  const { debt } = highway.viewOf(table);
+  const keepsAll = keep.length === keepable.length;
+  const toggleAll = () =>
+    selection.keepSites(table, sale, keepsAll ? [] : keepable.map(({ site }) => site));
   return (
-    <Card table={table} square={square}>
-      <p aria-live="polite">
+    <Card
+      table={table}
+      square={square}
+      class={classes("sale", keepable.length > FEW_CHIPS && "many-chips")}
+    >
+      {debt && <p class="warning">{describeDebt(table, debt)}</p>}
+      <p class="sale-terms" aria-live="polite">
         <b class="proceeds">+{money(choice.proceeds)}</b>{" "}
         {t("highway.sale", { ...highway.dataOf(table.board), count: sold.length })}
       </p>
@@ -164,6 +191,11 @@ export function SaleCard({ table, sale }: AtTable & { sale: selection.Sale }) {
               <small>{forgone ? `−${shortMoney(forgone)}` : t("highway.free")}</small>
             </Button>
           ))}
+          {keepable.length > FEW_CHIPS && (
+            <Button class="keep-all" variant="primary" onPress={toggleAll}>
+              {t(keepsAll ? "highway.keep.none" : "highway.keep.all")}
+            </Button>
+          )}
         </fieldset>
       )}
     </Card>

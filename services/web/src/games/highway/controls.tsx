@@ -1,10 +1,14 @@
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Choice } from "#v1/table";
 import { shortMoney } from "../../i18n/format";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
-import { ChoiceButton } from "../../table/choice";
+import { AutoSellButton, ChoiceButton } from "../../table/choice";
 import type { Table } from "../../table/table";
+import { UpcomingButton } from "../../table/upcoming";
 import { Button } from "../../ui/button";
+import type { Confirmation } from "../../ui/confirm";
+import { focusPrompt } from "../../ui/focus";
 import type { AtTable } from "../game";
 import * as selection from "./selection";
 import { deedName, labelOf, siteName } from "./texts";
@@ -34,12 +38,36 @@ export function Controls({ table }: AtTable) {
         </ChoiceButton>
       )}
       {skip && (
-        <ChoiceButton table={table} choice={skip}>
+        <ChoiceButton
+          table={table}
+          choice={skip}
+          confirmation={kind === "salary" ? forfeit(table) : undefined}
+        >
           {t(`highway.skip.${kind}`)}
         </ChoiceButton>
       )}
+      {kind === "roll" && <UpcomingButton table={table} />}
     </>
   );
+}
+
+function forfeit(table: Table): Confirmation {
+  return {
+    question: t("highway.confirm.forfeit"),
+    warning: t("highway.confirm.forfeit.warning", highway.viewOf(table)),
+    action: t("highway.skip.salary"),
+  };
+}
+
+/** Asks before a chip that would win the game for somebody else. */
+function handover(table: Table, choice: Choice | undefined): Confirmation | undefined {
+  const preview = highway.previewOf(choice);
+  if (!preview.winner || preview.winner === table.seat) return undefined;
+  return {
+    question: t("highway.confirm.lose"),
+    warning: table.say("highway.confirm.lose.warning", preview),
+    action: t("highway.place"),
+  };
 }
 
 function Answers({ table }: AtTable) {
@@ -62,7 +90,13 @@ function Answers({ table }: AtTable) {
       return (
         <>
           {highway.choicesOf(table, "build").map((choice) => (
-            <ChoiceButton key={choice.cost} table={table} choice={choice} variant="primary" />
+            <ChoiceButton
+              key={choice.cost}
+              table={table}
+              choice={choice}
+              confirmation={handover(table, choice)}
+              variant="primary"
+            />
           ))}
         </>
       );
@@ -72,7 +106,7 @@ function Answers({ table }: AtTable) {
       return (
         <>
           <Sale table={table} />
-          <ChoiceButton {...offered("autoSell")} />
+          <AutoSellButton {...offered("autoSell")} />
         </>
       );
     default:
@@ -122,7 +156,12 @@ function Gift({ table }: AtTable) {
           ))}
       </select>
       {picked ? (
-        <ChoiceButton table={table} choice={gifts.get(picked)} variant="primary">
+        <ChoiceButton
+          table={table}
+          choice={gifts.get(picked)}
+          confirmation={handover(table, gifts.get(picked))}
+          variant="primary"
+        >
           {t("highway.place")}
         </ChoiceButton>
       ) : (
@@ -135,6 +174,9 @@ function Gift({ table }: AtTable) {
 
 function Sale({ table }: AtTable) {
   const sale = selection.saleOf(table);
+  useLayoutEffect(() => {
+    if (sale && document.activeElement?.matches(".square")) focusPrompt();
+  }, [table.picked.value]);
   return (
     <>
       <select

@@ -2,6 +2,7 @@ import type { Game } from "../game";
 import { Board } from "./board";
 import { Controls, question } from "./controls";
 import { Holdings } from "./holdings";
+import { decision } from "./outlook";
 import { Rules } from "./rules";
 import { cardEffect } from "./texts";
 import { cashOf, dataOf } from "./view";
@@ -14,6 +15,7 @@ export const game: Game = {
   cash: cashOf,
   cardEffect: (table, card) => cardEffect(dataOf(table.board), card),
   question,
+  decision,
   Board,
   Controls,
   Holdings,

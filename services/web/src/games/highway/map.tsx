@@ -25,7 +25,7 @@ import { Site } from "./site";
 
 /** A map narrower or shorter than this zooms to the focused route by default. */
 const SMALL_MAP_PX = 400;
-const TAP_RADIUS_PX = 30;
+const TAP_RADIUS_PX = 16;
 const LEGIBLE_SCALE = 1.2;
 /** Below this a plate around a chip would only blur its shape. */
 const MIN_PLATE_PX = 5;
@@ -62,7 +62,7 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
     : overview(geometry, size, isSmall);
   const plainRadius = Math.min(11, Math.max(3.8, camera.scale * 4.8));
   const radius = zoomed ? Math.max(5.5, plainRadius) : plainRadius;
-  const fontSize = isSmall ? 10.5 : 13;
+  const fontSize = isSmall ? 11 : 13;
   const sites = data.sites.map((site, index) => ({
     ...site,
     ...project(points.get(site.id) ?? camera, camera),
@@ -77,10 +77,10 @@ export function RoadMap({ data, view, route, marks = new Map(), tappable = [], o
   const tap = ({ clientX, clientY }: MouseEvent) => {
     const { left = 0, top = 0 } = box.current?.getBoundingClientRect() ?? {};
     const [nearest] = sites
-      .filter(({ id }) => tappable.includes(id))
       .map(({ id, x, y }) => ({ id, distance: Math.hypot(left + x - clientX, top + y - clientY) }))
       .sort((one, other) => one.distance - other.distance);
-    if (nearest && nearest.distance < TAP_RADIUS_PX) onTap?.(nearest.id);
+    const isHit = nearest && nearest.distance < TAP_RADIUS_PX;
+    if (isHit && tappable.includes(nearest.id)) onTap?.(nearest.id);
   };
   return (
     <div ref={box} class={classes("road-map", zoomed && "zoomed", tappable.length && "tappable")}>

@@ -79,9 +79,14 @@ export function saleOf(table: Table) {
 
 export type Sale = NonNullable<ReturnType<typeof saleOf>>;
 
-export function toggleKept(table: Table, { square, keep }: Sale, site: string): void {
+export function keepSites(table: Table, { square }: Sale, sites: string[]): void {
+  write(table, { keep: { ...read(table).keep, [square]: sites } });
+}
+
+export function toggleKept(table: Table, sale: Sale, site: string): void {
+  const { keep } = sale;
   const toggled = keep.includes(site) ? keep.filter((other) => other !== site) : [...keep, site];
-  write(table, { keep: { ...read(table).keep, [square]: toggled } });
+  keepSites(table, sale, toggled);
 }
 
 /** Marks what a hint's move names. */

@@ -10,10 +10,13 @@ interface Props {
   coming?: number[];
 }
 
-/** A deed's toll by the number of chips. Past the last row, one more stands for all the rest. */
-export function Tolls({ deed, row, coming = [] }: Props) {
+/** A deed's toll by the number of chips. A last row shows the toll past the table, or what a chip adds. */
+export function Tolls({ deed, row = -1, coming = [] }: Props) {
   const rows = deed.tolls.map((toll, count) => [`${count}`, shortMoney(toll)]);
-  if (deed.extra) rows.push(["+1", `+${shortMoney(deed.extra)}`]);
+  const last = rows.length - 1;
+  if (row > last)
+    rows.push([`${row}`, shortMoney((deed.tolls[last] ?? 0) + (row - last) * deed.extra)]);
+  else if (deed.extra) rows.push(["+1", `+${shortMoney(deed.extra)}`]);
   const rowOf = (count: number) => Math.min(count, rows.length - 1);
   return (
     <figure class="toll-table">
@@ -23,7 +26,7 @@ export function Tolls({ deed, row, coming = [] }: Props) {
           <div
             key={count}
             class={classes(coming.map(rowOf).includes(index) && "coming")}
-            aria-current={row !== undefined && rowOf(row) === index}
+            aria-current={rowOf(row) === index}
           >
             <dt class={classes(!deed.route && "sr-only")}>{count}</dt>
             <dd>{toll}</dd>

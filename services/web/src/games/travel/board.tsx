@@ -1,15 +1,12 @@
 import { useEffect } from "preact/hooks";
 import { money, shortMoney } from "../../i18n/format";
-import { EventOverlay } from "../../table/event-overlay";
 import type { Table } from "../../table/table";
 import { classes } from "../../ui/button";
 import { Token } from "../../ui/token";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Building, Picture } from "./art";
-import { DebtCard } from "./debt";
-import { OfferCard } from "./offer";
-import { SquareCard } from "./square-card";
+import { Middle } from "./middle";
 import { kindName } from "./texts";
 import * as travel from "./view";
 
@@ -70,25 +67,4 @@ function faceOf(table: Table, square: number, isTarget: boolean): Face {
       </>
     ),
   };
-}
-
-/** The middle of the board: the dice, and over them the debt, offer or square card. */
-function Middle({ table }: AtTable) {
-  const { debt } = travel.viewOf(table);
-  const { offer } = travel.ownOf(table);
-  const focus = travel.focusOf(table);
-  const isTapped = table.picked.value !== undefined;
-  let card = focus === undefined ? null : <SquareCard table={table} square={focus} />;
-  if (!isTapped && offer?.receiver === table.seat) card = <OfferCard table={table} offer={offer} />;
-  const owes = debt && table.asked;
-  if (!isTapped && owes) card = <DebtCard table={table} debt={debt} />;
-  useEffect(() => {
-    if (offer?.receiver === table.seat) table.picked.value = undefined;
-  }, [offer?.id]);
-  return (
-    <div class={classes("globe", card && "covered", (isTapped || owes) && "filled")}>
-      {card && <div class="paper centre-card">{card}</div>}
-      <EventOverlay table={table} />
-    </div>
-  );
 }

@@ -1,7 +1,10 @@
+import { useLayoutEffect } from "preact/hooks";
 import { t } from "../../i18n/template";
-import { ChoiceButton } from "../../table/choice";
+import { AutoSellButton, ChoiceButton } from "../../table/choice";
 import type { Table } from "../../table/table";
+import { UpcomingButton } from "../../table/upcoming";
 import { Button } from "../../ui/button";
+import { focusPrompt } from "../../ui/focus";
 import type { AtTable } from "../game";
 import * as travel from "./view";
 
@@ -28,9 +31,19 @@ export function Controls({ table }: AtTable) {
   const offered = (kind: travel.MoveKind) => ({ table, choice: travel.choicesOf(table, kind)[0] });
   const kind = table.view.prompt?.kind;
   const skip = <ChoiceButton {...offered("skip")}>{t(`travel.skip.${kind}`)}</ChoiceButton>;
+  useLayoutEffect(() => {
+    // A city picked on the board leads on to what can be done there.
+    const isPicked = kind !== "debt" && target(table) !== undefined;
+    if (isPicked && document.activeElement?.matches(".square")) focusPrompt();
+  }, [table.picked.value]);
   switch (kind) {
     case "roll":
-      return <ChoiceButton {...offered("roll")} variant="primary" icon="dice" />;
+      return (
+        <>
+          <ChoiceButton {...offered("roll")} variant="primary" icon="dice" />
+          <UpcomingButton table={table} />
+        </>
+      );
     case "buy":
       return (
         <>
@@ -49,7 +62,7 @@ export function Controls({ table }: AtTable) {
         </>
       );
     case "debt":
-      return <ChoiceButton {...offered("autoSell")} variant="primary" />;
+      return <AutoSellButton {...offered("autoSell")} variant="primary" />;
     default:
       return (
         <>
@@ -72,7 +85,7 @@ function Builds({ table }: AtTable) {
           return kind?.case === "build" && kind.value.level === level;
         });
         return (
-          <ChoiceButton key={level} table={table} choice={choice} variant="primary">
+          <ChoiceButton key={`${square} ${level}`} table={table} choice={choice} variant="primary">
             {t(`travel.build.${level}`)}
           </ChoiceButton>
         );

@@ -1,6 +1,7 @@
 import type { TravelDebt } from "#v1/travel";
 import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
+import { describeDebt } from "../../table/debt";
 import type { AtTable } from "../game";
 import { Swatch } from "./art";
 import * as travel from "./view";
@@ -9,7 +10,7 @@ export function DebtCard({ table, debt }: AtTable & { debt: TravelDebt }) {
   const cash = travel.cashOf(table, table.seat);
   return (
     <section class="debt" aria-label={t("travel.debt")}>
-      <h2>{table.say("travel.debt.owed", debt)}</h2>
+      <h2>{describeDebt(table, debt)}</h2>
       <progress max={debt.amount} value={cash} aria-label={t("cash.is", { cash })} />
       <ul>
         {travel.choicesOf(table, "sell").map((choice) => {

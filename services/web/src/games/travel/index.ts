@@ -2,21 +2,29 @@ import type { Game } from "../game";
 import { Board } from "./board";
 import { Controls, question } from "./controls";
 import { Holdings } from "./holdings";
+import { OfferSummary } from "./offer";
+import { decision } from "./outlook";
 import { Rules } from "./rules";
 import { cardEffect } from "./texts";
 import { Trades } from "./trades";
 import { cashOf, dataOf, ownOf } from "./view";
 import "./board.css";
 import "./cards.css";
+import "./trades.css";
 
 export const game: Game = {
   squares: (board) => dataOf(board).squares.length,
   cash: cashOf,
   cardEffect: (table, card) => cardEffect(dataOf(table.board), card),
   question,
+  decision,
   Board,
   Controls,
   Holdings,
-  trades: { Tab: Trades, isOpen: (table) => ownOf(table).offer !== undefined },
+  trades: {
+    Tab: Trades,
+    Summary: OfferSummary,
+    isOpen: (table) => ownOf(table).offer !== undefined,
+  },
   Rules,
 };

@@ -36,6 +36,7 @@ export function SquareCard({ table, square }: Props) {
       <header>
         {canBrowse && (
           <Button
+            repeatable
             variant="quiet"
             icon="left"
             label={t("travel.previous")}
@@ -51,7 +52,13 @@ export function SquareCard({ table, square }: Props) {
           )}
         </h2>
         {canBrowse && (
-          <Button variant="quiet" icon="right" label={t("travel.next")} onPress={pick(next)} />
+          <Button
+            repeatable
+            variant="quiet"
+            icon="right"
+            label={t("travel.next")}
+            onPress={pick(next)}
+          />
         )}
       </header>
       {group ? (
@@ -107,8 +114,19 @@ function CityFacts({ table, square, group }: Props & { group: TravelBoard_Group 
 function Sale({ table, square }: Props) {
   const [choice] = travel.choicesOf(table, "sell", square);
   if (!choice) return null;
+  const sale = { ...travel.cityOf(table, square), proceeds: choice.proceeds };
+  const confirmation = {
+    question: table.say("travel.confirm.sell", sale),
+    warning: t("travel.confirm.sell.warning", sale),
+    action: t("confirm.sell"),
+  };
   return (
-    <ChoiceButton table={table} choice={choice}>
+    <ChoiceButton
+      key={`${square} ${sale.level}`}
+      table={table}
+      choice={choice}
+      confirmation={confirmation}
+    >
       {t("travel.sell_level", travel.cityOf(table, square))}
     </ChoiceButton>
   );

@@ -19,6 +19,11 @@ import type { Table } from "../../table/table";
 
 export type MoveKind = TravelMove["kind"]["case"];
 
+export const TOP_LEVEL = 3;
+
+/** The city that a build prompt opened with, which the others' moves must not change. */
+const firstTargets = new WeakMap<Table, { prompt?: number; square?: number }>();
+
 export function dataOf(board: Board): TravelBoard {
   const game = board.data?.game;
   return game?.case === "travel" ? game.value : create(TravelBoardSchema);
@@ -92,7 +97,12 @@ export function focusOf(table: Table): number | undefined {
   if (kind === "buy") return standingOn(table);
   if (kind !== "build") return undefined;
   const targets = targetsOf(table);
-  return targets.includes(standingOn(table)) ? standingOn(table) : targets[0];
+  const prompt = table.view.prompt?.id;
+  if (firstTargets.get(table)?.prompt !== prompt) {
+    const square = targets.includes(standingOn(table)) ? standingOn(table) : targets[0];
+    firstTargets.set(table, { prompt, square });
+  }
+  return firstTargets.get(table)?.square;
 }
 
 export function moveOf(kind: MessageInitShape<typeof TravelMoveSchema>["kind"]): Move {
