@@ -2,15 +2,56 @@
 
 import asyncio
 import json
+from collections import defaultdict
+from itertools import pairwise
+from statistics import mean
 
 import pytest
 from playwright.async_api import expect
 from tests.cli.commands import run
 from tests.page.browser_user import SMALL_PHONE
 
+MARKS = """() => [...document.querySelectorAll(".timeline [data-mark]")]
+    .map((mark) => [mark.dataset.mark, +mark.style.getPropertyValue("--along")])"""
+
 
 def events_of(replay, kind):
     return [e[kind] for update in replay["updates"] for e in update.get("events", []) if kind in e]
+
+
+def big_moments(replay):
+    """The numbers of the updates that hold each kind of moment, but for changes of leader."""
+    found = defaultdict(list)
+    for before, update in pairwise(replay["updates"]):
+        table, kinds = update["table"], []
+        mean_worth = mean(seat.get("worth", 0) for seat in before["table"]["seats"])
+        for event in update.get("events", []):
+            paid, travel = event.get("paid", {}), event.get("game", {}).get("travel", {})
+            kinds += ["toll"] * (paid.get("reason") == "toll" and paid["amount"] >= mean_worth / 10)
+            kinds += ["hotel"] * (travel.get("built", {}).get("level") == 3)
+            kinds += ["island"] * ("stranded" in travel)
+            kinds += ["bankruptcy"] * ("wentBankrupt" in event)
+        kinds += ["route"] * len(complete_routes(update) - complete_routes(before))
+        kinds += ["monopoly"] * (len(monopoly_cities(update) - monopoly_cities(before)) // 4)
+        times = [each.get("timeMs", 0) for each in (before["table"], table)]
+        if "result" in table:
+            kinds.append("win")
+        elif times[0] < table["setup"]["lastRoundMs"] <= times[1]:
+            kinds.append("last_round")
+        for kind in kinds:
+            found[kind].append(update["number"])
+    return found
+
+
+def complete_routes(update):
+    view = update["game"].get("highway", {})
+    routes = enumerate(zip(view.get("routeHolders", []), view.get("emptySites", []), strict=True))
+    return {(route, holder) for route, (holder, empty) in routes if holder and not empty}
+
+
+def monopoly_cities(update):
+    cities = update["game"].get("travel", {}).get("cities", [])
+    return {(city["square"], city["owner"]) for city in cities if city.get("monopoly")}
 
 
 @pytest.mark.parametrize(("game", "language"), [("travel", "en"), ("highway", "ko")])
@@ -49,6 +90,11 @@ async def test_a_saved_game_is_replayed_and_checked(
     await user.open(f"/replay/{replay['updates'][0]['roomId']}")
     slider, last = page.get_by_role("slider"), replay["updates"][-1]
     await expect(slider).to_have_value("1")
+    marks = defaultdict(list)
+    for kind, along in await page.evaluate(MARKS):
+        marks[kind].append(round(1 + along * (last["number"] - 1)))
+    marks.pop("leader", None)
+    assert marks == big_moments(replay)
     await user.press("replay.step")
     await user.press("replay.step")
     await user.press("replay.back")

@@ -2,6 +2,8 @@
 // cards, history, chat, absence and the result.
 import type { ComponentType } from "preact";
 import type { Board } from "#v1/games";
+import type { Update } from "#v1/table";
+import type { Moment } from "../table/moments";
 import type { Table } from "../table/table";
 
 export interface AtTable {
@@ -38,6 +40,10 @@ export interface Game {
     /** The open offer in two short lines, which the tab shows whatever covers the board. */
     Summary?: ComponentType<AtTable>;
   };
+  /** The game's own big moments in `update`. Tolls, bankruptcy, the lead and the end are shared. */
+  moments?(board: Board, before: Update, update: Update): Moment[];
+  /** A square's picture, as an `svg`, for the moments that name squares. */
+  SquarePicture?: ComponentType<AtTable & { square: number }>;
   /** `Chapter`s for the rules page. */
   Rules: ComponentType<{ board: Board }>;
 }

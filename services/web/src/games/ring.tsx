@@ -3,11 +3,13 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n/template";
 import { classes } from "../ui/button";
-import { Token } from "../ui/token";
+import { Pawn } from "../ui/token";
 import type { AtTable } from "./game";
 import "./ring.css";
 
 const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
+/** How far down its square a token's feet are: above the name and the toll. */
+const FEET_DOWN = 0.53;
 
 /** What a game shows on one square. */
 export interface Face {
@@ -47,6 +49,12 @@ function cellOf(square: number, side: number) {
   return cells[Math.floor(square / side)] ?? { column: 0, row: side };
 }
 
+/** A position on the grid as a distance: so many depths of an edge, and so many inner cells. */
+function offsetOf(position: number, side: number): [edges: number, cells: number] {
+  const cells = Math.min(side - 1, Math.max(0, position - 1));
+  return [position - cells, cells];
+}
+
 export function Ring({ table, faces, standing, focus, children, ...props }: Props) {
   const side = faces.length / 4;
   const inPlay = standing
@@ -70,7 +78,7 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
       <button
         key={square}
         type="button"
-        class={classes("square", place, face.class)}
+        class={classes("square", place, face.class, here.length && "occupied")}
         style={{ gridArea: `${row + 1} / ${column + 1}`, "--ems": face.ems }}
         aria-pressed={focus === square}
         tabIndex={square === stop ? 0 : -1}
@@ -115,28 +123,29 @@ function Tokens({ table, side, inPlay }: TokensProps) {
       {tokens.map(({ seat, square, flying }) => {
         const { column, row } = cellOf(square, side);
         const sameSquare = tokens.filter((other) => other.square === square);
-        const fan =
-          sameSquare.findIndex((other) => other.seat === seat) - (sameSquare.length - 1) / 2;
-        // A token stands on its square's inner edge, clear of the name; on a corner, within it.
-        const isCorner = square % side === 0;
-        const offset = (cell: number) => Math.min(side - 1, Math.max(0, cell - 0.5));
-        const outward = (cell: number) => (cell === 0 ? -1 : cell === side ? 1 : 0);
-        const isUpright = column % side === 0 && !isCorner;
+        const place = sameSquare.findIndex((other) => other.seat === seat);
+        // One token stands left of centre, clear of what is built. Several share the width.
+        const across = sameSquare.length > 1 ? (place + 0.7) / (sameSquare.length + 0.4) : 0.32;
+        const [edgesX, cellsX] = offsetOf(column + across, side);
+        const [edgesY, cellsY] = offsetOf(row + FEET_DOWN, side);
         const style = {
-          "--x": offset(column),
-          "--y": offset(row),
-          "--nudge-x": (isUpright ? 0 : fan * 0.55) + outward(column) * (isCorner ? 1 : -0.28),
-          "--nudge-y": (isUpright ? fan * 0.55 : 0) + outward(row) * (isCorner ? 1 : -0.28),
+          "--x": `calc(${edgesX} * var(--edge-x) + ${cellsX} * var(--cell-x))`,
+          "--y": `calc(${edgesY} * var(--edge-y) + ${cellsY} * var(--cell-y))`,
         };
         const isTurn = table.view.prompt?.seat === seat;
         return (
           <span
             key={seat}
-            class={classes("piece", isTurn && "turn", flying && "flying")}
+            class={classes(
+              "piece",
+              isTurn && "turn",
+              seat === table.seat && "own",
+              flying && "flying",
+            )}
             style={style}
             data-square={square}
           >
-            <Token key={square} seat={seat} />
+            <Pawn key={square} seat={seat} />
           </span>
         );
       })}

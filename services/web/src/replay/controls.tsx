@@ -6,6 +6,7 @@ import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { ShareLink } from "../ui/share";
 import type { Playback } from "./playback";
+import { MomentList, Timeline } from "./timeline";
 import "./replay.css";
 
 interface Props {
@@ -19,23 +20,14 @@ export function ReplayControls({ playback, showResult }: Props) {
   const playing = playback.playing.value;
   const toResult = () => {
     playback.seek(length);
-    if (table.view.result) showResult();
+    showResult();
   };
   // No button is disabled at either end, which would drop the keyboard's focus.
   return (
     <div class="replay">
       <div class="row">
-        <input
-          type="range"
-          min={1}
-          max={length}
-          value={position}
-          aria-label={t("replay.position")}
-          onInput={(event) => playback.seek(event.currentTarget.valueAsNumber)}
-        />
-        <span class="position muted-text">
-          {position}/{length}
-        </span>
+        <Timeline playback={playback} />
+        <MomentList playback={playback} />
         <Button variant="quiet" icon="crown" label={t("result.show")} onPress={toResult} />
         <Button
           variant="quiet"
@@ -45,15 +37,21 @@ export function ReplayControls({ playback, showResult }: Props) {
         />
       </div>
       <div class="row">
-        <Button icon="left" label={t("replay.back")} onPress={() => playback.seek(position - 1)} />
+        <Button
+          repeatable
+          icon="left"
+          label={t("replay.back")}
+          onPress={() => playback.seek(position - 1)}
+        />
         <Button
           variant="primary"
           icon={playing ? "pause" : "play"}
           label={t(playing ? "replay.pause" : "replay.play")}
           onPress={() => (playing ? playback.pause() : playback.play())}
         />
-        <Button icon="right" label={t("replay.step")} onPress={() => playback.step()} />
+        <Button repeatable icon="right" label={t("replay.step")} onPress={() => playback.step()} />
         <Button
+          repeatable
           label={t("replay.speed", { speed: playback.speed.value })}
           onPress={() => playback.changeSpeed()}
         >

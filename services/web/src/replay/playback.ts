@@ -1,6 +1,7 @@
 // Plays a finished game's updates into a Table, just as a live room would.
 import { signal } from "@preact/signals";
 import type { Update } from "#v1/table";
+import { type Moment, momentsOf } from "../table/moments";
 import type { Table } from "../table/table";
 
 const SPEEDS = [1, 2, 4, 8];
@@ -9,6 +10,7 @@ const STEP_INTERVAL_MS = 500;
 export class Playback {
   readonly playing = signal(false);
   readonly speed = signal(1);
+  readonly moments: { update: Update; moment: Moment }[];
   private timer = 0;
 
   /** `updates` are the whole game, from number 1. */
@@ -17,6 +19,9 @@ export class Playback {
     private readonly updates: Update[],
   ) {
     table.history.add(updates);
+    this.moments = updates.flatMap((update) =>
+      momentsOf(table, update).map((moment) => ({ update, moment })),
+    );
   }
 
   get length(): number {

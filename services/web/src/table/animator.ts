@@ -2,13 +2,19 @@
 //
 // Each step is a little shorter than the server's allowance for it, so watching costs the player no
 // time. The queue skips to the end when the tab is hidden or has fallen behind.
+// Payments and big moments have no allowance, so they play beside the queue and never delay it.
 import { batch, signal } from "@preact/signals";
 import type { Event, Event_Card, Event_Paid, Event_Rolled } from "#v1/table";
+import type { Moment } from "./moments";
+import { type Keyed, TimedList } from "./timed-list";
 
 const ROLL_MS = 850;
 const STEP_MS = 135;
 const JUMP_MS = 800;
 const CARD_MS = 1400;
+const MOMENT_MS = 2000;
+const PAYMENTS = { gapMs: 500, lifeMs: 2200, maxWaiting: 6 };
+const MOMENTS = { gapMs: MOMENT_MS, lifeMs: MOMENT_MS, maxWaiting: 2 };
 const MAX_QUEUED = 24;
 const MAX_LAG_MS = 6000;
 
@@ -20,16 +26,14 @@ interface Step {
   required?: boolean;
 }
 
-/** A value with a unique key, so that equal values render as separate items. */
-export type Keyed<T> = { key: number; value: T };
-
 export class Animator {
   readonly moving = signal(false);
   /** Where tokens are in mid-move, by seat. The others are where the view says. */
   readonly tokens = signal<Record<number, { square: number; flying: boolean }>>({});
   readonly dice = signal<Keyed<Event_Rolled> | undefined>(undefined);
   readonly card = signal<Event_Card | undefined>(undefined);
-  readonly payments = signal<Keyed<Event_Paid>[]>([]);
+  readonly payments = new TimedList<Event_Paid>(PAYMENTS, () => this.speed);
+  readonly moments = new TimedList<Moment>(MOMENTS, () => this.speed);
   /** The last few animated events, oldest first. */
   readonly recentEvents = signal<Keyed<Event>[]>([]);
   private steps: Step[] = [];
@@ -42,12 +46,22 @@ export class Animator {
     public speed: number,
   ) {}
 
-  /** Queues the animation of `events`, then calls `done`. */
-  animate(events: Event[], done: () => void): void {
+  /** Queues the animation of `events`, starts `moments`, then calls `done`. */
+  animate(events: Event[], moments: Moment[], done: () => void): void {
     const waiting = this.steps.filter((step) => step.required).length;
     const behindMs = this.steps.reduce((sum, step) => sum + step.ms, 0);
     if (waiting > MAX_QUEUED || behindMs > MAX_LAG_MS) this.skip();
     this.steps.push(...events.flatMap((event) => this.stepsOf(event)));
+    // No prompt follows the win, so the last moments may keep the result waiting.
+    const isEnd = moments.at(-1)?.kind === "win";
+    for (const moment of moments.slice(-MOMENTS.maxWaiting)) {
+      const run = () => {
+        this.card.value = undefined;
+        if (isEnd) this.moments.clear();
+        this.moments.add(moment);
+      };
+      this.steps.push({ ms: isEnd ? MOMENT_MS : 0, run });
+    }
     const finish = () => {
       this.clear();
       done();
@@ -63,6 +77,8 @@ export class Animator {
     batch(() => {
       for (const step of this.steps.splice(0)) if (step.required) step.run();
       this.clear();
+      this.payments.clear();
+      this.moments.clear();
       this.moving.value = false;
     });
   }
@@ -121,12 +137,8 @@ export class Animator {
         };
         return [record, { ms: CARD_MS, run }];
       }
-      case "paid": {
-        const run = () => {
-          this.payments.value = [...this.payments.value.slice(-3), this.keyed(kind.value)];
-        };
-        return [record, { ms: 0, run }];
-      }
+      case "paid":
+        return [record, { ms: 0, run: () => this.payments.add(kind.value) }];
       default:
         return [record];
     }

@@ -38,7 +38,6 @@ export function Announcer({ table }: AtTable) {
 
 function soundEvent({ kind }: Event, seat: number): void {
   if (kind.case === "drew") playSound("card");
-  if (kind.case === "ended") playSound("end");
   if (!seat) return;
   if (kind.case === "turnBegan" && kind.value.seat === seat) playSound("turn");
   if (kind.case === "paid" && kind.value.payee === seat) playSound("gain");

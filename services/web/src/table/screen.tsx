@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n/template";
 import { Button } from "../ui/button";
+import { lazyArt } from "../ui/lazy-art";
 import { Announcer } from "./announcer";
 import { PromptPanel } from "./prompt";
 import { ResultView } from "./result";
@@ -10,6 +11,8 @@ import { Sheet } from "./sheet";
 import type { Table } from "./table";
 import { TopBar } from "./top-bar";
 import "./table.css";
+
+const useEffects = lazyArt(() => import("./effects"));
 
 interface Props {
   table: Table;
@@ -22,6 +25,7 @@ interface Props {
 /** Any game's table, whatever feeds it. */
 export function TableScreen({ table, controls, resultActions }: Props) {
   const [dismissed, setDismissed] = useState(!!controls);
+  const effects = useEffects();
   const { result } = table.view;
   const showsResult = result && !dismissed;
   return (
@@ -53,6 +57,7 @@ export function TableScreen({ table, controls, resultActions }: Props) {
           <Sheet table={table} />
         </main>
       )}
+      {effects && <effects.Effects table={table} />}
       <Announcer table={table} />
     </div>
   );

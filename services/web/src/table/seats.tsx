@@ -7,6 +7,7 @@ import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { BotTag, occupantName } from "../ui/occupant";
 import { Token } from "../ui/token";
+import { SeatEffects } from "./seat-effects";
 
 export function Seats({ table }: AtTable) {
   const { seats, prompt } = table.view;
@@ -32,7 +33,7 @@ export function Seats({ table }: AtTable) {
               {state.control !== Control.HUMAN && <BotTag />}
               <Absence table={table} state={state} />
             </span>
-            <Payments table={table} seat={seat} />
+            <SeatEffects table={table} seat={seat} />
           </li>
         );
       })}
@@ -54,22 +55,6 @@ function HoldTag({ table, leftMs }: AtTable & { leftMs: number }) {
     <span class="tag alert" role="timer" aria-label={text} title={text}>
       <Icon name="offline" />
       {left}
-    </span>
-  );
-}
-
-/** Money that floats from a seat as it changes hands. */
-function Payments({ table, seat }: AtTable & { seat: number }) {
-  const own = table.animator.payments.value.filter(({ value }) =>
-    [value.payer, value.payee].includes(seat),
-  );
-  return (
-    <span class="payments" aria-hidden="true">
-      {own.map(({ key, value }) => (
-        <b key={key} class={value.payee === seat ? "gain" : "loss"}>
-          {value.payee === seat ? `+${money(value.amount)}` : money(-value.amount)}
-        </b>
-      ))}
     </span>
   );
 }

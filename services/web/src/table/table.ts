@@ -21,6 +21,7 @@ import { bidiIsolate, type Scope, t } from "../i18n/template";
 import { occupantName } from "../ui/occupant";
 import { Animator } from "./animator";
 import { History } from "./history";
+import { momentsOf } from "./moments";
 
 /** What a player can do in a live game. */
 export interface TableActions {
@@ -81,9 +82,8 @@ export class Table implements Scope {
     }
     const at = performance.now();
     this.latest.value = update;
-    this.animator.animate([...update.events, ...(update.own?.events ?? [])], () =>
-      this.show(update, at),
-    );
+    const events = [...update.events, ...(update.own?.events ?? [])];
+    this.animator.animate(events, momentsOf(this, update), () => this.show(update, at));
   }
 
   /** Shows any update at once, an earlier one too. */

@@ -1,6 +1,8 @@
 // Highway's small pictures, each in a 24 by 24 box as layers of [fill, path].
 import { HighwayBoard_Kind, type HighwayBoard_Square } from "#v1/highway";
+import type { AtTable } from "../game";
 import { kindName } from "./texts";
+import { dataOf, routeOf } from "./view";
 
 const SHIELD = "M2 3q5 1 10-2 5 3 10 2c2 10-1 16-10 20C3 19 0 13 2 3z";
 const SHIELD_TOP = "M2 3q5 1 10-2 5 3 10 2l.5 4h-21z";
@@ -64,4 +66,9 @@ export function Emblem({ square, number = "" }: { square?: HighwayBoard_Square; 
       ))}
     </svg>
   );
+}
+
+export function SquarePicture({ table, square }: AtTable & { square: number }) {
+  const data = dataOf(table.board);
+  return <Emblem square={data.squares[square]} number={routeOf(data, square)?.number} />;
 }

@@ -1,12 +1,13 @@
 import { useEffect } from "preact/hooks";
-import { money, shortMoney } from "../../i18n/format";
+import { money } from "../../i18n/format";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { EventOverlay } from "../../table/event-overlay";
 import type { Table } from "../../table/table";
 import { showsUpcoming, Upcoming } from "../../table/upcoming";
 import { Button, classes } from "../../ui/button";
-import { Token } from "../../ui/token";
+import { OwnerFlag } from "../../ui/token";
+import { Figure, TollKey } from "../figure";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Emblem } from "./art";
@@ -34,6 +35,7 @@ export function Board({ table }: AtTable) {
       focus={selection.focusOf(table)}
     >
       <PlayedMap table={table} />
+      <TollKey />
       <SidePanel table={table} />
       {showsUpcoming(table) && <Upcoming table={table} squares={upcoming(table)} />}
     </Ring>
@@ -45,9 +47,13 @@ function faceOf(table: Table, square: number): Face {
   const { owners, tolls, fund } = highway.viewOf(table);
   const { kind = 0, price = 0, name } = data.squares[square] ?? {};
   const [owner, toll] = [owners[square], tolls[square]];
-  const figure = kindName(kind) === "scholarship" ? fund : toll || price;
+  const isFund = kindName(kind) === "scholarship";
+  const figure = isFund ? fund : toll || price;
+  const figureKind = isFund ? "fund" : owner ? "toll" : "price";
   const label = labelOf(data, square);
-  const state = owner ? table.say("highway.owned", { owner, toll }) : figure > 0 && money(figure);
+  const state = owner
+    ? table.say("highway.owned", { owner, toll })
+    : figure > 0 && `${t(`board.${figureKind}`)} ${money(figure)}`;
   return {
     class: classes(`kind-${kindName(kind)}`, owner && `owned seat-${owner}`),
     label: [localName(name), state].filter(Boolean).join(", "),
@@ -56,10 +62,10 @@ function faceOf(table: Table, square: number): Face {
       <>
         <span class="emblem">
           <Emblem square={data.squares[square]} number={highway.routeOf(data, square)?.number} />
-          {!!owner && <Token seat={owner} />}
+          {!!owner && <OwnerFlag key={owner} seat={owner} />}
         </span>
         <span class="place">{label}</span>
-        {figure > 0 && <span class="figure">{shortMoney(figure)}</span>}
+        {figure > 0 && <Figure kind={figureKind} amount={figure} />}
       </>
     ),
   };

@@ -1,7 +1,9 @@
 import type { Game } from "../game";
+import { SquarePicture } from "./art";
 import { Board } from "./board";
 import { Controls, question } from "./controls";
 import { Holdings } from "./holdings";
+import { moments } from "./moments";
 import { decision } from "./outlook";
 import { Rules } from "./rules";
 import { cardEffect } from "./texts";
@@ -19,5 +21,7 @@ export const game: Game = {
   Board,
   Controls,
   Holdings,
+  moments,
+  SquarePicture,
   Rules,
 };

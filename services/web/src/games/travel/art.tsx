@@ -1,12 +1,24 @@
-// Travel's small pictures, each in a 24 by 24 box as layers of [fill, path].
+// Travel's pictures. The cities' landmarks are fetched later.
 import type { TravelBoard_Group } from "#v1/travel";
+import {
+  COLOURS,
+  type Layer,
+  Layers,
+  line,
+  patch,
+  repeated,
+  solid,
+  symmetric,
+} from "../../ui/drawing";
+import { lazyArt } from "../../ui/lazy-art";
+import { tokenPath } from "../../ui/token";
+import type { AtTable } from "../game";
+import { PLANE } from "./cover";
+import { kindName } from "./texts";
+import { dataOf } from "./view";
 
-type Layers = [string, string][];
-
-export const PLANE =
-  "M22.5 12c0-1-1.5-1.6-3-1.6h-4.7L9.5 2h-2.2l2.7 8.4H5L3.2 8H1.5l1.2 4-1.2 4h1.7L5 13.6h5L7.3 22h2.2l5.3-8.4h4.7c1.5 0 3-.6 3-1.6z";
-
-const PICTURES: Record<string, Layers> = {
+// In a 24 by 24 box.
+const PICTURES: Record<string, [fill: string, path: string][]> = {
   start: [
     ["#12304a", "M4 2h2.2v20H4z"],
     ["#d6362b", "M6.2 3H21l-4 5 4 5H6.2z"],
@@ -42,39 +54,87 @@ const PICTURES: Record<string, Layers> = {
   travel: [["#1668c9", PLANE]],
 };
 
-// By level: villa, building, hotel. Each has an outline of its own.
-const BUILDINGS: Layers[] = [
+function windows(xs: number[], ys: number[]): Layer {
+  return patch("cream", ys.map((y) => repeated(xs, y, "h2.4v2.6h-2.4z")).join(""));
+}
+
+// By level, in a 24 by 30 box: villa, building, hotel. Each has an outline of its own.
+const BUILDINGS: Layer[][] = [
   [
-    ["var(--seat, #12304a)", "M12 6 1 15h3v8h16v-8h3z"],
-    ["#fff", "M10 16h4v7h-4z"],
+    solid("seat", "M4 18h16v11.5H4z"),
+    solid("seat", "M17 9h3v7h-3z"),
+    solid("seat", "M12 7 1 19h22z"),
+    line("glow", "M9 13h6M6 16.5h12", 1.4),
   ],
   [
-    ["var(--seat, #12304a)", "M6 1h12v22H6z"],
-    ["#fff", "M8.5 4h7v2.5h-7zM8.5 9h7v2.5h-7zM8.5 14h7v2.5h-7z"],
+    solid("seat", "M5 5h14v24.5H5z"),
+    solid("cream", "M4 3h16v2.5H4z"),
+    windows([7.2, 10.8, 14.4], [7.5, 11.5, 15.5]),
   ],
   [
-    ["var(--seat, #12304a)", "M0 23V10h5V4h3l4-4 4 4h3v6h5v13z"],
-    ["#ffe27a", "M8 8h2.6v4.5h2.8V8H16v12h-2.6v-5h-2.8v5H8z"],
+    solid("seat", symmetric(12, "6.5,6 6.5,14 11.5,14 11.5,29.5")),
+    solid("gold", symmetric(12, "0,0.5 3,4 7.5,1.5 6.5,7")),
+    line("gold", "M9 10v7.5M15 10v7.5M9 13.7h6", 2.2),
+    windows([2.2, 19.4], [16.5, 20.5, 24.5]),
   ],
 ];
 
-function Drawing({ layers = [], kind }: { layers?: Layers; kind: string }) {
+const DOOR = "M4 2h16v24H4z";
+
+const useLandmarks = lazyArt(() => import("./landmarks"));
+
+export function Picture({ kind }: { kind: string }) {
   return (
-    <svg class={kind} viewBox="0 0 24 24" aria-hidden="true">
-      {layers.map(([fill, d]) => (
-        <path key={d} style={{ fill }} d={d} />
+    <svg class="picture" viewBox="0 0 24 24" aria-hidden="true">
+      {PICTURES[kind]?.map(([fill, d]) => (
+        <path
+          key={d}
+          fill={fill}
+          d={d}
+          stroke={fill === "#fff" ? "none" : COLOURS.ink}
+          stroke-width=".6"
+          stroke-linejoin="round"
+        />
       ))}
     </svg>
   );
 }
 
-export function Picture({ kind }: { kind: string }) {
-  return <Drawing kind="picture" layers={PICTURES[kind]} />;
+/** A city's landmark, or another square's picture. */
+export function SquarePicture({ table, square }: AtTable & { square: number }) {
+  const landmarks = useLandmarks();
+  const { kind = 0, group, name } = dataOf(table.board).squares[square] ?? {};
+  if (!group) return <Picture kind={kindName(kind)} />;
+  return (
+    <svg class="landmark" viewBox="0 0 48 48" preserveAspectRatio="xMidYMax" aria-hidden="true">
+      {landmarks && <Layers layers={landmarks.landmarkOf(name?.en ?? "", square)} />}
+    </svg>
+  );
 }
 
-/** Nothing, for bare land. */
-export function Building({ level }: { level: number }) {
-  return level ? <Drawing kind="building" layers={BUILDINGS[level - 1]} /> : null;
+/** The backdrop of the board's middle. */
+export function WorldMap() {
+  return (
+    <svg class="world-map" viewBox="-172 -96 356 166" preserveAspectRatio="none" aria-hidden="true">
+      <path d={useLandmarks()?.WORLD} />
+    </svg>
+  );
+}
+
+/** Nothing, for bare land. With `owner`, it bears that seat's shape. */
+export function Building({ level, owner }: { level: number; owner?: number }) {
+  const layers = BUILDINGS[level - 1];
+  if (!layers) return null;
+  return (
+    <svg class="building" viewBox="0 0 24 30" preserveAspectRatio="xMidYMax" aria-hidden="true">
+      <Layers layers={layers} />
+      <path
+        fill="#fff"
+        d={owner ? tokenPath(owner) : DOOR}
+        transform="translate(8 20.5) scale(.333)"
+      />
+    </svg>
+  );
 }
 
 /** A patch of a group's colour and pattern. */

@@ -1,11 +1,12 @@
 import { useEffect } from "preact/hooks";
-import { money, shortMoney } from "../../i18n/format";
+import { money } from "../../i18n/format";
 import type { Table } from "../../table/table";
 import { classes } from "../../ui/button";
-import { Token } from "../../ui/token";
+import { OwnerFlag } from "../../ui/token";
+import { Figure, TollKey } from "../figure";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
-import { Building, Picture } from "./art";
+import { Building, Picture, SquarePicture, WorldMap } from "./art";
 import { Middle } from "./middle";
 import { kindName } from "./texts";
 import * as travel from "./view";
@@ -25,6 +26,8 @@ export function Board({ table }: AtTable) {
       standing={travel.viewOf(table).players.map(({ square }) => square)}
       focus={travel.focusOf(table)}
     >
+      <WorldMap />
+      <TollKey />
       <Middle table={table} />
     </Ring>
   );
@@ -37,28 +40,28 @@ function faceOf(table: Table, square: number, isTarget: boolean): Face {
   const group = travel.groupOf(table, square);
   const city = travel.cityOf(table, square);
   const figure = city?.toll ?? group?.price ?? amount;
-  const facts = city ? table.say("travel.owned", city) : figure > 0 && money(figure);
-  // The left and right sides' squares are wide and low, and have one line for a name.
-  const isWide = square % (squares.length / 2) <= squares.length / 4;
+  const facts = city
+    ? table.say("travel.owned", city)
+    : figure > 0 && `${group ? table.say("board.price") : ""} ${money(figure)}`.trim();
   return {
     class: classes(
       `kind-${kindName(kind)}`,
       city && `owned seat-${city.owner}`,
+      city?.monopoly && "monopoly",
       isTarget && "target",
     ),
     label: facts ? `${name}, ${facts}` : name,
-    ems: Math.max(...(isWide ? [name] : name.split(" ")).map(ems)),
+    ems: ems(name),
     content: group ? (
       <>
-        <span class={`band pattern-${group.pattern}`}>
-          {city && <Token seat={city.owner} />}
-          {city && <Building key={city.level} level={city.level} />}
+        <span class={`plot sky-${group.pattern}`}>
+          <i class={`ground pattern-${group.pattern}`} />
+          <SquarePicture table={table} square={square} />
+          {city?.level === 0 && <OwnerFlag key={city.owner} seat={city.owner} />}
+          {city && <Building key={`level ${city.level}`} level={city.level} owner={city.owner} />}
         </span>
         <span class="place">{name}</span>
-        <span class="figure">
-          <span class="long">{money(figure)}</span>
-          <span class="short">{shortMoney(figure)}</span>
-        </span>
+        <Figure kind={city ? "toll" : "price"} amount={figure} />
       </>
     ) : (
       <>

@@ -1,7 +1,9 @@
 import type { Game } from "../game";
+import { SquarePicture } from "./art";
 import { Board } from "./board";
 import { Controls, question } from "./controls";
 import { Holdings } from "./holdings";
+import { moments } from "./moments";
 import { OfferSummary } from "./offer";
 import { decision } from "./outlook";
 import { Rules } from "./rules";
@@ -9,6 +11,7 @@ import { cardEffect } from "./texts";
 import { Trades } from "./trades";
 import { cashOf, dataOf, ownOf } from "./view";
 import "./board.css";
+import "./squares.css";
 import "./cards.css";
 import "./trades.css";
 
@@ -26,5 +29,7 @@ export const game: Game = {
     Summary: OfferSummary,
     isOpen: (table) => ownOf(table).offer !== undefined,
   },
+  moments,
+  SquarePicture,
   Rules,
 };

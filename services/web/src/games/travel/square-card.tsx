@@ -6,7 +6,7 @@ import { ChoiceButton } from "../../table/choice";
 import { Button, classes } from "../../ui/button";
 import { Token } from "../../ui/token";
 import type { AtTable } from "../game";
-import { Building, Picture, Swatch } from "./art";
+import { Building, Picture, SquarePicture, Swatch } from "./art";
 import { kindName, squareEffect } from "./texts";
 import * as travel from "./view";
 
@@ -33,6 +33,12 @@ export function SquareCard({ table, square }: Props) {
       aria-label={travel.nameOf(table, square)}
       onKeyDown={(event) => event.key === "Escape" && pick(undefined)()}
     >
+      {group && (
+        <div class={`plot sky-${group.pattern}`}>
+          <i class={`ground pattern-${group.pattern}`} />
+          <SquarePicture table={table} square={square} />
+        </div>
+      )}
       <header>
         {canBrowse && (
           <Button
