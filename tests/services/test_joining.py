@@ -45,9 +45,9 @@ async def test_a_replica_with_another_partition_count_stops_none_that_rejoins(st
 
     async with client:
         await client.subscribe(HEARTBEATS, cb=answer_with_a_stray_heartbeat)
-        clock.freeze()
-        await asyncio.sleep(PEER_TIMEOUT_S)
-        clock.thaw()
+        stack.process("nats").freeze()
+        await asyncio.sleep(2 * PEER_TIMEOUT_S)
+        stack.process("nats").thaw()
         await eventually(lambda: any(rejoined and serving for rejoined, serving in incarnations))
 
     assert clock.pid == pid

@@ -23,7 +23,7 @@ class PresenceIndex:
         self._membership = membership
         self._reports: dict[str, _Report] = {}
 
-    def update(self, gateway: str, message: RoomPresence) -> set[int]:
+    def apply(self, gateway: str, message: RoomPresence) -> set[int]:
         """Returns the partitions whose full report this completes."""
         membership = self._membership
         if message.full_among or gateway not in self._reports:
@@ -45,7 +45,7 @@ class PresenceIndex:
         report.complete |= completed
         return completed
 
-    def invalidate(self, gateway: str) -> None:
+    def mark_stale(self, gateway: str) -> None:
         """Part of what it reported was lost."""
         self._reports.pop(gateway, None)
 

@@ -44,7 +44,7 @@ class Clock(Listener):
                 touched.append(timers.room_id)
         completed: set[int] = set()
         for report in batch.presence:
-            completed |= self._presence.update(sender, report)
+            completed |= self._presence.apply(sender, report)
             touched += (each.room_id for each in report.rooms)
         for room_id, room in self.rooms.items() if completed else ():
             if room.partition in completed:
@@ -63,7 +63,7 @@ class Clock(Listener):
             self._window.resend(partitions)
 
     def on_gap(self, peer: Peer) -> None:
-        self._presence.invalidate(peer.name)
+        self._presence.mark_stale(peer.name)
 
     def on_peer_down(self, peer: Peer) -> None:
         if peer.service != GATEWAY:
@@ -73,7 +73,7 @@ class Clock(Listener):
             if self._presence.may_have(peer.name, room_id, room.partition):
                 room.note_outage()
                 self._window.remove(room)
-        self._presence.invalidate(peer.name)
+        self._presence.mark_stale(peer.name)
         self._check_all(self.rooms)
 
     def on_rebalance(self) -> None:
