@@ -49,8 +49,8 @@ async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list
     first = page_of(after + 1)
     pages: list[bytes] = []
     for index in range(first, first + _PAGES_AN_ANSWER):
-        if record and index >= page_of(record.room.number):
-            page, more = record.page, False
+        if record and index >= (latest := page_of(record.room.number)):
+            page, more = record.page if index == latest else b"", False
         elif archived := await _fetch(storage, room_id, index):
             page, more = archived.page, archived.more
         elif record:
