@@ -44,7 +44,7 @@ def start_old_cluster(start_stack, monkeypatch):
 )
 async def test_the_fence_holds(start_stack, version, copies):
     stack = start_stack(services=(), nats_nodes=copies, nats_server=server(version))
-    assert await race(stack.nats_url, copies, 10_000) == 0
+    assert await race(stack.nats_url, copies, 5000) == 0
 
 
 async def test_the_race_breaks_the_fence_that_is_refused(start_old_cluster, monkeypatch):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from nats.aio.msg import Msg
 from nats.js import api
 
-from roundtrip.bus.store import Store, store_errors
+from roundtrip.bus.store import Store
 from roundtrip.v1.gateway_pb2 import ChatLine
 
 _STREAM, _SUBJECT = "CHAT", "roundtrip.chat"
@@ -38,16 +38,12 @@ class ChatStream:
         await self._store.client.subscribe(f"{_SUBJECT}.*", cb=deliver)
 
     async def append(self, room_id: str, line: ChatLine) -> None:
-        with store_errors():
-            await self._store.jetstream.publish(
-                f"{_SUBJECT}.{room_id}",
-                line.SerializeToString(),
-                headers={"Nats-Msg-Id": f"{line.player.id}.{line.say.id}"},
-            )
+        await self._store.append(
+            f"{_SUBJECT}.{room_id}",
+            line.SerializeToString(),
+            message_id=f"{line.player.id}.{line.say.id}",
+        )
 
     async def recent(self, room_id: str) -> list[ChatLine]:
-        subject = f"{_SUBJECT}.{room_id}"
-        # Most rooms have no chat, and this is far cheaper to find out than reading.
-        if await self._store.last(_STREAM, subject) is None:
-            return []
-        return [ChatLine.FromString(data) async for data in self._store.read(_STREAM, subject)]
+        stored = await self._store.read(_STREAM, f"{_SUBJECT}.{room_id}")
+        return [ChatLine.FromString(data) for data in stored]

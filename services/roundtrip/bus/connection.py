@@ -14,6 +14,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from roundtrip.bus import versions
+from roundtrip.bus.failover import FailoverClient
 from roundtrip.bus.store import Store
 from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
@@ -93,7 +94,8 @@ async def open_bus(process: Process) -> AsyncIterator[Bus]:
     await _subscribe(client, HEARTBEATS, node.on_heartbeat_message)
     await _subscribe(client, f"{_BATCHES}.{name}", node.on_batch_message)
     try:
-        yield Bus(node, Store(client, process.settings.store_replicas), tasks)
+        store = Store(client, process.settings.store_replicas, process.settings.store_folder)
+        yield Bus(node, store, tasks)
     finally:
         node.leave()
         await transport.drain()
@@ -133,7 +135,7 @@ async def connect(
     settings: Settings, name: str, timeout_s: float, on_close: Callable[[CannotRun], None]
 ) -> Client:
     """Raises CannotRun. Once connected, the client reconnects for as long as NATS allows."""
-    client = Client()
+    client = FailoverClient()
     authority = settings.nats_ca_file
     last_error = ""
 
@@ -159,9 +161,6 @@ async def connect(
                 max_reconnect_attempts=-1,
                 reconnect_time_wait=0.2,  # type: ignore[arg-type]
                 connect_timeout=1,
-                # A frozen server is left for another within two seconds.
-                ping_interval=0.6,  # type: ignore[arg-type]
-                max_outstanding_pings=2,
             )
     except (TimeoutError, nats.errors.Error, OSError) as error:
         raise CannotRun(f"Cannot connect to NATS: {last_error or error!r}") from None

@@ -7,7 +7,6 @@ watches stall for many seconds after a server restarts.
 
 import asyncio
 import contextlib
-import json
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
@@ -15,9 +14,10 @@ import nats.errors
 import structlog
 from nats.aio.msg import Msg
 from nats.js import api
+from nats.js.errors import APIError, ServiceUnavailableError
 
 from roundtrip.bus.store import TIMEOUT_S, Store, store_errors
-from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.errors import StoreFull, StoreUnavailable
 
 log = structlog.get_logger()
 
@@ -25,8 +25,11 @@ LOBBIES = "lobbies"
 """Matchmaking's bucket of lobbies by their codes, which the operator reads too."""
 
 _HEARTBEAT_S = 1.0
-_SILENCE_S = 2.5
-_PAUSE_S = 0.25
+_SILENT_ROUNDS = 5
+"""Of half a heartbeat each. A round for which the event loop was blocked is still one."""
+_PAUSE_S = 0.1
+_CREATE_TIMEOUTS_S = (0.5, 0.5, 0.5, 0.5, TIMEOUT_S)
+"""Mostly short: a consumer can be placed on a node that has just died, which never answers."""
 
 
 class Watcher(Protocol):
@@ -67,30 +70,36 @@ class NatsBucket:
 
     async def put(self, key: str, data: bytes, after: int) -> int:
         """Writes if the key's revision is still `after`, or else raises Conflict."""
+        if data and self._store.capacity.is_full:
+            raise StoreFull("the store's disk takes no more")
         return await self._store.append(self._prefix + key, data, after)
 
     async def drop(self, revision: int) -> None:
         """Removes one write, if it is still there. A later write to its key is untouched."""
-        # nats-py's `delete_msg` has the server overwrite the message on disk, which is slow.
-        request = json.dumps({"seq": revision, "no_erase": True}).encode()
         with store_errors():
-            subject = f"{api.DEFAULT_PREFIX}.STREAM.MSG.DELETE.{self._stream}"
-            reply = await self._store.client.request(subject, request, TIMEOUT_S)
-        error = json.loads(reply.data).get("error")
-        if error and error["code"] == 503:
-            raise StoreUnavailable(error["description"])
+            try:
+                # Erasing has the server overwrite the message on disk, which is slow.
+                await self._store.call(
+                    f"STREAM.MSG.DELETE.{self._stream}", seq=revision, no_erase=True
+                )
+            except APIError as error:
+                if isinstance(error, ServiceUnavailableError):
+                    raise
 
     async def watch(self, watcher: Watcher) -> None:
         """Keeps a watcher up to date until cancelled, loading afresh after any gap or silence."""
         while True:
-            with contextlib.suppress(StoreUnavailable), store_errors():
-                await self._watch_until_gap(watcher)
-                log.info("reading a bucket again", bucket=self._stream)
-            await asyncio.sleep(_PAUSE_S)
+            for timeout_s in _CREATE_TIMEOUTS_S:
+                with contextlib.suppress(StoreUnavailable), store_errors():
+                    await self._watch_until_gap(watcher, timeout_s)
+                    log.info("reading a bucket again", bucket=self._stream)
+                    await asyncio.sleep(_PAUSE_S)
+                    break
+                await asyncio.sleep(_PAUSE_S)
 
-    async def _watch_until_gap(self, watcher: Watcher) -> None:
-        client, loop = self._store.client, asyncio.get_running_loop()
-        stream = _WatchStream(watcher, self._prefix, client.publish, loop.time)
+    async def _watch_until_gap(self, watcher: Watcher, timeout_s: float) -> None:
+        client = self._store.client
+        stream = _WatchStream(watcher, self._prefix, client.publish)
         inbox = client.new_inbox()
         subscription = await client.subscribe(inbox, cb=stream.on_message)
         try:
@@ -103,10 +112,16 @@ class NatsBucket:
                 mem_storage=True,
                 num_replicas=1,
             )
-            made = await self._store.jetstream.add_consumer(self._stream, config)
-            if not made.num_pending and not (made.delivered and made.delivered.consumer_seq):
+            made = await self._store.call(
+                f"CONSUMER.CREATE.{self._stream}",
+                timeout_s,
+                stream_name=self._stream,
+                config=config.as_dict(),
+            )
+            if not made["num_pending"] and not made["delivered"]["consumer_seq"]:
                 stream.catch_up()
-            while not stream.broken and loop.time() - stream.heard_at < _SILENCE_S:  # noqa: ASYNC110
+            while not stream.broken and stream.silent_rounds < _SILENT_ROUNDS:
+                stream.silent_rounds += 1
                 await asyncio.sleep(_HEARTBEAT_S / 2)
         finally:
             stream.broken = True
@@ -118,25 +133,20 @@ class _WatchStream:
     """One consumer's messages, for as long as none is missing."""
 
     def __init__(
-        self,
-        watcher: Watcher,
-        prefix: str,
-        publish: Callable[[str], Awaitable[None]],
-        now: Callable[[], float],
+        self, watcher: Watcher, prefix: str, publish: Callable[[str], Awaitable[None]]
     ) -> None:
         self.broken = False
-        self.heard_at = now()
+        self.silent_rounds = 0
         self._watcher = watcher
         self._prefix = prefix
         self._publish = publish
-        self._now = now
         self._delivered = 0
         self._backlog: dict[str, tuple[int, bytes]] | None = {}
 
     async def on_message(self, message: Msg) -> None:
         if self.broken:
             return
-        self.heard_at = self._now()
+        self.silent_rounds = 0
         if message.headers and api.Header.STATUS in message.headers:
             await self._on_status(message.reply, message.headers)
             return

@@ -1,10 +1,14 @@
 """JetStream, with every failure reduced to Conflict or StoreUnavailable."""
 
 import asyncio
+import base64
+import bisect
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+import json
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 import nats.errors
 import structlog
@@ -13,7 +17,8 @@ from nats.js import api
 from nats.js.errors import APIError, NotFoundError
 
 from roundtrip.bus import versions
-from roundtrip.bus.appender import Appender
+from roundtrip.bus.capacity import Capacity
+from roundtrip.bus.requester import Requester
 from roundtrip.runtime.errors import CannotRun, Conflict, StoreFull, StoreUnavailable
 
 log = structlog.get_logger()
@@ -25,7 +30,9 @@ _DECLARE_S = 60
 _MONITOR_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
 _NO_SPACE = (10002, 10023, 10077)
-_READ_BATCH = 256
+_NO_MESSAGE = 10037
+_LIST_S = 10.0
+_LIST_OVERLAP = 1000
 
 
 @contextlib.contextmanager
@@ -41,21 +48,33 @@ def store_errors() -> Iterator[None]:
 
 
 class Store:
-    def __init__(self, client: Client, replicas: int) -> None:
+    def __init__(self, client: Client, replicas: int, folder: Path | None = None) -> None:
         self.client = client
         self.replicas = replicas
         self.jetstream = client.jetstream(timeout=TIMEOUT_S)
-        self._appender = Appender(client, TIMEOUT_S)
+        self.capacity = Capacity(client, folder)
         self.is_usable = True
         self.stored_bytes = 0
+        self._requester = Requester(client)
+        self._polls = 0
+        self._last_answered_poll = 0
+
+    async def call(
+        self, method: str, timeout_s: float = TIMEOUT_S, /, **arguments: object
+    ) -> dict[str, Any]:
+        """Calls JetStream's API. Belongs within `store_errors`."""
+        data = json.dumps(arguments).encode() if arguments else b""
+        return await self._requester.request(f"{api.DEFAULT_PREFIX}.{method}", data, timeout_s)
 
     async def monitor(self, *streams: str) -> None:
         """Runs for ever, noting the streams' size and whether each has a leader that answers."""
         while True:
+            self._polls += 1
             try:
                 with store_errors():
-                    infos = [await self.jetstream.stream_info(stream) for stream in streams]
-                self.stored_bytes = sum(info.state.bytes for info in infos)
+                    infos = [await self.call(f"STREAM.INFO.{stream}") for stream in streams]
+                self._last_answered_poll = self._polls
+                self.stored_bytes = sum(info["state"]["bytes"] for info in infos)
                 self.is_usable = all(map(_has_leader, infos))
             except StoreUnavailable:
                 self.is_usable = False
@@ -112,61 +131,82 @@ class Store:
                     raise CannotRun(f"Cannot set up {what} in JetStream: {error}") from None
                 await asyncio.sleep(0.25)
 
-    async def append(self, subject: str, data: bytes, after: int | None = None) -> int:
+    async def append(
+        self, subject: str, data: bytes, after: int | None = None, *, message_id: str = ""
+    ) -> int:
         """Stores a message and returns its sequence.
 
         With `after`, it is stored only if that is the sequence of the subject's last message, or
-        is 0 and the subject has none.
+        is 0 and the subject has none. One that repeats a recent `message_id` is not stored again.
         """
-        fence = None if after is None else {"Nats-Expected-Last-Subject-Sequence": str(after)}
+        headers = {"Nats-Msg-Id": message_id} if message_id else {}
+        if after is not None:
+            headers["Nats-Expected-Last-Subject-Sequence"] = str(after)
+        polls, reconnects = self._polls, self.client.stats["reconnects"]
         with store_errors():
-            return await self._appender.append(subject, data, fence)
+            try:
+                ack = await self._requester.request(subject, data, TIMEOUT_S, headers or None)
+            except TimeoutError:
+                # In a cluster, a write is also lost when its stream changes leader.
+                is_alone = self.replicas == 1 and reconnects == self.client.stats["reconnects"]
+                if is_alone and self._last_answered_poll > polls:
+                    self.capacity.on_write_ignored()
+                raise
+        return int(ack["seq"])
 
     async def last(self, stream: str, subject: str) -> tuple[int, bytes] | None:
         """A subject's last message and its sequence, from the leader, so never a stale one."""
+        return await self._get(stream, last_by_subj=subject)
+
+    async def read(self, stream: str, subject: str) -> list[bytes]:
+        """Every message that a subject has now, oldest first, for a subject that has few.
+
+        It asks the leader for each, since a consumer can be placed on a node that has just died.
+        """
+        if not (last := await self.last(stream, subject)):
+            return []
+        earlier, sequence = [], 0
+        while found := await self._get(stream, seq=sequence + 1, next_by_subj=subject):
+            sequence, data = found
+            if sequence >= last[0]:
+                break
+            earlier.append(data)
+        return [*earlier, last[1]]
+
+    async def _get(self, stream: str, **which: object) -> tuple[int, bytes] | None:
         with store_errors():
             try:
-                message = await self.jetstream.get_last_msg(stream, subject, direct=False)
+                message = (await self.call(f"STREAM.MSG.GET.{stream}", **which))["message"]
             except NotFoundError as error:
-                if error.err_code != 10037:  # Anything but "no message found".
+                if error.err_code != _NO_MESSAGE:
                     raise
                 return None
-        return message.seq or 0, message.data or b""
+        return message["seq"], base64.b64decode(message.get("data", ""))
 
     async def subjects(self, stream: str, pattern: str) -> list[str]:
-        with store_errors():
-            info = await self.jetstream.stream_info(stream, subjects_filter=pattern)
-        return list(info.state.subjects or ())
-
-    async def read(self, stream: str, subject: str) -> AsyncIterator[bytes]:
-        """Every message that a subject has now, oldest first."""
-        config = api.ConsumerConfig(
-            filter_subject=subject,
-            ack_policy=api.AckPolicy.EXPLICIT,
-            max_ack_pending=-1,
-            inactive_threshold=5,
-            mem_storage=True,
-            num_replicas=1,
-        )
-        with store_errors():
-            consumer = await self.jetstream.add_consumer(stream, config)
-            left = consumer.num_pending or 0
-            if not left:
-                return
-            puller = await self.jetstream.pull_subscribe_bind(consumer.name, stream)
-            try:
-                while left > 0:
-                    messages = await puller.fetch(min(left, _READ_BATCH), timeout=TIMEOUT_S)
-                    left -= len(messages)
-                    for message in messages:
-                        yield message.data
-            finally:
-                await puller.unsubscribe()
+        """Every subject that has a message throughout the call, and perhaps some others."""
+        found: list[str] = []
+        offset = 0
+        while True:
+            with store_errors():
+                info = await self.call(
+                    f"STREAM.INFO.{stream}", _LIST_S, subjects_filter=pattern, offset=offset
+                )
+            page = sorted(info["state"].get("subjects", ()))
+            # Pages overlap, since a subject that goes moves all the later ones forward.
+            if offset and found and not (page and page[0] <= found[-1]):
+                offset = max(0, offset - max(_LIST_OVERLAP, offset - info.get("total", 0)))
+                continue
+            found += page[bisect.bisect(page, found[-1]) :] if found else page
+            if offset + len(page) >= info.get("total", 0):
+                return found
+            offset += len(page) - _LIST_OVERLAP
 
     async def purge(self, stream: str, subject: str) -> None:
         with store_errors():
-            await self.jetstream.purge_stream(stream, subject=subject)
+            await self.call(f"STREAM.PURGE.{stream}", filter=subject)
 
 
-def _has_leader(info: api.StreamInfo) -> bool:
-    return not info.cluster or not info.cluster.replicas or bool(info.cluster.leader)
+def _has_leader(info: dict[str, Any]) -> bool:
+    cluster = info.get("cluster") or {}
+    return not cluster.get("replicas") or bool(cluster.get("leader"))

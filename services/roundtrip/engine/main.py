@@ -37,7 +37,8 @@ async def run(process: Process) -> None:
         metrics.MAX_ROOMS.set(settings.max_rooms)
 
         def is_full() -> bool:
-            return bus.store.stored_bytes >= budget_bytes or engine.has_rooms(settings.max_rooms)
+            has_no_space = bus.store.stored_bytes >= budget_bytes or bus.store.capacity.is_full
+            return has_no_space or engine.has_rooms(settings.max_rooms)
 
         room_api = RoomApi(bus.node, storage, game_cache, is_full)
         add_rpc(process.server, room_api, OperatorApi(bus.node, storage, engine, room_api))

@@ -1,10 +1,21 @@
 """Logs: one JSON object a line, on standard error."""
 
+import contextlib
 import logging
 import sys
 
 import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
+
+
+class _Writer(structlog.WriteLogger):
+    """Drops a line that cannot be written, as on a full disk, so that its caller goes on."""
+
+    def msg(self, message: str) -> None:
+        with contextlib.suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = critical = exception = msg
 
 
 def configure_logs(service: str, level: str) -> None:
@@ -23,7 +34,7 @@ def configure_logs(service: str, level: str) -> None:
     structlog.configure(
         processors=render,
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Writer(sys.stderr),
         cache_logger_on_first_use=True,
     )
     libraries = logging.StreamHandler(sys.stderr)

@@ -9,7 +9,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from roundtrip.refusal import Refused
-from roundtrip.runtime.errors import StoreUnavailable, internal_error
+from roundtrip.runtime.errors import StoreFull, StoreUnavailable, internal_error
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
 
@@ -105,6 +105,8 @@ async def _serve(request: type[Message], handler: Handler, data: bytes, context:
         response = await handler(request.FromString(data), context)
     except Refused as refused:
         await abort(context, refused)
+    except StoreFull:
+        await abort(context, Refused(codes.REFUSAL_CODE_SERVICE_FULL))
     except StoreUnavailable:
         await abort(context, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
     except Exception:

@@ -1,6 +1,7 @@
 """Every setting. Each is a `ROUNDTRIP_*` variable and a flag, and is checked at start."""
 
 import ipaddress
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, DirectoryPath, Field, FilePath, SecretStr
@@ -84,6 +85,8 @@ class Settings(BaseSettings):
     """Unfinished rooms on one engine, past which new ones are refused."""
     store_budget_mb: Positive = 8192
     """The size of the rooms and replays, past which new rooms are refused."""
+    store_folder: Path | None = None
+    """NATS's folder, if it is on this machine. New games are refused while its disk is full."""
 
     # The gateway.
     web_port: Port = 8080

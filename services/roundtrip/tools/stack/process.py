@@ -1,7 +1,6 @@
-"""One process of a stack, which is started again whenever it ends."""
+"""One process of a stack, which is started again whenever it ends or hangs."""
 
 import contextlib
-import http.client
 import shutil
 import signal
 import subprocess
@@ -9,15 +8,14 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.stack.topology import NATS, Role
+from roundtrip.tools.stack.health import PROBE_EVERY_S, Watchdog, is_ready
+from roundtrip.tools.stack.topology import Role
 
 READY_S = 90.0
 MOST_LOG_BYTES = 16 * 1024 * 1024
 _STOP_S = 10.0
-_PROBE_S = 2.0
 _POLL_S = 0.1
 _STEADY_S = 2.0
 _FIRST_BACKOFF_S = 0.05
@@ -28,9 +26,9 @@ class ManagedProcess:
     """Any thread may call these methods. Those that wait belong in `asyncio.to_thread`."""
 
     def __init__(
-        self, role: Role, logs: Path, group: int, started: Callable[[Role, int | None], None]
+        self, role: Role, logs: Path, group: int, started: Callable[[Role, str], None]
     ) -> None:
-        """`started` hears of each new process, with the exit status of one that had died."""
+        """`started` hears of each new process, with what became of the one before, if it failed."""
         self.role = role
         self.log = logs / f"{role.name}.log"
         self._group = group
@@ -41,6 +39,8 @@ class ManagedProcess:
         self._stopped.set()
         self._watcher: threading.Thread | None = None
         self._last_exit: int | None = None
+        self._frozen: subprocess.Popen[bytes] | None = None
+        self._fault = ""
 
     @property
     def pid(self) -> int:
@@ -62,7 +62,7 @@ class ManagedProcess:
             process = self._spawn()
             self._watcher = threading.Thread(target=self._watch, args=[process], daemon=True)
             self._watcher.start()
-        self._started(self.role, None)
+        self._started(self.role, "")
 
     def kill(self, number: int = signal.SIGKILL) -> None:
         """Ends the process, which comes back as after any death."""
@@ -93,19 +93,18 @@ class ManagedProcess:
         self.await_ready()
 
     def freeze(self) -> None:
+        """Until `thaw`, the process is not restarted for hanging."""
+        self._frozen = self._process
         if self._process:
             self._process.send_signal(signal.SIGSTOP)
 
     def thaw(self) -> None:
+        self._frozen = None
         if self._process:
             self._process.send_signal(signal.SIGCONT)
 
     def is_ready(self) -> bool:
-        if self.role.service == NATS:
-            return _fetch(self.role.metrics, "/healthz") is not None
-        # This says what gRPC health says, and needs no certificate when the gateway has TLS.
-        page = _fetch(self.role.metrics, "/metrics?name[]=roundtrip_ready")
-        return b"\nroundtrip_ready 1" in (page or b"")
+        return is_ready(self.role)
 
     def await_ready(self, check: Callable[[], None] = lambda: None) -> None:
         """`check` is called between probes, and may raise. Raises CannotRun after READY_S."""
@@ -140,13 +139,27 @@ class ManagedProcess:
                 stderr=log,
                 process_group=self._group,
             )
+        self._fault = ""
+        threading.Thread(target=self._end_if_hung, args=[self._process], daemon=True).start()
         return self._process
+
+    def _end_if_hung(self, process: subprocess.Popen[bytes]) -> None:
+        watchdog = Watchdog(self.role, self.log.parent)
+        while not self._stopped.wait(PROBE_EVERY_S) and process.returncode is None:
+            fault = watchdog.probe()
+            if self._frozen is process:
+                watchdog.excuse()
+            elif fault and process.returncode is None and not self.stopped:
+                self._fault = fault
+                process.kill()
+                return
 
     def _watch(self, process: subprocess.Popen[bytes]) -> None:
         backoff = _FIRST_BACKOFF_S
         while True:
             began = time.monotonic()
             status = self._last_exit = process.wait()
+            cause = self._fault or f"ended ({describe_exit(status)})"
             steady = time.monotonic() - began > _STEADY_S
             backoff = _FIRST_BACKOFF_S if steady else min(backoff * 2, _LONGEST_BACKOFF_S)
             self._stopped.wait(backoff)
@@ -157,7 +170,7 @@ class ManagedProcess:
                     process = self._spawn()
                 except OSError:
                     continue  # The machine is short of something: try again after a longer backoff.
-            self._started(self.role, status)
+            self._started(self.role, cause)
 
 
 def describe_exit(status: int) -> str:
@@ -175,15 +188,3 @@ def _await(process: subprocess.Popen[bytes]) -> None:
     except subprocess.TimeoutExpired:
         process.kill()
         process.wait()
-
-
-def _fetch(url: str, path: str) -> bytes | None:
-    """The page at `path` on the URL's host, if it is there."""
-    connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=_PROBE_S)
-    with contextlib.closing(connection):
-        try:
-            connection.request("GET", path)
-            response = connection.getresponse()
-            return response.read() if response.status == http.HTTPStatus.OK else None
-        except (OSError, http.client.HTTPException):
-            return None

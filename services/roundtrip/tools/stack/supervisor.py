@@ -11,7 +11,7 @@ from roundtrip.mesh.membership import GATEWAY, SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.network import Ports
-from roundtrip.tools.stack.process import ManagedProcess, describe_exit
+from roundtrip.tools.stack.process import ManagedProcess
 from roundtrip.tools.stack.reaper import Reaper
 from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.topology import NATS, Endpoints, Role, Topology
@@ -138,14 +138,15 @@ class Stack:
             for process in self.processes:
                 process.trim_log()
 
-    def _started(self, role: Role, status: int | None) -> None:
+    def _started(self, role: Role, cause: str) -> None:
         # Neither a full disk nor a closed terminal may end the thread that restarts a process.
-        with self._run_file_lock, contextlib.suppress(OSError):
-            if self._running:
-                self._write_run_file()
-                if status is not None:
-                    cause = describe_exit(status)
-                    self._report(f"{role.name} ended ({cause}) and was started again.")
+        with self._run_file_lock:
+            with contextlib.suppress(OSError):
+                if self._running:
+                    self._write_run_file()
+            with contextlib.suppress(OSError):
+                if self._running and cause:
+                    self._report(f"{role.name} {cause} and was started again.")
 
     def _set_running(self, running: bool) -> None:
         with self._run_file_lock:

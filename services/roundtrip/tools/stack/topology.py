@@ -135,6 +135,8 @@ class Topology:
     def _shared_settings(self) -> dict[str, object]:
         settings = self._settings
         shared: dict[str, object] = {"store_replicas": settings.nats_nodes}
+        if settings.runs_nats:
+            shared["store_folder"] = self._data_dir.path
         if self.lan:
             shared["public_url"] = self.lan.web
         for name in settings.model_fields_set & Settings.model_fields.keys():
