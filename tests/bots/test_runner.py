@@ -4,7 +4,6 @@ import asyncio
 import functools
 from random import Random
 
-import looptime
 import pytest
 from prometheus_client import REGISTRY
 from tests.bots.positions import BOT, GAMES, HUMAN, Scene
@@ -17,6 +16,7 @@ from roundtrip.mesh.node import Listener, Node
 from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.tools.simulation.scheduler import run_on_simulated_time
 from roundtrip.v1.mesh_pb2 import CommandResult
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, BOT_LEVEL_NORMAL, Answer
@@ -87,12 +87,7 @@ def rigged(test=None, *, time_scale=1):
         await test(rig)
         await rig.tasks.cancel()
 
-    def run():
-        virtual = functools.partial(looptime.new_event_loop, noop_cycles=2, _enabled=True)
-        with asyncio.Runner(loop_factory=virtual) as runner:
-            runner.run(main())
-
-    return run
+    return lambda: run_on_simulated_time(main())
 
 
 def fallbacks(cause):

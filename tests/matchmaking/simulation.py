@@ -5,12 +5,10 @@ been stored, or may be stored later.
 """
 
 import asyncio
-import contextlib
 import random
-import selectors
+import time
 import zlib
 from collections import Counter
-from unittest.mock import patch
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.kv import retry_on_conflict
@@ -22,6 +20,7 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.tools.simulation.scheduler import run_on_simulated_time
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
@@ -36,47 +35,30 @@ def player(name):
     return Player(id=f"player-{name}", nickname=name)
 
 
-class _VirtualTimeSelector(selectors.DefaultSelector):
-    now = 0.0
-
-    def select(self, timeout=None):
-        assert timeout is not None, "everything is waiting for ever"
-        self.now += timeout
-        return []
-
-
 def simulate(scenario, seed=0, **settings):
     """Runs `scenario(sim)`, in which no wait takes real time."""
-    selector, rng = _VirtualTimeSelector(), random.Random(seed)
-    loop = asyncio.SelectorEventLoop(selector)
-    loop.time = lambda: selector.now
 
     async def run():
-        sim = Simulation(rng, Settings(**settings))
+        sim = Simulation(random.Random(seed), Settings(**settings))
         try:
             await scenario(sim)
         finally:
             await sim.tasks.cancel()
         assert not sim.faults
 
-    with (
-        contextlib.closing(loop),
-        patch("secrets.choice", rng.choice),
-        patch("secrets.token_bytes", rng.randbytes),
-        patch("random.uniform", rng.uniform),
-    ):
-        loop.run_until_complete(run())
+    run_on_simulated_time(run(), seed)
 
 
 class FakeBucket:
     def __init__(self, sim):
         self.keys, self.watchers = {}, []
-        self._sim, self._revision = sim, 0
+        self._sim, self._revision, self.reads = sim, 0, 0
 
     def values(self, kind):
         return {key: kind.FromString(data) for key, (_, data) in self.keys.items() if data}
 
     async def get(self, key):
+        self.reads += 1
         await self._sim.network_hop()
         found = self.keys.get(key, (0, b""))
         await self._sim.network_hop()
@@ -156,6 +138,7 @@ class Simulation:
     def __init__(self, rng, settings):
         self.rng, self.settings, self.tasks = rng, settings, Tasks()
         self.failure_rate, self.faults, self.notified = 0, [], []
+        self.largest_batch = 0
         self.buckets = Buckets(*(FakeBucket(self) for _ in Buckets.__dataclass_fields__))
         self.engine = FakeEngine(self)
         self.replicas = [self._start(name, lag) for name, lag in (("a", 0.002), ("b", 0.3))]
@@ -206,6 +189,7 @@ class Simulation:
         """The membership is fixed, so heartbeats go nowhere."""
 
     def send(self, receiver, batch):
+        self.largest_batch = max(self.largest_batch, len(batch))
         self.notified += Batch.FromString(batch).place_changes
 
     def _start(self, name, lag):
@@ -215,7 +199,7 @@ class Simulation:
         node.serving = True
         for peer in (("a", MATCHMAKING), ("b", MATCHMAKING), ("gateway", GATEWAY)):
             node.membership.add(Peer(*peer, ""))
-        replica = Matchmaker(node, self.buckets, self.engine, self.tasks, self.settings)
+        replica = Matchmaker(node, self.buckets, self.engine, self.tasks, self.settings, time.time)
         for bucket, cache in (
             (self.buckets.reservations, replica.reservations),
             (self.buckets.lobbies, replica.lobbies),

@@ -232,7 +232,7 @@ async def test_a_ticket_outlasts_the_search_for_another_gateway(sim):
     sim.report_presence(disconnected=[MINA])
     for replica in sim.replicas:
         replica.on_peer_down(Peer("another", GATEWAY, ""))
-    await sleep(12)
+    await sleep(27)
     assert (await sim.place(MINA)).HasField("ticket")
     await sleep(8)
     assert await sim.place(MINA) == Place()

@@ -82,8 +82,9 @@ async def test_abandoned_lobbies_and_rooms_vanish_and_the_gauges_return(start_st
     assert gauges(stack) == {}
     queued, *players = [await connect(stack.gateways[n % 2]) for n in range(21)]
     await queued.join_queue("travel", 2, humans_only=True)
+    brief = LobbyRules(game="travel", hold_ms=60_000)  # Or a solo game waits half an hour.
     for each in players:
-        await each.create_lobby(TRAVEL, [BOT_LEVEL_EASY], start=True)
+        await each.create_lobby(brief, [BOT_LEVEL_EASY], start=True)
     busy = {"running": 20, "rooms_watched": 20, "rooms_followed": 20, "connections": 21}
     await eventually(lambda: gauges(stack) == busy | {"tickets": 1})
     await asyncio.gather(*(each.close() for each in (queued, *players)))

@@ -1,39 +1,27 @@
 """Outages that seeds seldom hit, staged one at a time. The checker fails any lost turn or seat."""
 
-from dataclasses import replace
-from random import Random
-
 import pytest
+from tests.simulation.staging import friends, staged
 
 from roundtrip.engine import live_room
 from roundtrip.table import step
 from roundtrip.table.rng import SEEDED
 from roundtrip.table.transition import Transition
 from roundtrip.tools.simulation.checker import Checker
-from roundtrip.tools.simulation.network import NetworkFault
-from roundtrip.tools.simulation.run import World
-from roundtrip.tools.simulation.scenario import Behaviour, RoomScenario, choose_scenario
 from roundtrip.tools.simulation.scheduler import Violation
-from roundtrip.v1.table_pb2 import Event, Occupant, Plan, Player
+from roundtrip.v1.table_pb2 import Event
 
-PLAYERS = [f"player-{seat}" for seat in range(1, 5)]
 OUTAGE_S = 20
 
 
 @pytest.fixture(params=range(2))
 def world(request):
-    """Four attentive players in mid-game, with prompts of 5 s and holds of 15 s."""
-    random = Random(request.param)
-    scenario = choose_scenario(random)
-    plan = Plan(game="travel", occupants=[Occupant(player=Player(id=each)) for each in PLAYERS])
-    table = RoomScenario(
-        "staged-room", plan, bytes(32), 0, dict.fromkeys(PLAYERS, Behaviour.ATTENTIVE)
-    )
-    settings = scenario.settings.model_copy(update={"time_scale": 4})
-    scenario = replace(scenario, settings=settings, rooms=[table], faults_s=OUTAGE_S + 1)
-    world = World(random, scenario)
+    """Four attentive players in mid-game."""
+    world = staged(request.param, [friends(4)], OUTAGE_S + 1)
     with world.running():
-        world.scheduler.run_until(2)
+        world.scheduler.run_until(3)
+        assert all(client.update.own.seat for client in world.clients)
+        world.injector.expect_membership_changes(OUTAGE_S)
         yield world
 
 
@@ -59,9 +47,7 @@ def lose_updates(world):
 
 
 def block(world, paths):
-    fault = NetworkFault(paths, lost=1)
-    world.network.faults.append(fault)
-    world.scheduler.after(OUTAGE_S, world.network.faults.remove, fault)
+    world.network.cut(paths, OUTAGE_S)
 
 
 def part_the_engines(world):

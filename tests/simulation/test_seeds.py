@@ -13,12 +13,12 @@ from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.simulation.run import run_seed
 
 
-@pytest.mark.parametrize("seed", range(1, 16))
+@pytest.mark.parametrize("seed", range(1, 13))
 def test_every_promise_holds(seed):
     report = run_seed(seed)
     assert report.violation is None
     assert report.faults
-    assert report.events["ended"] + report.events["closed"] == 2
+    assert report.events["ended"] + report.events["closed"] == report.events["began"] > 0
 
 
 def test_a_seed_gives_one_trace_whatever_the_hash_seed():

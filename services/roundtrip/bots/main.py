@@ -3,12 +3,12 @@
 from random import Random
 
 from roundtrip.bots.bot_cache import BotCache
-from roundtrip.bots.rpc import add_rpc
-from roundtrip.bots.service import BotRunner
+from roundtrip.bots.build import build
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.rpc import add_handlers
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetBoardRequest, GetBoardResponse
 
@@ -21,7 +21,7 @@ async def run(process: Process) -> None:
             request = GetBoardRequest(hash=board_hash)
             return (await rpc_client.call(ENGINE, request, GetBoardResponse)).board
 
-        bot_cache, random, scale = BotCache(fetch_board), Random(), process.settings.time_scale
-        bus.node.listener = BotRunner(bus.node, bus.tasks, bot_cache, random, scale)
-        add_rpc(process.server, rpc_client, bot_cache, random)
+        bot_cache = BotCache(fetch_board)
+        handlers = build(bus.node, process.settings, bus.tasks, rpc_client, bot_cache, Random())
+        add_handlers(process.server, handlers)
         await serve_on(bus, process)

@@ -2,21 +2,19 @@
 
 from random import Random
 
-import grpc
-
 from roundtrip.bots.bot_cache import BotCache
 from roundtrip.bots.hints import advise
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.mesh.membership import ENGINE
-from roundtrip.runtime.rpc import add_handlers
+from roundtrip.runtime.rpc import Handlers
 from roundtrip.v1.bots_pb2 import AdviseRequest, AdviseResponse
 from roundtrip.v1.engine_pb2 import GetRoomRequest, GetRoomResponse
 
 
-def add_rpc(server: grpc.aio.Server, client: RpcClient, bots: BotCache, random: Random) -> None:
+def handlers(client: RpcClient, bots: BotCache, random: Random) -> Handlers:
     async def hint(request: AdviseRequest, _: object) -> AdviseResponse:
         wanted = GetRoomRequest(room_id=request.room_id, player_id=request.player_id)
         room = await client.call(ENGINE, wanted, GetRoomResponse)
         return await advise(bots, room.update, random)
 
-    add_handlers(server, {AdviseRequest: hint})
+    return {AdviseRequest: hint}

@@ -16,7 +16,7 @@ from roundtrip.v1.table_pb2 import Player
 
 Response = TypeVar("Response", bound=Message)
 
-_CALL_S = 3.0
+CALL_S = 3.0
 _RETRY_FOR_S = 5.0
 _PAUSE_S = 0.1
 _CHANNEL_OPTIONS = (
@@ -43,24 +43,30 @@ class RpcClient:
 
     async def relay(self, service: str, request: Message, caller: Player | None = None) -> bytes:
         """As `call`, without parsing the response."""
-        path, data = path_of(method_of(type(request))), request.SerializeToString()
-        metadata = as_caller(caller) if caller else ()
         loop = asyncio.get_running_loop()
         deadline = loop.time() + _RETRY_FOR_S
         turn = next(self._turns)
         while loop.time() < deadline:
             self._close_unused()
             if names := self._membership.names(service):
-                send: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
-                send = self._channel(names[turn % len(names)]).unary_unary(path)
                 try:
-                    return await send(data, timeout=_CALL_S, metadata=metadata)
-                except grpc.aio.AioRpcError as error:
-                    if (refused := refusal_of(error)).code != REFUSAL_CODE_UNAVAILABLE:
-                        raise refused from None
+                    return await self.send(names[turn % len(names)], request, caller)
+                except Refused as refused:
+                    if refused.code != REFUSAL_CODE_UNAVAILABLE:
+                        raise
             turn += 1
             await asyncio.sleep(_PAUSE_S)
         raise Refused(REFUSAL_CODE_UNAVAILABLE)
+
+    async def send(self, name: str, request: Message, caller: Player | None) -> bytes:
+        """One attempt, on the replica with this name. Raises Refused."""
+        method: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
+        method = self._channel(name).unary_unary(path_of(method_of(type(request))))
+        metadata = as_caller(caller) if caller else ()
+        try:
+            return await method(request.SerializeToString(), timeout=CALL_S, metadata=metadata)
+        except grpc.aio.AioRpcError as error:
+            raise refusal_of(error) from None
 
     async def close(self) -> None:
         await self._closing.cancel()
@@ -77,4 +83,4 @@ class RpcClient:
         gone = [name for name in self._channels if name not in self._membership.peers]
         for channel in [self._channels.pop(name) for name in gone]:
             # Without a grace period, calls in flight would see their own task cancelled.
-            self._closing.spawn(channel.close(_CALL_S))
+            self._closing.spawn(channel.close(CALL_S))

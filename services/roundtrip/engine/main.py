@@ -5,16 +5,15 @@ from functools import partial
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.engine import metrics
+from roundtrip.engine.build import build
 from roundtrip.engine.game_cache import GameCache
-from roundtrip.engine.operator_api import OperatorApi
 from roundtrip.engine.room_actor import STATES
-from roundtrip.engine.room_api import RoomApi
-from roundtrip.engine.rpc import add_rpc
 from roundtrip.engine.service import Engine
 from roundtrip.games.boards import BadBoard
 from roundtrip.games.registry import GAMES, load_game
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.rpc import add_handlers
 
 
 async def run(process: Process) -> None:
@@ -28,21 +27,18 @@ async def run(process: Process) -> None:
         await storage.declare(settings.keep_replays_days)
         game_cache = GameCache(storage, games)
         await bus.store.retry_at_startup("the boards", game_cache.store_boards)
-        engine = bus.node.listener = Engine(bus.node, storage, game_cache, settings.time_scale)
+        budget_bytes = settings.store_budget_mb * 2**20
+
+        def is_store_full() -> bool:
+            return bus.store.stored_bytes >= budget_bytes or bus.store.capacity.is_full
+
+        engine, handlers = build(bus.node, settings, bus.tasks, storage, game_cache, is_store_full)
+        add_handlers(process.server, handlers)
         for state in STATES:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
-        budget_bytes = settings.store_budget_mb * 2**20
         metrics.STORE_BUDGET.set(budget_bytes)
         metrics.STORE_SIZE.set_function(lambda: bus.store.stored_bytes)
         metrics.MAX_ROOMS.set(settings.max_rooms)
-
-        def is_full() -> bool:
-            has_no_space = bus.store.stored_bytes >= budget_bytes or bus.store.capacity.is_full
-            return has_no_space or engine.has_rooms(settings.max_rooms)
-
-        room_api = RoomApi(bus.node, storage, game_cache, is_full)
-        add_rpc(process.server, room_api, OperatorApi(bus.node, storage, engine, room_api))
-        bus.tasks.spawn(engine.discover_rooms())
         bus.tasks.spawn(storage.monitor())
         await serve_on(bus, process)
         await engine.drain()

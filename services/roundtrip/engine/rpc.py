@@ -1,16 +1,15 @@
 """The engine's gRPC methods."""
 
-import grpc
 from google.protobuf.message import Message
 
 from roundtrip.engine.operator_api import OperatorApi
 from roundtrip.engine.room_api import RoomApi
-from roundtrip.runtime.rpc import Context, add_handlers, caller_of
+from roundtrip.runtime.rpc import Context, Handlers, caller_of
 from roundtrip.v1 import engine_pb2 as internal
 from roundtrip.v1 import gateway_pb2 as public
 
 
-def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> None:
+def handlers(rooms: RoomApi, operator: OperatorApi) -> Handlers:
     async def create_room(request: internal.CreateRoomRequest, _: object) -> Message:
         await rooms.create_room(request.room_id, request.plan)
         return internal.CreateRoomResponse()
@@ -31,17 +30,14 @@ def add_rpc(server: grpc.aio.Server, rooms: RoomApi, operator: OperatorApi) -> N
     async def close_room(request: internal.CloseRoomRequest, _: object) -> Message:
         return internal.CloseRoomResponse(phase=await operator.close(request.room_id))
 
-    add_handlers(
-        server,
-        {
-            internal.CreateRoomRequest: create_room,
-            internal.GetRoomRequest: get_room,
-            public.ListGamesRequest: list_games,
-            public.GetOwnEventsRequest: get_own_events,
-            public.GetBoardRequest: get_board,
-            public.GetHistoryRequest: lambda it, _: rooms.serialized_history(it.room_id, it.after),
-            internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),
-            internal.InspectRoomRequest: lambda it, _: operator.inspect(it.room_id, it.records),
-            internal.CloseRoomRequest: close_room,
-        },
-    )
+    return {
+        internal.CreateRoomRequest: create_room,
+        internal.GetRoomRequest: get_room,
+        public.ListGamesRequest: list_games,
+        public.GetOwnEventsRequest: get_own_events,
+        public.GetBoardRequest: get_board,
+        public.GetHistoryRequest: lambda it, _: rooms.serialized_history(it.room_id, it.after),
+        internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),
+        internal.InspectRoomRequest: lambda it, _: operator.inspect(it.room_id, it.records),
+        internal.CloseRoomRequest: close_room,
+    }

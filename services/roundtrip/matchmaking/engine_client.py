@@ -1,7 +1,6 @@
 """Matchmaking's gRPC client of the engine."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.mesh.membership import ENGINE
@@ -21,15 +20,16 @@ _GAMES_TTL_S = 30
 
 
 class GrpcEngineClient:
-    def __init__(self, rpc_client: RpcClient) -> None:
+    def __init__(self, rpc_client: RpcClient, now: Callable[[], float]) -> None:
         self._rpc_client = rpc_client
+        self._now = now
         self._games: Sequence[GameInfo] = ()
         self._fetched_at = 0.0
 
     async def games(self) -> Sequence[GameInfo]:
         """Cached. While one caller refreshes the list, the others get the old one."""
-        if not self._games or time.monotonic() - self._fetched_at > _GAMES_TTL_S:
-            self._fetched_at = time.monotonic()
+        if not self._games or self._now() - self._fetched_at > _GAMES_TTL_S:
+            self._fetched_at = self._now()
             listed = await self._rpc_client.call(ENGINE, ListGamesRequest(), ListGamesResponse)
             self._games = listed.games
         return self._games

@@ -1,16 +1,21 @@
 """In-memory indexes of the cached reservations and lobbies, by the work that each may need.
 
-Running games are most of what is stored, and need nothing. They are indexed apart, so
-that neither the queue nor the janitor has to scan them.
+Neither the queue, the janitor nor the public list scans what is stored: each reads a few entries
+of an index, which every change keeps up to date.
 """
 
-from collections import defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.backlog import Backlog
 from roundtrip.matchmaking.kv import CachedBucket
 from roundtrip.matchmaking.notifier import PlaceNotifier
+from roundtrip.mesh.node import Node
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
+
+Pool = tuple[str, int]
+"""A game and a number of seats."""
 
 
 class Index:
@@ -19,40 +24,62 @@ class Index:
         reservation_store: CachedBucket[Reservation],
         lobby_store: CachedBucket[StoredLobby],
         notifier: PlaceNotifier,
-        now: Callable[[], float],
+        node: Node,
     ) -> None:
         self._reservations = reservation_store
         self._lobbies = lobby_store
         self.waiting: dict[str, None] = {}
         """Players with a ticket that no lobby has reserved."""
+        self.pools: dict[Pool, OrderedDict[str, None]] = defaultdict(OrderedDict)
+        """The same players."""
+        self.wanting: dict[Pool, OrderedDict[str, None]] = defaultdict(OrderedDict)
+        """The lobbies that have a seat for the queue."""
         self.unseated: dict[str, float] = {}
         """Players whose reservation names a lobby that does not seat them, and since when."""
         self.refused: dict[str, float] = {}
         """Players whose reservation only says why their ticket ended, and since when."""
-        self.stages: dict[int, dict[str, float]] = defaultdict(dict)
+        self.stages: dict[int, OrderedDict[str, float]] = defaultdict(OrderedDict)
         """For each stage, its lobbies' codes and since when, oldest first."""
-        self.listed: dict[str, None] = {}
+        self.listed_lobbies: OrderedDict[str, None] = OrderedDict()
+        """Those with a seat to take, oldest first."""
+        self.listed_games: OrderedDict[str, None] = OrderedDict()
+        self.ticket_counts: Counter[int] = Counter()
+        """Of waiting tickets, by partition."""
+        self.lobby_counts: Counter[int] = Counter()
+        """Of lobbies whose game has not started, by partition."""
+        self.on_reservation: Callable[[str], None] = lambda _: None
+        self.on_lobby: Callable[[str], None] = lambda _: None
+        self.on_presence: Callable[[str, str], None] = lambda *_: None
+        """Takes the key of a ticket or an open lobby, and its player who has come or gone."""
         self._invitations: dict[str, dict[str, str]] = {}
-        self._waiting_since: dict[str, float] = {}
+        self.waiting_since: dict[str, float] = {}
         self._notifier = notifier
-        self._now = now
+        self._now = node.now
+        self._partition_of = node.membership.partition_of
+        self._presence_changes = Backlog(self._note_presence)
         reservation_store.on_change = self._reservation_changed
         lobby_store.on_change = self._lobby_changed
 
     def waited_s(self, player_id: str) -> float:
         """Since this replica first saw the ticket, because hosts' clocks are never compared."""
         now = self._now()
-        return now - self._waiting_since.get(player_id, now)
+        return now - self.waiting_since.get(player_id, now)
 
     def invitation(self, player_id: str) -> str:
         """The latest finished room whose rematch is waiting for a player, if any."""
         return next(reversed(self._invitations.get(player_id, {}).values()), "")
 
     def presence_changed(self, player_ids: Iterable[str]) -> None:
+        self._presence_changes.add(player_ids)
+
+    def _note_presence(self, player_ids: list[str]) -> None:
         for player_id in player_ids:
             reservation = self._reservations.peek(player_id)
             lobby = self._lobbies.peek(reservation.code) if reservation else None
-            if lobby and lobby.stage == lobbies.OPEN:
+            if player_id in self.waiting:
+                self.on_presence(player_id, player_id)
+            elif lobby and lobby.stage == lobbies.OPEN:
+                self.on_presence(lobby.code, player_id)
                 self._notifier.send(lobbies.humans(lobby))
 
     def _reservation_changed(
@@ -60,18 +87,20 @@ class Index:
     ) -> None:
         old, new = old or Reservation(), new or Reservation()
         if not new.ticket.id:
-            self._waiting_since.pop(player_id, None)
+            self.waiting_since.pop(player_id, None)
         elif new.ticket.id != old.ticket.id:
-            self._waiting_since[player_id] = self._now()
-        if new.ticket.id and not new.code:
-            self.waiting[player_id] = None
-        else:
-            self.waiting.pop(player_id, None)
+            self.waiting_since[player_id] = self._now()
+        _move(self.pools, player_id, _pool_of(old), _pool_of(new))
+        self.ticket_counts[self._partition_of(player_id)] += bool(_pool_of(new)) - bool(
+            _pool_of(old)
+        )
+        _include(self.waiting, player_id, _pool_of(new) is not None)
         if new.HasField("refusal"):
             self.refused[player_id] = self._now()
         else:
             self.refused.pop(player_id, None)
         self._check_seated(player_id)
+        self.on_reservation(player_id)
         is_changed = new.ticket.id != old.ticket.id or new.refusal != old.refusal
         if is_changed or (old.code and not new.code):
             self._notifier.send_if_owner(player_id, [player_id])
@@ -81,10 +110,12 @@ class Index:
             del self.stages[old.stage][code]
         if new:
             self.stages[new.stage].setdefault(code, self._now())
-        if new and new.rules.listed:
-            self.listed[code] = None
-        else:
-            self.listed.pop(code, None)
+        is_listed = bool(new and new.rules.listed and lobbies.humans(new))
+        _include(self.listed_lobbies, code, is_listed and _is_joinable(new))
+        _include(self.listed_games, code, is_listed and code in self.stages[lobbies.STARTED])
+        _move(self.wanting, code, _pool_wanted(old), _pool_wanted(new))
+        self.lobby_counts[self._partition_of(code)] += _is_unstarted(new) - _is_unstarted(old)
+        self.on_lobby(code)
         self._update_invitations(code, old, new)
         players = dict.fromkeys(lobbies.humans(old) + lobbies.humans(new))
         for player_id in players:
@@ -102,6 +133,7 @@ class Index:
             and not (lobby and lobbies.has_member(lobby, player_id))
         ):
             self.unseated.setdefault(player_id, self._now())
+            self.on_reservation(player_id)
         else:
             self.unseated.pop(player_id, None)
 
@@ -115,7 +147,43 @@ class Index:
                 del self._invitations[player_id]
         for player_id, room_id in after.items():
             self._invitations.setdefault(player_id, {})[code] = room_id
-        self._notifier.send(before.keys() ^ after.keys())
+        self._notifier.send(sorted(before.keys() ^ after.keys()))
+
+
+def _include(keys: dict[str, None], key: str, is_in: bool) -> None:
+    if is_in:
+        keys[key] = None
+    else:
+        keys.pop(key, None)
+
+
+def _move(
+    pools: dict[Pool, OrderedDict[str, None]], key: str, old: Pool | None, new: Pool | None
+) -> None:
+    if old and old != new:
+        del pools[old][key]
+    if new:
+        pools[new][key] = None
+
+
+def _pool_of(reservation: Reservation) -> Pool | None:
+    criteria = reservation.ticket.criteria
+    is_waiting = reservation.ticket.id and not reservation.code
+    return (criteria.game, criteria.seats) if is_waiting else None
+
+
+def _pool_wanted(lobby: StoredLobby | None) -> Pool | None:
+    if lobby and lobby.rules.open_to_queue and _is_joinable(lobby):
+        return lobby.rules.game, lobby.rules.seats
+    return None
+
+
+def _is_joinable(lobby: StoredLobby | None) -> bool:
+    return lobby is not None and lobby.stage == lobbies.OPEN and lobbies.empty_seats(lobby) > 0
+
+
+def _is_unstarted(lobby: StoredLobby | None) -> bool:
+    return lobby is not None and lobby.stage != lobbies.STARTED
 
 
 def _invited(lobby: StoredLobby | None) -> dict[str, str]:

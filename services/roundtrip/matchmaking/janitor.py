@@ -1,12 +1,20 @@
-"""Periodic cleanup: deletes what players abandoned, and completes what a crash interrupted."""
+"""Periodic cleanup: deletes what players abandoned, and completes what a crash interrupted.
 
+A reservation or a lobby is looked at when it changes, when one of its players comes or goes, and
+when the last look found that something would fall due. Every replica looks, so that a new owner
+need not start over, and only the owner acts.
+"""
+
+import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import islice, repeat
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import metrics
+from roundtrip.matchmaking.absences import Absences
+from roundtrip.matchmaking.deadlines import Deadlines
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import CachedBucket, Entry
@@ -14,6 +22,7 @@ from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
+from roundtrip.mesh.membership import GATEWAY
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
@@ -28,8 +37,8 @@ REFUSAL_TTL_S = 15.0
 ROOM_CHECK_S = 900.0
 """Outcomes end rooms. This finds one that was lost without an outcome."""
 _MOST_ROOM_CHECKS = 16
-_RECONNECT_GRACE_S = 15.0
-"""How long a lost gateway's clients may take to notice and find another."""
+_MOST_LOOKS = 512
+"""In one round, at reservations and at lobbies. The rest wait for the next."""
 
 
 @dataclass
@@ -44,70 +53,101 @@ class Janitor:
     _notifier: PlaceNotifier
     _jobs: KeyedTasks
     _settings: Settings
-    _absent_since: dict[tuple[str, str], float] = field(default_factory=dict)
-    _absent_now: dict[tuple[str, str], float] = field(default_factory=dict)
-    _grace_until: float = float("-inf")
+    _absences: Absences
+    _reservations_due: Deadlines = field(default_factory=Deadlines)
+    _lobbies_due: Deadlines = field(default_factory=Deadlines)
+    _has_just_joined: bool = True
+
+    def __post_init__(self) -> None:
+        index, now = self._index, self._node.now
+        index.on_reservation = lambda player_id: self._reservations_due.add(player_id, now())
+        index.on_lobby = lambda code: self._lobbies_due.add(code, now())
+        index.on_presence = self._on_presence
 
     def run_once(self) -> None:
-        """One round. Every replica times every absence, so that a new owner need not start over."""
-        self._absent_since, self._absent_now = self._absent_now, {}
-        self._expire_tickets()
-        self._expire_lobbies()
-        self._recover_interrupted()
-        self._check_rooms()
-        self._jobs.start(["/tombstones"], self._drop_tombstones)
-
-    def reset_absences(self) -> None:
-        self._absent_now = {}
-
-    def start_grace_period(self) -> None:
-        """A gateway is down, so whoever is missing may be reconnecting."""
-        self._grace_until = self._node.now() + _RECONNECT_GRACE_S
-
-    def _expire_tickets(self) -> None:
-        metrics.TICKETS.set(sum(map(self._node.owns, self._index.waiting)))
-        for player_id in self._index.waiting:
-            reservation = self._reservations.entries[player_id]
-            ticket_id = (reservation.value or Reservation()).ticket.id
-            if self._absent_s(ticket_id, player_id) > self._settings.keep_ticket_seconds:
-                self._start(player_id, partial(self._delete_reservation, reservation))
-        for player_id, since in self._index.refused.items():
-            if self._node.now() - since > REFUSAL_TTL_S:
-                reservation = self._reservations.entries[player_id]
-                self._start(player_id, partial(self._delete_reservation, reservation))
-
-    def _expire_lobbies(self) -> None:
+        self._note_outages()
         now = self._node.now()
-        unstarted = [*self._index.stages[lobbies.OPEN], *self._index.stages[lobbies.STARTING]]
-        metrics.LOBBIES.set(sum(map(self._node.owns, unstarted)))
-        for code, since in self._index.stages[lobbies.OPEN].items():
-            entry = self._lobbies.entries[code]
-            lobby = entry.value or StoredLobby()
-            humans = lobbies.humans(lobby)
-            gone = self._expired_members(lobby, humans)
-            if gone or (not humans and now - since > INTERRUPTED_S):
-                for player_id in gone:
-                    lobby = lobbies.without(lobby, player_id)
-                self._start(code, partial(self._save_lobby, entry, lobby))
+        for deadlines, look in (
+            (self._reservations_due, self._look_at_reservation),
+            (self._lobbies_due, self._look_at_lobby),
+        ):
+            for key in deadlines.pop_due(now, _MOST_LOOKS):
+                deadlines.add(key, max(now, look(key, now)))
+        self._check_rooms()
+        if any(
+            each.has_tombstones(TOMBSTONE_TTL_S) for each in (self._reservations, self._lobbies)
+        ):
+            self._jobs.start(["/tombstones"], self._drop_tombstones)
+        membership = self._node.membership
+        owned = membership.owned_by(membership.peers[self._node.name])
+        metrics.TICKETS.set(sum(map(self._index.ticket_counts.get, owned, repeat(0))))
+        metrics.LOBBIES.set(sum(map(self._index.lobby_counts.get, owned, repeat(0))))
 
-    def _expired_members(self, lobby: StoredLobby, humans: list[str]) -> list[str]:
-        keep_s = self._settings.keep_public_lobby_seconds
+    def on_cut_off(self) -> None:
+        self._has_just_joined = True
+
+    def _note_outages(self) -> None:
+        membership, index = self._node.membership, self._index
+        if self._has_just_joined or not self._presence.is_complete():
+            self._absences.restart_all()
+        # A gateway may have gone unseen, or be where this replica cannot hear it.
+        may_miss_players = (
+            self._has_just_joined or not membership.names(GATEWAY) or membership.unheard_gateways()
+        )
+        if may_miss_players and (index.waiting or index.unseated or index.stages[lobbies.OPEN]):
+            self._absences.start_grace()
+        self._has_just_joined = False
+
+    def _on_presence(self, key: str, player_id: str) -> None:
+        if self._presence.is_connected(player_id):
+            self._absences.end(key, player_id)
+        deadlines = self._reservations_due if key == player_id else self._lobbies_due
+        deadlines.add(key, self._node.now())
+
+    def _look_at_reservation(self, player_id: str, now: float) -> float:
+        """Starts the work that is due. Returns when there is, or was, work to do."""
+        index, entry = self._index, self._reservations.entries.get(player_id, Entry(player_id))
+        work = partial(self._delete_reservation, entry)
+        keep_s, waiting = self._settings.keep_ticket_seconds, player_id in index.waiting
+        expiries = self._absences.expiries(player_id, [player_id] * waiting, keep_s)
+        due_at = expiries.get(player_id, index.refused.get(player_id, math.inf) + REFUSAL_TTL_S)
+        if player_id in index.unseated:
+            due_at = index.unseated[player_id] + INTERRUPTED_S
+            work = partial(self._reserver.roll_back, player_id)
+        if due_at < now:
+            self._start(player_id, work)
+        return due_at
+
+    def _look_at_lobby(self, code: str, now: float) -> float:
+        """As `_look_at_reservation`."""
+        stages = self._index.stages
+        if code in stages[lobbies.OPEN]:
+            return self._expire_members(self._lobbies.entries[code], now)
+        self._absences.forget(code)
+        due_at = stages[lobbies.STARTING].get(code, math.inf) + INTERRUPTED_S / 3
+        if due_at < now:
+            self._start(code, partial(self._launch, code))
+        return due_at
+
+    def _expire_members(self, entry: Entry[StoredLobby], now: float) -> float:
+        code, lobby = entry.key, entry.value or StoredLobby()
+        humans, keep_s = lobbies.humans(lobby), self._settings.keep_public_lobby_seconds
         if lobbies.is_private(lobby):
             keep_s = self._settings.keep_private_lobby_seconds
-        gone = [each for each in humans if self._absent_s(lobby.code, each) > keep_s]
-        # With nobody connected, nobody needs a seat or a new host: the lobby stays whole.
-        if len(gone) < len(humans) and not any(map(self._presence.is_connected, humans)):
-            return []
-        return gone
-
-    def _recover_interrupted(self) -> None:
-        now = self._node.now()
-        for player_id, since in self._index.unseated.items():
-            if now - since > INTERRUPTED_S:
-                self._start(player_id, partial(self._reserver.roll_back, player_id))
-        for code, since in self._index.stages[lobbies.STARTING].items():
-            if now - since > INTERRUPTED_S / 3:
-                self._start(code, partial(self._launch, code))
+        expiries = self._absences.expiries(code, humans, keep_s)
+        if not humans:
+            due_at = self._index.stages[lobbies.OPEN][code] + INTERRUPTED_S
+        elif len(expiries) == len(humans):
+            # With nobody connected, nobody needs a seat or a new host: the lobby stays whole.
+            due_at = max(expiries.values())
+        else:
+            due_at = min(expiries.values(), default=math.inf)
+        if due_at < now:
+            for player_id in (each for each, at in expiries.items() if at < now):
+                lobby = lobbies.without(lobby, player_id)
+            self._start(code, partial(self._save_lobby, entry, lobby))
+        # A member whose reservation was damaged comes and goes without a look at the lobby.
+        return min(due_at, now + keep_s)
 
     def _check_rooms(self) -> None:
         started, now = self._index.stages[lobbies.STARTED], self._node.now()
@@ -116,15 +156,6 @@ class Janitor:
                 del started[code]
                 started[code] = now
                 self._start(code, partial(self._rooms.finish_if_gone, lobby))
-
-    def _absent_s(self, place: str, player_id: str) -> float:
-        """An outage of ours restarts every absence."""
-        if self._presence.is_connected(player_id) or not self._presence.is_complete():
-            return 0
-        now = self._node.now()
-        since = self._absent_since.get((place, player_id), now)
-        self._absent_now[place, player_id] = since
-        return now - since if now >= self._grace_until else 0
 
     def _start(self, key: str, work: Callable[[], Awaitable[object]]) -> None:
         if self._node.owns(key):

@@ -5,14 +5,19 @@ and refusing to go on would lock its players out for good.
 """
 
 import asyncio
+import math
 import random
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, Protocol, Self, TypeVar
 
 import structlog
 from google.protobuf.message import DecodeError
 
+from roundtrip.bus.kv import Watcher
+from roundtrip.matchmaking.backlog import Backlog
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1 import refusal_pb2 as codes
@@ -37,6 +42,7 @@ Result = TypeVar("Result")
 FORMAT = 1
 _MOST_ATTEMPTS = 24
 _BACKOFF_S = 0.004
+_TOMBSTONES_AT_ONCE = 1024
 
 
 class Bucket(Protocol):
@@ -47,6 +53,8 @@ class Bucket(Protocol):
     async def put(self, key: str, data: bytes, after: int) -> int: ...
 
     async def drop(self, revision: int) -> None: ...
+
+    async def watch(self, watcher: Watcher) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +113,10 @@ class CachedBucket(TypedBucket[Record]):
         self.entries: dict[str, Entry[Record]] = {}
         self.on_change: Callable[[str, Record | None, Record | None], None] = lambda *_: None
         self._now = now
-        self._deleted_at: dict[str, float] = {}
+        self._deleted_at: OrderedDict[str, float] = OrderedDict()
+        self._unloaded: dict[str, tuple[int, bytes]] = {}
+        """What the watch has delivered of the whole bucket, and has yet to be cached."""
+        self._loading = Backlog(self._load_some)
 
     def peek(self, key: str) -> Record | None:
         entry = self.entries.get(key)
@@ -126,21 +137,23 @@ class CachedBucket(TypedBucket[Record]):
         return entry
 
     def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
-        for key in [key for key in self.entries if key not in everything]:
-            self._evict(key)
-        for key, (revision, data) in everything.items():
-            if key not in self.entries or self.entries[key].revision != revision:
-                self._cache_if_readable(key, revision, data)
-        self.loaded = True
+        self._unloaded = dict.fromkeys(self.entries, (0, b"")) | everything
+        self.loaded |= not self._unloaded
+        self._loading.add(self._unloaded)
 
     def note(self, key: str, revision: int, data: bytes) -> None:
-        if key not in self.entries or self.entries[key].revision < revision:
+        if key in self._unloaded:
+            self._unloaded[key] = revision, data
+        elif key not in self.entries or self.entries[key].revision < revision:
             self._cache_if_readable(key, revision, data)
+
+    def has_tombstones(self, age_s: float) -> bool:
+        return self._now() - next(iter(self._deleted_at.values()), math.inf) >= age_s
 
     async def drop_tombstones(self, age_s: float, owns: Callable[[str], bool]) -> None:
         """Removes old tombstones. Another replica's stay cached for longer, in case it dies."""
         now = self._now()
-        for key, deleted_at in list(self._deleted_at.items()):
+        for key, deleted_at in list(islice(self._deleted_at.items(), _TOMBSTONES_AT_ONCE)):
             if now - deleted_at < age_s:
                 break
             if self._deleted_at.get(key) != deleted_at:
@@ -152,6 +165,15 @@ class CachedBucket(TypedBucket[Record]):
                 continue
             if self.entries.get(key) is tombstone:
                 self._evict(key)
+
+    def _load_some(self, keys: list[str]) -> None:
+        for key in filter(self._unloaded.__contains__, keys):
+            revision, data = self._unloaded.pop(key)
+            if not revision:
+                self._evict(key)
+            elif key not in self.entries or self.entries[key].revision != revision:
+                self._cache_if_readable(key, revision, data)
+        self.loaded |= not self._unloaded
 
     def _cache_if_readable(self, key: str, revision: int, data: bytes) -> None:
         try:

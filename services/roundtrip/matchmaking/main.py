@@ -1,13 +1,15 @@
 """Starts a matchmaker."""
 
+import time
+
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.rpc_client import RpcClient
-from roundtrip.matchmaking.engine_client import GrpcEngineClient
-from roundtrip.matchmaking.rpc import add_rpc
-from roundtrip.matchmaking.service import Buckets, Matchmaker
+from roundtrip.matchmaking.build import build
+from roundtrip.matchmaking.service import Buckets
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.rpc import add_handlers
 
 _DAY_S = 86_400
 _KEEP_REMATCH_S = 1800
@@ -28,13 +30,16 @@ async def run(process: Process) -> None:
         for stream in (*buckets, outcomes):
             await stream.declare()
 
-        engine = GrpcEngineClient(RpcClient(bus.node.membership))
-        matchmaker = Matchmaker(bus.node, Buckets(*buckets), engine, bus.tasks, settings)
-        bus.node.listener = matchmaker
-        bus.tasks.spawn(reservations.watch(matchmaker.reservations))
-        bus.tasks.spawn(lobbies.watch(matchmaker.lobbies))
+        rpc_client = RpcClient(bus.node.membership)
+        matchmaker, handlers = build(
+            bus.node,
+            settings,
+            bus.tasks,
+            Buckets(*buckets),
+            outcomes.consume,
+            rpc_client,
+            time.time,
+        )
+        add_handlers(process.server, handlers)
         bus.tasks.spawn(outcomes.monitor())
-        # Only a serving replica can tell the players that they are free.
-        bus.tasks.spawn(outcomes.consume(matchmaker.record_outcome, lambda: bus.node.serving))
-        add_rpc(process.server, matchmaker)
         await serve_on(bus, process, matchmaker.is_loaded)

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+from collections.abc import Iterator, Reversible
 from dataclasses import dataclass
+from itertools import islice
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.index import Index
@@ -79,16 +81,14 @@ class PlaceViews:
     def list_tables(self) -> ListTablesResponse:
         """The newest listed lobbies with a seat to take, and the newest listed games."""
         listing = ListTablesResponse()
-        for code in reversed(self._index.listed):
-            lobby = self._lobbies.peek(code)
-            if lobby is None or not lobbies.humans(lobby):
-                continue
-            if lobby.stage == lobbies.STARTED and len(listing.games) < _MOST_LISTED:
-                listing.games.add(room_id=lobby.room_id, plan=lobbies.plan_of(lobby))
-            is_joinable = lobby.stage == lobbies.OPEN and lobbies.empty_seats(lobby) > 0
-            if is_joinable and len(listing.lobbies) < _MOST_LISTED:
-                listing.lobbies.append(lobbies.view_of(lobby, self._presence.is_connected))
+        for lobby in self._newest(self._index.listed_lobbies):
+            listing.lobbies.append(lobbies.view_of(lobby, self._presence.is_connected))
+        for lobby in self._newest(self._index.listed_games):
+            listing.games.add(room_id=lobby.room_id, plan=lobbies.plan_of(lobby))
         return listing
+
+    def _newest(self, listed: Reversible[str]) -> Iterator[StoredLobby]:
+        return filter(None, map(self._lobbies.peek, islice(reversed(listed), _MOST_LISTED)))
 
     async def _may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
         """With no engine to ask, a player who comes back must still find their game."""

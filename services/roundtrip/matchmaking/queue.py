@@ -2,11 +2,13 @@
 
 One replica pairs the tickets for each game and number of seats, and seats them as reservations.py
 describes. The ticket stays in the reservation, so a match that fails halfway loses no ticket.
+
+A round takes a few hundred of a pool's tickets and lobbies. If it has more, they take turns.
 """
 
 import asyncio
 import contextlib
-from collections import defaultdict
+from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +17,7 @@ from itertools import islice
 from roundtrip.ids import is_load_test
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import metrics
-from roundtrip.matchmaking.index import Index
+from roundtrip.matchmaking.index import Index, Pool
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import CachedBucket, Entry
 from roundtrip.matchmaking.pairing import Candidate, pair
@@ -29,8 +31,8 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredTicket
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL
 
-Pool = tuple[str, int]
-"""A game and a number of seats."""
+_MOST_TICKETS = 256
+_MOST_LOBBIES = 128
 
 
 @dataclass
@@ -48,39 +50,34 @@ class MatchQueue:
 
     def match(self) -> None:
         """One round, over the pools that this replica owns."""
-        pools = self._pools()
-        if not pools:
-            return
-        self._fill_open_lobbies(pools)
-        for (game, seats), candidates in pools.items():
+        for pool, waiting in self._index.pools.items():
+            game, seats = pool
+            if not (waiting and self._node.owns(f"{game}/{seats}")):
+                continue
+            candidates = self._candidates(_take_turn(waiting, _MOST_TICKETS))
+            self._fill_open_lobbies(pool, candidates)
             for group in pair(candidates.values(), seats, self._settings.queue_bots_after_seconds):
                 player_ids = [candidate.player_id for candidate in group]
                 reservations = [self._reservations.entries[player_id] for player_id in player_ids]
                 self._jobs.start(player_ids, partial(self._start_game, game, seats, reservations))
 
-    def _pools(self) -> dict[Pool, dict[str, Candidate]]:
-        pools: dict[Pool, dict[str, Candidate]] = defaultdict(dict)
-        for player_id in self._index.waiting:
-            if player_id in self._jobs.busy or not self._presence.is_connected(player_id):
-                continue
-            ticket = _ticket(self._reservations.entries[player_id])
-            criteria = ticket.criteria
-            if self._node.owns(f"{criteria.game}/{criteria.seats}"):
-                waited_s = self._index.waited_s(player_id)
-                candidate = Candidate(player_id, ticket.points, waited_s, criteria.humans_only)
-                pools[criteria.game, criteria.seats][player_id] = candidate
-        return pools
+    def _candidates(self, player_ids: list[str]) -> dict[str, Candidate]:
+        """Those who have waited longest come first."""
+        candidates = {}
+        for player_id in sorted(player_ids, key=self._index.waiting_since.__getitem__):
+            if player_id not in self._jobs.busy and self._presence.is_connected(player_id):
+                ticket = _ticket(self._reservations.entries[player_id])
+                waited_s, humans_only = self._index.waited_s(player_id), ticket.criteria.humans_only
+                candidates[player_id] = Candidate(player_id, ticket.points, waited_s, humans_only)
+        return candidates
 
-    def _fill_open_lobbies(self, pools: dict[Pool, dict[str, Candidate]]) -> None:
-        """Moves the longest-waiting players from their pools to lobbies whose host is online."""
-        for code in self._index.stages[lobbies.OPEN]:
+    def _fill_open_lobbies(self, pool: Pool, candidates: dict[str, Candidate]) -> None:
+        """Moves the first candidates to lobbies whose host is online."""
+        for code in _take_turn(self._index.wanting[pool], _MOST_LOBBIES) if candidates else ():
             entry = self._lobbies.entries[code]
-            lobby = entry.value
-            if lobby is None or not lobby.rules.open_to_queue or code in self._jobs.busy:
-                continue
-            candidates = pools.get((lobby.rules.game, lobby.rules.seats))
+            lobby = entry.value or StoredLobby()
             humans = lobbies.humans(lobby)
-            if not (candidates and humans and self._presence.is_connected(humans[0])):
+            if code in self._jobs.busy or not (humans and self._presence.is_connected(humans[0])):
                 continue
             has_bots = len(humans) < len(lobby.members)
             excluded = {*humans, *lobby.removed, *lobby.declined}
@@ -135,6 +132,14 @@ class MatchQueue:
         for waited_s in waits:
             metrics.QUEUE_WAIT.observe(waited_s)
         return seated
+
+
+def _take_turn(keys: OrderedDict[str, None], most: int) -> list[str]:
+    """The first keys, which go to the back if others are waiting behind them."""
+    first = list(islice(keys, most))
+    for key in first if len(keys) > most else ():
+        keys.move_to_end(key)
+    return first
 
 
 def _ticket(reservation: Entry[Reservation]) -> StoredTicket:

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-import grpc
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -13,7 +12,7 @@ from roundtrip.ids import check_id
 from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.service import Matchmaker
 from roundtrip.refusal import Refused
-from roundtrip.runtime.rpc import Context, Handler, add_handlers, caller_of, method_of
+from roundtrip.runtime.rpc import Context, Handler, Handlers, caller_of, method_of
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
@@ -24,7 +23,7 @@ _CALL_TIMEOUT_S = 2.8
 Action = Callable[[Player, Any], Awaitable[api.Place]]
 
 
-def add_rpc(server: grpc.aio.Server, matchmaker: Matchmaker) -> None:
+def handlers(matchmaker: Matchmaker) -> Handlers:
     player, host = matchmaker.player_actions, matchmaker.host_actions
     # Each of these answers with the caller's place.
     actions: dict[type[Message], Action] = {
@@ -49,13 +48,13 @@ def add_rpc(server: grpc.aio.Server, matchmaker: Matchmaker) -> None:
         info = await matchmaker.engine.game(request.game)
         return await matchmaker.leaderboards.get(info.game)
 
-    handlers: dict[type[Message], Handler] = {
+    attempts: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
         api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),
     }
-    add_handlers(server, {request: partial(_retry, each) for request, each in handlers.items()})
+    return {request: partial(_retry, each) for request, each in attempts.items()}
 
 
 async def _act(action: Action, request: Message, context: Context) -> Message:

@@ -1,9 +1,10 @@
 """One replica's logic, put together. It does its I/O through the buckets and engine it is given."""
 
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from roundtrip.matchmaking.absences import Absences
 from roundtrip.matchmaking.host_actions import HostActions
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.janitor import Janitor
@@ -18,6 +19,7 @@ from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.queue import MatchQueue
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
+from roundtrip.matchmaking.visits import Visits
 from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.runtime.settings import Settings
@@ -41,13 +43,19 @@ class Buckets:
 
 class Matchmaker(Listener):
     def __init__(
-        self, node: Node, buckets: Buckets, engine: EngineClient, tasks: Tasks, settings: Settings
+        self,
+        node: Node,
+        buckets: Buckets,
+        engine: EngineClient,
+        tasks: Tasks,
+        settings: Settings,
+        wall_time_s: Callable[[], float],
     ) -> None:
         self._node = node
         self._notifier = notifier = PlaceNotifier(node)
         self._presence = presence = PlayerPresence(partial(node.membership.names, GATEWAY))
         self._jobs = jobs = KeyedTasks(tasks)
-        # A wave of reconnections must not hold up the queue.
+        # Touching and pruning must not hold up the queue.
         self._maintenance = KeyedTasks(tasks)
         self._pruned_at = node.now()
 
@@ -57,13 +65,13 @@ class Matchmaker(Listener):
         self.profiles = profiles = Profiles(
             TypedBucket(buckets.guests, stored.Profile),
             TypedBucket(buckets.accounts, stored.Profile),
-            time.time,
+            wall_time_s,
         )
         self.leaderboards = Leaderboards(TypedBucket(buckets.leaderboards, stored.Leaderboard))
         rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
 
         stores = self.reservations, self.lobbies
-        self._index = index = Index(*stores, notifier, node.now)
+        self._index = index = Index(*stores, notifier, node)
         self._rooms = rooms = RoomLifecycle(*stores, engine)
         reserver = Reserver(*stores, rooms)
         self.places = places = PlaceViews(*stores, index, presence, reserver, rooms, settings)
@@ -74,8 +82,19 @@ class Matchmaker(Listener):
         self._queue = MatchQueue(
             node, *stores, index, presence, reserver, rooms, engine, jobs, settings
         )
+        self._visits = Visits(profiles, self._maintenance, node.now)
+        self._absences = Absences(presence, node.now)
         self._janitor = Janitor(
-            node, *stores, index, presence, reserver, rooms, notifier, jobs, settings
+            node,
+            *stores,
+            index,
+            presence,
+            reserver,
+            rooms,
+            notifier,
+            jobs,
+            settings,
+            self._absences,
         )
 
     def is_loaded(self) -> bool:
@@ -97,10 +116,8 @@ class Matchmaker(Listener):
     def receive(self, batch: Batch) -> None:
         for report in batch.online_players:
             self._index.presence_changed(self._presence.apply(batch.sender, report))
-            for player_id in (
-                () if report.full or report.more else filter(self._node.owns, report.connected)
-            ):
-                self._maintenance.start([player_id], partial(self.profiles.touch, player_id))
+            for player_id in filter(self._node.owns, report.connected):
+                self._visits.add(player_id)
 
     def on_gap(self, peer: Peer) -> None:
         self._presence.mark_stale(peer.name)
@@ -108,20 +125,21 @@ class Matchmaker(Listener):
     def on_peer_down(self, peer: Peer) -> None:
         self._index.presence_changed(self._presence.remove(peer.name))
         if peer.service == GATEWAY:
-            self._janitor.start_grace_period()
+            self._absences.start_grace()
 
     def on_rebalance(self) -> None:
         if self._node.serving:
             self._notifier.on_rebalance()
         else:
-            self._presence.clear()
-            self._janitor.reset_absences()
+            self._index.presence_changed(self._presence.clear())
+            self._janitor.on_cut_off()
 
     def on_heartbeat(self) -> None:
         if not self.is_loaded():
             return
         self._queue.match()
         self._janitor.run_once()
+        self._visits.run_once()
         if self._node.now() - self._pruned_at > _PRUNE_S and self._node.owns("/leaderboards"):
             self._pruned_at = self._node.now()
             self._maintenance.start(["/leaderboards"], self._prune_leaderboards)

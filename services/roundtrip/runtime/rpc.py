@@ -16,6 +16,7 @@ from roundtrip.v1.table_pb2 import Player
 Context = grpc.aio.ServicerContext[Any, Any]
 Handler = Callable[[Any, Context], Awaitable[Message | bytes]]
 """Answers a request, with a response that it may have serialized itself."""
+Handlers = Mapping[type[Message], Handler]
 
 _REFUSAL_KEY = "roundtrip-refusal-bin"
 _CALLER_KEY = "roundtrip-caller-bin"
@@ -84,7 +85,7 @@ def path_of(method: MethodDescriptor) -> str:
     return f"/{method.containing_service.full_name}/{method.name}"
 
 
-def add_handlers(server: grpc.aio.Server, handlers: Mapping[type[Message], Handler]) -> None:
+def add_handlers(server: grpc.aio.Server, handlers: Handlers) -> None:
     """Serves unary methods. A handler may raise Refused or StoreUnavailable."""
     for request, handler in handlers.items():
         add_raw_handler(server, method_of(request), functools.partial(_serve, request, handler))

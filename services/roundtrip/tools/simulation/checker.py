@@ -1,6 +1,7 @@
 """Every record that one room ever had, and the invariants that are checked against them."""
 
 import math
+from dataclasses import dataclass, field
 
 from roundtrip.engine.pages import page_of, read_page
 from roundtrip.refusal import code_name
@@ -12,30 +13,29 @@ from roundtrip.v1.room_pb2 import Archive, Record, Room
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, Answer, Event, Update
 
 
+@dataclass
+class Excuses:
+    """What the players have chosen to lose. Any other loss is the services' fault."""
+
+    to_prompt: dict[str, float] = field(default_factory=dict)
+    """For each player, the last prompt that they may let run out."""
+    seats: set[str] = field(default_factory=set)
+    """Those who stay away for about as long as a hold, or longer."""
+    places: set[str] = field(default_factory=set)
+    """Those who have withdrawn from a lobby or the queue."""
+    bots_until: float = math.inf
+    """After this time no bot may let a prompt run out."""
+
+
 class Checker:
-    def __init__(self, scheduler: Scheduler, room_id: str) -> None:
+    def __init__(self, scheduler: Scheduler, room_id: str, excuses: Excuses) -> None:
         self.room_id = room_id
         self.room = Room()
         self.updates: list[Update] = []
-        self.bots_answer_from = math.inf
-        """When the time comes from which no bot may let a prompt run out."""
         self._scheduler = scheduler
+        self._excuses = excuses
         self._taken: dict[str, int] = {}
         self._answers: dict[str, Answer] = {}
-        self._excused_to_prompt: dict[str, float] = {}
-        self._excused_seats: set[str] = set()
-
-    def excuse_turns(self, player_id: str) -> None:
-        """The player has chosen not to answer."""
-        self._excused_to_prompt[player_id] = math.inf
-
-    def end_excuse(self, player_id: str) -> None:
-        """The player is back, perhaps too late for the open prompt."""
-        self._excused_to_prompt[player_id] = self.room.prompt.id
-
-    def excuse_seat(self, player_id: str) -> None:
-        """The player has chosen to stay away for about as long as a hold, or longer."""
-        self._excused_seats.add(player_id)
 
     def check_record(self, data: bytes) -> None:
         record = Record.FromString(data)
@@ -115,14 +115,14 @@ class Checker:
     def _check_default(self, before: Room, default: Event.TimedOut) -> None:
         state, player_id = before.seats[default.seat - 1], self._player_in(default.seat)
         if state.control == CONTROL_HUMAN:
-            if before.prompt.id > self._excused_to_prompt.get(player_id, 0):
+            if before.prompt.id > self._excuses.to_prompt.get(player_id, 0):
                 self._fail(f"{player_id} lost a turn to an outage, at update {self.room.number}")
-        elif self._scheduler.now > self.bots_answer_from:
+        elif self._scheduler.now > self._excuses.bots_until:
             who = "bot" if state.control == CONTROL_BOT else "stand-in"
             self._fail(f"a {who} let its prompt run out, at update {self.room.number}")
 
     def _check_lost_seat(self, seat: int) -> None:
-        if (player_id := self._player_in(seat)) not in self._excused_seats:
+        if (player_id := self._player_in(seat)) not in self._excuses.seats:
             self._fail(f"{player_id} lost a seat to an outage, at update {self.room.number}")
 
     def _player_in(self, seat: int) -> str:

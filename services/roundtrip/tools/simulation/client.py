@@ -1,16 +1,17 @@
 """A simulated player. It runs the real client's protocol, and has all that it sees checked."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from random import Random
 
 from roundtrip.client.protocol import ClientProtocol, new_command
 from roundtrip.client.state import has_ended
 from roundtrip.mesh.membership import GATEWAY
-from roundtrip.mesh.node import PEER_TIMEOUT_S
-from roundtrip.tools.simulation.checker import Checker
+from roundtrip.tools.simulation.checker import Checker, Excuses
 from roundtrip.tools.simulation.cluster import Cluster, Replica
 from roundtrip.tools.simulation.connection import SimulatedConnection
-from roundtrip.tools.simulation.scenario import Behaviour
+from roundtrip.tools.simulation.scenario import Behaviour, Scenario
 from roundtrip.tools.simulation.scheduler import Scheduler
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
@@ -18,114 +19,129 @@ from roundtrip.v1.table_pb2 import CONTROL_HUMAN, Answer, Command, Update
 
 # In game time.
 _THINK_TIME_S = (0.5, 2.0)
-_RECONNECT_S = 0.5
-_KEEPALIVE_TIMEOUT_S = 5
-"""This long after a frozen gateway is declared down, a client's keepalive gives up on it too."""
 _HOLD_S = 60
 _MOST_UNANSWERED = 3
 
+# In real time.
+_FIRST_BACKOFF_S, _LONGEST_BACKOFF_S = 0.25, 4
+"""The page's, which is the slower of the real clients."""
+_CROWDED_RETURN_S = (2, 24)
+"""When a gateway goes, some take this long to get back in: with a backoff, just within grace."""
+
+
+@dataclass(frozen=True)
+class ClientContext:
+    """What all clients share."""
+
+    scheduler: Scheduler
+    random: Random
+    scenario: Scenario
+    cluster: Cluster
+    checkers: Mapping[str, Checker]
+    excuses: Excuses
+
 
 class SimulatedClient:
-    def __init__(
-        self,
-        scheduler: Scheduler,
-        random: Random,
-        cluster: Cluster,
-        checker: Checker,
-        player_id: str,
-        behaviour: Behaviour,
-        time_scale: float,
-    ) -> None:
+    def __init__(self, context: ClientContext, player_id: str, behaviour: Behaviour) -> None:
         self.player_id = player_id
-        self._protocol = ClientProtocol(checker.room_id)
-        self._scheduler = scheduler
-        self._random = random
-        self._cluster = cluster
-        self._checker = checker
-        self._behaviour = behaviour
-        self._time_scale = time_scale
+        self.behaviour = behaviour
+        self.room_id = ""
+        """The room in which it has been given a seat, or which it watches."""
+        self._context = context
+        self._protocol = ClientProtocol()
+        self._scheduler = context.scheduler
+        self._random = context.random
         self._connection: SimulatedConnection | None = None
         self._last_gateway: Replica | None = None
-        self._alive_at = 0.0
-        self._is_absent = True
-        self._is_thinking = self._is_returning = False
+        self._failures = 0
+        self._is_absent = False
+        self._is_thinking = self._is_returning = self._has_played = False
         self._answered: Command | None = None
-        cluster.on_death.append(self._on_replica_death)
 
     @property
     def update(self) -> Update:
-        return self._protocol.state.update or Update(room_id=self._checker.room_id)
+        return self._protocol.state.update or Update(room_id=self.room_id)
 
     @property
     def is_done(self) -> bool:
-        is_finished = has_ended(self.update) and not self._protocol.unanswered
-        return is_finished or self._behaviour is Behaviour.NO_SHOW
+        """It has seen its game end, has all its answers, and has been told that it is free."""
+        if self.behaviour is Behaviour.NO_SHOW:
+            return bool(self.room_id)
+        place = self._protocol.state.place
+        if place is None or place.WhichOneof("kind") or self._protocol.unanswered:
+            return False
+        if not self.room_id:
+            return self.player_id in self._context.excuses.places
+        return has_ended(self.update)
 
     @property
     def gateway(self) -> Replica | None:
         return self._connection.gateway if self._connection else None
 
-    def arrive(self, last_round_s: float) -> None:
-        """The room has been made."""
-        self._scheduler.trace(f"{self.player_id} {self._behaviour.value}")
-        if self._behaviour in (Behaviour.SILENT, Behaviour.NO_SHOW):
-            self._checker.excuse_turns(self.player_id)
-        if self._behaviour is Behaviour.NO_SHOW:
-            self._checker.excuse_seat(self.player_id)
-            return
-        if self._behaviour is Behaviour.DISCONNECTING:
-            self._later(self._random.uniform(0, last_round_s), self._go_offline)
-        elif self._behaviour is Behaviour.LEAVING:
-            self._later(self._random.uniform(0, last_round_s), self._leave)
-        self._return()
-        self._keep_alive()
+    def arrive(self) -> None:
+        self._scheduler.trace(f"{self.player_id} {self.behaviour.value}")
+        if self.behaviour in (Behaviour.SILENT, Behaviour.NO_SHOW):
+            self._context.excuses.to_prompt[self.player_id] = math.inf
+        if self.behaviour is Behaviour.NO_SHOW:
+            self._context.excuses.seats.add(self.player_id)
+        else:
+            self._connect()
+
+    def watch(self, room_id: str) -> None:
+        self.room_id = room_id
+        self._protocol.follow(room_id)
+        self.arrive()
 
     def lose_connection(self) -> None:
-        if self._connection:
-            self._connection.disconnect()
+        if connection := self._connection:
+            connection.disconnect()
             self._connection = None
             self._protocol.connection_lost()
-            self._later(0.05, self._connect)
+            gateway = connection.gateway
+            has_gone = gateway.node.has_left or gateway not in self._context.cluster.replicas
+            if has_gone and not self._failures and self._random.random() < 0.25:
+                self._failures += 1
+                self._scheduler.after(self._random.uniform(*_CROWDED_RETURN_S), self._connect)
+            else:
+                self._back_off()
 
     def _later(self, game_s: float, action: Callable[[], None]) -> None:
-        self._scheduler.after(game_s / self._time_scale, action)
+        self._scheduler.after(game_s / self._context.scenario.settings.time_scale, action)
+
+    def _back_off(self) -> None:
+        backoff_s = min(_LONGEST_BACKOFF_S, _FIRST_BACKOFF_S * (2**self._failures - 1))
+        self._failures += 1
+        self._scheduler.after(backoff_s * self._random.uniform(0.5, 1), self._connect)
 
     def _connect(self) -> None:
         if self._connection or self._is_absent:
             return
-        ready = self._cluster.ready(GATEWAY)
+        ready = self._context.cluster.ready(GATEWAY)
         if not ready:
-            self._later(_RECONNECT_S, self._connect)
+            self._back_off()
             return
         others = [each for each in ready if each is not self._last_gateway]
         gateway = self._last_gateway = self._random.choice(others or ready)
         self._scheduler.trace(f"{self.player_id} connects to {gateway.node.name}")
         self._connection = SimulatedConnection(
-            self._scheduler, gateway, self._on_response, self.lose_connection
+            self._scheduler, gateway, self.player_id, self._on_response, self.lose_connection
         )
-        self._alive_at = self._scheduler.now
         self._connection.send_request(self._protocol.hello(self.player_id))
 
-    def _on_replica_death(self, replica: Replica) -> None:
-        if self._connection and self._connection.gateway is replica:
-            self._connection.close()
-
-    def _keep_alive(self) -> None:
-        if self._connection and not self._connection.gateway.machine.is_frozen:
-            self._alive_at = self._scheduler.now
-        elif (
-            self._scheduler.now - self._alive_at
-            > PEER_TIMEOUT_S + _KEEPALIVE_TIMEOUT_S / self._time_scale
-        ):
-            self.lose_connection()
-        self._scheduler.after(0.25, self._keep_alive)
+    def _begin_play(self) -> None:
+        self._has_played = True
+        within_s = self._random.uniform(0, self._context.scenario.last_round_ms / 1000)
+        if self.behaviour is Behaviour.DISCONNECTING:
+            self._later(within_s, self._go_offline)
+        elif self.behaviour is Behaviour.LEAVING:
+            self._later(within_s, self._leave)
 
     def _go_offline(self) -> None:
-        absence_s = self._random.uniform(1, _HOLD_S * 1.5)
+        absence_s, excuses = self._random.uniform(1, _HOLD_S * 1.5), self._context.excuses
         self._scheduler.trace(f"{self.player_id} goes for {absence_s:.1f} s of game time")
-        self._checker.excuse_turns(self.player_id)
+        excuses.to_prompt[self.player_id] = math.inf
         if absence_s > _HOLD_S * 0.75:
-            self._checker.excuse_seat(self.player_id)
+            excuses.seats.add(self.player_id)
         self._is_absent = self._is_returning = True
         self.lose_connection()
         self._later(absence_s, self._return)
@@ -143,6 +159,11 @@ class SimulatedClient:
                 self._check_update(response.update)
             case "answer":
                 self._check_answer(response.answer)
+            case "welcome":
+                self._failures = 0
+            case "place":
+                kind = response.place.WhichOneof("kind")
+                self._scheduler.trace(f"{self.player_id} is told of its place: {kind}")
             case "stalled":
                 self._scheduler.trace(f"{self.player_id} is told of a stall")
             case "unfollowed" | "refusal":
@@ -153,14 +174,18 @@ class SimulatedClient:
 
     def _check_update(self, update: Update) -> None:
         self._scheduler.trace(f"{self.player_id} sees {update.number}")
-        self._checker.check_seen(self.player_id, update)
+        checker = self._context.checkers[update.room_id]
+        checker.check_seen(self.player_id, update)
+        if not self._has_played:
+            self._begin_play()
         is_connected = not update.own.seat or update.table.seats[update.own.seat - 1].connected
         if self._is_returning and (is_connected or not update.table.HasField("prompt")):
             self._is_returning = False
-            self._checker.end_excuse(self.player_id)
+            # It may be back too late for the open prompt.
+            self._context.excuses.to_prompt[self.player_id] = checker.room.prompt.id
 
     def _check_answer(self, answer: Answer) -> None:
-        self._checker.check_answer(self.player_id, answer)
+        self._context.checkers[self.room_id].check_answer(self.player_id, answer)
         if answer.update > self.update.number:
             self._scheduler.fail(f"{self.player_id} had an answer before its update: {answer}")
         if submission := self._protocol.unanswered.get(answer.command_id):
@@ -168,11 +193,11 @@ class SimulatedClient:
 
     def _think(self) -> None:
         own = self.update.own
-        may_trade = self._behaviour is Behaviour.TRADING and own.game.travel.partners
+        may_trade = self.behaviour is Behaviour.TRADING and own.game.travel.partners
         if (
             (own.choices or may_trade)
             and not self._is_thinking
-            and self._behaviour is not Behaviour.SILENT
+            and self.behaviour is not Behaviour.SILENT
         ):
             self._is_thinking = True
             # A prompt can be as short as 3 s.
@@ -200,7 +225,7 @@ class SimulatedClient:
         if asides := [each.move for each in own.choices if each.aside]:
             return random.choice(asides) if random.random() < 0.5 else None
         if (
-            self._behaviour is Behaviour.TRADING
+            self.behaviour is Behaviour.TRADING
             and own.game.travel.partners
             and random.random() < 0.3
         ):

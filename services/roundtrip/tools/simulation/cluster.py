@@ -1,39 +1,52 @@
-"""The replicas: each service's own logic, put together as its `main` does, on a machine."""
+"""The replicas: what each service's `build` makes, on a machine of its own."""
 
 import functools
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from random import Random
+from typing import Protocol
 
+from google.protobuf.message import Message
+
+from roundtrip.bots import build as bots
 from roundtrip.bots.bot_cache import BotCache
-from roundtrip.bots.service import BotRunner
-from roundtrip.clock.service import Clock
+from roundtrip.clock import build as clock
+from roundtrip.engine import build as engine
 from roundtrip.engine.game_cache import GameCache
-from roundtrip.engine.room_api import RoomApi
 from roundtrip.engine.service import Engine
 from roundtrip.games.game import Game
-from roundtrip.gateway.admission import Admission
-from roundtrip.gateway.chat import Chat
-from roundtrip.gateway.limits import Limits
-from roundtrip.gateway.service import Gateway
+from roundtrip.gateway import build as gateway
+from roundtrip.gateway.routes import ROUTES
 from roundtrip.gateway.tokens import Identity
-from roundtrip.mesh.membership import BOTS, CLOCK, ENGINE, GATEWAY, Peer
+from roundtrip.matchmaking import build as matchmaking
+from roundtrip.matchmaking.service import Buckets
+from roundtrip.mesh.membership import BOTS, CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Node
+from roundtrip.runtime.rpc import Context, Handlers, caller_of
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.tools.simulation.kv import RemoteBucket, RemoteOutcomes, SimulatedBucket
 from roundtrip.tools.simulation.network import Network, Socket
+from roundtrip.tools.simulation.rpc import RpcNetwork, Server, SimulatedRpcClient
 from roundtrip.tools.simulation.scenario import built_in_games
 from roundtrip.tools.simulation.scheduler import Machine, Scheduler
-from roundtrip.tools.simulation.store import RemoteStore, SimulatedStore
+from roundtrip.tools.simulation.store import RemoteStore, SimulatedStore, StoreLink
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import ChatLine
-from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.table_pb2 import Player
 
-SERVICES = (GATEWAY, ENGINE, CLOCK, BOTS)
 _MOST_DRIFT = 0.05
+_KEEPALIVE_TIMEOUT_S = (5, 10)
+"""How long a real client takes to give up on a silent gateway."""
+
+
+class ClientConnection(Protocol):
+    def close(self) -> None: ...
+
+    def time_out(self) -> None: ...
 
 
 @dataclass(eq=False)
@@ -41,7 +54,7 @@ class Replica:
     service: str
     machine: Machine
     node: Node
-    room_api: RoomApi | None = None
+    connections: dict[ClientConnection, None] = field(default_factory=dict)
 
     @property
     def is_ready(self) -> bool:
@@ -61,7 +74,9 @@ class Cluster:
     ) -> None:
         self.replicas: list[Replica] = []
         """Those that are alive."""
-        self.on_death: list[Callable[[Replica], None]] = []
+        self.rpc = RpcNetwork(scheduler, network)
+        self.buckets: dict[str, SimulatedBucket] = defaultdict(SimulatedBucket)
+        """By their names in `Buckets`."""
         self._scheduler = scheduler
         self._random = random
         self._network = network
@@ -73,7 +88,7 @@ class Cluster:
     def ready(self, service: str) -> list[Replica]:
         return [each for each in self.replicas if each.service == service and each.is_ready]
 
-    def start(self, service: str) -> None:
+    def start(self, service: str) -> Replica:
         name, random = f"{service}-{next(self._numbers)}", self._random
         rate = 1 + random.uniform(-_MOST_DRIFT, _MOST_DRIFT)
         machine = Machine(self._scheduler, name, random.uniform(0, 100_000), rate)
@@ -82,18 +97,19 @@ class Cluster:
         replica = Replica(service, machine, node)
         self.replicas.append(replica)
         self._scheduler.trace(f"{name} starts")
-        machine.perform(self._build, replica)
         self._network.attach(machine, node)
-        machine.create_task(node.run())
+        self._scheduler.after(0, self._run, replica, on=machine)
+        return replica
 
     def kill(self, replica: Replica) -> None:
         if replica in self.replicas:
             self._scheduler.trace(f"{replica.node.name} ends")
             self.replicas.remove(replica)
             self._network.detach(replica.node.name)
+            self.rpc.servers.pop(replica.node.name, None)
             replica.machine.kill()
-            for callback in self.on_death:
-                callback(replica)
+            for connection in replica.connections:
+                connection.close()
 
     def stop(self, replica: Replica) -> None:
         """As on SIGTERM."""
@@ -104,32 +120,52 @@ class Cluster:
             replica.node.leave()
             self._scheduler.after(0, self.kill, replica)
 
-        replica.machine.create_task(drain())
+        self._scheduler.after(0, lambda: Tasks().spawn(drain()), on=replica.machine)
 
-    def _build(self, replica: Replica) -> None:
-        node, settings, tasks = replica.node, self._settings, Tasks()
+    def freeze(self, replica: Replica, for_s: float) -> None:
+        replica.machine.freeze(for_s)
+        for connection in replica.connections:
+            if (silence_s := self._random.uniform(*_KEEPALIVE_TIMEOUT_S)) < for_s:
+                self._scheduler.after(silence_s, connection.time_out)
+
+    def _run(self, replica: Replica) -> None:
+        tasks = Tasks()
+        handlers = self._build(replica, tasks)
+        self.rpc.servers[replica.node.name] = Server(replica.machine, handlers, tasks)
+        tasks.spawn(replica.node.run())
+
+    def _build(self, replica: Replica, tasks: Tasks) -> Handlers:
+        node, settings = replica.node, self._settings
+        link = StoreLink(self._store, self._network, self._scheduler, replica.machine)
+        rpc_client = SimulatedRpcClient(node.membership, self.rpc)
         if replica.service == ENGINE:
-            storage = RemoteStore(self._store, self._network, self._scheduler, replica.machine)
+            storage = RemoteStore(link)
             game_cache = GameCache(storage, self._games)
-            engine = node.listener = Engine(node, storage, game_cache, settings.time_scale)
-            replica.room_api = RoomApi(node, storage, game_cache)
-            tasks.spawn(engine.discover_rooms())
-        elif replica.service == CLOCK:
-            node.listener = Clock(node, settings.time_scale)
-        elif replica.service == BOTS:
+            return engine.build(node, settings, tasks, storage, game_cache, lambda: False).handlers
+        if replica.service == MATCHMAKING:
+            names = Buckets.__dataclass_fields__
+            buckets = Buckets(*(RemoteBucket(self.buckets[name], link) for name in names))
+            outcomes = RemoteOutcomes(link)
+            return matchmaking.build(
+                node, settings, tasks, buckets, outcomes.consume, rpc_client, node.now
+            ).handlers
+        if replica.service == BOTS:
             random = Random(self._random.random())
-            node.listener = BotRunner(node, tasks, _bot_cache(), random, settings.time_scale)
-        else:
-            node.listener = Gateway(
-                node,
-                settings,
-                tasks,
-                limits=Limits(settings, node.now),
-                admission=Admission(),
-                chat=Chat(_NoChat(), tasks, settings.max_chat_length),
-                identify=lambda token: Identity(Player(id=token), math.inf, is_guest=True),
-                fetch_place=_no_place,
-            )
+            return bots.build(node, settings, tasks, rpc_client, _bot_cache(), random)
+        if replica.service == CLOCK:
+            clock.build(node, settings)
+            return {}
+        gateway.build(node, settings, tasks, rpc_client, _NoChat(), _identify)
+
+        async def relay(request: Message, context: Context) -> bytes:
+            return await rpc_client.relay(MATCHMAKING, request, caller_of(context))
+
+        return {request: relay for request, route in ROUTES.items() if route.service == MATCHMAKING}
+
+
+def _identify(token: str) -> Identity:
+    """A player's token is their id."""
+    return Identity(Player(id=token), math.inf, is_guest=True)
 
 
 @functools.cache
@@ -140,11 +176,6 @@ def _bot_cache() -> BotCache:
         return next(game.board for game in built_in_games() if game.board.hash == board_hash)
 
     return BotCache(fetch_board)
-
-
-async def _no_place(_: Player) -> Place:
-    """There is no matchmaking here: clients name their rooms."""
-    return Place()
 
 
 class _NoChat:

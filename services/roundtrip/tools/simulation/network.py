@@ -10,6 +10,9 @@ from roundtrip.tools.simulation.scheduler import Machine, Scheduler
 STORE = "store"
 """The store's name, as an end of a path."""
 
+NATS_NODES = range(3)
+CLIENT_LATENCY_S = 0.015
+
 Paths = Callable[[str, str], bool]
 """Whether a fault lies between this sender and this receiver."""
 
@@ -32,6 +35,8 @@ class Network:
         """`inspect` sees each batch as it leaves, with its sender and its receiver."""
         self.faults: list[NetworkFault] = []
         self.latency_s = random.choice((0.0005, 0.002, 0.01))
+        self.nats_node_of = {STORE: random.choice(NATS_NODES)}
+        """Where each replica is connected, and where the store's leader is."""
         self._scheduler = scheduler
         self._random = random
         self._inspect = inspect
@@ -39,16 +44,29 @@ class Network:
 
     def attach(self, machine: Machine, node: Node) -> None:
         self._nodes[machine.name] = machine, node
+        self.nats_node_of[machine.name] = self._random.choice(NATS_NODES)
 
     def detach(self, name: str) -> None:
         self._nodes.pop(name, None)
+
+    def apply(self, fault: NetworkFault, lasts_s: float) -> None:
+        self.faults.append(fault)
+        self._scheduler.after(lasts_s, self.faults.remove, fault)
+
+    def cut(self, paths: Paths, lasts_s: float) -> None:
+        self.apply(NetworkFault(paths, lost=1), lasts_s)
+
+    def route(self, one: int, other: int) -> Paths:
+        """Both ways between two NATS nodes. A node forwards nothing for another."""
+        ends, node_of = {(one, other), (other, one)}, self.nats_node_of
+        return lambda sender, receiver: (node_of[sender], node_of[receiver]) in ends
 
     def delays(self, sender: str, receiver: str) -> list[float]:
         """One for each copy of a message that will arrive. Late ones are overtaken."""
         delays, random = [self.latency_s], self._random.random
         for fault in self.faults:
             if fault.paths(sender, receiver):
-                if random() < fault.lost:
+                if fault.lost == 1 or random() < fault.lost:
                     return []
                 if random() < fault.late:
                     delays[0] += fault.latest_s * random() ** 2
@@ -58,9 +76,9 @@ class Network:
 
     def broadcast(self, sender: str, heartbeat: bytes) -> None:
         # Heartbeats are most of a run's cost, so those that are on time share one queue entry.
-        on_time = []
-        for name, (machine, node) in self._nodes.items():
-            for delay_s in self.delays(sender, name) if self.faults else (self.latency_s,):
+        on_time = [] if self.faults else list(self._nodes.values())
+        for name, (machine, node) in self._nodes.items() if self.faults else ():
+            for delay_s in self.delays(sender, name):
                 if delay_s == self.latency_s:
                     on_time.append((machine, node))
                 else:
