@@ -226,16 +226,19 @@ async def test_a_ticket_dies_with_its_connection_but_not_with_its_gateway(sim):
     assert await sim.place(JOON) == Place()
 
 
-@simulated
-async def test_a_ticket_outlasts_the_search_for_another_gateway(sim):
-    await queue(sim, MINA, 4, True)
-    sim.report_presence(disconnected=[MINA])
-    for replica in sim.replicas:
-        replica.on_peer_down(Peer("another", GATEWAY, ""))
-    await sleep(27)
-    assert (await sim.place(MINA)).HasField("ticket")
-    await sleep(8)
-    assert await sim.place(MINA) == Place()
+@pytest.mark.parametrize(("has_left", "grace_s"), [(True, 30), (False, 120)])
+def test_a_ticket_outlasts_the_search_for_another_gateway(has_left, grace_s):
+    async def scenario(sim):
+        await queue(sim, MINA, 4, True)
+        sim.report_presence(disconnected=[MINA])
+        for replica in sim.replicas:
+            replica.on_peer_down(Peer("another", GATEWAY, "", has_left=has_left))
+        await sleep(grace_s - 3)
+        assert (await sim.place(MINA)).HasField("ticket")
+        await sleep(8)
+        assert await sim.place(MINA) == Place()
+
+    simulate(scenario)
 
 
 @simulated

@@ -24,3 +24,8 @@ def staged(seed, parties, faults_s, replicas=None, **settings):
 def friends(count, name="player", bots=()):
     players = {f"{name}-{seat:02}": Behaviour.ATTENTIVE for seat in range(1, count + 1)}
     return Party(LobbyRules(game="travel", seats=count + len(bots), hold_ms=60_000), players, bots)
+
+
+def strangers(count):
+    players = {f"player-{number:02}": Behaviour.ATTENTIVE for number in range(count)}
+    return Party(LobbyRules(game="travel", seats=2), strangers=players)

@@ -102,6 +102,21 @@ def test_nothing_is_lost_while_every_gateway_is_away(world):
     world.play_out()
 
 
+def test_nothing_is_lost_by_a_player_who_takes_25_seconds_to_find_another_gateway(world):
+    client = world.clients[0]
+    world.cluster.kill(client.gateway)
+    client.stay_away(25)
+    world.play_out()
+
+
+def test_the_grace_ends_for_one_who_takes_a_minute(world):
+    client = world.clients[0]
+    world.cluster.kill(client.gateway)
+    client.stay_away(60)
+    with pytest.raises(Violation, match=f"{client.player_id} lost a turn"):
+        world.play_out()
+
+
 def test_no_turn_is_lost_while_gateways_miss_updates_without_knowing(world):
     lose_updates(world)
     world.play_out()

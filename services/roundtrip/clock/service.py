@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from roundtrip.clock import metrics
 from roundtrip.clock.presence import PresenceIndex
 from roundtrip.clock.reconcile import next_due_ms
-from roundtrip.clock.watched_room import WatchedRoom
+from roundtrip.clock.watched_room import GRACE_S, WatchedRoom
 from roundtrip.mesh.membership import ENGINE, GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.mesh.send_window import SendWindow
@@ -34,6 +34,8 @@ class Clock(Listener):
         self._window = SendWindow(node, _EVENTS_IN_FLIGHT, _write_event)
         self._to_check: dict[str, None] = {}
         self._unheard: list[str] = []
+        self._grace_ends_at = float("-inf")
+        """Until then, the clients of a gateway that has gone may be on their way to another."""
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
@@ -68,6 +70,7 @@ class Clock(Listener):
     def on_peer_down(self, peer: Peer) -> None:
         if peer.service != GATEWAY:
             return
+        self._grace_ends_at = self._node.now() + GRACE_S
         for room_id, room in self.rooms.items():
             room.probe_acks.pop(peer.name, None)
             if self._presence.may_have(peer.name, room_id, room.partition):
@@ -85,6 +88,9 @@ class Clock(Listener):
     def on_heartbeat(self) -> None:
         self._window.on_heartbeat()
         self._unheard = self._node.membership.unheard_gateways()
+        now, gateways = self._node.now(), self._node.membership.names(GATEWAY)
+        if now < self._grace_ends_at and (self._unheard or not gateways):
+            self._grace_ends_at = now + GRACE_S
         metrics.GATEWAYS_UNHEARD.set(len(self._unheard))
 
     def _update_timers(self, received: RoomTimers) -> None:
@@ -101,6 +107,8 @@ class Clock(Listener):
             return
         partition = self._node.membership.partition_of(room_id)
         room = self.rooms[room_id] = WatchedRoom(partition, self._ms_per_s, timers, now)
+        if timers.number == 1:
+            room.awaited.update(holder.player_id for holder in timers.holders)
         # Unless the room is new, nobody has been watching it.
         if timers.number > 1 or (next_due_ms(timers) or 0) <= 0:
             room.note_outage()
@@ -135,10 +143,12 @@ class Clock(Listener):
 
         def probe(gateway: str) -> None:
             if gateway in gateways:
-                node.batcher.to(gateway).probes.add(room_id=room_id, asked_at=now)
+                absent = (at.player_id for at in room.timers.holders if at.player_id not in present)
+                node.batcher.to(gateway).probes.add(room_id=room_id, asked_at=now, absent=absent)
 
         if self._unheard:
             room.extend_grace(now)
+        room.awaits_until = self._grace_ends_at
         event = room.next_event(now, present, gateways + self._unheard, probe)
         if event is None:
             self._window.remove(room)

@@ -6,6 +6,8 @@ A turn or a seat is taken only on positive evidence:
   connected) must acknowledge a probe sent after it fell due.
 - A player whose connection went with one of our outages is *missing*, not disconnected, for
   GRACE_S. Nothing of theirs falls due meanwhile, and the room is recovered afterwards.
+- Nor does anything fall due, for GRACE_S after any gateway has gone, for a player who has yet to
+  come to a new room: they may have been waiting for it there.
 - A gateway that any other replica hears counts even if the clock cannot hear it. It acknowledges
   no probe, and the grace does not run while it lives.
 """
@@ -37,6 +39,9 @@ class WatchedRoom:
     """The latest for the engine."""
     event_at: float = 0
     timer: asyncio.TimerHandle | None = None
+    awaited: set[str] = field(default_factory=set)
+    """The players who have never been connected to it."""
+    awaits_until: float = float("-inf")
     _outage_epoch: int | None = None
     """Set while the room needs a recovery later than this epoch."""
     _is_outage_new: bool = False
@@ -87,6 +92,9 @@ class WatchedRoom:
         def is_reachable(player_id: str | None, due_ms: float) -> bool:
             if player_id is None or player_id in missing:
                 return player_id is None
+            if player_id in self.awaited and now < self.awaits_until:
+                self.missed_presence = True
+                return False
             due_at = self.received_at + due_ms / self.ms_per_s
             needed = present.get(player_id) or gateways
             silent = [each for each in needed if self.probe_acks.get(each, due_at - 1) < due_at]
@@ -100,6 +108,7 @@ class WatchedRoom:
 
     def _note_returns(self, now: float, present: dict[str, list[str]]) -> None:
         timers = self.timers
+        self.awaited.difference_update(present)
         if self._is_outage_new:
             self._is_outage_new, self._grace_ends_at = False, now + GRACE_S
             were_connected = (each.player_id for each in timers.holders if each.connected)

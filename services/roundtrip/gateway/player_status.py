@@ -58,6 +58,17 @@ class PlayerStatus:
         if player_id in self._sessions:
             self._fetches.add(player_id)
 
+    def is_yet_to_be_told(self, player_id: str, room_id: str) -> bool:
+        """Whether a player who has a seat is online here, unaware. If so, fetches their place."""
+        sessions = self._sessions.get(player_id, [])
+        known = ((each.room_id, each.own_room_id, each.denied_room_id) for each in sessions)
+        if not sessions or any(room_id in room_ids for room_ids in known):
+            return False
+        for session in sessions:
+            session.probed_room_id = room_id
+        self.refresh(player_id)
+        return True
+
     def refresh_waiting(self) -> None:
         """For when a place's change may have been missed. Players in mid-game stay put."""
         for player_id in list(self._waiting()):
@@ -72,6 +83,9 @@ class PlayerStatus:
         if sessions := self._sessions.get(player_id):
             place = await self._fetch(Player(id=player_id, nickname=sessions[-1].nickname))
             for session in self.sessions_of(player_id):
+                # A ticket and a lobby are still shown while their room is being started.
+                if not place.HasField("ticket") and place.lobby.room_id != session.probed_room_id:
+                    session.denied_room_id = session.probed_room_id
                 self._on_place(session, place)
 
     def _report(self, report: OnlinePlayers) -> None:

@@ -164,7 +164,8 @@ class Gateway(Listener):
         for player_id in batch.place_changes:
             self._status.refresh(player_id)
         for probe in batch.probes:
-            if self._can_hear(probe.room_id, sender):
+            untold = (self._status.is_yet_to_be_told(each, probe.room_id) for each in probe.absent)
+            if not any(untold) and self._can_hear(probe.room_id, sender):
                 self._node.batcher.to(sender).probe_acks.append(probe)
 
     def resync(self, peer: Peer, partitions: set[int]) -> None:

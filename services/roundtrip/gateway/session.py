@@ -48,6 +48,10 @@ class Session:
     lobby_id: str = ""
     own_room_id: str = ""
     """The room in which matchmaking last said that its player has a seat."""
+    probed_room_id: str = ""
+    """A room in which a clock says that its player has a seat, though it has not been told so."""
+    denied_room_id: str = ""
+    """That room, once matchmaking has answered that its player is somewhere else."""
     chat_id: str = ""
 
     def send(self, response: PlayResponse) -> None:

@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterable
 
 from roundtrip.clock.watched_room import GRACE_S
 from roundtrip.matchmaking.presence import PlayerPresence
+from roundtrip.mesh.membership import Peer
+
+SILENT_GATEWAY_GRACE_S = 120
+"""A gateway that went silent may still have its clients, on the other side of a partition."""
 
 
 class Absences:
@@ -17,12 +21,23 @@ class Absences:
         self._since: dict[str, dict[str, float]] = {}
         """By the key of the place, and then by player."""
         self._restarted_at = self._grace_until = float("-inf")
+        self._silent_until: dict[str, float] = {}
 
     def restart_all(self) -> None:
         self._restarted_at = self._now()
 
     def start_grace(self) -> None:
         self._grace_until = self._now() + GRACE_S
+
+    def on_gateway_down(self, gateway: Peer) -> None:
+        self.start_grace()
+        now = self._now()
+        self._silent_until = {name: at for name, at in self._silent_until.items() if at > now}
+        if not gateway.has_left:
+            self._silent_until[gateway.name] = now + SILENT_GATEWAY_GRACE_S
+
+    def on_full_report(self, gateway: str) -> None:
+        self._silent_until.pop(gateway, None)
 
     def end(self, key: str, player_id: str) -> None:
         self._since.get(key, {}).pop(player_id, None)
@@ -37,6 +52,10 @@ class Absences:
         if since := {player_id: before.get(player_id, now) for player_id in absent}:
             self._since[key] = since
         return {
-            player_id: max(max(at, self._restarted_at) + keep_s, self._grace_until)
+            player_id: max(
+                max(at, self._restarted_at) + keep_s,
+                self._grace_until,
+                *self._silent_until.values(),
+            )
             for player_id, at in since.items()
         }

@@ -116,7 +116,7 @@ class Janitor:
             work = partial(self._reserver.roll_back, player_id)
         if due_at < now:
             self._start(player_id, work)
-        return due_at
+        return min(due_at, now + keep_s) if expiries else due_at  # A grace can end early.
 
     def _look_at_lobby(self, code: str, now: float) -> float:
         """As `_look_at_reservation`."""

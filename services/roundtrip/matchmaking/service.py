@@ -116,6 +116,8 @@ class Matchmaker(Listener):
     def receive(self, batch: Batch) -> None:
         for report in batch.online_players:
             self._index.presence_changed(self._presence.apply(batch.sender, report))
+            if report.full:
+                self._absences.on_full_report(batch.sender)
             for player_id in filter(self._node.owns, report.connected):
                 self._visits.add(player_id)
 
@@ -125,7 +127,7 @@ class Matchmaker(Listener):
     def on_peer_down(self, peer: Peer) -> None:
         self._index.presence_changed(self._presence.remove(peer.name))
         if peer.service == GATEWAY:
-            self._absences.start_grace()
+            self._absences.on_gateway_down(peer)
 
     def on_rebalance(self) -> None:
         if self._node.serving:

@@ -105,6 +105,11 @@ class SimulatedClient:
             else:
                 self._back_off()
 
+    def stay_away(self, real_s: float) -> None:
+        self._is_absent = True
+        self.lose_connection()
+        self._scheduler.after(real_s, self._return)
+
     def _later(self, game_s: float, action: Callable[[], None]) -> None:
         self._scheduler.after(game_s / self._context.scenario.settings.time_scale, action)
 
@@ -142,9 +147,8 @@ class SimulatedClient:
         excuses.to_prompt[self.player_id] = math.inf
         if absence_s > _HOLD_S * 0.75:
             excuses.seats.add(self.player_id)
-        self._is_absent = self._is_returning = True
-        self.lose_connection()
-        self._later(absence_s, self._return)
+        self._is_returning = True
+        self.stay_away(absence_s / self._context.scenario.settings.time_scale)
 
     def _return(self) -> None:
         self._is_absent = False
