@@ -11,12 +11,11 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import structlog
 from google.protobuf.message import DecodeError
 
-from roundtrip.bus.kv import Watcher
 from roundtrip.matchmaking.backlog import Backlog
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
@@ -54,7 +53,7 @@ class Bucket(Protocol):
 
     async def drop(self, revision: int) -> None: ...
 
-    async def watch(self, watcher: Watcher) -> None: ...
+    async def watch(self, watcher: "CachedBucket[Any]") -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
