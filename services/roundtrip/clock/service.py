@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from roundtrip.clock import metrics
 from roundtrip.clock.presence import PresenceIndex
 from roundtrip.clock.reconcile import next_due_ms
-from roundtrip.clock.watched_room import GRACE_S, WatchedRoom
+from roundtrip.clock.watched_room import WatchedRoom
 from roundtrip.mesh.membership import ENGINE, GATEWAY, Peer
-from roundtrip.mesh.node import Listener, Node
+from roundtrip.mesh.node import GRACE_S, Listener, Node
 from roundtrip.mesh.send_window import SendWindow
 from roundtrip.v1.mesh_pb2 import Batch
 from roundtrip.v1.room_pb2 import RoomTimers

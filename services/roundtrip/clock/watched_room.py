@@ -17,10 +17,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from roundtrip.clock.reconcile import next_due_ms, reconcile
+from roundtrip.mesh.node import GRACE_S
 from roundtrip.v1.room_pb2 import RoomTimers, TimerEvent
 
-GRACE_S = 30.0
-"""Real time, since it is for clients to find another gateway, or for a crowd to get back in."""
 _HELD_BACK_S = 0.75
 """Longer than a probe takes, unless a gateway is withholding its acknowledgement."""
 

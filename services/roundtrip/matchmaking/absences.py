@@ -6,9 +6,9 @@ until a lost gateway's clients have had time to find another.
 
 from collections.abc import Callable, Iterable
 
-from roundtrip.clock.watched_room import GRACE_S
 from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.mesh.membership import Peer
+from roundtrip.mesh.node import GRACE_S
 
 SILENT_GATEWAY_GRACE_S = 120
 """A gateway that went silent may still have its clients, on the other side of a partition."""

@@ -30,6 +30,8 @@ log = structlog.get_logger()
 
 HEARTBEAT_S = 0.5
 PEER_TIMEOUT_S = 3.0
+GRACE_S = 30.0
+"""How long a lost gateway's clients have to find another, or a crowd to get back in."""
 _CUT_OFF_S = 2.0
 """Shorter than the peer timeout, so that a replica gives up its rooms before another takes them."""
 _PROTOCOL = 1
