@@ -9,6 +9,8 @@ import { loadSync } from "@grpc/proto-loader";
 
 const [address = "127.0.0.1:8051", game = "travel"] = process.argv.slice(2);
 const PATIENCE_MS = 60_000;
+const PING_S = 3;
+const SILENCE_S = 8;
 
 const protos = loadSync("roundtrip/v1/gateway.proto", {
   includeDirs: [fileURLToPath(new URL("../../proto", import.meta.url))],
@@ -30,7 +32,8 @@ const channel = [
 const gateway = new GatewayService(...channel);
 const matchmaking = new MatchmakingService(...channel);
 
-const pause = () => sleep(50 + Math.random() * 200);
+/** Waits at least as long as the gateway asked, with jitter so that its clients spread out. */
+const pause = (askedMs) => sleep((askedMs || 250) * (1 + Math.random() / 2));
 
 /** A unary call, repeated until it is answered or refused. */
 async function call(service, method, request, token) {
@@ -46,7 +49,7 @@ async function call(service, method, request, token) {
     if (!error) return response;
     const undecided = [grpc.status.UNAVAILABLE, grpc.status.DEADLINE_EXCEEDED].includes(error.code);
     if (!undecided || Date.now() > givesUpAt) throw error;
-    await pause();
+    await pause(Number(error.metadata?.get("grpc-retry-pushback-ms")[0]));
   }
 }
 
@@ -55,28 +58,43 @@ class Seat {
   update = null;
   unanswered = null;
   heardAt = Date.now();
+  silentSeconds = 0;
 
   constructor(token, roomId) {
-    this.hello = { token, roomId };
+    this.hello = { token, roomId, pings: true };
   }
 
   get hasEnded() {
     return ["PHASE_OVER", "PHASE_CLOSED"].includes(this.update?.table.phase);
   }
 
-  /** Plays until the game or the stream ends. */
+  /** Pings, and cancels a stream that has gone silent. Returns the timer. */
+  watch(stream) {
+    let seconds = 0;
+    this.silentSeconds = 0;
+    return setInterval(() => {
+      if (++this.silentSeconds >= SILENCE_S) stream.cancel();
+      else if (++seconds % PING_S === 0) stream.write({ ping: {} });
+    }, 1000);
+  }
+
+  /** Plays until the game or the stream ends. Returns how long to wait before another, if told. */
   async follow(stream) {
     let isSent = false;
     let isCurrent = false;
     stream.write({ hello: this.hello });
     for await (const message of stream) {
       const { kind, update, answer, goodbye, unfollowed } = message;
-      if (kind === "goodbye" && goodbye.code === "REFUSAL_CODE_UNAVAILABLE") return;
+      if (kind === "goodbye" && /_(UNAVAILABLE|TOO_FAST|SERVICE_FULL)$/.test(goodbye.code)) {
+        return goodbye.retryAfterMs || (goodbye.code.endsWith("UNAVAILABLE") ? 0 : 1000);
+      }
       if (kind === "goodbye") throw new Error(goodbye.code);
       if (kind === "unfollowed") throw new Error(unfollowed.refusal.code);
       this.heardAt = Date.now();
+      this.silentSeconds = 0;
       if (kind === "welcome") console.log("Connected");
-      if (kind === "update" && update.number >= (this.update?.number ?? 0)) {
+      // A snapshot always replaces the view, even if its number is lower.
+      if (kind === "update" && (update.snapshot || update.number > (this.update?.number ?? 0))) {
         this.update = update;
         isCurrent = true;
       }
@@ -127,14 +145,17 @@ console.log(`Room ${seat.hello.roomId}`);
 while (!seat.hasEnded) {
   const stream = gateway.Play();
   stream.on("error", () => {}); // Cancelling a stream is an error too.
+  const watching = seat.watch(stream);
+  let askedMs = 0;
   try {
-    await seat.follow(stream);
+    askedMs = await seat.follow(stream);
   } catch (error) {
     if (!(error.code in grpc.status)) throw error;
   }
+  clearInterval(watching);
   stream.cancel();
   if (Date.now() - seat.heardAt > PATIENCE_MS) throw new Error(`${address} does not answer`);
-  await pause();
+  await pause(askedMs);
 }
 for (const { rank, seat: number, worth } of seat.update.table.result?.standings ?? []) {
   console.log(`Rank ${rank}: seat ${number}, worth ${worth}`);

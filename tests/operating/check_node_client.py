@@ -6,6 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from tests.client.backups import back_up, restore
 from tests.services.gameplay import events
 
 from roundtrip.v1.table_pb2 import PHASE_OVER
@@ -44,3 +45,32 @@ async def test_it_finishes_a_game_across_a_gateway_restart(start_stack, connect,
     for update in acknowledged:
         assert events([update], "answered") or events([update], "asked_to_resume")
     print(f"{game}: {len(acknowledged)} moves on {output.count('Connected')} streams")
+
+
+async def test_it_finishes_a_game_that_goes_back_to_an_older_store(start_stack, tmp_path):
+    stack = start_stack(time_scale=60, commands_per_minute=100_000, messages_per_minute=100_000)
+    node = await asyncio.create_subprocess_exec(
+        "node", EXAMPLE, stack.grpc, stdout=asyncio.subprocess.PIPE
+    )
+
+    async def moves(count):
+        numbers = []
+        while len(numbers) < count:
+            line = (await node.stdout.readline()).decode()
+            assert line
+            numbers += map(int, re.findall(r"Moved: (\d+)", line))
+        return numbers
+
+    try:
+        await moves(1)
+        await back_up(stack, tmp_path / "backup")
+        before = await moves(12)
+        await restore(stack, tmp_path / "backup")
+        output = (await node.communicate())[0].decode()
+    finally:
+        if node.returncode is None:
+            node.kill()
+
+    assert node.returncode == 0
+    assert min(map(int, re.findall(r"Moved: (\d+)", output))) < before[-1]
+    assert "Rank 1" in output

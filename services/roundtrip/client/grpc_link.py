@@ -13,15 +13,15 @@ from roundtrip.v1.gateway_pb2_grpc import GatewayServiceStub
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 
 _TIMEOUTS = (
-    # A frozen gateway is left within the sum of the first two.
+    # A call to a frozen gateway fails within the sum of the first two, unless a proxy is between.
     ("grpc.keepalive_time_ms", 3000),
-    ("grpc.keepalive_timeout_ms", 3000),
-    ("grpc.http2.ping_timeout_ms", 3000),
+    ("grpc.keepalive_timeout_ms", 6000),
+    ("grpc.http2.ping_timeout_ms", 6000),
     ("grpc.http2.max_pings_without_data", 0),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1000),
     # Despite its name, this is how long one attempt to connect may take.
-    ("grpc.min_reconnect_backoff_ms", 3000),
+    ("grpc.min_reconnect_backoff_ms", 6000),
 )
 _OPTIONS = (
     ("grpc.http2.bdp_probe", 0),

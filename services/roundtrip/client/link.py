@@ -30,7 +30,7 @@ class Stream(Protocol):
     async def send(self, request: PlayRequest) -> None: ...
 
     async def receive(self) -> PlayResponse:
-        """Raises Refused once the stream has ended, or the gateway has stopped answering."""
+        """Raises Refused once the stream has ended."""
 
     def close(self) -> None: ...
 

@@ -43,10 +43,11 @@ class ClientProtocol:
         self._has_update = False
         """On this stream. Until then the gateway may not be following the room."""
 
-    def hello(self, token: str) -> PlayRequest:
-        """Opens a stream, or renews the token of an open one."""
+    def hello(self, token: str, *, pings: bool = False) -> PlayRequest:
+        """Opens a stream, or renews its token. `pings` promises a message every 3 s."""
         self._requested_room_id, self._must_follow = self.state.room_id, False
-        return PlayRequest(hello=PlayRequest.Hello(token=token, room_id=self.state.room_id))
+        hello = PlayRequest.Hello(token=token, room_id=self.state.room_id, pings=pings)
+        return PlayRequest(hello=hello)
 
     def follow(self, room_id: str) -> None:
         self.state.follow(room_id)

@@ -67,7 +67,7 @@ class State:
             return False
         last = self.update
         if last and last.room_id == update.room_id:
-            # A snapshot may go back, if the store has lost its last writes in a power cut.
+            # A snapshot may go back, after a power cut or when an older store is restored.
             if update.number <= last.number and not update.snapshot:
                 return False
         elif update.room_id not in self.kept:

@@ -5,9 +5,10 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from roundtrip.client.failover import Failover, backoff
+from roundtrip.client.failover import Backoff, Failover
 from roundtrip.client.feed import Feed
 from roundtrip.client.link import Link, Stream
+from roundtrip.client.liveness import Liveness
 from roundtrip.client.protocol import ClientProtocol
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
@@ -20,7 +21,7 @@ _TRANSIENT = (
     codes.REFUSAL_CODE_TOO_FAST,
     codes.REFUSAL_CODE_SERVICE_FULL,
 )
-_WELCOME_TIMEOUT_S = 6.0
+_PING = PlayRequest(ping=PlayRequest.Ping())
 _STABLE_S = 1.0
 _SOONEST_RENEWAL_S = 0.25
 _MOST_UNSENT = 1024
@@ -46,6 +47,7 @@ class ReconnectingStream:
         self._changed = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._unsent: asyncio.Queue[PlayRequest] | None = None
+        self._welcomed_at = float("-inf")
 
     async def start(self) -> None:
         if self.failure or not self._tasks:
@@ -94,7 +96,7 @@ class ReconnectingStream:
         self._changed.clear()
 
     async def _run(self) -> None:
-        loop, delays = asyncio.get_running_loop(), backoff()
+        loop, backoff = asyncio.get_running_loop(), Backoff()
         try:
             while True:
                 link, began = self._gateways.current, loop.time()
@@ -107,10 +109,10 @@ class ReconnectingStream:
                         continue
                     if refused.code not in _TRANSIENT:
                         raise
-                self._gateways.failed(link)
-                if loop.time() - began > _STABLE_S:
-                    delays = backoff()
-                await asyncio.sleep(next(delays))
+                    self._gateways.failed(link)
+                    if self._welcomed_at >= began and loop.time() - self._welcomed_at > _STABLE_S:
+                        backoff = Backoff()
+                    await asyncio.sleep(backoff.after(refused))
         except Refused as refused:
             self.end(refused)
         except Exception as error:
@@ -120,27 +122,32 @@ class ReconnectingStream:
             self.end(failure)
 
     async def _run_once(self, link: Link) -> None:
-        with contextlib.ExitStack() as cleanup:
-            goodbye = Refused(codes.REFUSAL_CODE_UNAVAILABLE)
-            try:
-                async with asyncio.timeout(_WELCOME_TIMEOUT_S):
-                    stream = cleanup.enter_context(contextlib.closing(await link.open()))
-                    await stream.send(self._protocol.hello(self._token()))
-                    response = await _receive(stream)
-            except TimeoutError:
-                raise goodbye from None
-            self._unsent = asyncio.Queue(_MOST_UNSENT)
-            cleanup.callback(asyncio.create_task(_write(stream, self._unsent)).cancel)
-            try:
+        unsent = asyncio.Queue[PlayRequest](_MOST_UNSENT)
+        liveness = Liveness(lambda: unsent.put_nowait(_PING) if unsent.empty() else None)
+        goodbye = Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+        try:
+            async with liveness.watch(), contextlib.AsyncExitStack() as cleanup:
+                stream = cleanup.enter_context(contextlib.closing(await link.open()))
+                await stream.send(self._hello())
+                cleanup.callback(asyncio.create_task(_write(stream, unsent)).cancel)
+                response = await _receive(stream)
+                self._welcomed_at = asyncio.get_running_loop().time()
+                self._unsent = unsent
                 while True:
-                    self._dispatch(response)
+                    liveness.heard()
+                    if not response.HasField("pong"):
+                        self._dispatch(response)
                     response = await _receive(stream)
-            except Refused as refused:
-                goodbye = refused
-                raise
-            finally:
+        except Refused as refused:
+            goodbye = refused
+            raise
+        finally:
+            if self._unsent is not None:
                 self._unsent = None
                 self._dispatch(PlayResponse(goodbye=goodbye.refusal))
+
+    def _hello(self) -> PlayRequest:
+        return self._protocol.hello(self._token(), pings=True)
 
     async def _renew(self) -> None:
         while True:
@@ -149,7 +156,7 @@ class ReconnectingStream:
             # If this fails, the token lasts a while yet, and its end is reported then.
             with contextlib.suppress(Refused):
                 await self._renew_token()
-                self.flush(self._protocol.hello(self._token()))
+                self.flush(self._hello())
 
 
 async def _receive(stream: Stream) -> PlayResponse:

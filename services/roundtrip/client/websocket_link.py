@@ -13,8 +13,7 @@ from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_SERVICE_FULL, REFUSAL_CODE_TOO
 from roundtrip.v1.socket_pb2 import SocketRequest, SocketResponse
 
 SCHEMES = ("ws://", "wss://", "http://", "https://")
-_SILENCE_S = 3
-"""The limit on connecting, the silence before a ping, and the wait for its pong."""
+_CONNECT_S = 6
 _MOST_CALLS_AT_ONCE = 16
 """A gateway closes a socket at 32, and counts those that were cancelled here."""
 _DATA_FRAMES = (picows.WSMsgType.BINARY, picows.WSMsgType.CONTINUATION)
@@ -40,16 +39,13 @@ class WebSocketStream(picows.WSListener):
         scheme, _, address = url.rstrip("/").removesuffix("/socket").partition("://")
         reason = "is that the page's port, and TLS right?"  # picows ignores an early close.
         try:
-            async with asyncio.timeout(_SILENCE_S if timeouts else None):
+            async with asyncio.timeout(_CONNECT_S if timeouts else None):
                 await picows.ws_connect(
                     lambda: self,
                     f"{'wss' if tls else scheme.lower().replace('http', 'ws')}://{address}/socket",
                     ssl_context=tls,
                     extra_headers=headers,
-                    websocket_handshake_timeout=2 * _SILENCE_S if timeouts else None,
-                    enable_auto_ping=timeouts,
-                    auto_ping_idle_timeout=_SILENCE_S,
-                    auto_ping_reply_timeout=_SILENCE_S,
+                    websocket_handshake_timeout=2 * _CONNECT_S if timeouts else None,
                     max_redirects=0,
                     read_buffer_init_size=4096,
                 )
@@ -127,7 +123,7 @@ class WebSocketLink:
         headers: Mapping[str, str] | None = None,
         timeouts: bool = True,
     ) -> None:
-        """`address` is the page's URL. Without `timeouts` there are no pings and no deadlines."""
+        """`address` is the page's URL. Without `timeouts` there are no deadlines."""
         self._options = (address, tls, headers or {}, timeouts)
         self._call_timeout_s = CALL_TIMEOUT_S if timeouts else None
         self._socket: WebSocketStream | None = None
@@ -150,6 +146,9 @@ class WebSocketLink:
                             raise Refused.of(goodbye) from None
                     raise
         except TimeoutError:
+            # A stream watches its own socket. One with none may lead to a frozen gateway.
+            if not self._has_stream:
+                await self.close()
             raise unavailable("a call timed out") from None
         if reply.HasField("refusal"):
             raise Refused.of(reply.refusal)

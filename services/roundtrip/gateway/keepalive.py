@@ -1,20 +1,25 @@
-"""Notices WebSocket clients that have gone silent without closing, as a locked phone does.
+"""Notices clients that have gone silent without closing, as a locked phone does.
 
 One round a second serves every connection. A timer for each would wake the gateway hundreds of
-times a second while nothing happens.
+times a second while nothing happens. And a blocked event loop makes one round of however long it
+was blocked, so that time is not held against a client.
 """
 
 import asyncio
 from typing import Protocol
 
-_ROUND_S = 1
+ROUND_S = 1.0
 _PING_AT_ROUND = 6
 _DROP_AT_ROUND = 9
+_QUIET_PING_ROUNDS = 15
+"""Half of the shortest idle timeout that is usual in a proxy."""
 
 
 class Pingable(Protocol):
     silent_rounds: int
     """It sets this to 0 whenever it hears from its client."""
+    may_be_silent: bool
+    """Its client neither pings nor answers pings, which then only keep a proxy from closing it."""
 
     def ping(self) -> None: ...
 
@@ -27,10 +32,13 @@ class Keepalive:
 
     async def run(self) -> None:
         while True:
-            await asyncio.sleep(_ROUND_S)
+            await asyncio.sleep(ROUND_S)
             for connection in list(self.connections):
-                connection.silent_rounds += 1
-                if connection.silent_rounds == _PING_AT_ROUND:
+                connection.silent_rounds = rounds = connection.silent_rounds + 1
+                if connection.may_be_silent:
+                    if rounds % _QUIET_PING_ROUNDS == 0:
+                        connection.ping()
+                elif rounds == _PING_AT_ROUND:
                     connection.ping()
-                elif connection.silent_rounds == _DROP_AT_ROUND:
+                elif rounds == _DROP_AT_ROUND:
                     connection.drop()

@@ -32,9 +32,10 @@ async def run(process: Process) -> None:
         await transfers.declare(TRANSFER_S)
         metrics.ROOMS_FOLLOWED.set_function(lambda: len(gateway.subscriptions))
         calls = UnaryCalls(tokens, limits, admission, rpc_client.relay, transfers)
-        PublicRpc(gateway, calls, limits, settings.max_backlog_bytes).add_to(process.server)
         keepalive, callers = Keepalive(), Callers(settings, limits)
         bus.tasks.spawn(keepalive.run())
+        rpc = PublicRpc(gateway, calls, limits, keepalive, settings.max_backlog_bytes)
+        rpc.add_to(process.server)
         routes = [
             *WebSockets(settings, gateway, calls, callers, keepalive, bus.tasks).routes(),
         ]

@@ -12,6 +12,7 @@ from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
 
 from roundtrip.gateway import metrics
+from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits, Source
 from roundtrip.gateway.routes import SERVICES
 from roundtrip.gateway.service import Gateway
@@ -19,19 +20,31 @@ from roundtrip.gateway.session import Session
 from roundtrip.gateway.unary import Call, UnaryCalls
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import Context, abort, add_raw_handler, path_of
-from roundtrip.v1.gateway_pb2 import PlayRequest
+from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MALFORMED
 
 _HELLO_S = 10
 _GOODBYE_S = 2
+_PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
 
 
 class _GrpcConnection:
     """Writes to a stream must not overlap, so one task makes them all."""
 
-    __slots__ = ("_backlog", "_backlog_bytes", "_is_closed", "_most_bytes", "_wake", "_writer")
+    __slots__ = (
+        "_backlog",
+        "_backlog_bytes",
+        "_is_closed",
+        "_most_bytes",
+        "_wake",
+        "_writer",
+        "may_be_silent",
+        "silent_rounds",
+    )
 
     def __init__(self, most_bytes: int) -> None:
+        self.silent_rounds = 0
+        self.may_be_silent = True
         self._most_bytes = most_bytes
         self._backlog: deque[bytes] = deque()
         self._backlog_bytes = 0
@@ -55,6 +68,13 @@ class _GrpcConnection:
         self._wake.set()
         asyncio.get_running_loop().call_later(_GOODBYE_S, self._give_up)
 
+    def ping(self) -> None:
+        self.send(_PONG)
+
+    def drop(self) -> None:
+        self._is_closed = True
+        self._give_up()
+
     async def write_to(self, context: Context) -> None:
         try:
             while self._backlog or not self._is_closed:
@@ -75,11 +95,17 @@ class _GrpcConnection:
 
 class PublicRpc:
     def __init__(
-        self, gateway: Gateway, calls: UnaryCalls, limits: Limits, most_backlog_bytes: int
+        self,
+        gateway: Gateway,
+        calls: UnaryCalls,
+        limits: Limits,
+        keepalive: Keepalive,
+        most_backlog_bytes: int,
     ) -> None:
-        self._switchboard = gateway
+        self._gateway = gateway
         self._calls = calls
         self._limits = limits
+        self._keepalive = keepalive
         self._most_backlog_bytes = most_backlog_bytes
         self._connections = metrics.CONNECTIONS.labels("grpc")
 
@@ -104,35 +130,42 @@ class PublicRpc:
 
     async def _play(self, requests: AsyncIterator[bytes], context: Context) -> None:
         connection = _GrpcConnection(self._most_backlog_bytes)
-        session = self._switchboard.open(connection, self._source(context))
+        session = self._gateway.open(connection, self._source(context))
         # A client that has finished sending may go on listening.
-        reader = asyncio.create_task(self._read(session, requests))
+        reader = asyncio.create_task(self._read(connection, session, requests))
         greeting = asyncio.get_running_loop().call_later(_HELLO_S, self._require_hello, session)
         self._connections.inc()
+        self._keepalive.connections.add(connection)
         try:
             await connection.write_to(context)
         except grpc.aio.InternalError:
             pass  # The client went away in mid-write.
         finally:
             self._connections.dec()
+            self._keepalive.connections.discard(connection)
             greeting.cancel()
             reader.cancel()
-            self._switchboard.close(session)
+            self._gateway.close(session)
 
-    async def _read(self, session: Session, requests: AsyncIterator[bytes]) -> None:
+    async def _read(
+        self, connection: _GrpcConnection, session: Session, requests: AsyncIterator[bytes]
+    ) -> None:
         async for data in requests:
-            if not self._switchboard.admit(session):
+            connection.silent_rounds = 0
+            if not self._gateway.admit(session):
                 return
             try:
-                self._switchboard.handle(session, PlayRequest.FromString(data))
+                request = PlayRequest.FromString(data)
             except DecodeError:
-                self._switchboard.disconnect(
-                    session, Refused(REFUSAL_CODE_MALFORMED, field="request")
-                )
+                self._gateway.disconnect(session, Refused(REFUSAL_CODE_MALFORMED, field="request"))
+                return
+            if request.HasField("hello") and request.hello.pings:
+                connection.may_be_silent = False
+            self._gateway.handle(session, request)
 
     def _require_hello(self, session: Session) -> None:
         if not session.player_id:
-            self._switchboard.disconnect(session, Refused(REFUSAL_CODE_MALFORMED, field="hello"))
+            self._gateway.disconnect(session, Refused(REFUSAL_CODE_MALFORMED, field="hello"))
 
     def _source(self, context: Context) -> Source:
         # Such as ipv4:127.0.0.1:50000 or ipv6:%5B::1%5D:50000.

@@ -95,6 +95,8 @@ class WebSockets:
 class _SocketConnection(picows.WSListener):
     """One WebSocket, which is its session's Connection."""
 
+    may_be_silent = False
+
     def __init__(self, sockets: WebSockets, source: Source) -> None:
         super().__init__()
         self.silent_rounds = 0

@@ -505,20 +505,26 @@ class PlayRequest(_message.Message):
 
         TOKEN_FIELD_NUMBER: _builtins.int
         ROOM_ID_FIELD_NUMBER: _builtins.int
+        PINGS_FIELD_NUMBER: _builtins.int
         token: _builtins.str
         room_id: _builtins.str
         """The room to follow. Left empty, the stream follows the room in which the player has a
         seat. Either way it moves on to a game that the player starts later.
+        """
+        pings: _builtins.bool
+        """The client sends something, a Ping if nothing else, at least every 3 s. The gateway then
+        ends a stream that has been silent for 9 s, even behind a proxy.
         """
         def __init__(
             self,
             *,
             token: _builtins.str = ...,
             room_id: _builtins.str = ...,
+            pings: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["room_id", b"room_id", "token", b"token"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["pings", b"pings", "room_id", b"room_id", "token", b"token"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -740,10 +746,12 @@ class PlayResponse(_message.Message):
 
     @_builtins.property
     def goodbye(self) -> _refusal_pb2.Refusal:
-        """The last message. After UNAVAILABLE, connect again at once."""
+        """The last message. After UNAVAILABLE, connect again: at once, unless it names a time."""
 
     @_builtins.property
-    def pong(self) -> Global___PlayResponse.Pong: ...
+    def pong(self) -> Global___PlayResponse.Pong:
+        """Answers a Ping. It also comes unasked, so that a proxy keeps a quiet stream open."""
+
     def __init__(
         self,
         *,
