@@ -56,7 +56,7 @@ def accepts(tokens, token):
 
 
 @pytest.mark.parametrize(
-    "comment", [COMMENT, "#", f"  {COMMENT}", f"#{'o' * 32}", f"// {COMMENT}", f"; {COMMENT}"]
+    "comment", [COMMENT, "#", f" \u200b{COMMENT}", f"#{'o' * 32}", f"// {COMMENT}", f"; {COMMENT}"]
 )
 def test_a_comment_never_signs(file, comment):
     token = guests_with(file, comment, "", KEY, comment).sign(GUEST)
@@ -84,6 +84,7 @@ def test_a_token_that_a_comment_signed_is_accepted_only_when_the_file_says_so(fi
         ([COMMENT, f"accept: {KEY}"], "utf-8", "no key to sign with"),
         ([COMMENT, KEY, "old:"], "utf-8", "line 3: a key needs at least 32"),
         (["-----BEGIN OPENSSH PRIVATE KEY-----", KEY], "utf-8", "line 1.*not PEM"),
+        ([f"\x1b[32m{COMMENT}\x1b[0m", KEY], "utf-8", "line 1.*colour codes"),
         ([KEY], "utf-16", "not UTF-8"),
         ([COMMENT, KEY], "utf-16-be", "not UTF-8"),
     ],

@@ -85,12 +85,17 @@ class _GrpcConnection:
                 else:
                     self._wake.clear()
                     await self._wake.wait()
+        except asyncio.CancelledError:
+            # A handler that ends cancelled sends no status, and its client would wait for ever.
+            if self._writer:
+                raise
         finally:
             self._is_closed, self._writer = True, None
 
     def _give_up(self) -> None:
-        if self._writer:
-            self._writer.cancel()
+        writer, self._writer = self._writer, None
+        if writer:
+            writer.cancel()
 
 
 class PublicRpc:

@@ -12,7 +12,7 @@ log = structlog.get_logger()
 
 _SHORTEST_KEY = 32
 _ACCEPT_ONLY = "accept:"
-_COMMENT = re.compile(r"\ufeff?(#|(//|;+|--)(\s|$))")
+_COMMENT = re.compile(r"[\ufeff\u200b-\u200f\u2060\s]*([#＃]|(//|;+|--)(\s|$))")
 
 
 class SigningKeys:
@@ -27,6 +27,8 @@ class SigningKeys:
             key_id = hashlib.sha256(key.encode()).hexdigest()[:8]
             if _COMMENT.match(line):
                 self._comment_lines[key_id] = number
+            elif line.startswith("\x1b"):
+                raise CannotRun(f"{file}, line {number}: remove the terminal's colour codes.")
             elif line.startswith("-----BEGIN"):
                 raise CannotRun(f"{file}, line {number}: a key is one line of text, not PEM.")
             elif line and len(key.encode()) < _SHORTEST_KEY:
