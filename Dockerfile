@@ -10,6 +10,8 @@ FROM ${PYTHON_IMAGE} AS build
 COPY --from=node /usr/local/bin/node /usr/local/bin/node
 COPY --from=node /usr/local/lib/node_modules/npm /usr/local/lib/node_modules/npm
 RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm
+# hdrhistogram has no wheel for arm64, and is compiled there.
+RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 WORKDIR /source
 COPY services/web/package.json services/web/package-lock.json services/web/
 RUN cd services/web && npm ci --include=dev --no-audit --no-fund

@@ -88,11 +88,11 @@ check-node: install ## Have the Node example finish games across a gateway resta
 check-monitoring: install ## Have Prometheus scrape a stack, and try every dashboard query.
 	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py
 
-check-deploy: install page ## Check the manifests, the Compose file and the alert rules.
+check-deploy: install page ## Check the manifests behind a real proxy, the Compose file and the alerts.
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure
-.PHONY: bench bench-overload bench-soak bench-queue
+.PHONY: bench bench-overload bench-soak bench-queue bench-page
 
 bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
 	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
@@ -105,6 +105,9 @@ bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
 
 bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits and rating gaps.
 	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
+
+bench-page: install page ## Compare move latency with and without a flood of page loads.
+	@exec $(BIN)/python -m benchmarks.page $(ARGS)
 
 ##@ Deploy and release
 .PHONY: image secrets release-protos

@@ -15,12 +15,8 @@ has() {
     for program; do command -v "$program" >/dev/null || return 1; done
 }
 
-has_kubernetes_and_compose() {
-    has kube-apiserver kubectl etcd docker-compose
-}
-
-has_promtool_and_nats() {
-    has promtool && nats-server --version 2>/dev/null | grep -Eq 'v(2\.[1-9][0-9]|[3-9])'
+has_go_programs() {
+    has kube-apiserver kubectl etcd docker-compose traefik
 }
 
 fetch_from_conda_forge() {
@@ -29,8 +25,8 @@ fetch_from_conda_forge() {
     micromamba create --yes --quiet --prefix "$TOOLS/conda" --channel conda-forge "$@" >&2
 }
 
-# Debian 12's nats-server cannot sync every write, and Debian 13's runs there too. These come from
-# the system's own mirror, and apt checks them against the system's keys.
+# Debian 13 has promtool as a package of its own, which runs on Debian 12 too. It comes from the
+# system's own mirror, and apt checks it against the system's keys.
 fetch_from_debian_13() {
     has apt-get dpkg || return 1
     # shellcheck disable=SC2016
@@ -56,11 +52,9 @@ EOF
 }
 
 [ "$(uname)" = Linux ] || stop "The deploy files are checked on Linux, where kube-apiserver runs."
-has_kubernetes_and_compose ||
-    { fetch_from_conda_forge kubernetes-server kubernetes-client etcd docker-compose &&
-        has_kubernetes_and_compose; } ||
-    stop "Install micromamba, or else kube-apiserver, kubectl, etcd and docker-compose."
-has_promtool_and_nats ||
-    { fetch_from_debian_13 promtool nats-server && has_promtool_and_nats; } ||
-    stop "Install promtool, and nats-server 2.10 or later."
+has_go_programs ||
+    { fetch_from_conda_forge kubernetes-server kubernetes-client etcd docker-compose traefik &&
+        has_go_programs; } ||
+    stop "Install micromamba, or else kube-apiserver, kubectl, etcd, docker-compose and traefik."
+has promtool || { fetch_from_debian_13 promtool && has promtool; } || stop "Install promtool."
 exec "$@"

@@ -19,9 +19,25 @@ replacements:
     targets:
       - select: {kind: Ingress}
         fieldPaths: [spec.rules.0.host, spec.tls.0.hosts.0]
+      - select: {kind: HTTPRoute}
+        fieldPaths: [spec.hostnames.0]
+      - select: {kind: GRPCRoute}
+        fieldPaths: [spec.hostnames.0]
       - select: {kind: Deployment, name: gateway}
         fieldPaths: ["spec.template.spec.containers.0.env.[name=ROUNDTRIP_PUBLIC_URL].value"]
         options: {delimiter: "//", index: 1}
+  - source: {kind: ConfigMap, name: site, fieldPath: data.GATEWAY_CLASS}
+    targets:
+      - select: {kind: Gateway}
+        fieldPaths: [spec.gatewayClassName]
+  - source: {kind: ConfigMap, name: site, fieldPath: data.GATEWAY_PORT}
+    targets:
+      - select: {kind: Gateway}
+        fieldPaths: [spec.listeners.0.port]
+  - source: {kind: ConfigMap, name: site, fieldPath: data.GATEWAY_NAMESPACE}
+    targets:
+      - select: {kind: NetworkPolicy, name: gateway-api}
+        fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]
   - source: {kind: ConfigMap, name: site, fieldPath: data.INGRESS_CLASS}
     targets:
       - select: {kind: Ingress}

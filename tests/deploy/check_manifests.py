@@ -3,7 +3,7 @@
 import re
 
 from tests.deploy.installation import SITE
-from tests.deploy.manifests import COMPONENT
+from tests.deploy.manifests import COMPONENT, Manifests
 
 from roundtrip.gateway.routes import SERVICES as PUBLIC_SERVICES
 from roundtrip.mesh.membership import GATEWAY, SERVICES
@@ -100,8 +100,40 @@ def test_the_store_is_copied_to_every_node_and_fills_under_half_a_volume(manifes
     assert int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) < volume_mb / 2
 
 
-def test_the_ingress_leads_each_path_to_the_port_that_speaks_its_protocol(manifests):
-    routes = {}
+def test_spreading_needs_zone_labels_only_where_it_is_asked_to(manifests, customized):
+    def keys(manifests):
+        return {
+            tuple(spread["topologyKey"] for spread in each.pod["topologySpreadConstraints"])
+            for each in [*services_of(manifests), manifests.workloads["nats"]]
+        }
+
+    assert keys(manifests) == {("kubernetes.io/hostname",)}
+    zoned = Manifests(customized.render("production"))
+    assert keys(zoned) == {("kubernetes.io/hostname", "topology.kubernetes.io/zone")}
+
+
+def test_the_routes_lead_every_public_service_to_the_port_that_speaks_its_protocol(manifests):
+    ports, (listener,) = (
+        manifests.workloads[GATEWAY].ports,
+        manifests.named("Gateway")["roundtrip"]["spec"]["listeners"],
+    )
+    assert listener["port"] == int(SITE["GATEWAY_PORT"])
+    for kind, port in (("HTTPRoute", "web"), ("GRPCRoute", "grpc")):
+        (route,) = manifests.named(kind).values()
+        (rule,) = route["spec"]["rules"]
+        (backend,) = rule["backendRefs"]
+        workload, target = manifests.behind(backend["name"], backend["port"])
+        assert (workload.name, target) == (GATEWAY, ports[port])
+        assert route["spec"]["hostnames"] == [SITE["HOST"]]
+    routed = {match["method"]["service"] for match in rule["matches"]}
+    assert routed >= {each.full_name for each in PUBLIC_SERVICES}
+
+
+def test_the_ingress_leads_each_path_to_the_port_that_speaks_its_protocol(customized):
+    manifests, routes = Manifests(customized.render("production")), {}
+    assert not re.findall(rf"\b(?:{'|'.join(SITE)})\b", manifests.text)
+    for port in (8080, 8051):
+        assert manifests.lets_through(SITE["INGRESS_NAMESPACE"], manifests.workloads[GATEWAY], port)
     for ingress in manifests.named("Ingress").values():
         notes = {key.split("/")[1]: it for key, it in ingress["metadata"]["annotations"].items()}
         assert min(int(notes[f"proxy-{way}-timeout"]) for way in ("read", "send")) > LONG_GAME_S
@@ -132,7 +164,7 @@ def test_other_namespaces_reach_only_the_gateway_and_the_metrics(manifests):
         }
 
     public = {(GATEWAY, "web"), (GATEWAY, "grpc")}
-    assert reached_from(SITE["INGRESS_NAMESPACE"]) == public
+    assert reached_from(SITE["GATEWAY_NAMESPACE"]) == public
     assert reached_from(manifests.workloads["load"]) == public
     assert reached_from(SITE["PROMETHEUS_NAMESPACE"]) == {(name, "metrics") for name in SERVICES}
     assert reached_from("default") == set()

@@ -16,3 +16,13 @@ def installation(tmp_path_factory):
 def manifests(request, installation):
     """An overlay, with the load test beside it."""
     return Manifests(installation.render(request.param) + "---\n" + installation.render("load"))
+
+
+@pytest.fixture(scope="session")
+def customized(tmp_path_factory):
+    """Its production overlay has the Ingress, zones, an issuer and a board."""
+    installation = Installation(tmp_path_factory.mktemp("customized"))
+    installation.make_secrets().check_returncode()
+    installation.edit("kubernetes/production/kustomization.yaml", "../gateway-api", "../ingress")
+    installation.add_components("production", "{}", "{}")
+    return installation

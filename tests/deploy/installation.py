@@ -11,6 +11,9 @@ ROOT = Path(__file__).parents[2]
 SITE = {
     "IMAGE": "registry.test:5000/games/roundtrip:7",
     "HOST": "play.roundtrip.test",
+    "GATEWAY_CLASS": "edge-class",
+    "GATEWAY_PORT": "4443",
+    "GATEWAY_NAMESPACE": "edge",
     "INGRESS_CLASS": "front-class",
     "INGRESS_NAMESPACE": "front",
     "INGRESS_NETWORKS": "192.0.2.0/24,198.51.100.0/24",
@@ -47,6 +50,17 @@ class Installation:
             text, count = re.subn(rf"(?m)^{name}=.*$", f"{name}={value}", file.read_text())
             assert count == 1, name
             file.write_text(text)
+
+    def edit(self, name, old, new):
+        file = self.deploy / name
+        assert old in file.read_text()
+        file.write_text(file.read_text().replace(old, new))
+
+    def add_components(self, overlay, key_set, board):
+        """Turns on those that an overlay lists in comments."""
+        self.edit(f"kubernetes/{overlay}/kustomization.yaml", "# - ../", "- ../")
+        (self.deploy / "site/issuer/jwks.json").write_text(key_set)
+        (self.deploy / "site/boards/travel.json").write_text(board)
 
     def make_secrets(self):
         script = self.root / "scripts/secrets.sh"

@@ -17,14 +17,9 @@ spec:
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      # A node that lacks any one of these keys is not scored at all, so zones are in ../zones.
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
-          maxSkew: 1
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels: {app.kubernetes.io/name: roundtrip}
-          matchLabelKeys: [app.kubernetes.io/component, pod-template-hash]
-        - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:

@@ -1,4 +1,4 @@
-# Apply an overlay, which adds the secrets and the values of site.env to this.
+# Apply an overlay, which adds the secrets, a way in and the values of site.env to this.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
@@ -8,7 +8,6 @@ resources:
   - services.yaml
   - autoscaling.yaml
   - disruption.yaml
-  - ingress.yaml
   - network.yaml
 
 patches:

@@ -18,16 +18,13 @@ spec:
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
-  name: gateway
+  name: load
 spec:
   podSelector:
     matchLabels: {app.kubernetes.io/component: gateway}
   policyTypes: [Ingress]
   ingress:
     - from:
-        - namespaceSelector:
-            matchExpressions:
-              - {key: kubernetes.io/metadata.name, operator: In, values: [INGRESS_NAMESPACE]}
         - podSelector:
             matchLabels: {app.kubernetes.io/component: load}
       ports:

@@ -27,7 +27,7 @@ spec:
           ports:
             - {name: web, containerPort: 8080}
           lifecycle:
-            # Until the Ingress has heard that this pod is going, it still sends players here.
+            # Until the proxy has heard that this pod is going, it still sends players here.
             preStop:
               sleep: {seconds: 5}
           volumeMounts:
@@ -35,6 +35,16 @@ spec:
       volumes:
         - name: signing-key
           secret: {secretName: signing-key}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: gateway
+spec:
+  selector: {app.kubernetes.io/component: gateway}
+  ports:
+    - {name: web, port: 8080, targetPort: web}
+    - {name: grpc, port: 8051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
 ---
 apiVersion: apps/v1
 kind: Deployment

@@ -1,19 +1,10 @@
 # A controller speaks one protocol to each backend, so the page and gRPC have an Ingress each.
 # They share a host and a certificate.
-apiVersion: v1
-kind: Service
-metadata:
-  name: gateway
-spec:
-  selector: {app.kubernetes.io/component: gateway}
-  ports:
-    - {name: web, port: 8080, targetPort: web}
-    - {name: grpc, port: 8051, targetPort: grpc, appProtocol: kubernetes.io/h2c}
----
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: page
+  labels: {app.kubernetes.io/name: roundtrip}
   annotations:
     nginx.ingress.kubernetes.io/proxy-read-timeout: "86400"
     nginx.ingress.kubernetes.io/proxy-send-timeout: "86400"
@@ -34,6 +25,7 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: grpc
+  labels: {app.kubernetes.io/name: roundtrip}
   annotations:
     nginx.ingress.kubernetes.io/backend-protocol: GRPC
     nginx.ingress.kubernetes.io/proxy-read-timeout: "86400"
@@ -57,3 +49,21 @@ spec:
             pathType: ImplementationSpecific
             backend:
               service: {name: gateway, port: {name: grpc}}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: gateway
+  labels: {app.kubernetes.io/name: roundtrip}
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/component: gateway}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - namespaceSelector:
+            matchExpressions:
+              - {key: kubernetes.io/metadata.name, operator: In, values: [INGRESS_NAMESPACE]}
+      ports:
+        - port: 8080
+        - port: 8051

@@ -4,7 +4,12 @@ kind: Kustomization
 
 namespace: roundtrip
 resources: [../base, ../../secrets]
-components: [../../site]
+components:
+  - ../gateway-api # Or ../ingress.
+  # - ../zones
+  # - ../../site/issuer
+  # - ../../site/boards
+  - ../../site
 
 patches:
   # A machine that held two NATS nodes would take the quorum with it.
