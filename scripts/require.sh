@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sees that something which `make` needs is there: venv, node or browser.
+# Sees that something which `make` needs is there: venv, node, browser or other-browsers.
 # What is missing comes from the system's packages, if that needs no password.
 # Otherwise one line says what to install.
 set -eu
@@ -49,6 +49,12 @@ has_browser() {
         command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null
 }
 
+# WebKit's GTK port has no headless mode, so it draws on Xvfb.
+has_other_browsers() {
+    command -v firefox-esr >/dev/null && command -v WebKitWebDriver >/dev/null &&
+        command -v Xvfb >/dev/null
+}
+
 has_korean_font() {
     [ "$(uname)" = Darwin ] || [ -n "$(fc-list :lang=ko 2>/dev/null)" ]
 }
@@ -72,7 +78,13 @@ browser)
         { update_lists && install_packages chromium fontconfig fonts-noto-cjk; } ||
         stop "Install Chromium and a Korean font (apt install chromium fonts-noto-cjk): the page's tests need them."
     ;;
+other-browsers)
+    packages="firefox-esr webkit2gtk-driver xvfb fontconfig fonts-noto-cjk"
+    # shellcheck disable=SC2086
+    { has_other_browsers && has_korean_font; } || { update_lists && install_packages $packages; } ||
+        stop "Install Firefox, WebKit's driver, Xvfb and a Korean font (apt install $packages)."
+    ;;
 *)
-    stop "Usage: $0 venv|node|browser"
+    stop "Usage: $0 venv|node|browser|other-browsers"
     ;;
 esac
