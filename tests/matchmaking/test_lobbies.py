@@ -264,7 +264,8 @@ async def test_a_rematch_keeps_the_players_the_bots_and_the_rules(sim):
     with refused("not_seated"):
         await sim.call(sim.a.player_actions.rematch, SORA, lobby.room_id)
     await sim.call(sim.a.player_actions.rematch, MINA, lobby.room_id)
-    assert await sim.place(JOON) == Place(rematch_of=lobby.room_id)
+    offered = (await sim.place(MINA)).lobby
+    assert await sim.place(JOON) == Place(rematch_of=lobby.room_id, rematch=offered)
     again = await sim.call(sim.b.player_actions.rematch, JOON, lobby.room_id)
     assert (again.lobby.host_id, again.rematch_of) == (MINA.id, "")
     room = (await sim.call(sim.a.host_actions.start, MINA.id)).room

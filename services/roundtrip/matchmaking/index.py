@@ -65,9 +65,9 @@ class Index:
         now = self._now()
         return now - self.waiting_since.get(player_id, now)
 
-    def invitation(self, player_id: str) -> str:
-        """The latest finished room whose rematch is waiting for a player, if any."""
-        return next(reversed(self._invitations.get(player_id, {}).values()), "")
+    def rematch_offers(self, player_id: str) -> dict[str, str]:
+        """The codes of the rematches that wait for a player, by finished room, oldest first."""
+        return {room_id: code for code, room_id in self._invitations.get(player_id, {}).items()}
 
     def presence_changed(self, player_ids: Iterable[str]) -> None:
         self._presence_changes.add(player_ids)
@@ -147,7 +147,7 @@ class Index:
                 del self._invitations[player_id]
         for player_id, room_id in after.items():
             self._invitations.setdefault(player_id, {})[code] = room_id
-        self._notifier.send(sorted(before.keys() ^ after.keys()))
+        self._notifier.send(sorted(before | after))
 
 
 def _include(keys: dict[str, None], key: str, is_in: bool) -> None:

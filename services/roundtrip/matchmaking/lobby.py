@@ -62,10 +62,14 @@ def is_private(lobby: StoredLobby) -> bool:
 def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
     if player.id in lobby.removed:
         raise Refused(codes.REFUSAL_CODE_REMOVED_BY_HOST)
-    joined = _with_member(lobby, player.id, Occupant(player=player))
-    if player.id in joined.invited:
-        joined.invited.remove(player.id)
-    return joined
+    return uninvited(_with_member(lobby, player.id, Occupant(player=player)), player.id)
+
+
+def uninvited(lobby: StoredLobby, player_id: str) -> StoredLobby:
+    """A rematch no longer waits for this player."""
+    changed = copy.copy(lobby)
+    changed.invited[:] = [each for each in lobby.invited if each != player_id]
+    return changed
 
 
 def with_nickname(lobby: StoredLobby, player: Player) -> StoredLobby:
@@ -150,6 +154,7 @@ def view_of(lobby: StoredLobby, is_connected: Callable[[str], bool]) -> Lobby:
         rules=lobby.rules,
         members=lobby.members,
         starting=lobby.stage != OPEN,
+        awaited=[each for each in lobby.former_players if each.id in lobby.invited],
     )
     for member in view.members:
         member.connected = member.occupant.HasField("bot") or is_connected(member.id)

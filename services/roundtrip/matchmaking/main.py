@@ -8,6 +8,7 @@ from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.build import build
 from roundtrip.matchmaking.service import Buckets
+from roundtrip.matchmaking.closed_lobbies import KEEP_CLOSED_S
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.rpc import add_handlers
 
@@ -25,8 +26,9 @@ async def run(process: Process) -> None:
         guests = NatsBucket(bus.store, "profiles", settings.keep_guests_days * _DAY_S)
         accounts = NatsBucket(bus.store, "accounts")
         leaderboards = NatsBucket(bus.store, "leaderboards")
+        closed = NatsBucket(bus.store, "closed_lobbies", KEEP_CLOSED_S)
         outcomes = Outcomes(bus.store)
-        buckets = (reservations, lobbies, rematches, guests, accounts, leaderboards)
+        buckets = (reservations, lobbies, rematches, guests, accounts, leaderboards, closed)
         for stream in (*buckets, outcomes):
             await stream.declare()
 

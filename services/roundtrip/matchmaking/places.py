@@ -15,7 +15,7 @@ from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
 from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.matchmaking_pb2 import ListTablesResponse, Place, Ticket
+from roundtrip.v1.matchmaking_pb2 import ListTablesResponse, Lobby, Place, Ticket
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredTicket
 
 _ENGINE_TIMEOUT_S = 1.5
@@ -39,7 +39,7 @@ class PlaceViews:
     async def of_reservation(self, reservation: Entry[Reservation]) -> Place:
         player_id, stored = reservation.key, reservation.value or Reservation()
         if stored.HasField("refusal"):
-            return Place(refusal=stored.refusal, rematch_of=self._index.invitation(player_id))
+            return self._with_offer(player_id, Place(refusal=stored.refusal))
         if not stored.code:
             return self.waiting(stored.ticket) if stored.ticket.id else self.nowhere(player_id)
         entry = await self._lobbies.get(stored.code)
@@ -57,7 +57,7 @@ class PlaceViews:
         return self.at(lobby, player_id)
 
     def nowhere(self, player_id: str) -> Place:
-        return Place(rematch_of=self._index.invitation(player_id))
+        return self._with_offer(player_id, Place())
 
     def waiting(self, ticket: StoredTicket) -> Place:
         bots_after_ms = round(self._settings.queue_bots_after_seconds * 1000)
@@ -68,27 +68,37 @@ class PlaceViews:
             waited_ms=round(self._index.waited_s(ticket.player.id) * 1000),
             bots_after_ms=0 if ticket.criteria.humans_only else bots_after_ms,
         )
-        return Place(ticket=shown, rematch_of=self._index.invitation(ticket.player.id))
+        return self._with_offer(ticket.player.id, Place(ticket=shown))
 
     def at(self, lobby: StoredLobby | None, player_id: str) -> Place:
         if lobby is None or not lobbies.has_member(lobby, player_id):
             return self.nowhere(player_id)
         if lobby.stage == lobbies.STARTED:
             return Place(room=Place.Seated(room_id=lobby.room_id, game=lobby.rules.game))
-        view = lobbies.view_of(lobby, self._presence.is_connected)
-        return Place(lobby=view, rematch_of=self._index.invitation(player_id))
+        return self._with_offer(player_id, Place(lobby=self.view_of(lobby)))
+
+    def view_of(self, lobby: StoredLobby) -> Lobby:
+        return lobbies.view_of(lobby, self._presence.is_connected)
 
     def list_tables(self) -> ListTablesResponse:
         """The newest listed lobbies with a seat to take, and the newest listed games."""
         listing = ListTablesResponse()
         for lobby in self._newest(self._index.listed_lobbies):
-            listing.lobbies.append(lobbies.view_of(lobby, self._presence.is_connected))
+            listing.lobbies.append(self.view_of(lobby))
         for lobby in self._newest(self._index.listed_games):
             listing.games.add(room_id=lobby.room_id, plan=lobbies.plan_of(lobby))
         return listing
 
     def _newest(self, listed: Reversible[str]) -> Iterator[StoredLobby]:
         return filter(None, map(self._lobbies.peek, islice(reversed(listed), _MOST_LISTED)))
+
+    def _with_offer(self, player_id: str, place: Place) -> Place:
+        """Adds the latest rematch that is waiting for the player, if any."""
+        code = next(reversed(self._index.rematch_offers(player_id).values()), "")
+        if lobby := self._lobbies.peek(code):
+            place.rematch_of = lobby.rematch_of
+            place.rematch.CopyFrom(self.view_of(lobby))
+        return place
 
     async def _may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
         """With no engine to ask, a player who comes back must still find their game."""

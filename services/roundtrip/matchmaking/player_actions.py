@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from roundtrip import plans
 from roundtrip.ids import check_id, new_id
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.codes import read_code
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import Entry, TypedBucket
@@ -17,7 +18,13 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, JoinQueueRequest, LobbyRules, Place
+from roundtrip.v1.matchmaking_pb2 import (
+    CreateLobbyRequest,
+    GetInvitationResponse,
+    JoinQueueRequest,
+    LobbyRules,
+    Place,
+)
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredRematch, StoredTicket
 from roundtrip.v1.table_pb2 import Plan, Player
 
@@ -27,6 +34,7 @@ class PlayerActions:
     _reservations: TypedBucket[Reservation]
     _lobbies: TypedBucket[StoredLobby]
     _rematches: TypedBucket[StoredRematch]
+    _closed: ClosedLobbies
     _index: Index
     _reserver: Reserver
     _rooms: RoomLifecycle
@@ -57,12 +65,21 @@ class PlayerActions:
         entry = await self._reserver.seat(reservation, entry, joined, request_id)
         return self._places.at((await self._rooms.launch(entry)).value, player.id)
 
+    async def get_invitation(self, player: Player, text: str) -> GetInvitationResponse:
+        lobby = await self._closed.require_present(await self._lobbies.get(read_code(text)))
+        invitation = GetInvitationResponse(lobby=self._places.view_of(lobby))
+        try:
+            if lobby.stage != lobbies.OPEN or not lobbies.has_member(lobby, player.id):
+                lobbies.with_player(lobby, player)
+        except Refused as refused:
+            if refused.code == codes.REFUSAL_CODE_REMOVED_BY_HOST:
+                raise
+            invitation.refusal.CopyFrom(refused.refusal)
+        return invitation
+
     async def join_lobby(self, player: Player, text: str) -> Place:
         entry = await self._lobbies.get(read_code(text))
-        if entry.value is None or not lobbies.humans(entry.value):
-            existed = entry.revision > 0
-            raise Refused(codes.REFUSAL_CODE_ROOM_GONE if existed else codes.REFUSAL_CODE_BAD_CODE)
-        return await self._enter(player, entry, entry.value)
+        return await self._enter(player, entry, await self._closed.require_present(entry))
 
     async def join_queue(self, player: Player, request: JoinQueueRequest) -> Place:
         ticket_id = check_id(request.request_id or new_id(), "request_id")
@@ -88,17 +105,17 @@ class PlayerActions:
     async def rematch(self, player: Player, room_id: str) -> Place:
         room = await self._engine.get_room(check_id(room_id, "room_id"), "")
         plan = room.table.setup.plan if room else await self._past_plan(player, room_id)
-        players = [each.player.id for each in plan.occupants if each.HasField("player")]
+        players = {
+            each.player.id: each.player for each in plan.occupants if each.HasField("player")
+        }
         if player.id not in players:
             raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
         if room and is_live(room):
             raise Refused(codes.REFUSAL_CODE_GAME_NOT_OVER)
 
         rematch = await self._rematches.get(room_id)
-        if rematch.value:
-            entry = await self._lobbies.get(rematch.value.code)
-            if entry.value and entry.value.rematch_of == room_id:
-                return await self._enter(player, entry, entry.value)
+        if (entry := await self._lobby_of_rematch(player.id, rematch)) and entry.value:
+            return await self._enter(player, entry, entry.value)
         self._check_max_lobbies()
         rules = LobbyRules(
             game=plan.game,
@@ -109,9 +126,19 @@ class PlayerActions:
         bots = [each.bot for each in plan.occupants if each.HasField("bot")]
         lobby = lobbies.with_bots(lobbies.empty(rules), bots)
         lobby.rematch_of, lobby.invited[:] = room_id, players
+        lobby.former_players.extend(players.values())
         entry = await self._reserver.create_lobby(lobby)
         await self._rematches.put(rematch, StoredRematch(code=lobby.code))
         return await self._enter(player, entry, lobby)
+
+    async def decline_rematch(self, player_id: str, room_id: str) -> Place:
+        entry = await self._lobby_of_rematch(
+            player_id, await self._rematches.get(check_id(room_id, "room_id"))
+        )
+        lobby = entry.value if entry else None
+        if entry and lobby and lobby.stage == lobbies.OPEN and player_id in lobby.invited:
+            await self._lobbies.put(entry, lobbies.uninvited(lobby, player_id))
+        return await self._places.get(player_id)
 
     async def withdraw(self, player_id: str) -> Place:
         reservation = await self._reservations.get(player_id)
@@ -127,6 +154,15 @@ class PlayerActions:
                 raise
             await self._reservations.put(reservation, None)
         return self._places.nowhere(player_id)
+
+    async def _lobby_of_rematch(
+        self, player_id: str, rematch: Entry[StoredRematch]
+    ) -> Entry[StoredLobby] | None:
+        # The record of a rematch expires, and its lobby may still be waiting for the player.
+        offers = self._index.rematch_offers(player_id)
+        code = rematch.value.code if rematch.value else offers.get(rematch.key)
+        entry = await self._lobbies.get(code) if code else None
+        return entry if entry and entry.value and entry.value.rematch_of == rematch.key else None
 
     async def _past_plan(self, player: Player, room_id: str) -> Plan:
         """The engine archives a room within minutes of its result."""

@@ -15,6 +15,7 @@ no lobby lists, or an empty lobby. Both are harmless, and the janitor deletes th
 from dataclasses import dataclass
 
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.closed_lobbies import ClosedLobbies, Reason
 from roundtrip.matchmaking.kv import Entry, TypedBucket
 from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
 from roundtrip.refusal import Refused
@@ -29,15 +30,21 @@ class Reserver:
 
     _reservations: TypedBucket[Reservation]
     _lobbies: TypedBucket[StoredLobby]
+    _closed: ClosedLobbies
     _rooms: RoomLifecycle
 
     async def create_lobby(self, lobby: StoredLobby) -> Entry[StoredLobby]:
         """Stores a lobby with no humans, so that `seat` has a revision to compare with."""
         return await self._lobbies.put(Entry(lobby.code), lobby)
 
-    async def save_lobby(self, entry: Entry[StoredLobby], lobby: StoredLobby) -> Entry[StoredLobby]:
-        """Deletes a lobby that has no humans left."""
-        return await self._lobbies.put(entry, lobby if lobbies.humans(lobby) else None)
+    async def save_lobby(
+        self, entry: Entry[StoredLobby], lobby: StoredLobby, reason: Reason = "absent"
+    ) -> Entry[StoredLobby]:
+        """Deletes a lobby that has no humans left, for this reason."""
+        if lobbies.humans(lobby):
+            return await self._lobbies.put(entry, lobby)
+        await self._closed.record(entry.value, reason)
+        return await self._lobbies.put(entry, None)
 
     async def seat(
         self,
@@ -63,7 +70,8 @@ class Reserver:
         is_seated = lobbies.has_member(lobby, reservation.key)
         if lobby.stage == lobbies.OPEN:
             declined = is_seated and reservation.value.HasField("ticket")
-            await self.save_lobby(entry, lobbies.without(lobby, reservation.key, declined=declined))
+            rest = lobbies.without(lobby, reservation.key, declined=declined)
+            await self.save_lobby(entry, rest, "left")
         elif is_seated:
             await self._rooms.launch(entry)
             if await self._rooms.holds_seat(lobby, reservation.key):

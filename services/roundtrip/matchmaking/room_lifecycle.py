@@ -9,6 +9,7 @@ from typing import Protocol
 import structlog
 
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.codes import code_of_room, new_room_id
 from roundtrip.matchmaking.kv import Entry, TypedBucket, retry_on_conflict
 from roundtrip.refusal import Refused
@@ -43,6 +44,7 @@ def is_live(room: Update | None) -> bool:
 class RoomLifecycle:
     _reservations: TypedBucket[Reservation]
     _lobbies: TypedBucket[StoredLobby]
+    _closed: ClosedLobbies
     _engine: EngineClient
 
     async def launch(self, entry: Entry[StoredLobby]) -> Entry[StoredLobby]:
@@ -91,6 +93,7 @@ class RoomLifecycle:
                 reservation = await self._reservations.get(player_id)
                 if reservation.value and reservation.value.code == entry.key:
                     await self._reservations.put(reservation, None)
+            await self._closed.record(entry.value, "ended")
             await self._lobbies.put(entry, None)
 
         await retry_on_conflict(attempt)

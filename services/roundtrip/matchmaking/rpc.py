@@ -32,6 +32,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         api.JoinLobbyRequest: lambda me, it: player.join_lobby(me, it.code),
         api.WithdrawRequest: lambda me, _: player.withdraw(me.id),
         api.RematchRequest: lambda me, it: player.rematch(me, it.room_id),
+        api.DeclineRematchRequest: lambda me, it: player.decline_rematch(me.id, it.room_id),
         api.ConfigureLobbyRequest: lambda me, it: host.configure(me.id, it.rules),
         api.AddBotRequest: lambda me, it: host.add_bot(me.id, it),
         api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
@@ -42,7 +43,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
     async def list_tables(*_: object) -> Message:
         if not matchmaker.is_loaded():
             raise Refused(REFUSAL_CODE_UNAVAILABLE)
-        return matchmaker.places.list_tables()
+        return await matchmaker.progress.add_to(matchmaker.places.list_tables())
 
     async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
         info = await matchmaker.engine.game(request.game)
@@ -50,6 +51,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
 
     attempts: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
+        api.GetInvitationRequest: lambda it, at: player.get_invitation(_caller(at), it.code),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
         api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),

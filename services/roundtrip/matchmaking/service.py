@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from roundtrip.matchmaking.absences import Absences
+from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.host_actions import HostActions
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.janitor import Janitor
@@ -16,6 +17,7 @@ from roundtrip.matchmaking.places import PlaceViews
 from roundtrip.matchmaking.player_actions import PlayerActions
 from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.profiles import Profiles
+from roundtrip.matchmaking.progress import ProgressCache
 from roundtrip.matchmaking.queue import MatchQueue
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
@@ -39,6 +41,7 @@ class Buckets:
     guests: Bucket
     accounts: Bucket
     leaderboards: Bucket
+    closed_lobbies: Bucket
 
 
 class Matchmaker(Listener):
@@ -69,14 +72,16 @@ class Matchmaker(Listener):
         )
         self.leaderboards = Leaderboards(TypedBucket(buckets.leaderboards, stored.Leaderboard))
         rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
+        closed = ClosedLobbies(TypedBucket(buckets.closed_lobbies, stored.ClosedLobby))
+        self.progress = ProgressCache(engine, tasks, node.now)
 
         stores = self.reservations, self.lobbies
         self._index = index = Index(*stores, notifier, node)
-        self._rooms = rooms = RoomLifecycle(*stores, engine)
-        reserver = Reserver(*stores, rooms)
+        self._rooms = rooms = RoomLifecycle(*stores, closed, engine)
+        reserver = Reserver(*stores, closed, rooms)
         self.places = places = PlaceViews(*stores, index, presence, reserver, rooms, settings)
         self.player_actions = PlayerActions(
-            *stores, rematches, index, reserver, rooms, places, profiles, engine, settings
+            *stores, rematches, closed, index, reserver, rooms, places, profiles, engine, settings
         )
         self.host_actions = HostActions(*stores, reserver, rooms, places, engine)
         self._queue = MatchQueue(

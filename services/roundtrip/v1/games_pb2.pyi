@@ -33,17 +33,42 @@ class GameInfo(_message.Message):
 
         DESCRIPTOR: _descriptor.Descriptor
 
+        @_typing.final
+        class OnlyIfEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            value: _builtins.str
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: _builtins.str = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
         NAME_FIELD_NUMBER: _builtins.int
         DEFAULT_VALUE_FIELD_NUMBER: _builtins.int
         CHOICES_FIELD_NUMBER: _builtins.int
         LEAST_FIELD_NUMBER: _builtins.int
         MOST_FIELD_NUMBER: _builtins.int
+        ONLY_IF_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         default_value: _builtins.str
         least: _builtins.int
         most: _builtins.int
         @_builtins.property
         def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+        @_builtins.property
+        def only_if(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+            """It has an effect only while these other options have these values."""
+
         def __init__(
             self,
             *,
@@ -52,10 +77,11 @@ class GameInfo(_message.Message):
             choices: _abc.Iterable[_builtins.str] | None = ...,
             least: _builtins.int = ...,
             most: _builtins.int = ...,
+            only_if: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "default_value", b"default_value", "least", b"least", "most", b"most", "name", b"name"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "default_value", b"default_value", "least", b"least", "most", b"most", "name", b"name", "only_if", b"only_if"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

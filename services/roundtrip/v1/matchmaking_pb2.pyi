@@ -51,6 +51,7 @@ class Place(_message.Message):
     ROOM_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
+    REMATCH_FIELD_NUMBER: _builtins.int
     rematch_of: _builtins.str
     """A finished room of this player's whose rematch somebody has opened."""
     @_builtins.property
@@ -63,6 +64,10 @@ class Place(_message.Message):
     def refusal(self) -> _refusal_pb2.Refusal:
         """Why the player's ticket has just ended with no game, such as SERVICE_FULL."""
 
+    @_builtins.property
+    def rematch(self) -> Global___Lobby:
+        """The lobby of that rematch. Its members' `connected` is not kept up to date."""
+
     def __init__(
         self,
         *,
@@ -71,10 +76,11 @@ class Place(_message.Message):
         room: Global___Place.Seated | None = ...,
         rematch_of: _builtins.str = ...,
         refusal: _refusal_pb2.Refusal | None = ...,
+        rematch: Global___Lobby | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "rematch", b"rematch", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "rematch_of", b"rematch_of", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "lobby", b"lobby", "refusal", b"refusal", "rematch", b"rematch", "rematch_of", b"rematch_of", "room", b"room", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["ticket", "lobby", "room"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
@@ -212,6 +218,7 @@ class Lobby(_message.Message):
     RULES_FIELD_NUMBER: _builtins.int
     MEMBERS_FIELD_NUMBER: _builtins.int
     STARTING_FIELD_NUMBER: _builtins.int
+    AWAITED_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
     """The id that its room will have."""
@@ -224,6 +231,10 @@ class Lobby(_message.Message):
     def members(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lobby.Member]:
         """In seat order."""
 
+    @_builtins.property
+    def awaited(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
+        """In a rematch: the last game's players who have neither come nor declined."""
+
     def __init__(
         self,
         *,
@@ -233,10 +244,11 @@ class Lobby(_message.Message):
         rules: Global___LobbyRules | None = ...,
         members: _abc.Iterable[Global___Lobby.Member] | None = ...,
         starting: _builtins.bool = ...,
+        awaited: _abc.Iterable[_table_pb2.Player] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "host_id", b"host_id", "members", b"members", "room_id", b"room_id", "rules", b"rules", "starting", b"starting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "code", b"code", "host_id", b"host_id", "members", b"members", "room_id", b"room_id", "rules", b"rules", "starting", b"starting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -328,6 +340,52 @@ class CreateLobbyResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateLobbyResponse: _TypeAlias = CreateLobbyResponse  # noqa: Y015
+
+@_typing.final
+class GetInvitationRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CODE_FIELD_NUMBER: _builtins.int
+    code: _builtins.str
+    """As in JoinLobbyRequest."""
+    def __init__(
+        self,
+        *,
+        code: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetInvitationRequest: _TypeAlias = GetInvitationRequest  # noqa: Y015
+
+@_typing.final
+class GetInvitationResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOBBY_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lobby(self) -> Global___Lobby: ...
+    @_builtins.property
+    def refusal(self) -> _refusal_pb2.Refusal:
+        """Why the caller cannot join now: ROOM_FULL or ALREADY_STARTED."""
+
+    def __init__(
+        self,
+        *,
+        lobby: Global___Lobby | None = ...,
+        refusal: _refusal_pb2.Refusal | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["lobby", b"lobby", "refusal", b"refusal"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lobby", b"lobby", "refusal", b"refusal"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetInvitationResponse: _TypeAlias = GetInvitationResponse  # noqa: Y015
 
 @_typing.final
 class JoinLobbyRequest(_message.Message):
@@ -603,6 +661,45 @@ class RematchResponse(_message.Message):
 Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
 
 @_typing.final
+class DeclineRematchRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    room_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        room_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["room_id", b"room_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineRematchRequest: _TypeAlias = DeclineRematchRequest  # noqa: Y015
+
+@_typing.final
+class DeclineRematchResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def place(self) -> Global___Place: ...
+    def __init__(
+        self,
+        *,
+        place: Global___Place | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeclineRematchResponse: _TypeAlias = DeclineRematchResponse  # noqa: Y015
+
+@_typing.final
 class JoinQueueRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -671,23 +768,57 @@ class ListTablesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
+    class Progress(_message.Message):
+        """As of a recent move. Times are as in TableView and Setup."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PHASE_FIELD_NUMBER: _builtins.int
+        ROUND_FIELD_NUMBER: _builtins.int
+        TIME_MS_FIELD_NUMBER: _builtins.int
+        LAST_ROUND_MS_FIELD_NUMBER: _builtins.int
+        phase: _table_pb2.Phase.ValueType
+        round: _builtins.int
+        time_ms: _builtins.int
+        last_round_ms: _builtins.int
+        def __init__(
+            self,
+            *,
+            phase: _table_pb2.Phase.ValueType = ...,
+            round: _builtins.int = ...,
+            time_ms: _builtins.int = ...,
+            last_round_ms: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["last_round_ms", b"last_round_ms", "phase", b"phase", "round", b"round", "time_ms", b"time_ms"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class Running(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         ROOM_ID_FIELD_NUMBER: _builtins.int
         PLAN_FIELD_NUMBER: _builtins.int
+        PROGRESS_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
         @_builtins.property
         def plan(self) -> _table_pb2.Plan: ...
+        @_builtins.property
+        def progress(self) -> Global___ListTablesResponse.Progress:
+            """Unset until an engine has said."""
+
         def __init__(
             self,
             *,
             room_id: _builtins.str = ...,
             plan: _table_pb2.Plan | None = ...,
+            progress: Global___ListTablesResponse.Progress | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "progress", b"progress"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "room_id", b"room_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "progress", b"progress", "room_id", b"room_id"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

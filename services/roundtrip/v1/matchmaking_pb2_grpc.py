@@ -47,6 +47,11 @@ class MatchmakingServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyResponse.FromString,
                 _registered_method=True)
+        self.GetInvitation = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/GetInvitation',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationResponse.FromString,
+                _registered_method=True)
         self.JoinLobby = channel.unary_unary(
                 '/roundtrip.v1.MatchmakingService/JoinLobby',
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinLobbyRequest.SerializeToString,
@@ -81,6 +86,11 @@ class MatchmakingServiceStub:
                 '/roundtrip.v1.MatchmakingService/Rematch',
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.RematchRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.RematchResponse.FromString,
+                _registered_method=True)
+        self.DeclineRematch = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/DeclineRematch',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchResponse.FromString,
                 _registered_method=True)
         self.JoinQueue = channel.unary_unary(
                 '/roundtrip.v1.MatchmakingService/JoinQueue',
@@ -118,6 +128,13 @@ class MatchmakingServiceServicer:
 
     def CreateLobby(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetInvitation(self, request, context):
+        """What a code leads to, without taking a seat. A wrong code counts as it does in JoinLobby.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -167,6 +184,13 @@ class MatchmakingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DeclineRematch(self, request, context):
+        """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def JoinQueue(self, request, context):
         """Quick match. The ticket lasts while its player has a Play stream open.
         """
@@ -205,6 +229,11 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyResponse.SerializeToString,
             ),
+            'GetInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetInvitation,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationResponse.SerializeToString,
+            ),
             'JoinLobby': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinLobby,
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinLobbyRequest.FromString,
@@ -239,6 +268,11 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     servicer.Rematch,
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.RematchRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.RematchResponse.SerializeToString,
+            ),
+            'DeclineRematch': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeclineRematch,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchResponse.SerializeToString,
             ),
             'JoinQueue': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinQueue,
@@ -318,6 +352,33 @@ class MatchmakingService:
             '/roundtrip.v1.MatchmakingService/CreateLobby',
             roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyRequest.SerializeToString,
             roundtrip_dot_v1_dot_matchmaking__pb2.CreateLobbyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/GetInvitation',
+            roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.GetInvitationResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -507,6 +568,33 @@ class MatchmakingService:
             '/roundtrip.v1.MatchmakingService/Rematch',
             roundtrip_dot_v1_dot_matchmaking__pb2.RematchRequest.SerializeToString,
             roundtrip_dot_v1_dot_matchmaking__pb2.RematchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeclineRematch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/DeclineRematch',
+            roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.DeclineRematchResponse.FromString,
             options,
             channel_credentials,
             insecure,

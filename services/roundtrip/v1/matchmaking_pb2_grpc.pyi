@@ -38,6 +38,8 @@ class MatchmakingServiceStub:
     def __new__(cls, channel: _aio.Channel) -> MatchmakingServiceAsyncStub: ...
     GetPlace: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetPlaceRequest, _matchmaking_pb2.GetPlaceResponse]
     CreateLobby: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.CreateLobbyRequest, _matchmaking_pb2.CreateLobbyResponse]
+    GetInvitation: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetInvitationRequest, _matchmaking_pb2.GetInvitationResponse]
+    """What a code leads to, without taking a seat. A wrong code counts as it does in JoinLobby."""
     JoinLobby: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinLobbyRequest, _matchmaking_pb2.JoinLobbyResponse]
     Withdraw: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.WithdrawRequest, _matchmaking_pb2.WithdrawResponse]
     """Gives up a ticket or a lobby's seat."""
@@ -48,6 +50,8 @@ class MatchmakingServiceStub:
     StartGame: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]
     Rematch: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]
     """Joins, or opens, the lobby in which a finished game's players play again."""
+    DeclineRematch: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.DeclineRematchRequest, _matchmaking_pb2.DeclineRematchResponse]
+    """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it."""
     JoinQueue: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]
     """Quick match. The ticket lasts while its player has a Play stream open."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]
@@ -64,6 +68,8 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetPlace: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetPlaceRequest, _matchmaking_pb2.GetPlaceResponse]  # type: ignore[assignment]
     CreateLobby: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.CreateLobbyRequest, _matchmaking_pb2.CreateLobbyResponse]  # type: ignore[assignment]
+    GetInvitation: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetInvitationRequest, _matchmaking_pb2.GetInvitationResponse]  # type: ignore[assignment]
+    """What a code leads to, without taking a seat. A wrong code counts as it does in JoinLobby."""
     JoinLobby: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinLobbyRequest, _matchmaking_pb2.JoinLobbyResponse]  # type: ignore[assignment]
     Withdraw: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.WithdrawRequest, _matchmaking_pb2.WithdrawResponse]  # type: ignore[assignment]
     """Gives up a ticket or a lobby's seat."""
@@ -74,6 +80,8 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     StartGame: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]  # type: ignore[assignment]
     Rematch: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]  # type: ignore[assignment]
     """Joins, or opens, the lobby in which a finished game's players play again."""
+    DeclineRematch: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.DeclineRematchRequest, _matchmaking_pb2.DeclineRematchResponse]  # type: ignore[assignment]
+    """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it."""
     JoinQueue: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]  # type: ignore[assignment]
     """Quick match. The ticket lasts while its player has a Play stream open."""
     ListTables: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]  # type: ignore[assignment]
@@ -99,6 +107,14 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matchmaking_pb2.CreateLobbyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.CreateLobbyResponse, _abc.Awaitable[_matchmaking_pb2.CreateLobbyResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def GetInvitation(
+        self,
+        request: _matchmaking_pb2.GetInvitationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.GetInvitationResponse, _abc.Awaitable[_matchmaking_pb2.GetInvitationResponse]]:
+        """What a code leads to, without taking a seat. A wrong code counts as it does in JoinLobby."""
 
     @_abc_1.abstractmethod
     def JoinLobby(
@@ -151,6 +167,14 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.RematchResponse, _abc.Awaitable[_matchmaking_pb2.RematchResponse]]:
         """Joins, or opens, the lobby in which a finished game's players play again."""
+
+    @_abc_1.abstractmethod
+    def DeclineRematch(
+        self,
+        request: _matchmaking_pb2.DeclineRematchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.DeclineRematchResponse, _abc.Awaitable[_matchmaking_pb2.DeclineRematchResponse]]:
+        """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it."""
 
     @_abc_1.abstractmethod
     def JoinQueue(

@@ -130,6 +130,7 @@ class StoredLobby(_message.Message):
     RATED_FIELD_NUMBER: _builtins.int
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     INVITED_FIELD_NUMBER: _builtins.int
+    FORMER_PLAYERS_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
@@ -155,6 +156,10 @@ class StoredLobby(_message.Message):
 
     @_builtins.property
     def invited(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def former_players(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
+        """That room's players, for their names."""
+
     def __init__(
         self,
         *,
@@ -170,14 +175,40 @@ class StoredLobby(_message.Message):
         rated: _builtins.bool = ...,
         rematch_of: _builtins.str = ...,
         invited: _abc.Iterable[_builtins.str] | None = ...,
+        former_players: _abc.Iterable[_table_pb2.Player] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "instant", b"instant", "invited", b"invited", "members", b"members", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "former_players", b"former_players", "instant", b"instant", "invited", b"invited", "members", b"members", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StoredLobby: _TypeAlias = StoredLobby  # noqa: Y015
+
+@_typing.final
+class ClosedLobby(_message.Message):
+    """Why a lobby went, under its code."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORMAT_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    format: _builtins.int
+    reason: _builtins.str
+    """As in the refusal ROOM_GONE."""
+    def __init__(
+        self,
+        *,
+        format: _builtins.int = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ClosedLobby: _TypeAlias = ClosedLobby  # noqa: Y015
 
 @_typing.final
 class StoredRematch(_message.Message):

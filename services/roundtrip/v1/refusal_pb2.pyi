@@ -45,6 +45,7 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_NO_SUCH_GAME: _RefusalCode.ValueType  # 10
     REFUSAL_CODE_NO_SUCH_BOARD: _RefusalCode.ValueType  # 11
     REFUSAL_CODE_ROOM_GONE: _RefusalCode.ValueType  # 12
+    """Of a lobby, if known: reason (left, absent or ended)"""
     REFUSAL_CODE_ROOM_BROKEN: _RefusalCode.ValueType  # 13
     REFUSAL_CODE_BLANK_TEXT: _RefusalCode.ValueType  # 14
     """field"""
@@ -149,6 +150,7 @@ REFUSAL_CODE_SERVICE_FULL: RefusalCode.ValueType  # 9
 REFUSAL_CODE_NO_SUCH_GAME: RefusalCode.ValueType  # 10
 REFUSAL_CODE_NO_SUCH_BOARD: RefusalCode.ValueType  # 11
 REFUSAL_CODE_ROOM_GONE: RefusalCode.ValueType  # 12
+"""Of a lobby, if known: reason (left, absent or ended)"""
 REFUSAL_CODE_ROOM_BROKEN: RefusalCode.ValueType  # 13
 REFUSAL_CODE_BLANK_TEXT: RefusalCode.ValueType  # 14
 """field"""

@@ -34,7 +34,9 @@ class Highway(Game):
                 default_value="timed",
                 choices=["timed", "last-standing", "five-routes"],
             ),
-            GameInfo.Option(name="minutes", default_value="30", least=10, most=120),
+            GameInfo.Option(
+                name="minutes", default_value="30", least=10, most=120, only_if={"victory": "timed"}
+            ),
             GameInfo.Option(
                 name="salary", default_value="automatic", choices=["automatic", "claim"]
             ),
