@@ -39,7 +39,8 @@ const { outputFiles } = await build({
   format: "esm",
   minify: true,
   charset: "utf8",
-  target: ["chrome100", "safari15.4", "firefox100"],
+  // The oldest browsers that pass the check in index.html.
+  target: ["chrome108", "safari16", "firefox121"],
   write: false,
   plugins: [catalogue],
 });

@@ -19,8 +19,11 @@ startNavigation();
 startChat();
 startTransferPolling();
 reloadWhenOutdated();
-session.start();
-void startLanguage().then(() => {
-  showTurnInTitle();
-  render(<Page />, document.getElementById("page") ?? document.body);
-});
+// A browser that is too old has been told so by index.html, and must not take a seat.
+if (document.getElementById("too-old")?.hidden) {
+  session.start();
+  void startLanguage().then(() => {
+    showTurnInTitle();
+    render(<Page />, document.getElementById("page") ?? document.body);
+  });
+}

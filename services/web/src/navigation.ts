@@ -48,7 +48,9 @@ function followRooms(): void {
     const place = session.place.value;
     const seatedIn = place?.kind.case === "room" ? place.kind.value.roomId : "";
     if (place) save("room", seatedIn);
-    const roomId = seatedIn || (path.value.match(/^\/(?:play|watch)\/([^/]+)/)?.[1] ?? "");
+    const inPath = path.value.match(/^\/(?:play|watch)\/([^/]+)/)?.[1];
+    // Until the place is known, Hello names the last room, which spares the service a search.
+    const roomId = seatedIn || (inPath ?? load("room", ""));
     untracked(() => {
       if (roomId === (followedRoom.value?.id ?? "")) return;
       followedRoom.value?.close();

@@ -5,6 +5,7 @@ import { CheckFile } from "./dice/screen";
 import { describeRefusal, t } from "./i18n/template";
 import { PublicListing } from "./matchmaking/public-listing";
 import { QuickMatch } from "./matchmaking/quick-match";
+import { RematchOffer } from "./matchmaking/rematch-offer";
 import { followedRoom } from "./navigation";
 import { session } from "./net/session";
 import { Leaderboard } from "./player/leaderboard";
@@ -35,14 +36,18 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["check", () => <CheckFile />],
 ]);
 
+/** They work without signing in. */
+const PUBLIC_SCREENS = ["replay", "check", "rules", "leaderboard", "tables"];
 const GRACE_MS = 500;
 
 export function Page() {
   const [, screen = "", argument = ""] = path.value.split("/");
+  const isSignedOut = !session.player.value && !!session.refusal.value;
   return (
     <>
+      <RematchOffer />
       {ROUTES.get(screen)?.(argument) ?? <MessageScreen text={t("not_found")} />}
-      <ConnectionStatus />
+      {!(isSignedOut && PUBLIC_SCREENS.includes(screen)) && <ConnectionStatus />}
       <Toast />
     </>
   );

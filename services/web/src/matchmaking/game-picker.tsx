@@ -1,3 +1,4 @@
+import type { GameInfo } from "#v1/games";
 import { localName } from "../i18n/language";
 import { t } from "../i18n/template";
 import { fetchGames } from "../net/cache";
@@ -11,10 +12,16 @@ export function useGame(name: string) {
   return { games, refusal, info: games.find(({ game }) => game === name) ?? games[0] };
 }
 
+/** Finds a game by its id. */
+export function useGameInfos(): (game?: string) => GameInfo | undefined {
+  const games = useFetched(fetchGames).value;
+  return (game) => games?.find((info) => info.game === game);
+}
+
 /** What a game is called, by its id. */
 export function useGameNames(): (game?: string) => string {
-  const games = useFetched(fetchGames).value;
-  return (game) => localName(games?.find((info) => info.game === game)?.name);
+  const infoOf = useGameInfos();
+  return (game) => localName(infoOf(game)?.name);
 }
 
 /** Moves between the addresses `/<screen>/<game>`. */

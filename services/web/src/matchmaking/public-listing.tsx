@@ -1,23 +1,26 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { MatchmakingService } from "#v1/matchmaking";
-import type { Occupant } from "#v1/table";
+import { type ListTablesResponse_Progress, MatchmakingService } from "#v1/matchmaking";
+import { type Occupant, Phase } from "#v1/table";
+import { localName } from "../i18n/language";
 import { bidiIsolate, t } from "../i18n/template";
 import { session } from "../net/session";
 import { join } from "../screens/invitation";
 import { Button } from "../ui/button";
-import { useFetched } from "../ui/hooks";
 import { Layout, LoadingScreen } from "../ui/layout";
 import { occupantName } from "../ui/occupant";
-import { useGameNames } from "./game-picker";
+import { usePolled } from "../ui/polling";
+import { useGameInfos } from "./game-picker";
+import { OptionSummary } from "./options";
 import "./matchmaking.css";
 
-const REFRESH_MS = 4000;
+const MINUTE_MS = 60000;
 
 /** The public lobbies that have a free seat, and the games that anyone may watch. */
 export function PublicListing() {
-  const { listing, refusal } = useListing();
-  const nameOf = useGameNames();
+  const { value: listing, refusal } = usePolled(() =>
+    session.callAnonymous(MatchmakingService.method.listTables, {}),
+  );
+  const infoOf = useGameInfos();
   if (!listing) return <LoadingScreen refusal={refusal} />;
   return (
     <Layout class="medium">
@@ -25,10 +28,13 @@ export function PublicListing() {
       <Listing title={t("tables.lobbies")} none={t("tables.no_lobbies")}>
         {listing.lobbies.map(({ code, rules, members }) => (
           <li key={code}>
-            <OccupantList occupants={members.map(({ occupant }) => occupant)}>
-              {nameOf(rules?.game)}
+            <OccupantList
+              occupants={members.map(({ occupant }) => occupant)}
+              details={<OptionSummary info={infoOf(rules?.game)} chosen={rules?.options} />}
+            >
+              {localName(infoOf(rules?.game)?.name)}
               <span class="tag">
-                {members.length}/{rules?.seats}
+                {t("lobby.players", { taken: members.length, seats: rules?.seats })}
               </span>
             </OccupantList>
             <Button variant="primary" onPress={() => join(code)}>
@@ -38,9 +44,19 @@ export function PublicListing() {
         ))}
       </Listing>
       <Listing title={t("tables.games")} none={t("tables.no_games")}>
-        {listing.games.map(({ roomId, plan }) => (
+        {listing.games.map(({ roomId, plan, progress }) => (
           <li key={roomId}>
-            <OccupantList occupants={plan?.occupants ?? []}>{nameOf(plan?.game)}</OccupantList>
+            <OccupantList
+              occupants={plan?.occupants ?? []}
+              details={
+                <>
+                  <OptionSummary info={infoOf(plan?.game)} chosen={plan?.options} />
+                  {progress && <Progress progress={progress} />}
+                </>
+              }
+            >
+              {localName(infoOf(plan?.game)?.name)}
+            </OccupantList>
             <a class="button" href={`/watch/${roomId}`}>
               {t("tables.watch")}
             </a>
@@ -51,24 +67,18 @@ export function PublicListing() {
   );
 }
 
-/** Polls the list, and keeps the last result while the next is loading. */
-function useListing() {
-  const [refreshCount, setRefreshCount] = useState(0);
-  const fetched = useFetched(
-    () => session.callAnonymous(MatchmakingService.method.listTables, {}),
-    String(refreshCount),
+function Progress({ progress }: { progress: ListTablesResponse_Progress }) {
+  const { phase, round, timeMs, lastRoundMs } = progress;
+  const [played, length] = [timeMs, lastRoundMs].map((ms) => Math.floor(ms / MINUTE_MS));
+  return (
+    <p class="game-progress">
+      <span>
+        {t("round", { round })} · {t("tables.played", { played, length })}
+      </span>
+      {phase === Phase.PAUSED && <span class="tag">{t("tables.paused")}</span>}
+      <i style={{ "--done": `${(100 * timeMs) / lastRoundMs}%` }} />
+    </p>
   );
-  const latest = useRef(fetched.value);
-  latest.current = fetched.value ?? latest.current;
-  useEffect(() => {
-    if (!fetched.value && !fetched.refusal) return;
-    const timer = setInterval(
-      () => document.hidden || setRefreshCount(refreshCount + 1),
-      REFRESH_MS,
-    );
-    return () => clearInterval(timer);
-  }, [fetched.value, fetched.refusal]);
-  return { listing: latest.current, refusal: fetched.refusal };
 }
 
 interface ListingProps {
@@ -89,17 +99,20 @@ export function Listing({ title, none, children }: ListingProps) {
 
 interface OccupantListProps {
   occupants: (Occupant | undefined)[];
+  /** Shown under the names. */
+  details?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** A heading above the occupants' names. */
-export function OccupantList({ occupants, children }: OccupantListProps) {
+export function OccupantList({ occupants, details, children }: OccupantListProps) {
   return (
     <div class="occupants">
       <b class="chips">{children}</b>
       <p class="name muted-text">
         {occupants.map((each) => bidiIsolate(occupantName(each))).join(", ")}
       </p>
+      {details}
     </div>
   );
 }

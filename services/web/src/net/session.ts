@@ -7,6 +7,8 @@ import { type Refusal, RefusalCode } from "#v1/refusal";
 import type { Player } from "#v1/table";
 import { randomNickname } from "../i18n/nickname";
 import { load, onSavedElsewhere, save } from "../storage";
+import { backoffMs, retryAfterMs } from "./backoff";
+import { restoreFromGuestCookie, saveGuestCookie } from "./guest-cookie";
 import { isRefused, Refused, type Request, Socket } from "./socket";
 
 const INVALID_TOKEN_CODES = [RefusalCode.BAD_TOKEN, RefusalCode.TOKEN_EXPIRED];
@@ -26,12 +28,17 @@ class Session {
   private roomId = "";
   private helloRoomId = "";
   private renewalTimer = 0;
+  private retryTimer = 0;
+  private signInFailures = 0;
+  /** Nothing has come of the last `follow` yet. */
+  private awaitsRoom = false;
   private signingIn?: Promise<unknown>;
   private readonly listeners = new Set<Listener>();
   private readonly socket = new Socket({
-    onOpen: () => void this.onOpen(),
+    onOpen: () => void this.greet(),
     onMessage: ({ kind }) => this.onMessage(kind),
     onClose: () => {
+      clearTimeout(this.retryTimer);
       this.online.value = false;
     },
   });
@@ -54,6 +61,7 @@ class Session {
 
   follow(roomId: string): void {
     this.roomId = roomId;
+    this.awaitsRoom = true;
     this.send({ case: "follow", value: { roomId } });
   }
 
@@ -104,6 +112,7 @@ class Session {
   }
 
   private async ensureToken(): Promise<void> {
+    if (!load("token", "")) await restoreFromGuestCookie();
     if (load("token", "")) {
       try {
         return await this.renew("");
@@ -126,15 +135,22 @@ class Session {
     save("token", token);
     save("player", player?.id);
     this.player.value = player;
+    void saveGuestCookie();
   }
 
-  private async onOpen(): Promise<void> {
+  /** If signing in is refused the socket stays open, for the calls that need no token. */
+  private async greet(): Promise<void> {
     try {
       await this.signIn();
+      this.signInFailures = 0;
       this.sendHello();
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      this.onRefused(error.refusal);
+      const { refusal } = error;
+      this.noteRefusal(refusal);
+      if (refusal.code === RefusalCode.GUESTS_OFF) return;
+      const waitMs = Math.max(retryAfterMs(refusal), backoffMs(this.signInFailures++));
+      this.retryIn(waitMs, () => this.greet());
     }
   }
 
@@ -146,7 +162,10 @@ class Session {
   private onMessage(kind: PlayResponse["kind"]): void {
     if (kind.case === "welcome") this.onWelcome(kind.value);
     if (kind.case === "place") this.place.value = kind.value;
-    if (kind.case === "goodbye") this.onRefused(kind.value);
+    if (kind.case === "goodbye") this.onGoodbye(kind.value);
+    if (kind.case === "update" && kind.value.roomId === this.roomId) this.awaitsRoom = false;
+    if (kind.case === "refusal" && this.awaitsRoom) this.followAgain(kind.value);
+    if (kind.case === "unfollowed" && kind.value.refusal) this.followAgain(kind.value.refusal);
     for (const listener of [...this.listeners]) listener(kind);
   }
 
@@ -162,12 +181,26 @@ class Session {
     this.renewalTimer = setTimeout(() => this.renew("").catch(() => {}), renewInMs);
   }
 
-  private onRefused(refusal: Refusal): void {
+  private followAgain(refusal: Refusal): void {
+    const waitMs = retryAfterMs(refusal);
+    if (waitMs) this.retryIn(waitMs, () => this.follow(this.roomId));
+  }
+
+  private retryIn(ms: number, action: () => void): void {
+    clearTimeout(this.retryTimer);
+    this.retryTimer = setTimeout(action, ms);
+  }
+
+  private noteRefusal(refusal: Refusal): void {
     if (INVALID_TOKEN_CODES.includes(refusal.code)) this.signingIn = undefined;
     else if (refusal.code !== RefusalCode.UNAVAILABLE) this.refusal.value = refusal;
+  }
+
+  private onGoodbye(refusal: Refusal): void {
+    this.noteRefusal(refusal);
     // This tab was evicted by newer ones, and reconnecting would only evict another.
     if (refusal.arguments.limit === "max_connections_per_player") this.socket.suspend();
-    else this.socket.retry();
+    else this.socket.retry(retryAfterMs(refusal));
   }
 }
 

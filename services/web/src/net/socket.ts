@@ -1,7 +1,8 @@
 // The page's one WebSocket, which carries both unary calls and the Play stream.
 //
 // A phone that sleeps or changes network leaves a socket that looks open and is dead. So a silent
-// socket is pinged, and one that does not answer is replaced without waiting for it to close.
+// socket is pinged, and one that stays silent is replaced without waiting for it to close. Any
+// message shows that it lives, and a gateway that has been slow is given longer.
 import {
   create,
   type DescMessage,
@@ -12,13 +13,20 @@ import {
   toBinary,
 } from "@bufbuild/protobuf";
 import { type PlayRequestSchema, type PlayResponse, PlayResponseSchema } from "#v1/gateway";
-import { type Refusal, RefusalCode, RefusalSchema } from "#v1/refusal";
-import { SocketRequestSchema, type SocketResponse_Reply, SocketResponseSchema } from "#v1/socket";
+import { type Refusal, RefusalCode } from "#v1/refusal";
+import { SocketRequestSchema, SocketResponseSchema } from "#v1/socket";
+import { backoffMs } from "./backoff";
+import { Calls } from "./calls";
 
 const IDLE_MS = 3000;
-const CONNECT_TIMEOUT_MS = 8000;
-const CALL_TIMEOUT_MS = 15000;
-const MAX_BACKOFF_MS = 4000;
+/** For a ping after the device has slept or lost its network. */
+const PROBE_TIMEOUT_MS = 1500;
+const MIN_TIMEOUT_MS = 5000;
+const MAX_TIMEOUT_MS = 15000;
+/** After a busy moment a timer can run before messages that came earlier. */
+const QUEUED_MESSAGES_MS = 100;
+/** A stream that lasted this long ends a run of failures. */
+const STABLE_MS = 5000;
 
 export type Request = MessageInitShape<typeof PlayRequestSchema>["kind"];
 
@@ -38,53 +46,47 @@ interface SocketListener {
   onClose(): void;
 }
 
-interface Call {
-  frame: MessageInitShape<typeof SocketRequestSchema>;
-  settle(outcome: SocketResponse_Reply["outcome"]): void;
-}
-
 export class Socket {
   private webSocket?: WebSocket;
   private streaming = false;
   private failures = 0;
+  private timeoutMs = MIN_TIMEOUT_MS;
   private timer = 0;
-  private lastCallId = 0;
-  private readonly calls = new Map<number, Call>();
+  // Times are by `performance.now()`.
+  private notBefore = 0;
+  private heardAt = 0;
+  private pingedAt?: number;
+  private welcomedAt?: number;
+  private readonly calls = new Calls((value) => this.write({ case: "call", value }));
 
   constructor(private readonly listener: SocketListener) {}
 
   start(): void {
     addEventListener("online", () => this.reconnect());
-    addEventListener("offline", () => this.ping(IDLE_MS / 3));
+    addEventListener("offline", () => this.ping(PROBE_TIMEOUT_MS));
     addEventListener("pageshow", (event) => event.persisted && this.reconnect());
     document.addEventListener("visibilitychange", () => {
       if (document.hidden) return;
-      if (this.webSocket?.readyState === WebSocket.OPEN) this.ping(IDLE_MS / 3);
-      else this.reconnect();
+      if (!this.isOpen) this.reconnect();
+      else if (this.timeoutMs > MIN_TIMEOUT_MS) this.ping(this.timeoutMs);
+      else this.ping(performance.now() - this.heardAt > IDLE_MS ? PROBE_TIMEOUT_MS : IDLE_MS);
     });
     this.reconnect();
   }
 
+  /** Replaces the socket at once, unless the gateway has asked for a wait. */
   reconnect(): void {
     this.disconnect();
-    const webSocket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
-    webSocket.binaryType = "arraybuffer";
-    webSocket.onopen = () => {
-      this.resetIdleTimer();
-      for (const call of this.calls.values()) this.write(call.frame);
-      this.listener.onOpen();
-    };
-    webSocket.onmessage = (message) => this.read(new Uint8Array(message.data));
-    webSocket.onclose = () => this.retry();
-    this.webSocket = webSocket;
-    this.setTimer(CONNECT_TIMEOUT_MS, () => this.retry());
+    const waitMs = this.notBefore - performance.now();
+    if (waitMs > 0) this.setTimer(waitMs, () => this.reconnect());
+    else this.connect();
   }
 
-  /** Closes the socket and reconnects, with exponential backoff and jitter. */
-  retry(): void {
+  /** Closes the socket and reconnects after a backoff, or after `askedMs` if that is longer. */
+  retry(askedMs = 0): void {
     this.disconnect();
-    const backoff = Math.min(MAX_BACKOFF_MS, 250 * (2 ** this.failures++ - 1));
-    this.setTimer(backoff * (0.5 + Math.random() / 2), () => this.reconnect());
+    this.notBefore = performance.now() + askedMs;
+    this.setTimer(backoffMs(this.failures++), () => this.reconnect());
   }
 
   /** Closes the socket until this tab is shown or tapped. */
@@ -96,66 +98,86 @@ export class Socket {
 
   /** Sends on the Play stream. While there is none, the request is dropped. */
   send(kind: Request): void {
-    if (kind?.case === "hello") {
-      this.streaming = this.webSocket?.readyState === WebSocket.OPEN;
-      if (this.streaming) this.resetIdleTimer();
-    }
-    if (this.streaming) this.write({ kind: { case: "play", value: { kind } } });
+    if (kind?.case === "hello") this.streaming = this.isOpen;
+    if (this.streaming) this.write({ case: "play", value: { kind } });
   }
 
   /** A unary call, resent on each new socket until it is answered or times out. */
-  call<I extends DescMessage, O extends DescMessage>(
+  async call<I extends DescMessage, O extends DescMessage>(
     method: DescMethodUnary<I, O>,
     input: MessageInitShape<I>,
     token = "",
   ): Promise<MessageShape<O>> {
-    const id = ++this.lastCallId;
-    const value = {
-      id,
+    const outcome = await this.calls.start({
       token,
       method: `/${method.parent.typeName}/${method.name}`,
       request: toBinary(method.input, create(method.input, input)),
-    };
-    return new Promise((resolve, reject) => {
-      const deadline = setTimeout(() => call.settle({ case: undefined }), CALL_TIMEOUT_MS);
-      const call: Call = {
-        frame: { kind: { case: "call", value } },
-        settle: (outcome) => {
-          clearTimeout(deadline);
-          this.calls.delete(id);
-          if (outcome.case === "response") return resolve(fromBinary(method.output, outcome.value));
-          const unavailable = create(RefusalSchema, { code: RefusalCode.UNAVAILABLE });
-          reject(new Refused(outcome.value ?? unavailable));
-        },
-      };
-      this.calls.set(id, call);
-      this.write(call.frame);
     });
+    if (outcome instanceof Uint8Array) return fromBinary(method.output, outcome);
+    throw new Refused(outcome);
   }
 
-  private write(frame: Call["frame"]): void {
-    if (this.webSocket?.readyState !== WebSocket.OPEN) return;
-    this.webSocket.send(toBinary(SocketRequestSchema, create(SocketRequestSchema, frame)));
+  private get isOpen(): boolean {
+    return this.webSocket?.readyState === WebSocket.OPEN;
+  }
+
+  private connect(): void {
+    const webSocket = new WebSocket(`${location.origin.replace("http", "ws")}/socket`);
+    webSocket.binaryType = "arraybuffer";
+    webSocket.onopen = () => {
+      this.resetIdleTimer();
+      this.calls.resend();
+      this.listener.onOpen();
+    };
+    webSocket.onmessage = (message) => this.read(new Uint8Array(message.data));
+    webSocket.onclose = () => this.retry();
+    this.webSocket = webSocket;
+    this.expectReply(IDLE_MS + this.timeoutMs);
+  }
+
+  private write(kind: MessageInitShape<typeof SocketRequestSchema>["kind"]): void {
+    if (!this.isOpen) return;
+    this.webSocket?.send(toBinary(SocketRequestSchema, create(SocketRequestSchema, { kind })));
   }
 
   private read(bytes: Uint8Array): void {
+    this.heardAt = performance.now();
     this.resetIdleTimer();
     const { kind } = fromBinary(SocketResponseSchema, bytes);
-    if (kind.case === "reply") this.calls.get(kind.value.id)?.settle(kind.value.outcome);
+    if (kind.case === "reply") this.calls.onReply(kind.value);
     if (kind.case !== "play") return;
     const response = fromBinary(PlayResponseSchema, kind.value);
-    if (response.kind.case === "welcome") this.failures = 0;
+    if (response.kind.case === "welcome") this.welcomedAt ??= this.heardAt;
+    if (response.kind.case === "pong" && this.pingedAt !== undefined) {
+      this.setTimeoutMs(3 * (this.heardAt - this.pingedAt));
+      this.pingedAt = undefined;
+    }
     this.listener.onMessage(response);
   }
 
   private resetIdleTimer(): void {
-    this.setTimer(IDLE_MS, () => (document.hidden ? this.resetIdleTimer() : this.ping(IDLE_MS)));
+    this.setTimer(IDLE_MS, () =>
+      document.hidden ? this.resetIdleTimer() : this.ping(this.timeoutMs),
+    );
   }
 
   private ping(timeoutMs: number): void {
-    if (!this.streaming) return;
-    this.send({ case: "ping", value: {} });
-    this.setTimer(timeoutMs, () => this.reconnect());
+    if (!this.isOpen) return;
+    this.pingedAt ??= performance.now();
+    this.write({ case: "play", value: { kind: { case: "ping", value: {} } } });
+    this.expectReply(timeoutMs);
+  }
+
+  private expectReply(withinMs: number): void {
+    const giveUp = () => {
+      this.setTimeoutMs(2 * this.timeoutMs);
+      this.retry();
+    };
+    this.setTimer(withinMs, () => this.setTimer(QUEUED_MESSAGES_MS, giveUp));
+  }
+
+  private setTimeoutMs(ms: number): void {
+    this.timeoutMs = Math.min(MAX_TIMEOUT_MS, Math.max(MIN_TIMEOUT_MS, ms));
   }
 
   /** There is one timer: setting it cancels the previous action. */
@@ -167,7 +189,8 @@ export class Socket {
   private disconnect(): void {
     const webSocket = this.webSocket;
     if (!webSocket) return;
-    this.webSocket = undefined;
+    if (performance.now() - (this.welcomedAt ?? Infinity) > STABLE_MS) this.failures = 0;
+    this.webSocket = this.pingedAt = this.welcomedAt = undefined;
     this.streaming = false;
     webSocket.onopen = webSocket.onmessage = webSocket.onclose = null;
     webSocket.close();

@@ -1,6 +1,8 @@
 // The old browser's side of a transfer: creates the link, and signs out once it is redeemed.
 import { signal } from "@preact/signals";
 import { GatewayService } from "#v1/gateway";
+import { randomNickname } from "../i18n/nickname";
+import { clearGuestCookie, saveGuestCookie } from "../net/guest-cookie";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
 import { redirect } from "../router";
@@ -30,6 +32,8 @@ export async function createTransferLink(): Promise<void> {
     settledAt: Date.now() + 2 * validMs,
   });
   hasMoved.value = false;
+  // Or a browser that later loses its storage would bring the moved guest back from the cookie.
+  await saveGuestCookie();
 }
 
 export function clearTransferLink(): void {
@@ -37,9 +41,12 @@ export function clearTransferLink(): void {
 }
 
 export function startTransferPolling(): void {
-  onSavedElsewhere("transfer", () => {
+  const reload = () => {
     transferLink.value = load("transfer", null);
-  });
+  };
+  onSavedElsewhere("transfer", reload);
+  // Signing in may have restored a link from the cookie.
+  session.listen((kind) => kind.case === "welcome" && reload());
   const poll = async () => {
     try {
       if (session.online.peek()) await signOutIfMoved();
@@ -55,15 +62,17 @@ export function startTransferPolling(): void {
 async function signOutIfMoved(): Promise<void> {
   const link = transferLink.peek();
   if (!link) return;
+  const isCurrent = () => transferLink.peek()?.secret === link.secret;
   const isSettled = Date.now() > link.settledAt;
   if (!(await session.call(getTransfer, { secret: link.secret })).redeemed) {
-    if (isSettled && transferLink.peek() === link) clearTransferLink();
+    if (isSettled && isCurrent()) clearTransferLink();
     return;
   }
-  const newGuest = await session.callAnonymous(createGuest, {});
-  if (transferLink.peek() !== link) return;
+  const newGuest = await session.callAnonymous(createGuest, { nickname: await randomNickname() });
+  if (!isCurrent()) return;
   clearTransferLink();
   hasMoved.value = true;
+  void clearGuestCookie();
   session.switchGuest(newGuest);
   redirect("/transfer");
 }

@@ -1,4 +1,4 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
 import { loadGame } from "../games/registry";
@@ -8,6 +8,7 @@ import { TableScreen } from "../table/screen";
 import { Table } from "../table/table";
 import { useFetched } from "../ui/hooks";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
+import { AbandonedDialog } from "./abandoned";
 import { ReplayControls } from "./controls";
 import { Playback } from "./playback";
 
@@ -24,7 +25,7 @@ export function ReplayScreen({ roomId }: { roomId: string }) {
     <TableScreen
       key={roomId}
       table={playback.table}
-      controls={(showResult) => <ReplayControls playback={playback} showResult={showResult} />}
+      controls={(showResult) => <Controls playback={playback} showResult={showResult} />}
       resultActions={
         <>
           <CheckDice table={playback.table} />
@@ -34,6 +35,20 @@ export function ReplayScreen({ roomId }: { roomId: string }) {
         </>
       }
     />
+  );
+}
+
+function Controls({ playback, showResult }: { playback: Playback; showResult(): void }) {
+  const [explaining, setExplaining] = useState(false);
+  const { table } = playback;
+  return (
+    <>
+      <ReplayControls
+        playback={playback}
+        showResult={() => (table.view.result ? showResult() : setExplaining(true))}
+      />
+      {explaining && <AbandonedDialog table={table} onClose={() => setExplaining(false)} />}
+    </>
   );
 }
 

@@ -8,13 +8,16 @@ import { t } from "../i18n/template";
 import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
+import { Refused } from "../net/socket";
 import { Button } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Layout } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
+import { toast } from "../ui/toast";
 import { HomeNav } from "./home-nav";
-import { join } from "./invitation";
+import { InstallButton } from "./install";
+import { describeClosing, join } from "./invitation";
 import "./home.css";
 
 export function Home() {
@@ -35,6 +38,7 @@ export function Home() {
         <CodeEntry />
       </div>
       <HomeNav />
+      <InstallButton />
     </Layout>
   );
 }
@@ -56,39 +60,44 @@ function GameCard({ info }: { info: GameInfo }) {
       <div class="cover">
         <Cover />
       </div>
-      <div class="stack">
-        <header class="spread">
-          <h2>
-            {localName(info.name)} <small>{t("home.seats", info)}</small>
-          </h2>
-          <a class="button quiet" href={`/rules/${info.game}`}>
-            <Icon name="book" />
-            {t("rules")}
-          </a>
-        </header>
-        <p class="muted-text">{t(`${info.game}.blurb`)}</p>
-        <div class="button-row">
-          <Button variant="primary" icon="dice" onPress={() => open(bots)}>
-            {t("home.play_bots")}
-          </Button>
-          <a class="button" href={`/quick/${info.game}`}>
-            <Icon name="bolt" />
-            {t("quick.title")}
-          </a>
-          <Button icon="people" onPress={() => open([])}>
-            {t("home.create")}
-          </Button>
-        </div>
+      <header class="spread">
+        <h2>
+          {localName(info.name)} <small>{t("home.seats", info)}</small>
+        </h2>
+        <a class="button quiet" href={`/rules/${info.game}`}>
+          <Icon name="book" />
+          {t("rules")}
+        </a>
+      </header>
+      <p class="muted-text">{t(`${info.game}.blurb`)}</p>
+      <div class="button-row">
+        <Button variant="primary" icon="dice" onPress={() => open(bots)}>
+          {t("home.play_bots")}
+        </Button>
+        <a class="button" href={`/quick/${info.game}`}>
+          <Icon name="bolt" />
+          {t("quick.title")}
+        </a>
+        <Button icon="people" onPress={() => open([])}>
+          {t("home.create")}
+        </Button>
       </div>
     </section>
   );
+}
+
+/** A lobby that has gone says why. The button shows any other refusal. */
+function explain(error: unknown): void {
+  const why = error instanceof Refused && describeClosing(error.refusal);
+  if (!why) throw error;
+  toast(`${t("refusal.room_gone")} ${why}`);
 }
 
 function CodeEntry() {
   const row = useRef<HTMLDivElement>(null);
   const enter = () => {
     const box = row.current?.querySelector("input");
-    return box?.value.trim() ? join(box.value) : box?.focus();
+    return box?.value.trim() ? join(box.value).catch(explain) : box?.focus();
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter" && !event.isComposing) row.current?.querySelector("button")?.click();

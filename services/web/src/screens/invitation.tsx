@@ -1,72 +1,141 @@
-import { useEffect, useRef, useState } from "preact/hooks";
-import { MatchmakingService } from "#v1/matchmaking";
+import { signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
+import { type Lobby, MatchmakingService } from "#v1/matchmaking";
 import { type Refusal, RefusalCode } from "#v1/refusal";
-import { describeRefusal, t } from "../i18n/template";
+import { GAMES } from "../games/registry";
+import { localName } from "../i18n/language";
+import { bidiIsolate, describeRefusal, hasKey, t } from "../i18n/template";
+import { useGameInfos } from "../matchmaking/game-picker";
+import { OptionSummary } from "../matchmaking/options";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
-import { redirect } from "../router";
+import { navigate, redirect } from "../router";
+import { load, save } from "../storage";
 import { Button } from "../ui/button";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
+import { BotTag, occupantName } from "../ui/occupant";
+import { usePolled } from "../ui/polling";
 import { Token } from "../ui/token";
 import { LobbyScreen } from "./lobby";
+import "./invitation.css";
+
+const { getInvitation, joinLobby, withdraw } = MatchmakingService.method;
+const { ALREADY_STARTED, BAD_CODE, REMOVED_BY_HOST, ROOM_GONE, TOO_FAST } = RefusalCode;
+
+const isLeaving = signal(false);
 
 export async function join(code: string): Promise<void> {
-  const { place } = await session.call(MatchmakingService.method.joinLobby, { code });
+  const { place } = await session.call(joinLobby, { code });
   if (place?.kind.case === "lobby") redirect(`/r/${place.kind.value.code}`);
 }
 
-/** A lobby's URL: the lobby for its members, and a join form for everyone else. */
+export async function leaveLobby(): Promise<void> {
+  isLeaving.value = true;
+  try {
+    session.place.value = (await session.call(withdraw, {})).place;
+    save("lobby", "");
+    navigate("/");
+  } finally {
+    isLeaving.value = false;
+  }
+}
+
+/** Why a lobby went, if the refusal says. */
+export function describeClosing({ code, arguments: { reason } }: Refusal): string {
+  const key = `door.closed.${reason}`;
+  return code === ROOM_GONE && hasKey(key) ? t(key) : "";
+}
+
+/** A lobby's URL: the lobby for its members, and an invitation for everyone else. */
 export function Invitation({ code }: { code: string }) {
   const place = session.place.value;
   const lobby = place?.kind.case === "lobby" ? place.kind.value : undefined;
-  const joinedCode = useRef("");
-  if (!place || place.kind.case === "room") return <LoadingScreen />;
-  if (lobby?.code === code) {
-    joinedCode.current = code;
-    return <LobbyScreen lobby={lobby} />;
-  }
-  return joinedCode.current === code ? (
-    <MessageScreen text={t("lobby.out")} />
-  ) : (
-    <JoinForm code={code} />
-  );
+  useEffect(() => {
+    if (lobby) save("lobby", lobby.code);
+  }, [lobby?.code]);
+  if (lobby?.code === code) return <LobbyScreen lobby={lobby} />;
+  if (!place) return <LoadingScreen refusal={session.refusal.value} />;
+  if (place.kind.case === "room" || isLeaving.value) return <LoadingScreen />;
+  return <Preview key={code} wasMember={load("lobby", "") === code} />;
+}
+
+function isFinal({ code }: Refusal): boolean {
+  return [BAD_CODE, ROOM_GONE, REMOVED_BY_HOST].includes(code);
 }
 
 /** Joining needs a tap, since some messengers run a page's script for their preview. */
-function JoinForm({ code }: { code: string }) {
-  const [refusal, setRefusal] = useState<Refusal>();
-  useEffect(() => setRefusal(undefined), [code]);
+function Preview({ wasMember }: { wasMember: boolean }) {
+  const code = location.origin + location.pathname;
+  const preview = usePolled(() => session.call(getInvitation, { code }), isFinal);
+  const [joinRefusal, setJoinRefusal] = useState<Refusal>();
+  useEffect(() => setJoinRefusal(undefined), [preview.value]);
+  const final = [preview.refusal, joinRefusal].find((each) => each && isFinal(each));
+  if (final) return <Closed refusal={final} wasMember={wasMember} />;
+  if (!preview.value && (!preview.refusal || preview.refusal.code === TOO_FAST))
+    return <LoadingScreen refusal={preview.refusal} />;
   const enter = () =>
-    join(location.origin + location.pathname).catch((error) => {
+    join(code).catch((error) => {
       if (!(error instanceof Refused)) throw error;
-      setRefusal(error.refusal);
+      setJoinRefusal(error.refusal);
     });
-  const begun = refusal?.code === RefusalCode.ALREADY_STARTED && refusal.arguments.room_id;
+  const refusal = joinRefusal ?? preview.value?.refusal;
+  const begun = refusal?.code === ALREADY_STARTED && refusal.arguments.room_id;
+  const lobby = preview.value?.lobby;
   return (
     <Layout class="narrow">
-      <section class="paper stack join-form">
-        <div class="token-row">
-          {[1, 2, 3, 4].map((seat) => (
-            <Token key={seat} seat={seat} />
-          ))}
-        </div>
-        <h1>{t("door.title")}</h1>
-        <Nickname />
+      <section class="paper stack invitation">
+        {lobby ? <LobbySummary lobby={lobby} /> : <h1>{t("door.title")}</h1>}
+        {wasMember && !begun && <p class="muted-text">{t("door.seat_freed")}</p>}
+        {!begun && <Nickname />}
         <div role="alert">{refusal && <p class="warning">{describeRefusal(refusal)}</p>}</div>
         {begun ? (
           <a class="button primary" href={`/watch/${begun}`}>
             {t("door.watch")}
           </a>
         ) : (
-          <Button variant="primary" onPress={enter}>
+          <Button variant="primary" disabled={!!preview.value?.refusal} onPress={enter}>
             {t("door.join")}
           </Button>
         )}
-        <a class="button quiet" href="/">
-          {t("back.home")}
-        </a>
       </section>
+      <a class="button quiet" href="/">
+        {t("back.home")}
+      </a>
     </Layout>
   );
+}
+
+function LobbySummary({ lobby: { hostId, members, rules } }: { lobby: Lobby }) {
+  const info = useGameInfos()(rules?.game);
+  const Cover = GAMES[rules?.game ?? ""]?.Cover;
+  const host = bidiIsolate(occupantName(members.find(({ id }) => id === hostId)?.occupant));
+  return (
+    <>
+      <div class="cover">{Cover && <Cover />}</div>
+      <h1>{t("door.invites", { host, game: localName(info?.name) })}</h1>
+      <OptionSummary info={info} chosen={rules?.options} />
+      <h2 class="muted-text">
+        {t("lobby.players", { taken: members.length, seats: rules?.seats })}
+      </h2>
+      <ul class="chips">
+        {members.map(({ id, occupant, connected }, index) => (
+          <li key={id} class="row">
+            <Token seat={index + 1} />
+            <bdi class="name">{occupantName(occupant)}</bdi>
+            {occupant?.kind.case === "bot" && <BotTag />}
+            {!connected && <span class="tag">{t("lobby.offline")}</span>}
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Closed({ refusal, wasMember }: { refusal: Refusal; wasMember: boolean }) {
+  const text = describeRefusal(refusal);
+  if (refusal.code === BAD_CODE) return <MessageScreen text={text} note={t("door.old_code")} />;
+  if (refusal.code === REMOVED_BY_HOST && wasMember)
+    return <MessageScreen text={t("lobby.out")} note={text} />;
+  return <MessageScreen text={text} note={describeClosing(refusal)} />;
 }

@@ -2,7 +2,9 @@ import { create } from "@bufbuild/protobuf";
 import { useState } from "preact/hooks";
 import type { GameInfo, GameInfo_Option } from "#v1/games";
 import { type Lobby, type LobbyRules, LobbyRulesSchema, MatchmakingService } from "#v1/matchmaking";
-import { hasKey, t } from "../i18n/template";
+import { localName } from "../i18n/language";
+import { t } from "../i18n/template";
+import { optionLabel, optionsInEffect, optionValue } from "../matchmaking/options";
 import { session } from "../net/session";
 import { toastOnRefusal } from "../ui/toast";
 
@@ -10,13 +12,13 @@ const MINUTE_MS = 60000;
 const HOLDS_MS = [1, 2, 3, 5, 10].map((count) => count * MINUTE_MS);
 
 interface Props {
-  info: GameInfo;
+  games: GameInfo[];
   lobby: Lobby;
   editable: boolean;
 }
 
 /** The lobby's settings. Only the host can edit them. */
-export function LobbyRulesForm({ info, lobby, editable }: Props) {
+export function LobbyRulesForm({ games, lobby, editable }: Props) {
   // The change in flight, so that the next one builds on it.
   const [pendingRules, setPendingRules] = useState<LobbyRules>();
   const rules = pendingRules ?? lobby.rules ?? create(LobbyRulesSchema);
@@ -28,15 +30,31 @@ export function LobbyRulesForm({ info, lobby, editable }: Props) {
     if (answer && session.place.value?.kind.case === "lobby") session.place.value = answer.place;
     setPendingRules((latest) => (latest === wanted ? undefined : latest));
   };
+  const info = games.find(({ game }) => game === rules.game);
+  if (!info) return null;
+  const changeGame = (game: string) => {
+    const { leastSeats, mostSeats } = games.find((each) => each.game === game) ?? info;
+    const seats = Math.min(mostSeats, Math.max(leastSeats, rules.seats));
+    return change({ game, seats, options: {} });
+  };
   const hold = rules.holdMs || MINUTE_MS;
   return (
     <section class="paper stack settings">
       <h2>{t("lobby.settings")}</h2>
       <fieldset class="stack" disabled={!editable || lobby.starting}>
-        {info.options.map((option) => (
+        <Select
+          label={t("quick.game")}
+          value={info.game}
+          values={games
+            .filter((each) => each.mostSeats >= lobby.members.length)
+            .map(({ game }) => game)}
+          text={(game) => localName(games.find((each) => each.game === game)?.name)}
+          onChange={changeGame}
+        />
+        {optionsInEffect(info, rules.options).map((option) => (
           <GameOption
             key={option.name}
-            name={`${info.game}.option.${option.name}`}
+            game={info.game}
             option={option}
             value={rules.options[option.name] ?? option.defaultValue}
             onChange={(value) => change({ options: { ...rules.options, [option.name]: value } })}
@@ -68,17 +86,16 @@ export function LobbyRulesForm({ info, lobby, editable }: Props) {
 }
 
 interface OptionProps {
-  name: string;
+  game: string;
   option: GameInfo_Option;
   value: string;
   onChange(value: string): void;
 }
 
-function GameOption({ name, option, value, onChange }: OptionProps) {
-  const label = hasKey(name) ? t(name) : option.name;
+function GameOption({ game, option, value, onChange }: OptionProps) {
+  const label = optionLabel(game, option.name);
   if (option.choices.length) {
-    const text = (choice: string) =>
-      hasKey(`${name}.${choice}`) ? t(`${name}.${choice}`) : choice;
+    const text = (choice: string) => optionValue(game, option.name, choice);
     return <Select {...{ label, value, text, onChange }} values={option.choices} />;
   }
   const keepInRange = (input: HTMLInputElement) => {

@@ -5,7 +5,6 @@ import { bidiIsolate, t } from "../i18n/template";
 import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
-import { navigate } from "../router";
 import { Button } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
@@ -14,23 +13,20 @@ import { Nickname } from "../ui/nickname";
 import { BOT_LEVELS, BotTag, levelKey, occupantName } from "../ui/occupant";
 import { QrCode, ShareLink } from "../ui/share";
 import { Token } from "../ui/token";
-import { join } from "./invitation";
+import { join, leaveLobby } from "./invitation";
 import { LobbyRulesForm } from "./lobby-rules";
 import "./lobby.css";
 
-const { addBot, removeMember, startGame, withdraw } = MatchmakingService.method;
+const { addBot, removeMember, startGame } = MatchmakingService.method;
 
 export function LobbyScreen({ lobby }: { lobby: Lobby }) {
-  const info = useFetched(fetchGames).value?.find(({ game }) => game === lobby.rules?.game);
+  const games = useFetched(fetchGames).value ?? [];
+  const info = games.find(({ game }) => game === lobby.rules?.game);
   const isHost = lobby.hostId === session.player.value?.id;
   const seats = lobby.rules?.seats || (info?.mostSeats ?? 0);
   const empty = Array.from({ length: seats - lobby.members.length }, (_, n) => seats - n).reverse();
   const enough = lobby.members.length >= (info?.leastSeats ?? 0);
   const link = session.link(`/r/${lobby.code}`);
-  const leave = async () => {
-    session.place.value = (await session.call(withdraw, {})).place;
-    navigate("/");
-  };
   const chat = <Chat roomId={lobby.roomId} occupants={lobby.members.map((m) => m.occupant)} />;
   return (
     <Layout class="lobby" tools={chat}>
@@ -58,10 +54,10 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
           {lobby.members.map((member, index) => (
             <Member key={member.id} member={member} seat={index + 1} lobby={lobby} />
           ))}
-          {empty.map((seat) => (
+          {empty.map((seat, index) => (
             <li key={seat} class="vacant">
               <Token seat={seat} />
-              {t(lobby.rules?.openToQueue ? "lobby.seeking" : "lobby.empty")}
+              {describeVacancy(lobby, index)}
             </li>
           ))}
         </ul>
@@ -79,9 +75,9 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
         )}
         <Nickname onRenamed={() => join(lobby.code)} />
       </section>
-      {info && lobby.rules && <LobbyRulesForm info={info} lobby={lobby} editable={isHost} />}
+      <LobbyRulesForm games={games} lobby={lobby} editable={isHost} />
       <footer class="row">
-        <Button icon="exit" onPress={leave}>
+        <Button icon="exit" onPress={leaveLobby}>
           {t("leave")}
         </Button>
         {isHost ? (
@@ -99,6 +95,12 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
       </footer>
     </Layout>
   );
+}
+
+function describeVacancy({ awaited, rules }: Lobby, index: number): string {
+  const name = awaited[index]?.nickname;
+  if (name) return t("lobby.awaited", { name: bidiIsolate(name) });
+  return t(rules?.openToQueue ? "lobby.seeking" : "lobby.empty");
 }
 
 function Member({ member, seat, lobby }: { member: Lobby_Member; seat: number; lobby: Lobby }) {

@@ -26,7 +26,7 @@ export function Play() {
   }, [isArchived]);
   // A finished game stays on the screen after its room is archived.
   if (!table || (room?.unfollowReason.value && !table.ended))
-    return <LoadingScreen refusal={room?.unfollowReason.value} />;
+    return <LoadingScreen refusal={room?.unfollowReason.value ?? session.refusal.value} />;
   return (
     <TableScreen key={room?.id} table={table} resultActions={<ResultActions table={table} />} />
   );
@@ -34,10 +34,14 @@ export function Play() {
 
 function ResultActions({ table }: { table: Table }) {
   const { roomId } = table.shown.value;
+  const me = session.player.value?.id;
+  const hasPlayed = table.occupants.some(
+    ({ kind }) => kind.case === "player" && kind.value.id === me,
+  );
   const rematch = () => session.call(MatchmakingService.method.rematch, { roomId });
   return (
     <>
-      {table.seat > 0 && (
+      {hasPlayed && (
         <Button variant="primary" onPress={rematch}>
           {t(session.place.value?.rematchOf === roomId ? "result.join_rematch" : "result.rematch")}
         </Button>

@@ -56,11 +56,12 @@ export function LoadingScreen({ refusal }: { refusal?: Refusal }) {
   );
 }
 
-export function MessageScreen({ text }: { text: string }) {
+export function MessageScreen({ text, note }: { text: string; note?: string }) {
   return (
     <Layout class="narrow">
       <section class="paper stack centred">
         <h1>{text}</h1>
+        {note && <p>{note}</p>}
         <a class="button primary" href="/">
           {t("back.home")}
         </a>

@@ -1,0 +1,18 @@
+// How long to wait before trying again. Every wait is random, so that pages do not return together.
+import type { Refusal } from "#v1/refusal";
+
+const FIRST_MS = 500;
+const MAX_MS = 5000;
+const MAX_RETRY_AFTER_MS = 3600000;
+
+/** The wait after this many earlier failures in a row. */
+export function backoffMs(failures: number): number {
+  if (!failures) return Math.random() * FIRST_MS;
+  return Math.min(MAX_MS, FIRST_MS * 2 ** failures) * (0.5 + Math.random() / 2);
+}
+
+/** The wait that a refusal asks for, and up to half as long again. 0 if it asks for none. */
+export function retryAfterMs(refusal: Refusal): number {
+  const asked = Number(refusal.arguments.retry_after_ms);
+  return asked > 0 ? Math.min(asked, MAX_RETRY_AFTER_MS) * (1 + Math.random() / 2) : 0;
+}

@@ -1,0 +1,46 @@
+// The copy of a guest that the gateway keeps in a cookie. See guest_cookie.py.
+import { load, save } from "../storage";
+import { unavailable } from "./calls";
+import { Refused } from "./socket";
+
+const TIMEOUT_MS = 10000;
+
+let lastChange: Promise<unknown> = Promise.resolve();
+
+/** Copies the stored token, and the secret of any transfer that is under way. */
+export function saveGuestCookie(): Promise<unknown> {
+  return change(() =>
+    request("PUT", {
+      headers: { Authorization: `Bearer ${load("token", "")}` },
+      body: load<{ secret: string } | null>("transfer", null)?.secret,
+    }),
+  );
+}
+
+export function clearGuestCookie(): Promise<unknown> {
+  return change(() => request("DELETE"));
+}
+
+/** Stores the cookie's guest, if any. Throws while that is unknown, lest a new guest replace it. */
+export async function restoreFromGuestCookie(): Promise<void> {
+  try {
+    const response = await request("POST");
+    if (response.status === 429 || response.status > 501) throw new Refused(unavailable());
+    if (response.status !== 200 || load("token", "")) return;
+    const { token, transfer } = await response.json();
+    save("token", token);
+    if (transfer) save("transfer", { secret: transfer, expiresAt: 0, settledAt: 0 });
+  } catch {
+    throw new Refused(unavailable());
+  }
+}
+
+/** Changes go in order. One that fails is made up for at the next visit. */
+function change(send: () => Promise<Response>): Promise<unknown> {
+  lastChange = lastChange.then(send).catch(() => {});
+  return lastChange;
+}
+
+function request(method: string, init?: RequestInit): Promise<Response> {
+  return fetch("/guest", { method, signal: AbortSignal.timeout(TIMEOUT_MS), ...init });
+}
