@@ -72,6 +72,7 @@ async def test_a_host_sets_up_a_room_for_friends(stack, open_browser, connect):
     await host.page.get_by_label(host.texts["lobby.listed"]).check()
     await host.check_screen()
     await host.page.get_by_role("button", name=re.compile("Remove.*보라")).click()
+    await host.page.get_by_role("dialog").get_by_role("button", name="Remove").click()
     await expect(friend.text("lobby.out")).to_be_visible()
     await expect(members).to_have_count(2)
     await host.press("lobby.start")

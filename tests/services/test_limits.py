@@ -10,7 +10,7 @@ from tests.services.gameplay import ROLL, mover, refusal, sit_down, table_of
 
 from roundtrip.gateway.limits import Limits, Rate, Source
 from roundtrip.gateway.text import clean_text
-from roundtrip.refusal import Refused
+from roundtrip.refusal import Refused, code_name
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import (
@@ -21,7 +21,12 @@ from roundtrip.v1.gateway_pb2 import (
     Say,
 )
 from roundtrip.v1.gateway_pb2_grpc import GatewayServiceStub
-from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, JoinLobbyRequest, LobbyRules
+from roundtrip.v1.matchmaking_pb2 import (
+    CreateLobbyRequest,
+    CreateLobbyResponse,
+    JoinLobbyRequest,
+    LobbyRules,
+)
 from roundtrip.v1.table_pb2 import Command
 
 LOAD_KEY = "a key for load tests"
@@ -148,6 +153,24 @@ async def test_an_address_is_limited_unless_it_has_the_load_key(
     ):
         reply = await other[0].call(method, request_, other[1].token)
         assert reply.refusal.code != codes.REFUSAL_CODE_TOO_FAST
+
+
+async def test_previews_and_joins_share_the_limit_on_wrong_codes(tight):
+    socket, guest = await guest_at(tight, "203.0.113.77")
+    create = CreateLobbyRequest(rules={"game": "travel"})
+    reply = await socket.call("MatchmakingService/CreateLobby", create, guest.token)
+    code = CreateLobbyResponse.FromString(reply.response).place.lobby.code
+
+    async def outcome(method, code):
+        request = JoinLobbyRequest(code=code)  # GetInvitationRequest has the same bytes.
+        reply = await socket.call(f"MatchmakingService/{method}", request, guest.token)
+        return code_name(reply.refusal.code) if reply.HasField("refusal") else "answered"
+
+    assert [await outcome("GetInvitation", code) for _ in range(5)] == ["answered"] * 5
+    for method in ("GetInvitation", "JoinLobby", "GetInvitation"):
+        assert await outcome(method, "ZZZZZZ") == "bad_code"
+    for method in ("GetInvitation", "JoinLobby"):
+        assert [await outcome(method, each) for each in (code, "ZZZZZZ")] == ["too_fast"] * 2
 
 
 async def test_connections_are_limited_by_address_and_by_player(tight):

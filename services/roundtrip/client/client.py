@@ -322,6 +322,9 @@ class Client:
         request = api.CreateLobbyRequest(request_id=new_id(), rules=rules, bots=bots, start=start)
         return await self._place(request)
 
+    async def get_invitation(self, code: str) -> api.GetInvitationResponse:
+        return await self.call(api.GetInvitationRequest(code=code), api.GetInvitationResponse)
+
     async def join_lobby(self, code: str) -> Place:
         return await self._place(api.JoinLobbyRequest(code=code))
 
@@ -342,6 +345,9 @@ class Client:
 
     async def rematch(self, room_id: str) -> Place:
         return await self._place(api.RematchRequest(room_id=room_id))
+
+    async def decline_rematch(self, room_id: str) -> Place:
+        return await self._place(api.DeclineRematchRequest(room_id=room_id))
 
     async def join_queue(self, game: str, seats: int, *, humans_only: bool = False) -> Place:
         request = api.JoinQueueRequest(

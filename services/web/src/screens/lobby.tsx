@@ -6,6 +6,7 @@ import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
+import { ConfirmButton } from "../ui/confirm";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Layout } from "../ui/layout";
@@ -116,7 +117,16 @@ function Member({ member, seat, lobby }: { member: Lobby_Member; seat: number; l
       {member.id === lobby.hostId && <span class="tag">{t("lobby.host")}</span>}
       {!isBot && !member.connected && <span class="tag alert">{t("lobby.offline")}</span>}
       {lobby.hostId === me && member.id !== me && (
-        <Button
+        <ConfirmButton
+          confirmation={
+            isBot
+              ? undefined
+              : {
+                  question: t("lobby.remove.question", { name: bidiIsolate(name) }),
+                  warning: t("lobby.remove.warning"),
+                  action: t("lobby.remove.action"),
+                }
+          }
           variant="quiet"
           icon="close"
           label={t("lobby.remove", { name: bidiIsolate(name) })}
