@@ -10,13 +10,14 @@ from playwright.async_api import expect
 SERVICES = Path(__file__).parents[2] / "services"
 WEB = SERVICES / "web"
 BUNDLE = SERVICES / "roundtrip" / "gateway" / "page"
+AXE = WEB / "node_modules" / "axe-core" / "axe.min.js"
 HOST = "laptop.test"
 TIMEOUT_MS = 30_000
 SMALL_PHONE = {"width": 360, "height": 560}
 PHONE = {"width": 390, "height": 844}
 DESKTOP = {"width": 1440, "height": 900}
 
-_SERIOUS = """async () => {
+SERIOUS = """async () => {
     // Colours are judged at rest, not halfway through a fade.
     for (const animation of document.getAnimations()) animation.cancel();
     const { violations } = await axe.run({ preload: false });
@@ -25,7 +26,7 @@ _SERIOUS = """async () => {
         .flatMap(({ nodes }) => nodes.map((node) => `${node.failureSummary} ${node.html}`));
 }"""
 # Nine squares share a phone's width, so the board's own are left out.
-_TOO_SMALL = """() => [...document.querySelectorAll("button:not(.square), a, input, select")]
+TOO_SMALL = """() => [...document.querySelectorAll("button:not(.square), a, input, select")]
     .filter((each) => each.offsetWidth && Math.min(each.offsetWidth, each.offsetHeight) < 44)
     .map((each) => each.outerHTML)"""
 
@@ -99,9 +100,8 @@ class BrowserUser:
     async def check_screen(self):
         """axe-core finds nothing serious, nothing is too small to tap, and nothing sticks out."""
         if not await self.page.evaluate("'axe' in window"):
-            axe = WEB / "node_modules" / "axe-core" / "axe.min.js"
-            await self.page.evaluate(axe.read_text(encoding="utf-8"))
-        for check in (_SERIOUS, _TOO_SMALL):
+            await self.page.evaluate(AXE.read_text(encoding="utf-8"))
+        for check in (SERIOUS, TOO_SMALL):
             found = await self.page.evaluate(check)
             assert not found, found
         assert await self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")

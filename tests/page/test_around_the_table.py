@@ -295,5 +295,3 @@ async def test_an_old_browser_is_told_so_and_takes_no_seat(stack, open_browser, 
     await user.check_screen()
     assert await user.page.evaluate("window.sockets") is None
     await expect(user.page.get_by_role("button")).to_have_count(0)
-
-

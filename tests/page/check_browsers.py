@@ -1,0 +1,198 @@
+"""`make check-browsers`: Firefox and WebKit play both games against each other, to the result."""
+
+import asyncio
+import json
+import time
+from collections import Counter
+
+import pytest
+from tests.page import webdriver
+from tests.page.browser_user import AXE, DESKTOP, PHONE, SERIOUS, SERVICES, TOO_SMALL, catalogue
+from tests.page.webdriver import DriverError, wait_for
+
+TIME_SCALE = 4
+ENTER = "\ue007"
+
+FIND = """const [selector, text] = arguments;
+return [...document.querySelectorAll(selector)].find((each) =>
+    each.offsetWidth && (each.getAttribute("aria-label") ?? each.textContent).includes(text)) ?? null"""
+COLLECT_ERRORS = """window.errors = [];
+addEventListener("error", ({ message }) => errors.push(message));
+addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));
+addEventListener("securitypolicyviolation", ({ violatedDirective }) => errors.push(violatedDirective))"""
+MISSED_CLICKS = ("stale element reference", "element click intercepted", "element not interactable")
+
+
+class Player:
+    def __init__(self, driver, origin, language, screenshots):
+        self.driver, self.origin, self.screenshots = driver, origin, screenshots
+        self.texts = catalogue(language)
+        driver.resize(PHONE)
+        driver.open(f"{origin}/icon-192.png")
+        driver.run(f"""localStorage.setItem("roundtrip.language", '"{language}"')""")
+
+    def open(self, path):
+        self.check_errors()
+        self.driver.open(self.origin + path)
+        self.driver.run(COLLECT_ERRORS)
+
+    def find(self, selector, text=""):
+        return self.driver.run(FIND, selector, text)
+
+    def wait_for(self, selector, text=""):
+        return wait_for(lambda: self.find(selector, text), f"{self.driver.name}: {selector} {text}")
+
+    def read(self, selector):
+        return self.driver.run("return arguments[0].textContent", self.wait_for(selector))
+
+    def try_click(self, selector, text=""):
+        try:
+            return bool(element := self.find(selector, text)) and not self.driver.click(element)
+        except DriverError as error:
+            if error.args[0] not in MISSED_CLICKS:
+                raise
+            return False
+
+    def press(self, key, within=""):
+        selector, text = f"{within} .button:not([data-settling])", self.texts[key]
+        wait_for(lambda: self.try_click(selector, text), f"{self.driver.name} to press {key}")
+
+    def choose(self, value):
+        script = """const select = document.querySelector(`select:has([value="${arguments[0]}"])`);
+            select.value = arguments[0];
+            select.dispatchEvent(new Event("change", { bubbles: true }))"""
+        self.driver.run(script, value)
+
+    def play(self, game):
+        """Takes the first button of every prompt, until there is a result."""
+        deadline, seen = time.monotonic() + 30 * 60 / TIME_SCALE, set()
+        while not self.find(".standings"):
+            assert time.monotonic() < deadline, "the game did not end"
+            kind = self.driver.run("return document.querySelector('[data-prompt]')?.dataset.prompt")
+            if kind and kind not in seen:
+                seen.add(kind)
+                self.screenshot(f"{game}-prompt-{kind}")
+            if not self.try_click("dialog[open] .danger"):
+                self.try_click("[data-prompt] button:enabled")
+            if not kind:
+                self.try_click(".button", self.texts["away.resume"])
+            time.sleep(0.2)
+
+    def screenshot(self, name):
+        self.driver.screenshot(self.screenshots / f"{name}-{self.driver.name}.png")
+
+    def check_screen(self, name):
+        """As `BrowserUser.check_screen`."""
+        self.screenshot(name)
+        run, where = self.driver.run, f"{name} in {self.driver.name}"
+        if not run("return 'axe' in window"):
+            run(AXE.read_text(encoding="utf-8"))
+        for check in (SERIOUS, TOO_SMALL):
+            assert run(f"return ({check})()") == [], where
+        assert run("return document.documentElement.scrollWidth <= innerWidth"), where
+        self.check_errors()
+
+    def check_errors(self):
+        assert self.driver.run("return window.errors ?? []") == [], self.driver.name
+
+
+@pytest.fixture(scope="module")
+def short_games(stack_factory, tmp_path_factory):
+    """The built-in boards with little money, so that debts come early."""
+    boards = tmp_path_factory.mktemp("boards")
+    for game in ("travel", "highway"):
+        board = json.loads((SERVICES / "roundtrip" / "games" / game / "board.json").read_bytes())
+        board |= {"starting_cash": board["starting_cash"] // 2, "salary": 1}
+        (boards / f"{game}.json").write_text(json.dumps(board), encoding="utf-8")
+    with stack_factory(boards_dir=boards, time_scale=TIME_SCALE) as stack:
+        yield stack
+
+
+@pytest.fixture(scope="module")
+def players(short_games, tmp_path_factory):
+    screenshots, folder = tmp_path_factory.mktemp("screenshots"), tmp_path_factory.mktemp
+    print(f"\nScreenshots go to {screenshots}")
+    with (
+        webdriver.firefox(folder("firefox")) as firefox,
+        webdriver.webkit(folder("webkit")) as webkit,
+    ):
+        yield [
+            Player(firefox, short_games.web, "en", screenshots),
+            Player(webkit, short_games.web, "ko", screenshots),
+        ]
+
+
+def start(game, host, guest):
+    """Returns the room's id."""
+    host.open("/")
+    host.wait_for(".game-card")
+    host.check_screen("home")
+    host.press("home.create")
+    guest.open(f"/r/{host.read('.code')}")
+    guest.wait_for(".invitation .name")
+    guest.check_screen("invitation")
+    guest.press("door.join")
+    guest.wait_for(".members")
+    if game == "highway":
+        host.choose(game)
+        minutes = host.wait_for("input[type=number]")
+        host.driver.run("arguments[0].select()", minutes)
+        host.driver.type(minutes, f"10{ENTER}")
+    host.check_screen(f"{game}-lobby")
+    host.press("chat")
+    host.driver.type(host.wait_for(".chat input"), f"안녕 hello{ENTER}")
+    host.press("close", ".chat")
+    guest.press("chat")
+    guest.wait_for(".chat .line", "안녕 hello")
+    guest.screenshot("chat")
+    guest.press("close", ".chat")
+    host.press("lobby.start")
+    host.wait_for(".board-area")
+    return host.driver.run("return location.pathname").rpartition("/")[2]
+
+
+def play_and_look_back(player, game):
+    player.wait_for(".board-area")
+    player.open("/")
+    player.wait_for(".seat .you")
+    player.play(game)
+    player.check_screen(f"{game}-result")
+    player.press("check.button")
+    player.wait_for("dialog", player.texts["dice.matches"])
+    player.press("close", "dialog")
+    player.press("replay.title")
+    player.press("replay.step")
+    player.check_screen(f"{game}-replay")
+    player.driver.run(
+        """arguments[0].value = Math.round(arguments[0].max * 0.8);
+        arguments[0].dispatchEvent(new Event("input", { bubbles: true }))""",
+        player.wait_for("input[type=range]"),
+    )
+    player.driver.resize(DESKTOP)
+    player.check_screen(f"{game}-desktop")
+    player.driver.resize(PHONE)
+    player.open(f"/rules/{game}")
+    player.wait_for(".chapter")
+    player.check_screen(f"{game}-rules")
+
+
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize(("game", "order"), [("travel", 1), ("highway", -1)])
+async def test_a_game_is_played_to_its_result(short_games, players, connect, game, order):
+    room_id = await asyncio.to_thread(start, game, *players[::order])
+    await asyncio.gather(*(asyncio.to_thread(play_and_look_back, each, game) for each in players))
+
+    updates = await (await connect(short_games)).get_history(room_id)
+    answers = Counter(event.answered.seat for update in updates for event in update.events)
+    print(f"\n{game}: {updates[-1].table.round} rounds, {answers[1]} and {answers[2]} answers")
+    assert updates[-1].table.HasField("result")
+    assert min(answers[1], answers[2]) >= 3
+
+
+def test_a_guest_outlasts_its_storage(players):
+    for player in players:
+        player.open("/profile")
+        name = player.read("h1 bdi")
+        player.driver.run("localStorage.clear()")
+        player.open("/profile")
+        assert player.read("h1 bdi") == name
