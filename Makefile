@@ -63,6 +63,7 @@ page: $(PAGE) ## Build the browser page.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
+.PHONY: check-browsers
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -79,6 +80,10 @@ check-nats: install ## Race the fence on each nats-server that is accepted, and 
 check-install: install ## Install from a wheel and from git, and play a game on each.
 	@scripts/require.sh node
 	@scripts/check-install.sh
+
+check-browsers: install page ## Have Firefox and WebKit play both games against each other.
+	@scripts/require.sh other-browsers
+	$(BIN)/pytest --capture=no tests/page/check_browsers.py $(ARGS)
 
 check-node: install ## Have the Node example finish games across a gateway restart.
 	@scripts/require.sh node

@@ -15,11 +15,12 @@ ENTER = "\ue007"
 
 FIND = """const [selector, text] = arguments;
 return [...document.querySelectorAll(selector)].find((each) =>
-    each.offsetWidth && (each.getAttribute("aria-label") ?? each.textContent).includes(text)) ?? null"""
+    each.offsetWidth && (each.getAttribute("aria-label") ?? each.textContent).includes(text),
+) ?? null"""
 COLLECT_ERRORS = """window.errors = [];
 addEventListener("error", ({ message }) => errors.push(message));
 addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));
-addEventListener("securitypolicyviolation", ({ violatedDirective }) => errors.push(violatedDirective))"""
+addEventListener("securitypolicyviolation", (event) => errors.push(event.violatedDirective))"""
 MISSED_CLICKS = ("stale element reference", "element click intercepted", "element not interactable")
 
 
@@ -131,7 +132,7 @@ def start(game, host, guest):
     guest.open(f"/r/{host.read('.code')}")
     guest.wait_for(".invitation .name")
     guest.check_screen("invitation")
-    guest.press("door.join")
+    guest.press("invitation.join")
     guest.wait_for(".members")
     if game == "highway":
         host.choose(game)

@@ -84,27 +84,27 @@ async def test_an_invitation_says_who_invites_to_what_and_later_why_the_room_wen
         re.compile(r"Mina\W invites you to Highway")
     )
     await expect(page.locator("dd")).to_have_text(["Five complete routes", "Paid automatically"])
-    await expect(user.button("door.join")).to_be_in_viewport(ratio=1)
+    await expect(user.button("invitation.join")).to_be_in_viewport(ratio=1)
 
     await friend.join_lobby(code)
     await expect(page.locator(".invitation .name")).to_have_text(["Mina", LONG_NAME])
     await expect(user.text("refusal.room_full")).to_be_visible()
-    await expect(user.button("door.join")).to_be_disabled()
+    await expect(user.button("invitation.join")).to_be_disabled()
     await user.check_screen()
 
     await friend.withdraw()
     await host.withdraw()
     await page.reload()
-    await expect(user.text("door.closed.left")).to_be_visible()
+    await expect(user.text("invitation.closed.left")).to_be_visible()
     await user.check_screen()
     await user.press("back.home")
     await page.get_by_label(user.texts["home.code"]).fill(code)
     await user.press("home.join")
-    await expect(user.text("door.closed.left")).to_be_visible()
+    await expect(user.text("invitation.closed.left")).to_be_visible()
 
     await user.open("/r/ZZZZZZ")
     await expect(user.text("refusal.bad_code")).to_be_visible()
-    await expect(user.button("door.join")).to_be_hidden()
+    await expect(user.button("invitation.join")).to_be_hidden()
 
 
 async def test_a_host_who_was_away_too_long_is_told_what_happened(
@@ -120,11 +120,11 @@ async def test_a_host_who_was_away_too_long_is_told_what_happened(
     await host.page.goto("about:blank")
     await friend.wait_for_place(lambda place: place.lobby.host_id == friend.player.id)
     await host.open(f"/r/{code}")
-    await expect(host.text("door.seat_freed")).to_be_visible()
+    await expect(host.text("invitation.seat_freed")).to_be_visible()
     await expect(host.page.get_by_role("heading", level=1)).to_contain_text("Theo")
 
     await friend.disconnect()
-    await expect(host.text("door.closed.absent")).to_be_visible()
+    await expect(host.text("invitation.closed.absent")).to_be_visible()
 
 
 @pytest.mark.parametrize("language", ["en", "ko"])
@@ -283,7 +283,7 @@ async def test_a_notch_hides_nothing(stack, open_browser, connect):
 @pytest.mark.parametrize(
     "lacking",
     [
-        "{ const { supports } = CSS; CSS.supports = (...of) => !/:has/.test(of) && supports(...of) }",
+        "{ const real = CSS.supports; CSS.supports = (...of) => !/:has/.test(of) && real(...of) }",
         "delete window.HTMLDialogElement",
     ],
 )

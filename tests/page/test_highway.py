@@ -52,7 +52,7 @@ async def start_highway_game(stack, open_browser, connect, options, **browser):
     opponent = await connect(stack, nickname="Rival")
     place = await opponent.create_lobby(LobbyRules(game="highway", options=options))
     user = await open_browser(stack, f"/r/{place.lobby.code}", **browser)
-    await user.press("door.join")
+    await user.press("invitation.join")
     await opponent.wait_for_place(lambda place: len(place.lobby.members) == 2)
     await opponent.start_game()
     await opponent.wait_for_update(

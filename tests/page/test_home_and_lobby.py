@@ -54,7 +54,7 @@ async def test_a_host_sets_up_a_room_for_friends(stack, open_browser, connect):
     await friend.check_screen()
     members = host.page.locator(".members .name")
     await expect(members).to_have_count(1)
-    await friend.press("door.join")
+    await friend.press("invitation.join")
     await expect(members.last).to_have_text(MARKUP)
     await expect(friend.page.get_by_label(friend.texts["lobby.hold"])).to_be_disabled()
     await friend.set_nickname("보라")

@@ -55,7 +55,7 @@ async def test_a_game_is_shared_to_its_result(many_taxes_stack, open_browser, co
     assert link.startswith(f"{LAN}/r/")
     theo = await open_browser(many_taxes_stack, link.removeprefix(LAN), size=DESKTOP)
     await theo.set_nickname("Theo")
-    await theo.press("door.join")
+    await theo.press("invitation.join")
     await expect(mina.page.locator(".members")).to_contain_text("Theo")
     client = await connect(many_taxes_stack, nickname="Robin")
     await client.join_lobby(link)

@@ -68,7 +68,7 @@ function GameInProgress({ roomId }: { roomId: string }) {
       <section class="paper stack centred">
         <h1>{t("replay.still_on")}</h1>
         <a class="button primary" href={`/watch/${roomId}`}>
-          {t("door.watch")}
+          {t("invitation.watch")}
         </a>
       </section>
     </Layout>

@@ -43,7 +43,7 @@ export async function leaveLobby(): Promise<void> {
 
 /** Why a lobby went, if the refusal says. */
 export function describeClosing({ code, arguments: { reason } }: Refusal): string {
-  const key = `door.closed.${reason}`;
+  const key = `invitation.closed.${reason}`;
   return code === ROOM_GONE && hasKey(key) ? t(key) : "";
 }
 
@@ -85,17 +85,17 @@ function Preview({ wasMember }: { wasMember: boolean }) {
   return (
     <Layout class="narrow">
       <section class="paper stack invitation">
-        {lobby ? <LobbySummary lobby={lobby} /> : <h1>{t("door.title")}</h1>}
-        {wasMember && !begun && <p class="muted-text">{t("door.seat_freed")}</p>}
+        {lobby ? <LobbySummary lobby={lobby} /> : <h1>{t("invitation.title")}</h1>}
+        {wasMember && !begun && <p class="muted-text">{t("invitation.seat_freed")}</p>}
         {!begun && <Nickname />}
         <div role="alert">{refusal && <p class="warning">{describeRefusal(refusal)}</p>}</div>
         {begun ? (
           <a class="button primary" href={`/watch/${begun}`}>
-            {t("door.watch")}
+            {t("invitation.watch")}
           </a>
         ) : (
           <Button variant="primary" disabled={!!preview.value?.refusal} onPress={enter}>
-            {t("door.join")}
+            {t("invitation.join")}
           </Button>
         )}
       </section>
@@ -113,7 +113,7 @@ function LobbySummary({ lobby: { hostId, members, rules } }: { lobby: Lobby }) {
   return (
     <>
       <div class="cover">{Cover && <Cover />}</div>
-      <h1>{t("door.invites", { host, game: localName(info?.name) })}</h1>
+      <h1>{t("invitation.invites", { host, game: localName(info?.name) })}</h1>
       <OptionSummary info={info} chosen={rules?.options} />
       <h2 class="muted-text">
         {t("lobby.players", { taken: members.length, seats: rules?.seats })}
@@ -134,7 +134,8 @@ function LobbySummary({ lobby: { hostId, members, rules } }: { lobby: Lobby }) {
 
 function Closed({ refusal, wasMember }: { refusal: Refusal; wasMember: boolean }) {
   const text = describeRefusal(refusal);
-  if (refusal.code === BAD_CODE) return <MessageScreen text={text} note={t("door.old_code")} />;
+  if (refusal.code === BAD_CODE)
+    return <MessageScreen text={text} note={t("invitation.old_code")} />;
   if (refusal.code === REMOVED_BY_HOST && wasMember)
     return <MessageScreen text={t("lobby.out")} note={text} />;
   return <MessageScreen text={text} note={describeClosing(refusal)} />;

@@ -6,6 +6,7 @@ import { localName } from "../i18n/language";
 import { t } from "../i18n/template";
 import { optionLabel, optionsInEffect, optionValue } from "../matchmaking/options";
 import { session } from "../net/session";
+import { classes } from "../ui/button";
 import { toastOnRefusal } from "../ui/toast";
 
 const MINUTE_MS = 60000;
@@ -129,7 +130,7 @@ interface SelectProps<T> {
 
 function Select<T extends string | number>({ label, value, values, ...props }: SelectProps<T>) {
   return (
-    <label class="spread">
+    <label class={classes("spread", typeof value === "string" && "words")}>
       {label}
       <select
         value={value}
