@@ -15,6 +15,7 @@ HOST = "laptop.test"
 TIMEOUT_MS = 30_000
 SMALL_PHONE = {"width": 360, "height": 560}
 PHONE = {"width": 390, "height": 844}
+LANDSCAPE = {"width": 844, "height": 390}
 DESKTOP = {"width": 1440, "height": 900}
 
 SERIOUS = """async () => {

@@ -31,6 +31,7 @@ class Player:
         driver.resize(PHONE)
         driver.open(f"{origin}/icon-192.png")
         driver.run(f"""localStorage.setItem("roundtrip.language", '"{language}"')""")
+        driver.run("localStorage.setItem('roundtrip.tips', false)")
 
     def open(self, path):
         self.check_errors()

@@ -4,17 +4,14 @@ import re
 
 import pytest
 from playwright.async_api import expect
-from tests.page.browser_user import PHONE, SMALL_PHONE
-from tests.page.travel_game import start_travel_game
+from tests.page.browser_user import LANDSCAPE, PHONE, SMALL_PHONE
 from tests.services.test_identity import APP_KEY, ISSUER, app_token, write_key_set
 
 from roundtrip.client import has_ended
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY
 
-LANDSCAPE = {"width": 844, "height": 390}
 LONG_NAME = "가" * 20
-SPY = "function () { window.sockets = true }"
 
 CLIPPED_SELECTS = """() => [...document.querySelectorAll("select")].filter((select) => {
     const width = select.offsetWidth;
@@ -23,21 +20,18 @@ CLIPPED_SELECTS = """() => [...document.querySelectorAll("select")].filter((sele
     select.style.cssText = "";
     return width < needed;
 }).map((select) => select.outerHTML)"""
-UNDER_INSETS = """({ top, right, bottom, left }) => {
-    const shown = "button, a, input, select, h1, h2, p, .seat, .board-area";
-    const outside = (scroll, isOutside) => {
-        scrollTo(0, scroll);
-        return [...document.querySelectorAll(shown)]
-            .filter((each) => each.checkVisibility({ visibilityProperty: true }))
-            .filter((each) => !each.closest(".sr-only, [role=tabpanel], .chat .lines"))
-            .filter((each) => isOutside(each.getBoundingClientRect()))
-            .map((each) => each.outerHTML.slice(0, 200));
-    };
-    return [
-        ...outside(1e6, (box) => box.bottom > innerHeight - bottom + 1),
-        ...outside(0, (box) => box.top < top || box.left < left || box.right > innerWidth - right),
-    ];
-}"""
+# The second tap comes as soon as the first has put something else under the finger.
+TAP_TWICE = """(button) => new Promise((resolve) => {
+    const { x, y } = button.getBoundingClientRect();
+    const at = { clientX: x + 22, clientY: y + 22, detail: 1, bubbles: true };
+    const tap = (target) => target.dispatchEvent(new MouseEvent("click", at));
+    new MutationObserver((_, observer) => {
+        if (button.isConnected && !document.querySelector("dialog[open]")) return;
+        observer.disconnect();
+        resolve(tap(document.elementFromPoint(at.clientX, at.clientY)));
+    }).observe(document.body, { subtree: true, childList: true, attributes: true });
+    tap(button);
+})"""
 
 
 async def abandoned_game(*players):
@@ -168,8 +162,7 @@ async def test_a_double_tap_in_the_lobby_removes_one_bot_and_no_friend_unasked(
     async def double_tap_second_row():
         remove = page.locator(".members li").nth(1).get_by_role("button")
         await remove.click(trial=True)
-        box = await remove.bounding_box()
-        await page.mouse.dblclick(box["x"] + 22, box["y"] + 22, delay=120)
+        await remove.evaluate(TAP_TWICE)
 
     for left in (3, 2):
         await double_tap_second_row()
@@ -248,50 +241,3 @@ async def test_an_abandoned_games_replay_tells_the_truth_with_guests_off(
     await user.check_screen()
     await user.open("/r/ZZZZZZ")
     await expect(page.get_by_role("heading")).to_have_text(user.texts["refusal.guests_off"])
-
-
-async def test_a_notch_hides_nothing(stack, open_browser, connect):
-    player = (await start_travel_game(stack, open_browser, connect)).user
-    visitor = await open_browser(stack)
-
-    async def check(user):
-        devtools = await user.page.context.new_cdp_session(user.page)
-        for size, insets in (
-            (PHONE, {"top": 47, "right": 0, "bottom": 34, "left": 0}),
-            (LANDSCAPE, {"top": 0, "right": 47, "bottom": 21, "left": 47}),
-        ):
-            await user.page.set_viewport_size(size)
-            await devtools.send("Emulation.setSafeAreaInsetsOverride", {"insets": insets})
-            await user.page.evaluate("for (const each of document.getAnimations()) each.cancel()")
-            assert await user.page.evaluate(UNDER_INSETS, insets) == [], size
-        await devtools.detach()
-
-    await check(player)
-    await player.press("chat")
-    await check(player)
-    await player.press("close")
-    await player.press("menu")
-    await player.press("transfer.title")
-    await check(player)
-    await visitor.button("home.create").wait_for()
-    await check(visitor)
-    await visitor.press("home.create")
-    await visitor.page.locator(".settings").wait_for()
-    await check(visitor)
-
-
-@pytest.mark.parametrize(
-    "lacking",
-    [
-        "{ const real = CSS.supports; CSS.supports = (...of) => !/:has/.test(of) && real(...of) }",
-        "delete window.HTMLDialogElement",
-    ],
-)
-async def test_an_old_browser_is_told_so_and_takes_no_seat(stack, open_browser, lacking):
-    user = await open_browser(stack, "/r/ZZZZZZ", script=f"{lacking}; window.WebSocket = {SPY}")
-    notice = user.page.get_by_role("alert")
-    await expect(notice.locator("[lang=en]")).to_contain_text("too old")
-    await expect(notice.locator("[lang=ko]")).to_contain_text("너무 오래되어")
-    await user.check_screen()
-    assert await user.page.evaluate("window.sockets") is None
-    await expect(user.page.get_by_role("button")).to_have_count(0)

@@ -8,6 +8,7 @@ from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.bus.transfers import TransferStream
 from roundtrip.gateway import metrics
 from roundtrip.gateway.build import build
+from roundtrip.gateway.guest_cookie import GuestCookie
 from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.static import StaticSite
@@ -38,6 +39,7 @@ async def run(process: Process) -> None:
         rpc.add_to(process.server)
         routes = [
             *WebSockets(settings, gateway, calls, callers, keepalive, bus.tasks).routes(),
+            *GuestCookie(tokens, limits, callers).routes(),
         ]
 
         def is_ready() -> bool:

@@ -7,8 +7,8 @@ from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.build import build
-from roundtrip.matchmaking.service import Buckets
 from roundtrip.matchmaking.closed_lobbies import KEEP_CLOSED_S
+from roundtrip.matchmaking.service import Buckets
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.rpc import add_handlers
 

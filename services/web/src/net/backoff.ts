@@ -13,6 +13,5 @@ export function backoffMs(failures: number): number {
 
 /** The wait that a refusal asks for, and up to half as long again. 0 if it asks for none. */
 export function retryAfterMs(refusal: Refusal): number {
-  const asked = Number(refusal.arguments.retry_after_ms);
-  return asked > 0 ? Math.min(asked, MAX_RETRY_AFTER_MS) * (1 + Math.random() / 2) : 0;
+  return Math.min(refusal.retryAfterMs, MAX_RETRY_AFTER_MS) * (1 + Math.random() / 2);
 }

@@ -30,7 +30,8 @@ export function useFetched<T>(fetch: () => Promise<T>, key = ""): Fetched<T> {
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
         if (active) setFetched({ key, refusal: error.refusal });
-        if (isRefused(error, RefusalCode.UNAVAILABLE)) setTimeout(() => active && run(), RETRY_MS);
+        const mayPass = isRefused(error, RefusalCode.UNAVAILABLE) || error.refusal.retryAfterMs;
+        if (mayPass) setTimeout(() => active && run(), RETRY_MS);
       }
     };
     void run();
