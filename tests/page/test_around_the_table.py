@@ -31,6 +31,7 @@ TAP_TWICE = """(button) => new Promise((resolve) => {
         resolve(tap(document.elementFromPoint(at.clientX, at.clientY)));
     }).observe(document.body, { subtree: true, childList: true, attributes: true });
     tap(button);
+    setTimeout(resolve, 30000);
 })"""
 
 
@@ -161,7 +162,7 @@ async def test_a_double_tap_in_the_lobby_removes_one_bot_and_no_friend_unasked(
 
     async def double_tap_second_row():
         remove = page.locator(".members li").nth(1).get_by_role("button")
-        await remove.click(trial=True)
+        await expect(page.locator("[data-settling], .tap-cover")).to_have_count(0)
         await remove.evaluate(TAP_TWICE)
 
     for left in (3, 2):

@@ -10,12 +10,13 @@ from roundtrip.client import Client
 
 SPY = "function () { window.sockets = true }"
 UNDER_INSETS = """({ top, right, bottom, left }) => {
-    const shown = "button, a, input, select, h1, h2, p, .seat, .board-area";
+    const shown = "button, a, input, select, h1, h2, p, .seat, .board-area, .emoticons";
+    const scrolls = "[role=tabpanel], .lines, .emoticons";
     const outside = (scroll, isOutside) => {
         scrollTo(0, scroll);
         return [...document.querySelectorAll(shown)]
             .filter((each) => each.checkVisibility({ visibilityProperty: true }))
-            .filter((each) => !each.closest(".sr-only, [role=tabpanel], .chat .lines"))
+            .filter((each) => !each.closest(".sr-only") && !each.parentElement.closest(scrolls))
             .filter((each) => isOutside(each.getBoundingClientRect()))
             .map((each) => each.outerHTML.slice(0, 200));
     };
@@ -75,8 +76,10 @@ async def test_an_old_browser_is_told_so_and_takes_no_seat(stack, open_browser, 
 
 async def lose_storage(user):
     """As Safari does after seven days, with the page closed."""
-    await user.open("/icon-192.png")
-    await user.page.evaluate("localStorage.clear()")
+    await user.page.goto("about:blank")
+    devtools = await user.page.context.new_cdp_session(user.page)
+    cleared = {"origin": user.origin, "storageTypes": "local_storage"}
+    await devtools.send("Storage.clearDataForOrigin", cleared)
 
 
 async def test_a_guest_outlasts_its_storage_but_not_a_transfer(stack, open_browser, connect):
