@@ -79,6 +79,17 @@ services:
       interval: 5s
       start_period: 120s
 
+  nats-exporter:
+    <<: *container
+    image: docker.io/library/python:3.11-slim-bookworm
+    entrypoint: [python3, /etc/nats_exporter.py]
+    command: ["--monitor=nats:8222", --store=/data, --host=0.0.0.0]
+    user: "10001"
+    read_only: true
+    volumes:
+      - ../kubernetes/base/nats_exporter.py:/etc/nats_exporter.py:ro
+      - nats:/data:ro
+
   prometheus:
     <<: *container
     image: docker.io/prom/prometheus:v3.5.0

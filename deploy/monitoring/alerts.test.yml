@@ -304,3 +304,114 @@ tests:
             exp_annotations:
               summary: A bot has failed, and taken the prompt's default.
               runbook: docs/operating.md#roundtripbotsfailing
+
+  - name: one unexpected error is an alert
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_internal_errors_total{service="engine"}'
+        values: 0x10 1x9
+    alert_rule_test:
+      - {eval_time: 10m, alertname: RoundtripInternalErrors, exp_alerts: []}
+      - eval_time: 12m
+        alertname: RoundtripInternalErrors
+        exp_alerts:
+          - exp_labels: {severity: warning, service: engine}
+            exp_annotations:
+              summary: engine has met an error that no code expected.
+              runbook: docs/operating.md#roundtripinternalerrors
+
+  - name: a burst of shedding is not an alert, and minutes of it are
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_shed_calls_total{priority="new_game"}'
+        values: 0 90x9 91+5x15
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RoundtripSheddingLoad, exp_alerts: []}
+      - eval_time: 20m
+        alertname: RoundtripSheddingLoad
+        exp_alerts:
+          - exp_labels: {severity: warning, priority: new_game}
+            exp_annotations:
+              summary: Gateways keep refusing new_game calls because of overload.
+              runbook: docs/operating.md#roundtripsheddingload
+
+  - name: a gateway is unheard for a moment as it starts, and for longer behind a cut route
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_gateways_unheard{instance="clock-1"}'
+        values: 0 1 0 0 1x5
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RoundtripGatewaysUnheard, exp_alerts: []}
+      - eval_time: 6m
+        alertname: RoundtripGatewaysUnheard
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: clock-1}
+            exp_annotations:
+              summary: clock-1 cannot hear a gateway that other replicas hear.
+              runbook: docs/operating.md#roundtripgatewaysunheard
+
+  - name: a NATS node that restarts is not an alert, and one that stays unhealthy is
+    interval: 1m
+    input_series:
+      - series: 'up{job="roundtrip-nats", instance="nats-0"}'
+        values: 1x10
+      - series: 'nats_healthy{job="roundtrip-nats", instance="nats-0"}'
+        values: 1 0 1 1 0x6
+    alert_rule_test:
+      - {eval_time: 2m, alertname: RoundtripNatsUnhealthy, exp_alerts: []}
+      - eval_time: 7m
+        alertname: RoundtripNatsUnhealthy
+        exp_alerts:
+          - exp_labels: {severity: warning, job: roundtrip-nats, instance: nats-0}
+            exp_annotations:
+              summary: nats-0 is unhealthy, or cannot be scraped.
+              runbook: docs/operating.md#roundtripnatsunhealthy
+
+  - name: NATS vanishes from the targets
+    interval: 1m
+    input_series:
+      - series: 'up{job="roundtrip-nats", instance="nats-0"}'
+        values: 1x3 stale
+    alert_rule_test:
+      - {eval_time: 3m, alertname: RoundtripNatsUnhealthy, exp_alerts: []}
+      - eval_time: 8m
+        alertname: RoundtripNatsUnhealthy
+        exp_alerts:
+          - exp_labels: {severity: warning, job: roundtrip-nats}
+            exp_annotations:
+              summary: NATS is unhealthy, or cannot be scraped.
+              runbook: docs/operating.md#roundtripnatsunhealthy
+
+  - name: a NATS node's disk fills
+    interval: 1m
+    input_series:
+      - series: 'nats_disk_bytes{job="roundtrip-nats", instance="nats-0"}'
+        values: 100x20
+      - series: 'nats_disk_free_bytes{job="roundtrip-nats", instance="nats-0"}'
+        values: 25x9 15x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoundtripNatsDiskFilling, exp_alerts: []}
+      - eval_time: 16m
+        alertname: RoundtripNatsDiskFilling
+        exp_alerts:
+          - exp_labels: {severity: warning, job: roundtrip-nats, instance: nats-0}
+            exp_annotations:
+              summary: nats-0 has 15% of its disk left.
+              runbook: docs/operating.md#roundtripnatsdiskfilling
+
+  - name: a NATS node's store nears its limit
+    interval: 1m
+    input_series:
+      - series: 'nats_store_limit_bytes{job="roundtrip-nats", instance="nats-0"}'
+        values: 100x20
+      - series: 'nats_store_bytes{job="roundtrip-nats", instance="nats-0"}'
+        values: 75x9 85x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoundtripNatsStoreNearLimit, exp_alerts: []}
+      - eval_time: 16m
+        alertname: RoundtripNatsStoreNearLimit
+        exp_alerts:
+          - exp_labels: {severity: warning, job: roundtrip-nats, instance: nats-0}
+            exp_annotations:
+              summary: nats-0 stores 85% of max_file_store.
+              runbook: docs/operating.md#roundtripnatsstorenearlimit

@@ -135,3 +135,53 @@ groups:
         annotations:
           summary: A bot has failed, and taken the prompt's default.
           runbook: docs/operating.md#roundtripbotsfailing
+
+      - alert: RoundtripInternalErrors
+        expr: sum by (service) (increase(roundtrip_internal_errors_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.service }} has met an error that no code expected."
+          runbook: docs/operating.md#roundtripinternalerrors
+
+      - alert: RoundtripSheddingLoad
+        expr: sum by (priority) (rate(roundtrip_shed_calls_total[2m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Gateways keep refusing {{ $labels.priority }} calls because of overload."
+          runbook: docs/operating.md#roundtripsheddingload
+
+      - alert: RoundtripGatewaysUnheard
+        expr: roundtrip_gateways_unheard > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot hear a gateway that other replicas hear."
+          runbook: docs/operating.md#roundtripgatewaysunheard
+
+      - alert: RoundtripNatsUnhealthy
+        expr: |
+          nats_healthy{job="roundtrip-nats"} == 0
+          or up{job="roundtrip-nats"} == 0
+          or absent(up{job="roundtrip-nats"})
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ or $labels.instance \"NATS\" }} is unhealthy, or cannot be scraped."
+          runbook: docs/operating.md#roundtripnatsunhealthy
+
+      - alert: RoundtripNatsDiskFilling
+        expr: nats_disk_free_bytes{job="roundtrip-nats"} / nats_disk_bytes < 0.2
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has {{ $value | humanizePercentage }} of its disk left."
+          runbook: docs/operating.md#roundtripnatsdiskfilling
+
+      - alert: RoundtripNatsStoreNearLimit
+        expr: nats_store_bytes{job="roundtrip-nats"} / nats_store_limit_bytes > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} stores {{ $value | humanizePercentage }} of max_file_store."
+          runbook: docs/operating.md#roundtripnatsstorenearlimit

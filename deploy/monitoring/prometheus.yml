@@ -16,3 +16,12 @@ scrape_configs:
     relabel_configs:
       - source_labels: [__meta_dns_name]
         target_label: service
+
+  - job_name: roundtrip-nats
+    dns_sd_configs:
+      - names: [nats-exporter]
+        type: A
+        port: 9100
+        refresh_interval: 15s
+    relabel_configs:
+      - {target_label: instance, replacement: nats}

@@ -52,5 +52,7 @@ replacements:
         fieldPaths: ["spec.template.spec.containers.0.env.[name=ROUNDTRIP_TRUSTED_PROXIES].value"]
   - source: {kind: ConfigMap, name: site, fieldPath: data.PROMETHEUS_NAMESPACE}
     targets:
+      - select: {kind: NetworkPolicy, name: nats}
+        fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]
       - select: {kind: NetworkPolicy, name: services}
         fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]

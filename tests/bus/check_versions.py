@@ -1,6 +1,7 @@
 """`make check-nats`: every release of nats-server that Debian has and the services accept."""
 
 import functools
+import signal
 import subprocess
 import sys
 
@@ -98,3 +99,12 @@ async def test_an_older_clusters_streams_open(start_old_cluster, start_stack):
         store = Store(client, 3)
         await store.declare(config)
         assert await store.last("KEPT", "kept") == (sequence, b"move")
+
+
+async def test_a_cluster_is_upgraded_one_node_at_a_time(start_stack):
+    stack = start_stack(services=(), nats_nodes=3, nats_server=server((2, 10)))
+    for node, process in enumerate(stack.processes):
+        assert await race(stack.nats_url, 3, 500) == 0
+        process.role.command[0] = str(server(versions.SHIPPED))
+        await stack.kill("nats", node, signal.SIGTERM)
+    assert await race(stack.nats_url, 3, 500) == 0

@@ -80,7 +80,7 @@ def test_prometheus_finds_its_rules_and_every_service(compose):
     assert scraped == {
         (name, compose["services"][name]["environment"]["ROUNDTRIP_METRICS_PORT"])
         for name in SERVICES
-    }
+    } | {("nats-exporter", "9100")}
 
 
 def test_grafana_finds_prometheus_and_the_dashboard(compose):
@@ -121,6 +121,13 @@ def test_the_services_become_healthy_and_play_moves_over_tls(tmp_path):
                 loopback.wait_until(name, partial(is_healthy, name))
 
         assert json.loads(fetch(f"http://{nats}:8222/jsz"))["config"]["sync_always"]
+        loopback.aliases["nats:8222"] = f"{nats}:8222"
+        command = services["nats-exporter"]["entrypoint"] + services["nats-exporter"]["command"]
+        loopback.start("exporter", command, {}, mounts_of(compose, "nats-exporter"))
+        url = f"http://{loopback.address('exporter')}:9100/metrics"
+        limit = f"\nnats_store_limit_bytes {16 * 2**30}\n"
+        loopback.wait_until("exporter", lambda: limit in (fetch(url) or ""))
+
         trust = f"--ca-file={installation.secrets}/tls.crt"
         for transport, port in (("ws", 8080), ("grpc", 8051)):
             load = f"roundtrip load --rooms=2 --rate=5 --warmup=0 --seconds=2 --json {trust}"

@@ -98,6 +98,8 @@ def test_the_store_is_copied_to_every_node_and_fills_under_half_a_volume(manifes
     (claim,) = nats.spec["volumeClaimTemplates"]
     volume_mb = 1024 * int(claim["spec"]["resources"]["requests"]["storage"].removesuffix("Gi"))
     assert int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) < volume_mb / 2
+    limit_mb = 1024 * int(nats.environment()["MAX_FILE_STORE"].removesuffix("Gi"))
+    assert 2 * int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) <= limit_mb <= volume_mb * 0.8
 
 
 def test_spreading_needs_zone_labels_only_where_it_is_asked_to(manifests, customized):
@@ -166,7 +168,9 @@ def test_other_namespaces_reach_only_the_gateway_and_the_metrics(manifests):
     public = {(GATEWAY, "web"), (GATEWAY, "grpc")}
     assert reached_from(SITE["GATEWAY_NAMESPACE"]) == public
     assert reached_from(manifests.workloads["load"]) == public
-    assert reached_from(SITE["PROMETHEUS_NAMESPACE"]) == {(name, "metrics") for name in SERVICES}
+    assert reached_from(SITE["PROMETHEUS_NAMESPACE"]) == {
+        (name, "metrics") for name in (*SERVICES, "nats")
+    }
     assert reached_from("default") == set()
 
 

@@ -110,9 +110,25 @@ def test_every_nats_node_keeps_every_stream_on_its_volume_and_syncs_each_write(c
     for pod in cluster.pods_of("nats"):
         state = json.loads(fetch(cluster.url(pod, "monitor", "/jsz?streams=1&config=1")))
         assert state["config"]["sync_always"]
+        limit_gb = int(cluster.pods[pod].environment()["MAX_FILE_STORE"].removesuffix("Gi"))
+        assert state["config"]["max_storage"] == limit_gb * 2**30
         assert f"/{pod}/data" in state["config"]["store_dir"]
         (account,) = state["account_details"]
         assert {each["config"]["num_replicas"] for each in account["stream_detail"]} == {3}
+
+
+def test_the_exporter_beside_a_nats_node_reports_on_it(cluster, monkeypatch):
+    exporter = cluster.pods["nats-0"].sidecar
+    monkeypatch.setitem(cluster.aliases, "127.0.0.1:8222", f"{cluster.address('nats-0')}:8222")
+    command = exporter.container["command"] + exporter.container["args"]
+    cluster.start("exporter", command, exporter.environment(), exporter.mounts())
+    try:
+        url = f"http://{cluster.address('exporter')}:{exporter.port('metrics')}/metrics"
+        cluster.wait_until("exporter", lambda: "\nnats_healthy 1\n" in (fetch(url) or ""))
+    finally:
+        cluster.processes["exporter"].terminate()
+        cluster.finish("exporter")
+        del cluster.processes["exporter"]
 
 
 async def test_nats_refuses_a_client_without_the_password(cluster):

@@ -17,19 +17,20 @@ def selects(selector, labels):
 
 
 class Workload:
-    """A Deployment, StatefulSet or Job, whose pods have one container."""
+    """A Deployment, StatefulSet or Job, as seen from one container of its pods."""
 
-    def __init__(self, manifests, resource):
+    def __init__(self, manifests, resource, container=0):
         self._manifests = manifests
         self.name = resource["metadata"]["name"]
         self.kind = resource["kind"]
         self.spec = resource["spec"]
         self.labels = self.spec["template"]["metadata"]["labels"]
         self.pod = self.spec["template"]["spec"]
-        (self.container,) = self.pod["containers"]
+        self.container, *later = self.pod["containers"][container:]
+        self.sidecar = Workload(manifests, resource, container + 1) if later else None
         self.ports = {
             each["name"]: each["containerPort"] for each in self.container.get("ports", [])
-        }
+        } | (self.sidecar.ports if later else {})
 
     def port(self, name_or_number):
         """The number of a port that the container declares."""

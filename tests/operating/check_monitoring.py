@@ -9,10 +9,12 @@ import contextlib
 import json
 import math
 import re
+import shutil
 import subprocess
 import sys
 import urllib.parse
 import urllib.request
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -21,16 +23,19 @@ from tests.fixtures.stacks import eventually
 
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.tools.stack.network import Ports
+from roundtrip.tools.stack.topology import NATS
 from roundtrip.v1.table_pb2 import Command
 
 MONITORING = Path(__file__).parents[2] / "deploy/monitoring"
+EXPORTER = MONITORING.parent / "kubernetes/base/nats_exporter.py"
 DASHBOARD = json.loads((MONITORING / "grafana/dashboards/roundtrip.json").read_text())
 LOAD_KEY = "the-monitoring-check's-key"
+READY = "sum(service:roundtrip_ready:sum) + sum(nats_healthy)"
 POD = "__meta_kubernetes_pod_"
 
 
 def under_compose(role):
-    return [{"__meta_dns_name": role.service}]
+    return [{"__meta_dns_name": "nats-exporter" if role.service == NATS else role.service}]
 
 
 def under_kubernetes(role):
@@ -49,21 +54,35 @@ def stack(stack_factory):
         yield stack
 
 
+@pytest.fixture(scope="module")
+def roles(stack):
+    """Of all that is scraped. The shipped exporter stands beside NATS."""
+    nats = stack.process(NATS).role
+    with contextlib.closing(Ports()) as ports:
+        port = ports.take()
+    monitor = urllib.parse.urlsplit(nats.metrics).netloc
+    flags = [f"--monitor={monitor}", f"--store={stack.data_dir.path}", f"--port={port}"]
+    with subprocess.Popen([sys.executable, "-S", EXPORTER, *flags]) as exporter:
+        services = [each.role for service in SERVICES for each in stack.replicas(service)]
+        yield [*services, replace(nats, metrics=f"http://127.0.0.1:{port}/metrics")]
+        exporter.terminate()
+
+
 @contextlib.asynccontextmanager
-async def prometheus(stack, folder, file, discover):
-    """Yields a function that asks its API, once every replica has been scraped."""
+async def prometheus(roles, folder, file, discover):
+    """Yields a function that asks its API, once every replica and NATS have been scraped."""
     config = yaml.safe_load((MONITORING / file).read_text())
     config["global"] = {"scrape_interval": "1s", "evaluation_interval": "1s"}
     config["rule_files"] = [str(MONITORING / each) for each in config["rule_files"]]
-    [job] = config["scrape_configs"]
-    [discovery] = [key for key in job if key.endswith("_sd_configs")]
-    del job[discovery]
-    roles = [member.role for service in SERVICES for member in stack.replicas(service)]
-    job["static_configs"] = [
-        {"targets": [urllib.parse.urlsplit(role.metrics).netloc], "labels": labels}
-        for role in roles
-        for labels in discover(role)
-    ]
+    for job in config["scrape_configs"]:
+        [discovery] = [key for key in job if key.endswith("_sd_configs")]
+        [asked] = job.pop(discovery)
+        job["static_configs"] = [
+            {"targets": [urllib.parse.urlsplit(role.metrics).netloc], "labels": labels}
+            for role in roles
+            for labels in discover(role)
+            if discovery != "dns_sd_configs" or labels["__meta_dns_name"] in asked["names"]
+        ]
     (folder / file).write_text(yaml.safe_dump(config))
     with contextlib.closing(Ports()) as ports:
         address = f"127.0.0.1:{ports.take()}"
@@ -76,7 +95,7 @@ async def prometheus(stack, folder, file, discover):
 
     def sees_everybody():
         with contextlib.suppress(OSError):
-            return values(ask, "sum(service:roundtrip_ready:sum)") == [len(roles)]
+            return values(ask, READY) == [len(roles)]
 
     server = await asyncio.create_subprocess_exec(
         "prometheus",
@@ -98,8 +117,8 @@ def values(ask, query):
     return [value for value in found if math.isfinite(value)]
 
 
-async def test_every_query_of_the_dashboard_returns_data(stack, connect, tmp_path):
-    async with prometheus(stack, tmp_path, "prometheus.yml", under_compose) as ask:
+async def test_every_query_of_the_dashboard_returns_data(stack, roles, connect, tmp_path):
+    async with prometheus(roles, tmp_path, "prometheus.yml", under_compose) as ask:
         # The load test never queues, is never refused and never lets a deadline pass. These do.
         idlers = [await connect(stack) for _ in range(2)]
         for idler in idlers:
@@ -126,11 +145,19 @@ async def test_every_query_of_the_dashboard_returns_data(stack, connect, tmp_pat
         # A rule that names a metric wrongly would pass its own test, and never fire.
         rules = [rule for group in ask("rules")["groups"] for rule in group["rules"]]
         named = {
-            name for rule in rules for name in re.findall(r"[\w:]*roundtrip_[\w:]+", rule["query"])
+            name
+            for rule in rules
+            for name in re.findall(r"[\w:]*(?:roundtrip|nats)_[\w:]+", rule["query"])
         }
         assert named - set(ask("label/__name__/values")) == set()
         assert [rule["name"] for rule in rules if rule["health"] != "ok"] == []
         assert [rule["name"] for rule in rules if rule.get("state") == "firing"] == []
+
+        assert values(ask, "nats_store_bytes") >= values(ask, "max(roundtrip_store_bytes)") > [0]
+        assert values(ask, "nats_disk_bytes") == [shutil.disk_usage(stack.data_dir.path).total]
+        async with stack.down(NATS):
+            await eventually(lambda: values(ask, 'ALERTS{alertname="RoundtripNatsUnhealthy"}'))
+            assert values(ask, "nats_disk_free_bytes") > [0]
 
 
 async def illegal_command(client):
@@ -138,9 +165,10 @@ async def illegal_command(client):
     return client.command(Command(resume=Command.Plain()))
 
 
-async def test_the_kubernetes_job_keeps_each_pods_metrics_port(stack, tmp_path):
-    async with prometheus(stack, tmp_path, "kubernetes.yml", under_kubernetes) as ask:
-        targets = ask("targets")["activeTargets"]
-    assert sorted((each["labels"]["service"], each["labels"]["instance"]) for each in targets) == [
-        (service, f"{service}-{replica}") for service in sorted(SERVICES) for replica in (1, 2)
+async def test_the_kubernetes_jobs_keep_each_pods_metrics_port(roles, tmp_path):
+    async with prometheus(roles, tmp_path, "kubernetes.yml", under_kubernetes) as ask:
+        targets = [each["labels"] for each in ask("targets")["activeTargets"]]
+    assert sorted((each["job"], each.get("service"), each["instance"]) for each in targets) == [
+        *(("roundtrip", each, f"{each}-{number}") for each in sorted(SERVICES) for number in "12"),
+        ("roundtrip-nats", None, "nats-1"),
     ]

@@ -22,4 +22,4 @@ configMapGenerator:
   - name: settings
     envs: [settings.env]
   - name: nats
-    files: [nats.conf]
+    files: [nats.conf, nats_exporter.py]

@@ -75,9 +75,12 @@ spec:
             httpGet: {port: monitor, path: "/healthz?js-server-only=true"}
             periodSeconds: 5
             timeoutSeconds: 5
+          # After a failed write, as on a full disk, a stream takes no more until NATS restarts.
           livenessProbe:
-            httpGet: {port: monitor, path: "/healthz?js-enabled-only=true"}
+            httpGet: {port: monitor, path: /healthz}
+            periodSeconds: 10
             timeoutSeconds: 5
+            failureThreshold: 18
           resources:
             requests: {cpu: "1", memory: 1Gi}
             limits: {memory: 4Gi}
@@ -88,6 +91,22 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/nats, readOnly: true}
             - {name: data, mountPath: /data}
+        - name: exporter
+          image: docker.io/library/python:3.11-slim-bookworm
+          command: [python3, /etc/nats/nats_exporter.py]
+          args: ["--monitor=127.0.0.1:8222", --store=/data, --host=0.0.0.0]
+          ports:
+            - {name: metrics, containerPort: 9100}
+          resources:
+            requests: {cpu: 10m, memory: 32Mi}
+            limits: {memory: 64Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: config, mountPath: /etc/nats, readOnly: true}
+            - {name: data, mountPath: /data, readOnly: true}
       volumes:
         - name: config
           configMap: {name: nats}

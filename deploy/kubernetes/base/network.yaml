@@ -68,6 +68,12 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - from:
+        - namespaceSelector:
+            matchExpressions:
+              - {key: kubernetes.io/metadata.name, operator: In, values: [PROMETHEUS_NAMESPACE]}
+      ports:
+        - port: 9100
+    - from:
         - podSelector:
             matchExpressions:
               - key: app.kubernetes.io/component
