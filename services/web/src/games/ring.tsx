@@ -125,7 +125,7 @@ function Tokens({ table, side, inPlay }: TokensProps) {
         const sameSquare = tokens.filter((other) => other.square === square);
         const place = sameSquare.findIndex((other) => other.seat === seat);
         // One token stands left of centre, clear of what is built. Several share the width.
-        const across = sameSquare.length > 1 ? (place + 0.7) / (sameSquare.length + 0.4) : 0.32;
+        const across = sameSquare.length > 1 ? (place + 0.7) / (sameSquare.length + 0.4) : 0.27;
         const [edgesX, cellsX] = offsetOf(column + across, side);
         const [edgesY, cellsY] = offsetOf(row + FEET_DOWN, side);
         const style = {
