@@ -72,6 +72,16 @@ def test_a_view_is_told_from_lists_that_run_side_by_side():
     ]
 
 
+def test_bots_have_names_of_their_own_which_outlast_the_removal_of_another():
+    def names(*levels):
+        bots = Plan(occupants=[{"bot": level} for level in levels]).occupants
+        return list(formatting.format_occupants(Translator("en", load_templates("en")), bots, "r"))
+
+    for levels in ((2, 2, 2), (1, 2, 3), (3, 1, 1)):
+        assert len({name.split()[0] for name in names(*levels)}) == len(levels)
+    assert names(1, 2, 3)[1:] == names(2, 3)
+
+
 def test_an_emoticon_newer_than_the_client_does_no_harm():
     line = ChatLine(player={"nickname": "Mina"}, say={"emoticon": 99})
     assert "Mina" in formatting.format_chat(Translator("en", load_templates("en")), line)

@@ -10,6 +10,7 @@ from tests.page.browser_user import BUNDLE, HOST, PHONE, TIMEOUT_MS, WEB, Browse
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 """Those that scripts/require.sh accepts."""
+NO_TIPS = "try { localStorage.setItem('roundtrip.tips', 'false') } catch {}"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,9 +41,13 @@ async def open_browser():
             args=[f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"],
         )
 
-        async def open_browser(stack, path="/", *, language="en", size=PHONE, script=None):
+        async def open_browser(
+            stack, path="/", *, language="en", size=PHONE, script=None, tips=False
+        ):
             context = await browser.new_context(locale=language, viewport=size)
             context.set_default_timeout(TIMEOUT_MS)
+            if not tips:
+                await context.add_init_script(NO_TIPS)
             if script:
                 await context.add_init_script(script)
             user = BrowserUser(await context.new_page(), stack, language, errors)

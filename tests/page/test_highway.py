@@ -100,7 +100,7 @@ async def test_a_browser_plays_highway_to_five_routes(crossroads, open_browser, 
     result = update.table.result
     assert (result.reason, result.standings[0].seat) == (Result.REASON_GOAL, USER_SEAT)
     await expect(user.text("result.you_won")).to_be_visible()
-    await expect(user.text("result.goal")).to_be_visible()
+    await expect(user.page.locator(".result > header")).to_contain_text("5개 노선을 완전 개통")
     await user.check_screen()
 
 

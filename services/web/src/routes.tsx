@@ -17,6 +17,7 @@ import { Home } from "./screens/home";
 import { Invitation } from "./screens/invitation";
 import { Play } from "./screens/play";
 import { Rules } from "./screens/rules";
+import { HeldSeat, OffTable } from "./table/off-table";
 import { MessageScreen } from "./ui/layout";
 import { Toast } from "./ui/toast";
 
@@ -48,6 +49,7 @@ export function Page() {
       <RematchOffer />
       {ROUTES.get(screen)?.(argument) ?? <MessageScreen text={t("not_found")} />}
       {!(isSignedOut && PUBLIC_SCREENS.includes(screen)) && <ConnectionStatus />}
+      <OffTable />
       <Toast />
     </>
   );
@@ -68,7 +70,10 @@ function ConnectionStatus() {
   return (
     <div class="connection" role="status">
       {isOffline && graceElapsed && (
-        <p class="loading">{refusal ? describeRefusal(refusal) : text}</p>
+        <p class="loading">
+          {refusal ? describeRefusal(refusal) : text}
+          <HeldSeat />
+        </p>
       )}
     </div>
   );

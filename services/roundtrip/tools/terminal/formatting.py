@@ -5,7 +5,7 @@ Besides the shared keys, the terminal's part of the catalogue has two sorts that
 line for every item of a list. Either may leave out the message. A field with neither is not shown.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -18,11 +18,12 @@ from roundtrip.v1.gateway_pb2 import ChatLine
 from roundtrip.v1.refusal_pb2 import Refusal
 from roundtrip.v1.table_pb2 import Choice, Event, Occupant, Plan, Result
 
+_BOT_LEVELS = 3
+
 
 def for_room(i18n: Translator, board: Board, plan: Plan, room_id: str = "") -> Translator:
     """The number before a nickname is how a seat is typed, and cannot be imitated."""
-    occupants = enumerate(plan.occupants, 1)
-    names = {seat: format_occupant(i18n, each, room_id, seat) for seat, each in occupants}
+    names = dict(enumerate(format_occupants(i18n, plan.occupants, room_id), 1))
     return replace(
         i18n, board=board, seat_name=lambda seat: f"P{seat} {names.get(seat, '')}".strip()
     )
@@ -34,13 +35,19 @@ def unwrap(envelope: Message, oneof: str = "game") -> tuple[str, Message]:
     return (name, getattr(envelope, name)) if name else ("", Event.Plain())
 
 
-def format_occupant(i18n: Translator, occupant: Occupant, room_id: str, seat: int) -> str:
-    """A bot has the same name as on the page, which follows from its room and seat."""
-    if occupant.HasField("player"):
-        return occupant.player.nickname
-    names = i18n.fill("bot.names").split(", ")
-    name = names[(sum(room_id.encode()) + seat) % len(names)]
-    return i18n.fill("terminal.named_bot", name=name, level=_word(occupant, "bot"))
+def format_occupants(
+    i18n: Translator, occupants: Iterable[Occupant], room_id: str
+) -> Iterator[str]:
+    """Bots have the same names as on the page: see its ui/occupant.tsx."""
+    names, levels = i18n.fill("bot.names").split(", "), list[int]()
+    for occupant in occupants:
+        if occupant.HasField("player"):
+            yield occupant.player.nickname
+            continue
+        index = sum(room_id.encode()) + occupant.bot + levels.count(occupant.bot) * _BOT_LEVELS
+        levels.append(occupant.bot)
+        name = names[index % len(names)]
+        yield i18n.fill("terminal.named_bot", name=name, level=_word(occupant, "bot"))
 
 
 def format_refusal(i18n: Translator, refusal: Refusal) -> str:

@@ -145,10 +145,8 @@ class Renderer:
             self.say("terminal.lobby", code=lobby.code)
             self.say("terminal.invite", code=lobby.code, server=self._options.server)
         if [each.id for each in lobby.members] != [each.id for each in last.members]:
-            members = [
-                formatting.format_occupant(self.i18n, member.occupant, lobby.room_id, seat)
-                for seat, member in enumerate(lobby.members, 1)
-            ]
+            occupants = (member.occupant for member in lobby.members)
+            members = list(formatting.format_occupants(self.i18n, occupants, lobby.room_id))
             self.say("terminal.members", members=members)
         if lobby.host_id != last.host_id and not (lobby.starting or self._options.auto):
             is_host = lobby.host_id == self._client.player.id

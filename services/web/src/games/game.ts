@@ -2,7 +2,7 @@
 // cards, history, chat, absence and the result.
 import type { ComponentType } from "preact";
 import type { Board } from "#v1/games";
-import type { Update } from "#v1/table";
+import type { Event, Update } from "#v1/table";
 import type { Moment } from "../table/moments";
 import type { Table } from "../table/table";
 
@@ -27,6 +27,12 @@ export interface Game {
   /** The question of the player's open prompt. */
   question(table: Table): string;
   decision?(table: Table): Decision | undefined;
+  /** How this game is won, if not by net worth when time is up. */
+  goal?(table: Table): string;
+  /** What a square does, for a tip; empty if it is one that can be owned. */
+  specialSquare?(table: Table, square: number): string;
+  /** What follows an event's sentence, where a template cannot say it all. */
+  eventDetail?(table: Table, event: Event): string;
   /** Fills a size container. It should draw `EventOverlay` somewhere. */
   Board: ComponentType<AtTable>;
   /** The answers to the player's open prompt, as a row of `ChoiceButton`s. */

@@ -1,25 +1,23 @@
-import type { GameEvent, Move } from "#v1/games";
+import type { Move } from "#v1/games";
 import type { Event } from "#v1/table";
 import { hasKey, type Scope, snakeCase, t } from "./template";
 
 /** An event as a sentence, which is empty if it is not worth one. */
-export function describeEvent({ kind }: Event, scope: Scope): string {
-  if (kind.case === undefined) return "";
-  if (kind.case === "game") return describeGameMessage("event", kind.value, scope);
-  const keys = [`event.${snakeCase(kind.case)}`];
-  if (kind.case === "paid") {
-    const { reason } = kind.value;
-    keys.unshift(`${scope.board.game}.paid.${reason}`, `event.paid.${reason}`);
-  }
-  const key = keys.find(hasKey);
-  return key ? t(key, kind.value, scope) : "";
+export function describeEvent(event: Event, scope: Scope): string {
+  const { kind } = event;
+  const inner = kind.case === "game" ? kind.value.game.value?.kind : kind;
+  if (!inner?.case) return "";
+  const [game, name] = [scope.board.game, snakeCase(inner.case)];
+  const key = kind.case === "game" ? `${game}.event.${name}` : `event.${name}`;
+  // An event's reason may have a sentence of its own, in this game or in all.
+  const reason = "reason" in inner.value ? inner.value.reason : "";
+  const found = [`${game}.${name}.${reason}`, `${key}.${reason}`, key].find(hasKey);
+  const sentence = found ? t(found, inner.value, scope) : "";
+  const detail = scope.eventDetail?.(event);
+  return sentence.charAt(0).toUpperCase() + sentence.slice(1) + (detail ? ` ${detail}` : "");
 }
 
-export function describeMove(move: Move, scope: Scope): string {
-  return describeGameMessage("move", move, scope);
-}
-
-function describeGameMessage(category: string, { game }: GameEvent | Move, scope: Scope): string {
+export function describeMove({ game }: Move, scope: Scope): string {
   const kind = game.value?.kind;
-  return kind?.case ? t(`${game.case}.${category}.${snakeCase(kind.case)}`, kind.value, scope) : "";
+  return kind?.case ? t(`${game.case}.move.${snakeCase(kind.case)}`, kind.value, scope) : "";
 }

@@ -1,6 +1,7 @@
 // Fills the catalogue's templates, such as "{seat:seat} paid {amount:money}".
 import type { Board } from "#v1/games";
 import { type Refusal, RefusalCode } from "#v1/refusal";
+import type { Event } from "#v1/table";
 import { money } from "./format";
 import { catalogue, localName } from "./language";
 
@@ -8,6 +9,8 @@ import { catalogue, localName } from "./language";
 export interface Scope {
   board: Board;
   seatName(seat: number): string;
+  /** What follows an event's sentence. */
+  eventDetail?(event: Event): string;
 }
 
 export function hasKey(key: string): boolean {

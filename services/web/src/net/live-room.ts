@@ -12,6 +12,8 @@ import { Table, type TableActions } from "../table/table";
 import { toast, toastOnRefusal } from "../ui/toast";
 import { fetchBoard, fetchHistory } from "./cache";
 import { newId } from "./ids";
+import { fetchOwnEvents, lacksOwnEvents } from "./own-events";
+import { Pause } from "./pause";
 import { session } from "./session";
 import { Refused } from "./socket";
 import { reload } from "./version";
@@ -27,6 +29,12 @@ export class LiveRoom implements TableActions {
   readonly hint = signal<GetHintResponse | undefined>(undefined);
   /** The player has given up the seat. */
   readonly left = signal(false);
+  /** When the table fell out of date, by `performance.now()`. */
+  readonly staleAt = signal<number | undefined>(undefined);
+  readonly pause = new Pause(
+    () => this.table.value?.latest.value,
+    (kind) => this.sendCommand({ kind: { case: kind, value: {} } }),
+  );
   private readonly caughtUp = signal(false);
   readonly reconnecting = computed(() => !(session.online.value && this.caughtUp.value));
   private first?: { update: Update; at: number };
@@ -51,10 +59,12 @@ export class LiveRoom implements TableActions {
   /** The table is out of date until the next update. */
   markStale(): void {
     this.caughtUp.value = false;
+    this.staleAt.value = this.staleAt.peek() ?? performance.now();
   }
 
   close(): void {
     this.closed = true;
+    this.pause.dispose();
     this.table.peek()?.animator.skip();
   }
 
@@ -90,13 +100,16 @@ export class LiveRoom implements TableActions {
     const command = this.pending.value.find(({ id }) => id === commandId);
     if (!command) return;
     this.pending.value = this.pending.value.filter((other) => other !== command);
-    if (outcome.case === "refusal") toast(describeRefusal(outcome.value, this.table.peek()));
-    else if (command.kind.case === "leave") this.left.value = true;
+    if (outcome.case === "refusal") {
+      const isTold = command.kind.case !== "pause" || this.pause.onRefusal();
+      if (isTold) toast(describeRefusal(outcome.value, this.table.peek()));
+    } else if (command.kind.case === "leave") this.left.value = true;
     else if (command.prompt) noteAnswer(this.id, commandId);
   }
 
   private onUpdate(update: Update): void {
     this.caughtUp.value = true;
+    this.staleAt.value = undefined;
     this.unfollowReason.value = undefined;
     const table = this.table.peek();
     if (table) {
@@ -136,9 +149,12 @@ export class LiveRoom implements TableActions {
   /** Fetches the updates that the stream did not bring, for the history and the chart. */
   private async backfillHistory(table: Table): Promise<void> {
     const known = table.history.contiguous;
-    if (this.backfilling || this.closed || known >= table.latest.peek().number) return;
+    const { number } = table.latest.peek();
+    const lacksOwn = table.seat > 0 && lacksOwnEvents(table, number);
+    if (this.backfilling || this.closed || (known >= number && !lacksOwn)) return;
     this.backfilling = true;
-    table.history.add(await fetchHistory(this.id, known).catch(() => []));
+    if (known < number) table.history.add(await fetchHistory(this.id, known).catch(() => []));
+    await fetchOwnEvents(table, number);
     setTimeout(() => {
       this.backfilling = false;
       void this.backfillHistory(table);

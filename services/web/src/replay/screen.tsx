@@ -4,6 +4,8 @@ import { CheckDice } from "../dice/buttons";
 import { loadGame } from "../games/registry";
 import { t } from "../i18n/template";
 import { fetchBoard, fetchHistory } from "../net/cache";
+import { fetchOwnEvents } from "../net/own-events";
+import { session } from "../net/session";
 import { TableScreen } from "../table/screen";
 import { Table } from "../table/table";
 import { useFetched } from "../ui/hooks";
@@ -17,6 +19,9 @@ const PERMANENT_REFUSALS = [RefusalCode.ROOM_GONE, RefusalCode.MALFORMED];
 export function ReplayScreen({ roomId }: { roomId: string }) {
   const { value: playback, refusal } = useFetched(() => fetchPlayback(roomId), roomId);
   useEffect(() => () => playback?.seek(1), [playback]);
+  useEffect(() => {
+    if (playback) void fetchOwnEvents(playback.table, playback.length);
+  }, [playback, session.player.value?.id]);
   if (refusal && PERMANENT_REFUSALS.includes(refusal.code))
     return <MessageScreen text={t("replay.gone")} />;
   if (playback === null) return <GameInProgress roomId={roomId} />;

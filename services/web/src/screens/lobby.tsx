@@ -11,7 +11,7 @@ import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Layout } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
-import { BOT_LEVELS, BotTag, levelKey, occupantName } from "../ui/occupant";
+import { BOT_LEVELS, BotTag, levelKey, nameAtSeat } from "../ui/occupant";
 import { QrCode, ShareLink } from "../ui/share";
 import { Token } from "../ui/token";
 import { join, leaveLobby } from "./invitation";
@@ -106,13 +106,16 @@ function describeVacancy({ awaited, rules }: Lobby, index: number): string {
 
 function Member({ member, seat, lobby }: { member: Lobby_Member; seat: number; lobby: Lobby }) {
   const me = session.player.value?.id;
-  const name = occupantName(member.occupant);
-  const isBot = member.occupant?.kind.case === "bot";
+  const occupants = lobby.members.map(({ occupant }) => occupant);
+  const name = nameAtSeat(occupants, seat, lobby.roomId);
+  const kind = member.occupant?.kind;
+  const isBot = kind?.case === "bot";
   return (
     <li>
       <Token seat={seat} />
       <bdi class="name">{name}</bdi>
       {isBot && <BotTag />}
+      {isBot && <span class="tag">{t(`level.${levelKey(kind.value)}`)}</span>}
       {member.id === me && <span class="tag you">{t("you")}</span>}
       {member.id === lobby.hostId && <span class="tag">{t("lobby.host")}</span>}
       {!isBot && !member.connected && <span class="tag alert">{t("lobby.offline")}</span>}

@@ -4,7 +4,7 @@ import { t } from "../i18n/template";
 import { tokenPath } from "../ui/token";
 
 const [WIDTH, HEIGHT] = [360, 190];
-const [LEFT, RIGHT, TOP, BOTTOM] = [50, 326, 12, 168];
+const [LEFT, RIGHT, TOP, BOTTOM] = [66, 326, 12, 168];
 const MARK = 16;
 const MAX_POINTS = 120;
 // Lines differ by dash as well as by colour, and each ends in its seat's shape.

@@ -8,6 +8,18 @@ import "./event-overlay.css";
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const LINES = 3;
 const HISTORY_UPDATES = 6;
+/** The rest of the screen shows these, and they would push out the lines about money. */
+const UNSHOWN = [
+  "turnBegan",
+  "rolled",
+  "connected",
+  "disconnected",
+  "paused",
+  "pausedByPlayer",
+  "unpaused",
+  "returnedCard",
+  "wentBankrupt",
+];
 
 /** The dice, the card just drawn and the latest events, for a game to put on its board. */
 export function EventOverlay({ table }: AtTable) {
@@ -18,14 +30,14 @@ export function EventOverlay({ table }: AtTable) {
   const past = table.history
     .upTo(table.shown.value.number)
     .slice(-HISTORY_UPDATES)
-    .flatMap(({ events }) => events);
+    .flatMap((update) => table.history.eventsOf(update));
   const faces =
     roll?.value ?? past.flatMap(({ kind }) => (kind.case === "rolled" ? kind.value : [])).at(-1);
   const recent = animator.recentEvents.value.length
     ? animator.recentEvents.value
     : past.map((value, key) => ({ key, value }));
   const lines = recent
-    .filter(({ value }) => !["turnBegan", "rolled"].includes(value.kind.case ?? ""))
+    .filter(({ value }) => !UNSHOWN.includes(value.kind.case ?? ""))
     .map(({ key, value }) => ({ key, text: describeEvent(value, table) }))
     .filter(({ text }) => text);
   // Screen readers get all of this from the announcer.

@@ -5,66 +5,24 @@ import type { AtTable } from "../games/game";
 import { describeMove } from "../i18n/events";
 import { minutes, seconds } from "../i18n/format";
 import { hasKey, t } from "../i18n/template";
-import { session } from "../net/session";
 import { Button, classes } from "../ui/button";
 import { focusPrompt } from "../ui/focus";
 import { useTicking } from "../ui/hooks";
 import { Token } from "../ui/token";
-import type { Table } from "./table";
+import { noticeOf, onlookerNote } from "./notices";
+import { isSolo } from "./occupants";
 
 const URGENT_MS = 5000;
 
 /** The open prompt, or why the player has none. `children` is shown once there is a result. */
 export function PromptPanel({ table, children }: AtTable & { children: ComponentChildren }) {
-  const { phase, prompt, seats } = table.view;
-  const own = seats[table.seat - 1];
-  if (phase === Phase.OVER) return <Notice text={t("event.ended")}>{children}</Notice>;
-  if (phase === Phase.CLOSED || hasLostSeat(table)) {
-    return (
-      <Notice text={t(hasLostSeat(table) ? "seat.lost" : "event.closed")}>
-        <a class="button" href="/">
-          {t("back.home")}
-        </a>
-      </Notice>
-    );
-  }
-  if (own?.control === Control.STAND_IN && !own.bankrupt) {
-    if (own.resuming) return <Notice text={t("away.resuming")} />;
-    const pending = !!table.actions?.pending.value.length;
-    return (
-      <Notice text={t("away.notice")}>
-        <Button variant="primary" pending={pending} onPress={() => table.actions?.resume()}>
-          {t("away.resume")}
-        </Button>
-      </Notice>
-    );
-  }
-  if (!prompt) return null;
+  const { prompt } = table.view;
+  const notice = noticeOf(table, children);
+  if (notice || !prompt) return <>{notice}</>;
   return table.asked ? (
     <OwnPrompt table={table} prompt={prompt} />
   ) : (
     <OtherPrompt table={table} prompt={prompt} />
-  );
-}
-
-function hasLostSeat(table: Table): boolean {
-  const me = session.player.value?.id;
-  return table.occupants.some(
-    ({ kind }, index) =>
-      kind.case === "player" &&
-      kind.value.id === me &&
-      table.view.seats[index]?.control === Control.BOT,
-  );
-}
-
-function Notice({ text, children }: { text: string; children?: ComponentChildren }) {
-  return (
-    <>
-      <p class="notice" role="status">
-        {text}
-      </p>
-      {children && <div class="answers">{children}</div>}
-    </>
   );
 }
 
@@ -79,9 +37,6 @@ function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
   }, [prompt.id]);
   const defaultKey = `${table.board.game}.default.${prompt.kind}`;
   const byDefault = prompt.defaultMove ? describeMove(prompt.defaultMove, table) : "";
-  const isAlone = table.view.seats.every(
-    ({ control }, index) => control === Control.BOT || index + 1 === table.seat,
-  );
   return (
     <>
       <div class="spread own-prompt">
@@ -90,7 +45,7 @@ function OwnPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
       </div>
       <div key={prompt.id} class="answers" data-prompt={prompt.kind}>
         <table.game.Controls table={table} />
-        {isAlone && (
+        {isSolo(table.shown.value) && (
           <Button icon="bulb" label={t("hint")} onPress={() => table.actions?.askHint()} />
         )}
       </div>
@@ -117,7 +72,7 @@ function OtherPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
       <div class="others">
         <Token seat={prompt.seat} />
         {phase === Phase.PAUSED ? (
-          t("event.paused")
+          t(table.view.pauseLeftMs ? "pause.on" : "event.paused")
         ) : isHeld ? (
           <HoldCountdown table={table} leftMs={state.holdLeftMs} />
         ) : moving ? (
@@ -126,10 +81,7 @@ function OtherPrompt({ table, prompt }: AtTable & { prompt: Prompt }) {
           <Deciding table={table} prompt={prompt} />
         )}
       </div>
-      <p class="default">
-        {!table.seat && t("spectating")}
-        {seats[table.seat - 1]?.bankrupt && t("bankrupt.notice")}
-      </p>
+      <p class="default">{onlookerNote(table)}</p>
     </>
   );
 }

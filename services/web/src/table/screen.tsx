@@ -4,6 +4,7 @@ import { t } from "../i18n/template";
 import { Button } from "../ui/button";
 import { lazyArt } from "../ui/lazy-art";
 import { Announcer } from "./announcer";
+import { Lessons } from "./lessons";
 import { PromptPanel } from "./prompt";
 import { ResultView } from "./result";
 import { Seats } from "./seats";
@@ -55,6 +56,7 @@ export function TableScreen({ table, controls, resultActions }: Props) {
             )}
           </section>
           <Sheet table={table} />
+          {table.actions && <Lessons table={table} />}
         </main>
       )}
       {effects && <effects.Effects table={table} />}

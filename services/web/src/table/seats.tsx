@@ -1,36 +1,48 @@
 import { Control, type Seat } from "#v1/table";
 import type { AtTable } from "../games/game";
-import { minutes, money } from "../i18n/format";
+import { minutes, money, shortMoney } from "../i18n/format";
 import { t } from "../i18n/template";
 import { classes } from "../ui/button";
 import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
-import { BotTag, occupantName } from "../ui/occupant";
 import { Token } from "../ui/token";
+import { SeatTags } from "./occupants";
 import { SeatEffects } from "./seat-effects";
+import "./seats.css";
 
 export function Seats({ table }: AtTable) {
   const { seats, prompt } = table.view;
+  const leaders = leadersOf(seats);
   return (
-    <ul class="seats" aria-label={t("seats")}>
+    <ul class={`seats of-${seats.length}`} aria-label={t("seats")}>
       {seats.map((state, index) => {
         const seat = index + 1;
-        const isTurn = prompt?.seat === seat;
+        const leads = leaders.includes(state);
         return (
           <li
             key={seat}
-            class={classes(`seat seat-${seat}`, state.bankrupt && "out")}
-            aria-current={isTurn}
+            class={classes(`seat seat-${seat}`, state.bankrupt && "out", leads && "leads")}
+            aria-current={prompt?.seat === seat}
           >
             <Token seat={seat} />
             <span class="sr-only">P{seat}</span>
-            <bdi class="name">{occupantName(table.occupants[index])}</bdi>
-            <b class="cash">
-              {state.bankrupt ? t("bankrupt") : money(table.game.cash(table, seat))}
-            </b>
+            <bdi class="name">{table.occupantName(seat)}</bdi>
+            {state.bankrupt ? (
+              <b class="cash">{t("bankrupt")}</b>
+            ) : (
+              <>
+                <Figure name="cash" amount={table.game.cash(table, seat)} />
+                <Figure name="worth" amount={state.worth} />
+              </>
+            )}
             <span class="tags">
-              {seat === table.seat && <span class="tag you">{t("you")}</span>}
-              {state.control !== Control.HUMAN && <BotTag />}
+              {leads && (
+                <span class="tag leader" title={t("seat.leader")}>
+                  <Icon name="crown" />
+                  <span class="sr-only">{t("seat.leader")}</span>
+                </span>
+              )}
+              <SeatTags table={table} seat={seat} />
               <Absence table={table} state={state} />
             </span>
             <SeatEffects table={table} seat={seat} />
@@ -41,9 +53,27 @@ export function Seats({ table }: AtTable) {
   );
 }
 
+/** Those with the highest net worth; nobody while all are level. */
+function leadersOf(seats: Seat[]): Seat[] {
+  const highest = Math.max(...seats.map(({ worth }) => worth));
+  const leaders = seats.filter(({ worth, bankrupt }) => worth === highest && !bankrupt);
+  return leaders.length < seats.length ? leaders : [];
+}
+
+/** The short form is shown where four seats share a phone's width. */
+function Figure({ name, amount }: { name: "cash" | "worth"; amount: number }) {
+  return (
+    <span class="seat-figure">
+      <small>{t(`seat.${name}`)}</small> <b class={name}>{money(amount)}</b>
+      <b class="short" aria-hidden="true" data-amount={shortMoney(amount)} />
+    </span>
+  );
+}
+
 function Absence({ table, state }: AtTable & { state: Seat }) {
-  if (table.ended || state.control === Control.BOT) return null;
-  if (!state.connected) return <HoldTag table={table} leftMs={state.holdLeftMs} />;
+  // A replay has no holds to count down, and a bankrupt player has no turns to miss.
+  if (table.ended || state.control === Control.BOT || state.bankrupt) return null;
+  if (!state.connected && table.actions) return <HoldTag table={table} leftMs={state.holdLeftMs} />;
   return state.control === Control.STAND_IN ? <span class="tag alert">{t("away")}</span> : null;
 }
 

@@ -1,14 +1,12 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Control } from "#v1/table";
 import { chatOpen } from "../chat/chat";
 import type { AtTable } from "../games/game";
-import { describeEvent } from "../i18n/events";
-import { minutes } from "../i18n/format";
 import { t } from "../i18n/template";
 import { Button, classes } from "../ui/button";
 import type { IconName } from "../ui/icon";
-import { BotTag } from "../ui/occupant";
 import { Token } from "../ui/token";
+import { HistoryTab } from "./history-tab";
+import { SeatTags } from "./occupants";
 import { upcomingOpen } from "./upcoming";
 import "./sheet.css";
 
@@ -16,7 +14,6 @@ const TABS = { assets: "wallet", trades: "swap", history: "list" } satisfies Rec
   string,
   IconName
 >;
-const PAGE_SIZE = 80;
 
 type Tab = keyof typeof TABS;
 
@@ -102,7 +99,7 @@ function AssetsTab({ table }: AtTable) {
             <div class="row">
               <Token seat={seat} />
               <b class="name">{table.seatName(seat)}</b>
-              {state?.control !== Control.HUMAN && <BotTag />}
+              <SeatTags table={table} seat={seat} detailed />
               <span class="sums">
                 <b>{state?.bankrupt ? t("bankrupt") : t("worth.is", state)}</b>
                 <small>{t("cash.is", { cash: table.game.cash(table, seat) })}</small>
@@ -113,34 +110,5 @@ function AssetsTab({ table }: AtTable) {
         );
       })}
     </ul>
-  );
-}
-
-function HistoryTab({ table }: AtTable) {
-  const [wanted, setWanted] = useState(PAGE_SIZE);
-  const updates = table.history.upTo(table.shown.value.number);
-  const lines = updates.slice(-wanted).flatMap((update) =>
-    [...(update.own?.events ?? []), ...update.events].map((event, index) => ({
-      key: `${update.number}.${index}`,
-      text: describeEvent(event, table),
-      opensTurn: event.kind.case === "turnBegan",
-      timeMs: update.table?.timeMs ?? 0,
-    })),
-  );
-  const latestFirst = lines.filter(({ text }) => text).reverse();
-  return (
-    <div class="stack">
-      <ol class="history-list">
-        {latestFirst.map(({ key, text, opensTurn, timeMs }) => (
-          <li key={key} class={classes(opensTurn && "turn")}>
-            <time>{minutes(timeMs)}</time>
-            {text}
-          </li>
-        ))}
-      </ol>
-      {updates.length > wanted && (
-        <Button onPress={() => setWanted(wanted + PAGE_SIZE)}>{t("sheet.earlier")}</Button>
-      )}
-    </div>
   );
 }

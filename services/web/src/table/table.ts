@@ -10,6 +10,7 @@ import {
   type Choice,
   type Command,
   Control,
+  type Event,
   type Occupant,
   Phase,
   type TableView,
@@ -18,7 +19,8 @@ import {
 } from "#v1/table";
 import type { Game } from "../games/game";
 import { bidiIsolate, type Scope, t } from "../i18n/template";
-import { occupantName } from "../ui/occupant";
+import type { Pause } from "../net/pause";
+import { nameAtSeat } from "../ui/occupant";
 import { Animator } from "./animator";
 import { History } from "./history";
 import { momentsOf } from "./moments";
@@ -28,6 +30,9 @@ export interface TableActions {
   /** Commands that have had no answer yet. */
   pending: ReadonlySignal<Command[]>;
   hint: ReadonlySignal<GetHintResponse | undefined>;
+  /** When the table fell out of date, by `performance.now()`. Its clocks stop there. */
+  staleAt: ReadonlySignal<number | undefined>;
+  pause: Pause;
 
   /** `prompt` is 0 for an aside. */
   play(move: Move, prompt: number): void;
@@ -145,7 +150,9 @@ export class Table implements Scope {
 
   /** The same in wall time, which goes on in a pause. */
   wallSinceShown(): number {
-    return this.actions ? (performance.now() - this.shownAt) * this.animator.speed : 0;
+    if (!this.actions) return 0;
+    const now = this.actions.staleAt.value ?? performance.now();
+    return Math.max(0, now - this.shownAt) * this.animator.speed;
   }
 
   choose({ move, aside }: Pick<Choice, "move" | "aside">): void {
@@ -159,8 +166,16 @@ export class Table implements Scope {
     return pending.some(({ kind }) => kind.case === "move" && isSameMove(kind.value, move));
   }
 
+  occupantName(seat: number): string {
+    return nameAtSeat(this.occupants, seat, this.shown.value.roomId);
+  }
+
   seatName(seat: number): string {
-    return `P${seat} ${bidiIsolate(occupantName(this.occupants[seat - 1]))}`;
+    return `P${seat} ${bidiIsolate(this.occupantName(seat))}`;
+  }
+
+  eventDetail(event: Event): string {
+    return this.game.eventDetail?.(this, event) ?? "";
   }
 
   /** A sentence of the catalogue, with this table's names. */

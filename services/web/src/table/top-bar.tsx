@@ -10,7 +10,10 @@ import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { LanguageButton } from "../ui/layout";
 import { ShareLink } from "../ui/share";
+import { isOwnTurn, TurnCall } from "./off-table";
+import { PauseButton } from "./pause";
 import { soundOn } from "./sound";
+import { setTipsOn, tipsOn } from "./tips";
 
 export function TopBar({ table }: AtTable) {
   const [open, setOpen] = useState<"menu" | "leave">();
@@ -24,6 +27,7 @@ export function TopBar({ table }: AtTable) {
     <header class="top-bar">
       <Button variant="quiet" icon="menu" label={t("menu")} onPress={() => setOpen("menu")} />
       <GameClock table={table} />
+      <PauseButton table={table} />
       <Button
         variant="quiet"
         icon={soundOn.value ? "sound" : "muted"}
@@ -35,10 +39,26 @@ export function TopBar({ table }: AtTable) {
       {table.actions && table.seat > 0 && <Chat roomId={roomId} occupants={table.occupants} />}
       {open === "menu" && (
         <Dialog title={t("menu")} onClose={close}>
+          {isOwnTurn(table) && (
+            <Button variant="primary" onPress={close}>
+              <TurnCall table={table} />
+            </Button>
+          )}
           <a class="button" href={`/rules/${table.board.game}`}>
             <Icon name="book" />
             {t("rules")}
           </a>
+          {table.seat > 0 && !table.ended && (
+            <Button
+              icon="bulb"
+              onPress={() => {
+                setTipsOn(!tipsOn.value);
+                close();
+              }}
+            >
+              {t(tipsOn.value ? "tips.off" : "tips.on")}
+            </Button>
+          )}
           <LanguageButton />
           {!table.ended && table.actions && (
             <div class="field">

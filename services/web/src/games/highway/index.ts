@@ -6,7 +6,7 @@ import { Holdings } from "./holdings";
 import { moments } from "./moments";
 import { decision } from "./outlook";
 import { Rules } from "./rules";
-import { cardEffect } from "./texts";
+import { cardEffect, goal, specialSquare } from "./texts";
 import { cashOf, dataOf } from "./view";
 import "./board.css";
 import "./map.css";
@@ -18,6 +18,8 @@ export const game: Game = {
   cardEffect: (table, card) => cardEffect(dataOf(table.board), card),
   question,
   decision,
+  goal,
+  specialSquare,
   Board,
   Controls,
   Holdings,

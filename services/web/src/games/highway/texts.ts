@@ -8,6 +8,8 @@ import {
 } from "#v1/highway";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
+import type { Table } from "../../table/table";
+import { dataOf } from "./view";
 
 export function kindName(kind: HighwayBoard_Kind): string {
   return HighwayBoard_Kind[kind]?.toLowerCase() ?? "";
@@ -37,6 +39,17 @@ export function deedName(data: HighwayBoard, square: number): string {
 
 export function squareEffect(data: HighwayBoard, square: number): string {
   return t(`highway.square.${kindName(data.squares[square]?.kind ?? 0)}`, data);
+}
+
+export function specialSquare(table: Table, square: number): string {
+  const data = dataOf(table.board);
+  return data.squares[square]?.price ? "" : squareEffect(data, square);
+}
+
+/** How this game is won, by the host's choice. */
+export function goal(table: Table): string {
+  const { victory = "timed", minutes } = table.view.setup?.plan?.options ?? {};
+  return t(`highway.goal.${victory}`, { minutes });
 }
 
 export function cardEffect(data: HighwayBoard, id: string): string {

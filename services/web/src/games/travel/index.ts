@@ -7,7 +7,7 @@ import { moments } from "./moments";
 import { OfferSummary } from "./offer";
 import { decision } from "./outlook";
 import { Rules } from "./rules";
-import { cardEffect } from "./texts";
+import { cardEffect, eventDetail, specialSquare } from "./texts";
 import { Trades } from "./trades";
 import { cashOf, dataOf, ownOf } from "./view";
 import "./board.css";
@@ -21,6 +21,8 @@ export const game: Game = {
   cardEffect: (table, card) => cardEffect(dataOf(table.board), card),
   question,
   decision,
+  specialSquare,
+  eventDetail,
   Board,
   Controls,
   Holdings,
