@@ -63,13 +63,16 @@ page: $(PAGE) ## Build the browser page.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
-.PHONY: check-browsers
+.PHONY: check-browsers check-partition
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
 
-chaos: install ## Kill, freeze and restart a cluster, and check that nothing is lost.
+chaos: install ## Harm a cluster's processes, network and disk, and check that nothing is lost.
 	@exec $(BIN)/roundtrip chaos $(ARGS)
+
+check-partition: install ## Cut the gateway's NATS node from the clock's, and check that no seat is lost.
+	@exec $(BIN)/python -m benchmarks.overload partition $(ARGS)
 
 check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
 	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)

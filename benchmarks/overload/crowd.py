@@ -11,7 +11,8 @@ from benchmarks.overload.room import MARGIN_S, Room, Tally
 
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
-from roundtrip.tools.chaos.checker import CheckResults, History, check
+from roundtrip.tools.chaos.checker import CheckResults, check
+from roundtrip.tools.chaos.history import History
 from roundtrip.tools.load.config import Target, Transport
 from roundtrip.tools.load.run import Figures, targets_of
 from roundtrip.tools.stack.supervisor import Stack
@@ -109,7 +110,7 @@ class Crowd:
     async def _check(self, games: Iterator[History], results: CheckResults) -> None:
         reader = Player(self.target, lambda *_: None)
         for game in games:
-            so_far = replace(game, answers=game.answers[:])  # The game goes on meanwhile.
+            so_far = replace(game, entries=game.entries[:])  # The game goes on meanwhile.
             check(so_far, await _stored(reader, game.room_id), results)
         await reader.close()
 

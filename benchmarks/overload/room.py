@@ -11,7 +11,7 @@ from roundtrip.client.protocol import new_command
 from roundtrip.client.state import has_ended
 from roundtrip.ids import new_id
 from roundtrip.refusal import code_name
-from roundtrip.tools.chaos.checker import History
+from roundtrip.tools.chaos.history import History
 from roundtrip.tools.load.config import SEATS, Target
 from roundtrip.tools.load.moves import choose
 from roundtrip.v1 import matchmaking_pb2 as api
@@ -119,6 +119,7 @@ class Room:
         self._due_at = max(min(self._due_at, now) + self._period_s, now)
         command = new_command(Command(move=choose(update, trades=0)), update)
         self._sent[command.id] = command, now
+        self._record(player, command, command)
         player.submit(command)
 
     def _on_answer(self, player: Player, answer: Answer) -> None:
@@ -136,8 +137,11 @@ class Room:
                 asyncio.get_running_loop().call_later(delay_s, player.submit, command)
                 return
             asyncio.get_running_loop().call_later(delay_s, self._choose_again, player, command)
+        self._record(player, command, answer)
+
+    def _record(self, player: Player, command: Command, message: Command | Answer) -> None:
         game = next(each for each in reversed(self.games) if each.room_id == command.room_id)
-        game.answers.append(answer)
+        game.record(self.players.index(player) + 1, message)
 
     def _choose_again(self, player: Player, refused: Command) -> None:
         if self._prompt == refused.prompt and (update := player.protocol.state.update):

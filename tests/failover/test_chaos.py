@@ -1,6 +1,7 @@
 """`roundtrip chaos`, in small."""
 
 import asyncio
+import json
 import random
 import re
 
@@ -16,8 +17,9 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 def test_a_small_run_loses_nothing_and_prints_each_stall_beside_its_bound(tmp_path):
     # The seed picks two rounds: an engine and a gateway are killed, then a NATS node stopped.
-    flags = ("--rooms", 8, "--faults", 3, "--pause", 0.2, "--seed", 8451)
-    ended = run("chaos", *flags, ROUNDTRIP_TIME_SCALE=2, TMPDIR=tmp_path)
+    flags = ("--rooms", 8, "--faults", 3, "--pause", 0.2, "--seed", 382)
+    only = ("--only", "kill replicas", "--only", "stop a NATS node")
+    ended = run("chaos", *flags, *only, ROUNDTRIP_TIME_SCALE=2, TMPDIR=tmp_path)
 
     assert ended.returncode == 0, ended.stdout + ended.stderr
     for row in (
@@ -27,6 +29,8 @@ def test_a_small_run_loses_nothing_and_prints_each_stall_beside_its_bound(tmp_pa
         r"Defaults of silent players +[1-9]",
     ):
         assert re.search(row, ended.stdout), ended.stdout
+    totals = json.loads(ended.stdout.splitlines()[-1])
+    assert totals["faults_by_kind"] == {"kill a replica": 2, "stop a NATS node": 1}
     assert list(tmp_path.iterdir()) == []
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from roundtrip.tools.chaos.checker import CheckResults, History, check
+from roundtrip.tools.chaos.checker import CheckResults, check
+from roundtrip.tools.chaos.history import History
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_PROMPT_CLOSED, Refusal
 from roundtrip.v1.table_pb2 import Answer, Event, Update
 
@@ -19,11 +20,12 @@ def answered(command_id):
 
 def findings_of(stored):
     history = History("room", attentive_seats={1})
-    history.answers += [
+    for message in (
+        update(1, answered("taken")),
         Answer(command_id="taken", update=1),
         Answer(command_id="refused", refusal=Refusal(code=REFUSAL_CODE_PROMPT_CLOSED)),
-    ]
-    history.see(update(1, answered("taken")))
+    ):
+        history.record(1, message)
     check(history, stored, results := CheckResults())
     return results
 
@@ -39,6 +41,17 @@ def test_a_whole_game_passes_and_a_silent_players_default_is_no_loss():
 @pytest.mark.parametrize("stored", [[], [update(1, answered("another"))]])
 def test_a_move_that_was_seen_and_is_not_stored_is_lost(stored):
     assert len(findings_of(stored).lost) == 2
+
+
+def test_a_failure_shows_what_the_client_saw_beside_what_is_stored():
+    stored = update(1, answered("another"))
+    stored.game.travel.players[0].cash = 7
+
+    rows = [line.split(" |") for line in findings_of([stored]).lost[-1].splitlines()[1:]]
+
+    saw, kept = (" ".join(column) for column in zip(*rows, strict=True))
+    assert all(words in saw and words not in kept for words in ('"taken"', "cash: 1", "P1 saw"))
+    assert all(words in kept and words not in saw for words in ('"another"', "cash: 7"))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.supervisor import Stack
+from roundtrip.tools.stack.topology import Via
 
 _PRIVATE = {"lan": False, "web_port": 0, "grpc_port": 0, "metrics_port": 0}
 # Every client comes from one address.
@@ -34,20 +35,25 @@ def temp_stack(
     *,
     report: Callable[[str], None] = lambda _line: None,
     keep_on_failure: bool = False,
+    via: Via | None = None,
+    mount: Callable[[Path], contextlib.AbstractContextManager[Path]] = contextlib.nullcontext,
     **flags: object,
 ) -> Iterator[Stack]:
     """`flags` override the `ROUNDTRIP_*` variables. Raises CannotRun.
 
-    With `keep_on_failure`, the folder stays if the block raises.
+    With `keep_on_failure`, the folder stays if the block raises. `mount` may put another disk in
+    the folder's place.
     """
     if "nats" in read_settings(Settings, {}).model_fields_set:
         raise CannotRun(f"The {purpose} stack has a NATS of its own: unset ROUNDTRIP_NATS.")
     data, is_kept = Path(tempfile.mkdtemp(prefix=f"roundtrip-{purpose}-")), False
     try:
-        settings = read_settings(StackSettings, {**_PRIVATE, **_UNLIMITED, **flags, "data": data})
-        is_kept = keep_on_failure
-        with Stack(settings, services, report) as stack:
-            yield stack
+        with mount(data) as disk:
+            flags = {**_PRIVATE, **_UNLIMITED, **flags, "data": disk}
+            settings = read_settings(StackSettings, flags)
+            is_kept = keep_on_failure
+            with Stack(settings, services, report, via) as stack:
+                yield stack
         is_kept = False
     finally:
         if not is_kept:

@@ -1,29 +1,16 @@
 """Compares what a room's clients sent and saw with the game as it is stored."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from roundtrip.tools.chaos.history import History
 from roundtrip.v1.table_pb2 import Answer, Update
 
 
 @dataclass
-class History:
-    """What the clients of one room know at first hand."""
-
-    room_id: str
-    attentive_seats: set[int]
-    """Those whose clients answer and reconnect at once."""
-    answers: list[Answer] = field(default_factory=list)
-    seen: set[tuple[int, int | None, int]] = field(default_factory=set)
-
-    def see(self, update: Update) -> None:
-        self.seen.add(_fingerprint(update))
-
-
-@dataclass
 class CheckResults:
-    """Each list has a line for each case."""
+    """Each list has a text for each case: one line, and then the clients' side and the store's."""
 
     moves: int = 0
     lost: list[str] = field(default_factory=list)
@@ -39,21 +26,26 @@ class CheckResults:
 
 
 def check(history: History, stored: Sequence[Update], results: CheckResults) -> None:
-    _check_commands(history, stored, results)
-    room = history.room_id
-    known = {_fingerprint(update) for update in stored if history.seen}
-    known |= {(number, None, view) for number, _, view in known}
-    for number in sorted({seen[0] for seen in history.seen - known}):
-        results.lost.append(f"{room}: update {number} was seen, and is not stored as it was")
+    def case(what: str, *numbers: int) -> str:
+        return f"{history.room_id}: {what}\n{history.beside(stored, *numbers)}"
+
+    _check_commands(history, stored, results, case)
+    by_number = {update.number: update for update in stored}
+    seen = (entry.message for entry in history.entries if isinstance(entry.message, Update))
+    for number in sorted({at.number for at in seen if not _agree(at, by_number.get(at.number))}):
+        results.lost.append(case(f"update {number} was seen, and is not stored as it was", number))
     for update in stored:
         for event in update.events:
-            where = f"{room}: in update {update.number},"
-            if (seat := event.timed_out.seat) in history.attentive_seats:
-                results.turns_lost.append(f"{where} P{seat} took a default")
-            elif seat and update.table.setup.plan.occupants[seat - 1].HasField("player"):
-                results.silent_timeouts += 1
-            if (seat := event.hold_ended.seat) in history.attentive_seats:
-                results.seats_lost.append(f"{where} the hold of P{seat} ended")
+            kind, number = event.WhichOneof("kind"), update.number
+            if kind == "timed_out":
+                if (seat := event.timed_out.seat) in history.attentive_seats:
+                    what = f"in update {number}, P{seat} took a default"
+                    results.turns_lost.append(case(what, number))
+                elif update.table.setup.plan.occupants[seat - 1].HasField("player"):
+                    results.silent_timeouts += 1
+            elif kind == "hold_ended" and event.hold_ended.seat in history.attentive_seats:
+                what = f"in update {number}, the hold of P{event.hold_ended.seat} ended"
+                results.seats_lost.append(case(what, number))
 
 
 def applied_commands(stored: Sequence[Update]) -> list[tuple[str, int]]:
@@ -65,21 +57,29 @@ def applied_commands(stored: Sequence[Update]) -> list[tuple[str, int]]:
     ]
 
 
-def _check_commands(history: History, stored: Sequence[Update], results: CheckResults) -> None:
-    applied = applied_commands(stored)
-    places, times = set(applied), Counter(command for command, _ in applied)
-    for command, count in times.items():
-        if count > 1:
-            results.doubled.append(f"{history.room_id}: {command} was applied {count} times")
-    for answer in history.answers:
-        what = f"{history.room_id}: {answer.command_id}"
+def _check_commands(
+    history: History, stored: Sequence[Update], results: CheckResults, case: Callable[..., str]
+) -> None:
+    applied_in = defaultdict(list)
+    for command, number in applied_commands(stored):
+        applied_in[command].append(number)
+    for command, numbers in applied_in.items():
+        if len(numbers) > 1:
+            results.doubled.append(case(f"{command} was applied {len(numbers)} times", *numbers))
+    for entry in history.entries:
+        if not isinstance(answer := entry.message, Answer):
+            continue
+        command, numbers = answer.command_id, applied_in[answer.command_id]
         results.moves += answer.HasField("update")
-        if answer.HasField("update") and (answer.command_id, answer.update) not in places:
-            results.lost.append(f"{what} was acknowledged, and is not in update {answer.update}")
-        if answer.HasField("refusal") and times[answer.command_id]:
-            results.doubled.append(f"{what} was refused, and applied as well")
+        if answer.HasField("update") and answer.update not in numbers:
+            what = f"{command} was acknowledged, and is not in update {answer.update}"
+            results.lost.append(case(what, answer.update, *numbers))
+        if answer.HasField("refusal") and numbers:
+            what = f"{command} was refused, and applied as well"
+            results.doubled.append(case(what, entry.number, *numbers))
 
 
-def _fingerprint(update: Update) -> tuple[int, int | None, int]:
-    events = hash(tuple(event.SerializeToString() for event in update.events))
-    return update.number, None if update.snapshot else events, hash(update.game.SerializeToString())
+def _agree(seen: Update, stored: Update | None) -> bool:
+    if stored is None:
+        return False
+    return seen.game == stored.game and (seen.snapshot or seen.events == stored.events)

@@ -5,11 +5,14 @@ import contextlib
 import random
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from roundtrip.client import Client
 from roundtrip.client.state import has_ended
 from roundtrip.refusal import Refused
-from roundtrip.tools.chaos.checker import CheckResults, History, check
+from roundtrip.tools.chaos.checker import CheckResults, check
+from roundtrip.tools.chaos.history import History
 from roundtrip.tools.choices import is_away, random_answer
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
@@ -54,8 +57,9 @@ class ChaosRoom:
         self._history = History("", set())
         self._moved_at = 0.0
         self._is_ending = False
-        for client in self._clients:
-            client.observers.append(self._observe)
+        self.moves = 0
+        for seat, client in enumerate(self._clients, 1):
+            client.observers.append(partial(self._observe, seat))
 
     @property
     def room_id(self) -> str:
@@ -79,12 +83,11 @@ class ChaosRoom:
         """Plays from `start` until `end`, and checks each game against the store."""
         while True:
             async with asyncio.TaskGroup() as players:
-                for client in self._attentive:
-                    players.create_task(self._play_seat(client))
+                for seat, client in enumerate(self._attentive, 1):
+                    players.create_task(self._play_seat(seat, client))
                 if self._silent:
                     players.create_task(_keep_resuming(self._silent))
-            stored = await self._clients[0].get_history(self._history.room_id)
-            check(self._history, stored, results)
+            await self._check(results)
             if self._is_ending:
                 return
             await self.start()
@@ -120,23 +123,35 @@ class ChaosRoom:
             async with asyncio.timeout(within_s):
                 yield
         except TimeoutError:
-            check(self._history, await self._clients[0].get_history(self.room_id), results)
-            raise TimeoutError(f"{self.room_id} did not {what} in {within_s} s") from None
+            stored = await self._check(results)
+            sides = self._history.beside(stored, self._history.last_number, len(stored))
+            raise TimeoutError(f"{self.room_id} did not {what} in {within_s} s\n{sides}") from None
 
-    async def _play_seat(self, client: Client) -> None:
+    async def _check(self, results: CheckResults) -> list[Update]:
+        # What arrives while the store is read may be newer than what is read.
+        so_far = replace(self._history, entries=self._history.entries[:])
+        stored = await self._clients[0].get_history(self.room_id)
+        check(so_far, stored, results)
+        return stored
+
+    async def _play_seat(self, seat: int, client: Client) -> None:
         while update := await client.next_turn():
             pause_s = self._pause_s * self._rng.uniform(0.5, 1.5)
             await asyncio.sleep(pause_s)
-            move = random_answer(update, self._rng)
-            answer = await client.submit(client.command(Command(move=move), update))
-            self._history.answers.append(answer)
+            command = client.command(Command(move=random_answer(update, self._rng)), update)
+            self._history.record(seat, command)
+            answer = await client.submit(command)
+            self._history.record(seat, answer)
+            self.moves += answer.HasField("update")
             before, self._moved_at = self._moved_at, time.monotonic()
             if self._on_stall:
                 self._on_stall(self._moved_at - before - pause_s)
 
-    def _observe(self, message: PlayResponse) -> None:
-        if message.update.room_id == self._history.room_id != "":
-            self._history.see(message.update)
+    def _observe(self, seat: int, message: PlayResponse) -> None:
+        if message.WhichOneof("kind") in ("stalled", "unfollowed", "goodbye"):
+            self._history.record(seat, message)
+        elif message.update.room_id == self._history.room_id != "":
+            self._history.record(seat, message.update)
             if any(event.timed_out.seat == _SILENT_SEAT for event in message.update.events):
                 self._silent_timed_out.set()
 

@@ -5,13 +5,17 @@ import contextlib
 import random
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from roundtrip.games.registry import GAMES
+from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.chaos.checker import CheckResults
-from roundtrip.tools.chaos.faults import rounds
+from roundtrip.tools.chaos.disk import Disk
+from roundtrip.tools.chaos.faults import Faults
+from roundtrip.tools.chaos.network import Network
 from roundtrip.tools.chaos.room import ChaosRoom
+from roundtrip.tools.chaos.rounds import Rounds
 from roundtrip.tools.stack.supervisor import Stack
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
@@ -22,11 +26,25 @@ _ONE_IN_SILENT = 25
 _SEATED_AT_ONCE = 8
 
 
+@dataclass(frozen=True)
+class ChaosConfig:
+    rooms: int
+    faults: int
+    moves: int
+    """The run goes on until it has this many, and that many faults."""
+    pause_s: float
+    seed: int
+    kinds: Collection[str]
+    """Of the rounds."""
+
+
 @dataclass
 class Report:
     results: CheckResults = field(default_factory=CheckResults)
     faults: Counter[str] = field(default_factory=Counter)
+    faults_by_round: Counter[str] = field(default_factory=Counter)
     longest_stall_s: dict[str, float] = field(default_factory=dict)
+    seconds: float = 0
 
 
 class _Stalls:
@@ -36,12 +54,15 @@ class _Stalls:
         self.waiting_since: dict[int, float] = {}
         self._report = report
         self._kind = ""
+        self.longest_s = 0.0
+        """In this round."""
 
     def begin(self, kind: str) -> None:
-        self._kind = kind
+        self._kind, self.longest_s = kind, 0
 
     def note(self, room: int, stall_s: float) -> None:
         self.waiting_since[room] = time.monotonic()
+        self.longest_s = max(stall_s, self.longest_s)
         if self._kind:
             longest = self._report.longest_stall_s
             longest[self._kind] = max(stall_s, longest.get(self._kind, 0))
@@ -57,15 +78,16 @@ class _Stalls:
 
 
 async def run_chaos(
-    stack: Stack, count: int, faults: int, pause_s: float, seed: int, say: Callable[[str], None]
+    stack: Stack, network: Network, disk: Disk, config: ChaosConfig, say: Callable[[str], None]
 ) -> Report:
-    rng, report = random.Random(seed), Report()
+    rng, report = random.Random(config.seed), Report()
+    began_at = time.monotonic()
     stalls = _Stalls(report)
     async with contextlib.AsyncExitStack() as cleanup:
-        rooms = [_room(stack, number, pause_s, rng, stalls) for number in range(count)]
+        rooms = [_room(stack, at, config.pause_s, rng, stalls) for at in range(config.rooms)]
         games: list[asyncio.Task[None]] = []
         cleanup.callback(lambda: [game.cancel() for game in games])
-        for start in range(0, count, _SEATED_AT_ONCE):
+        for start in range(0, config.rooms, _SEATED_AT_ONCE):
             batch = rooms[start : start + _SEATED_AT_ONCE]
             for room in batch:
                 cleanup.push_async_callback(room.close)
@@ -73,18 +95,33 @@ async def run_chaos(
             games += (asyncio.create_task(room.play(report.results)) for room in batch)
         await stalls.await_recovery()
 
-        for each in rounds(stack, random.Random(seed)):
-            if report.faults.total() >= faults:
-                break
-            names = ", ".join(process.role.name for process in each.victims)
-            say(f"{time.strftime('%H:%M:%S')} {each.kind}: {names}")
+        rng = random.Random(config.seed)
+        rounds = Rounds(stack, Faults(stack, network, disk, rng), rng).of_kinds(config.kinds)
+        moves = 0
+        while report.faults.total() < config.faults or moves < config.moves:
+            each = next(rounds)
+            say(f"{each.kind}: {each.detail}")
             stalls.begin(each.kind)
-            report.faults[each.kind] += len(each.victims)
-            await asyncio.to_thread(each.inject)
+            report.faults.update(each.faults)
+            report.faults_by_round[each.kind] += len(each.faults)
+            try:
+                await asyncio.to_thread(each.inject)
+                await asyncio.to_thread(stack.await_ready)
+            except CannotRun as failure:
+                report.results.stuck.append(f"after {each.detail}: {failure}")
+                break
             await stalls.await_recovery()
+            before, moves = moves, sum(room.moves for room in rooms)
+            say(
+                f"  stalled {stalls.longest_s:.1f} s; so far {report.faults.total()} faults, "
+                f"{moves} moves, {len(report.results.failures)} failures"
+            )
+            if moves == before and report.faults.total() >= config.faults:
+                break
         stalls.begin("")
 
         await asyncio.gather(*(_end(*pair, report) for pair in zip(rooms, games, strict=True)))
+    report.seconds = time.monotonic() - began_at
     return report
 
 
@@ -111,4 +148,6 @@ async def _end(room: ChaosRoom, game: asyncio.Task[None], report: Report) -> Non
             await room.end(report.results)
         await game
     except Exception as error:
-        report.results.stuck.append(f"a table could not go on: {error!r}")
+        causes = error.exceptions if isinstance(error, ExceptionGroup) else [error]
+        said = "; ".join(f"{type(cause).__name__}: {cause}" for cause in causes)
+        report.results.stuck.append(f"{room.room_id} could not go on: {said}")

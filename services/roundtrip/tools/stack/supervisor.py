@@ -14,7 +14,7 @@ from roundtrip.tools.stack.network import Ports
 from roundtrip.tools.stack.process import ManagedProcess
 from roundtrip.tools.stack.reaper import Reaper
 from roundtrip.tools.stack.settings import StackSettings
-from roundtrip.tools.stack.topology import NATS, Endpoints, Role, Topology
+from roundtrip.tools.stack.topology import NATS, Endpoints, Role, Topology, Via
 
 _TRIM_LOGS_S = 10
 
@@ -33,6 +33,7 @@ class Stack:
         settings: StackSettings,
         services: Sequence[str] = SERVICES,
         report: Callable[[str], None] = lambda _line: None,
+        via: Via | None = None,
     ) -> None:
         self.settings = settings
         self.data_dir = DataDir(settings.data)
@@ -41,6 +42,7 @@ class Stack:
         self.lan: Endpoints | None = None
         self._services = services
         self._report = report
+        self._via = via
         self._cleanup = contextlib.ExitStack()
         self._running = False
         self._run_file_lock = threading.Lock()
@@ -116,7 +118,9 @@ class Stack:
         cleanup.callback(os.close, lock)
         self.data_dir.remove_run_file()
         ports = cleanup.enter_context(contextlib.closing(Ports()))
-        topology = Topology(self.settings, self._services, self.data_dir, ports, self._report)
+        topology = Topology(
+            self.settings, self._services, self.data_dir, ports, self._report, self._via
+        )
         ports.release_to_servers()
         self.nats_url, self.lan = topology.nats_url, topology.lan
         reaper = cleanup.enter_context(contextlib.closing(Reaper(lock)))

@@ -25,6 +25,10 @@ _PREFIX = "ROUNDTRIP_"
 _LEAST_STORE_BYTES = 2**30
 """NATS counts a stream's own limit, such as chat's, as if it were used."""
 
+Via = Callable[[str, str, str], str | None]
+"""Given a process's name, and a NATS node's name and address: the address by which the one reaches
+the other, such as a proxy's. None if it is not to use that node."""
+
 
 @dataclass(frozen=True)
 class Role:
@@ -54,10 +58,12 @@ class Topology:
         data_dir: DataDir,
         ports: Ports,
         report: Callable[[str], None],
+        via: Via | None = None,
     ) -> None:
         self._settings = settings
         self._data_dir = data_dir
         self._ports = ports
+        self._via = via
         self._gateway_host = "0.0.0.0" if settings.lan else settings.host
         self._scheme = "https" if settings.tls_cert_file else "http"
         self.lan: Endpoints | None = None
@@ -123,14 +129,25 @@ class Topology:
             "jetstream": store,
         }
         if routes:
-            config["cluster"] = {
+            others = {f"{NATS}-{at + 1}": route for at, route in enumerate(routes) if at != node}
+            cluster: dict[str, object] = {
                 "name": "roundtrip",
                 "listen": routes[node],
-                "routes": [f"nats://{route}" for route in routes if route != routes[node]],
+                "routes": self._urls(name, others),
             }
+            if self._via:
+                # Nodes tell each other and their clients where the rest are, which would bypass
+                # it. So clients are told nothing, and nodes a port on which nobody listens.
+                cluster |= {"no_advertise": True, "advertise": f"{LOOPBACK}:{self._ports.take()}"}
+            config["cluster"] = cluster
         path = self._data_dir.path / f"{name}.conf"
         path.write_text(json.dumps(config, indent=2, ensure_ascii=False), encoding="utf-8")
         return Role(NATS, name, [str(program), "-c", str(path)], address, f"http://{monitor}/varz")
+
+    def _urls(self, source: str, nodes: dict[str, str]) -> list[str]:
+        via = self._via
+        addresses = (via(source, *node) for node in nodes.items()) if via else nodes.values()
+        return [f"nats://{address}" for address in addresses if address]
 
     def _shared_settings(self) -> dict[str, object]:
         settings = self._settings
@@ -156,6 +173,9 @@ class Topology:
                 "metrics_port": self._ports.take(metrics_host),
             }
         values = shared | ports | {"host": host, "advertise_host": _local_host(host)}
+        name = f"{service}-{replica + 1}"
+        if nodes := {role.name: role.address for role in self.roles if role.service == NATS}:
+            values["nats"] = ",".join(self._urls(name, nodes))
         inherited = {key: text for key, text in os.environ.items() if not key.startswith(_PREFIX)}
         own = {
             _PREFIX + key.upper(): _text(each) for key, each in values.items() if each is not None
@@ -163,7 +183,7 @@ class Topology:
         web = f"{self._scheme}://{host_port(_local_host(host), ports['web_port'])}"
         return Role(
             service=service,
-            name=f"{service}-{replica + 1}",
+            name=name,
             # -P: a folder called `roundtrip` in the current one is not this package.
             command=[sys.executable, "-P", "-m", "roundtrip", "serve", service],
             address=host_port(_local_host(host), ports["grpc_port"]),
