@@ -71,11 +71,11 @@ async def serve():
 
     async with contextlib.AsyncExitStack() as servers:
 
-        async def serve(tls=None):
+        async def serve(tls=None, most_connections=100):
             app = web.Application()
             app.add_routes([web.get("/{size}", zeros)])
             acceptor = await servers.enter_async_context(
-                HttpServer(app, tls).listen("127.0.0.1", 0)
+                HttpServer(app, tls, most_connections).listen("127.0.0.1", 0)
             )
             return acceptor.sockets[0].getsockname()[1]
 
@@ -176,9 +176,8 @@ async def test_silent_slow_idle_and_unread_connections_are_closed(
     assert len(await deaf.rest()) < size
 
 
-async def test_a_connection_past_the_limit_closes_the_least_recently_used(serve, dial, monkeypatch):
-    monkeypatch.setattr(http_server, "MOST_CONNECTIONS", 2)
-    port = await serve()
+async def test_a_connection_past_the_limit_closes_the_least_recently_used(serve, dial):
+    port = await serve(most_connections=2)
     first, second = await dial(port), await dial(port)
     await second.ask("GET /1 HTTP/1.1")
     await first.ask("GET /1 HTTP/1.1")
@@ -191,7 +190,7 @@ async def test_a_connection_past_the_limit_closes_the_least_recently_used(serve,
 async def test_an_endless_request_is_cut_off(serve, dial):
     http = await dial(await serve())
 
-    http.writer.write(b"GET /1 HTTP/1.1\r\n" + (b"A: " + b"a" * 8000 + b"\r\n") * 9)
+    http.writer.write(b"GET /1 HTTP/1.1\r\n" + (b"A: " + b"a" * 8000 + b"\r\n") * 5)
 
     async with asyncio.timeout(http_server.REQUEST_S / 2):
         assert await http.rest() == b""

@@ -27,9 +27,7 @@ REQUEST_S = 10
 RESPONSE_S = 60
 IDLE_S = 620
 """Longer than the usual proxies keep a connection, so that none reuses one as it closes."""
-MOST_CONNECTIONS = 4096
-"""Not counting WebSockets. A further one closes that whose last request is the oldest."""
-MOST_UNANSWERED_BYTES = 65_536
+MOST_UNANSWERED_BYTES = 32_768
 
 # What a response is charged, in seconds: about five times the CPU that it takes.
 _RESPONSE_COST_S = 0.0005
@@ -58,7 +56,10 @@ class _Pacer:
 
 
 class HttpServer:
-    def __init__(self, app: web.Application, tls: ssl.SSLContext | None) -> None:
+    def __init__(
+        self, app: web.Application, tls: ssl.SSLContext | None, most_connections: int
+    ) -> None:
+        """A connection past the most, WebSockets aside, closes the least recently used."""
         app.middlewares.insert(0, self._pace)
         self._runner = web.AppRunner(
             app,
@@ -69,6 +70,7 @@ class HttpServer:
             keepalive_timeout=2 * IDLE_S,  # The limits above come first.
         )
         self._tls = tls
+        self._most_connections = most_connections
         self._tasks = Tasks()
         self._connections: dict[_Connection, None] = {}
         """Ordered by their last request."""
@@ -89,7 +91,7 @@ class HttpServer:
                 await self._tasks.cancel()
 
     def _on_accept(self, accepted: socket.socket) -> None:
-        if len(self._connections) >= MOST_CONNECTIONS:
+        if len(self._connections) >= self._most_connections:
             next(iter(self._connections)).abort()
         assert self._runner.server
         connection = _Connection(self._runner.server(), self._connections)

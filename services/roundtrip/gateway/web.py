@@ -14,6 +14,7 @@ from roundtrip.runtime.process import cannot_listen, host_port
 from roundtrip.runtime.settings import Settings, listed
 from roundtrip.runtime.tls import web_context
 
+_SPARE_CONNECTIONS = 256
 _HOST = re.compile(r"[A-Za-z0-9.:\[\]_-]{1,255}")
 
 
@@ -60,7 +61,8 @@ async def serve_web(
 
     app = web.Application(middlewares=[_check_host], client_max_size=settings.max_message_bytes)
     app.add_routes([*routes, web.get(HEALTH_PATH, health), web.get(r"/{path:[\s\S]*}", page)])
-    server = HttpServer(app, web_context(settings))
+    # Every WebSocket begins as HTTP, and all the players may return at once.
+    server = HttpServer(app, web_context(settings), settings.max_connections + _SPARE_CONNECTIONS)
     async with contextlib.AsyncExitStack() as serving:
         try:
             await serving.enter_async_context(server.listen(settings.host, settings.web_port))

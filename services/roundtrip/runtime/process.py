@@ -117,7 +117,8 @@ def run_process(
 ) -> None:
     """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
     configure_logs(service, settings.log_level)
-    _allow_open_files(2 * settings.max_connections + _SPARE_FILES)
+    # WebSockets, gRPC and plain HTTP may each have that many.
+    _allow_open_files(3 * settings.max_connections + _SPARE_FILES)
     try:
         prometheus_client.start_http_server(settings.metrics_port, settings.metrics_host)
     except OSError:
