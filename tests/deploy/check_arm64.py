@@ -2,6 +2,7 @@
 
 import json
 import sys
+import tomllib
 from importlib import metadata
 
 from packaging.requirements import Requirement
@@ -13,17 +14,18 @@ GLIBC_MINOR = 36
 """That of Debian 12, the image's base."""
 
 
-def needed_by(name, extras=()):
-    for requirement in map(Requirement, metadata.requires(name) or ()):
+def with_dependencies(requirements, extras=()):
+    for requirement in map(Requirement, requirements or ()):
         marker = requirement.marker
         if not marker or any(marker.evaluate({"extra": each}) for each in ("", *extras)):
             yield canonicalize_name(requirement.name)
-            yield from needed_by(requirement.name, requirement.extras)
+            yield from with_dependencies(metadata.requires(requirement.name), requirement.extras)
 
 
 def test_each_python_package_has_a_wheel_or_the_build_stage_has_a_compiler(tmp_path):
     platforms = [f"manylinux_2_{minor}_aarch64" for minor in range(17, GLIBC_MINOR + 1)]
-    packages = set(needed_by("roundtrip"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    packages = set(with_dependencies(project["dependencies"]))
     assert packages > {"aiohttp", "cryptography", *COMPILED}
 
     run(
