@@ -49,7 +49,8 @@ def flood(web: str, paths: list[str], per_connection: int, answered: "Synchroniz
             asyncio.gather(*map(load_pages, range(CONNECTIONS))), LONGEST_FLOOD_S
         )
 
-    uvloop.run(main())
+    if per_connection:
+        uvloop.run(main())
 
 
 def measure(stack: Stack, load: LoadConfig, per_connection: int) -> Figures:
@@ -58,14 +59,21 @@ def measure(stack: Stack, load: LoadConfig, per_connection: int) -> Figures:
     spawn = multiprocessing.get_context("spawn")
     answered = spawn.Value("q", 0)
     flooder = spawn.Process(target=flood, args=(stack.web, paths, per_connection, answered))
-    began = time.monotonic()
-    if per_connection:
-        flooder.start()
+    began = 0.0
+
+    def flood_once_rooms_are_filled(stage: str, *_: object) -> None:
+        nonlocal began
+        if not began and stage == "Warming up":
+            began = time.monotonic()
+            flooder.start()
+
     try:
-        figures = run_load(load, targets_of(stack, load.transport), stack, lambda *_: None)
+        figures = run_load(
+            load, targets_of(stack, load.transport), stack, flood_once_rooms_are_filled
+        )
         figures["errors"] += bool(per_connection) and not flooder.is_alive()
     finally:
-        if per_connection:
+        if began:
             flooder.kill()
             flooder.join()
     return figures | {
@@ -80,7 +88,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=8)
     parser.add_argument("--runs", type=int, default=3)
     asked = parser.parse_args()
-    load = LoadConfig(asked.rooms, rate=1, seconds=asked.seconds, warmup_s=2)
+    load = LoadConfig(asked.rooms, rate=1, seconds=asked.seconds, warmup_s=3)
     allow_open_files(load, with_stack=True)
     runs: dict[str, list[Figures]] = {name: [] for name in FLOODS}
     with temp_stack("page", load_key=secrets.token_urlsafe(24)) as stack:
