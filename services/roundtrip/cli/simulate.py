@@ -1,5 +1,6 @@
 """`roundtrip simulate`."""
 
+import gc
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -27,7 +28,7 @@ def simulate(
     if trace:
         reports = [_announced(run_seed(seed, show))]
     else:
-        pool = ProcessPoolExecutor(processes)
+        pool = ProcessPoolExecutor(processes, initializer=gc.freeze)
         try:
             reports = [_announced(each) for each in pool.map(run_seed, range(seed, seed + seeds))]
         finally:

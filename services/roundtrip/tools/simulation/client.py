@@ -26,7 +26,7 @@ _MOST_UNANSWERED = 3
 _FIRST_BACKOFF_S, _LONGEST_BACKOFF_S = 0.25, 4
 """The page's, which is the slower of the real clients."""
 _CROWDED_RETURN_S = (2, 24)
-"""When a gateway goes, some take this long to get back in: with a backoff, just within grace."""
+"""When a gateway goes, some take this long to get back to their table: just within the grace."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ class SimulatedClient:
             self._protocol.connection_lost()
             gateway = connection.gateway
             has_gone = gateway.node.has_left or gateway not in self._context.cluster.replicas
-            if has_gone and not self._failures and self._random.random() < 0.25:
+            was_at_table = self._has_played and not self._failures
+            if has_gone and was_at_table and self._random.random() < 0.25:
                 self._failures += 1
                 self._scheduler.after(self._random.uniform(*_CROWDED_RETURN_S), self._connect)
             else:

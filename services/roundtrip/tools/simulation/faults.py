@@ -38,6 +38,8 @@ class FaultInjector:
         self._store = store
         self._cluster = cluster
         self._clients = clients
+        self._ends_at = 0.0
+        self._at_next_room: Callable[[float], str] | None = None
 
     def schedule(self, faults_s: float) -> None:
         random = self._random
@@ -63,6 +65,15 @@ class FaultInjector:
             begins_s = min(faults_s * 0.9, 2 + 4 * number) * random.random()
             lasts_s = min(random.uniform(*random.choice(_LENGTHS_S)), faults_s - begins_s)
             self._scheduler.after(begins_s, self._inject, random.choice(kinds), lasts_s)
+        self._ends_at = self._scheduler.now + faults_s
+        self._at_next_room = random.choice(kinds) if random.random() < 0.5 else None
+
+    def on_room_created(self) -> None:
+        """A game's start takes milliseconds, so a fault seldom meets it by chance."""
+        fault, self._at_next_room = self._at_next_room, None
+        if fault and (left_s := self._ends_at - self._scheduler.now) > 0:
+            lasts_s = min(self._random.uniform(*self._random.choice(_LENGTHS_S)), left_s)
+            self._scheduler.after(self._random.uniform(0, 0.05), self._inject, fault, lasts_s)
 
     def expect_membership_changes(self, for_s: float) -> None:
         until = self._scheduler.now + for_s + _NOTICED_WITHIN_S

@@ -32,6 +32,8 @@ _START_UP_S = 1.2
 _SETTLE_S = 15
 """After the faults, until all must work as if there had been none."""
 _RESYNC_S = 1.0
+_KEEPALIVE_BYTES = 10
+"""Besides its sender's name. Most batches are these, and none that names a room is as short."""
 _LOST_MEMBERSHIP = ("replica has gone", "cut off from the other replicas")
 
 
@@ -135,6 +137,7 @@ class World:
     def _check_record(self, room_id: str, data: bytes) -> None:
         if room_id not in self.checkers:
             self.checkers[room_id] = Checker(self.scheduler, room_id, self._excuses)
+            self.injector.on_room_created()
         checker = self.checkers[room_id]
         checker.check_record(data)
         self._matchmaking_checker.check_room(checker.room)
@@ -143,6 +146,8 @@ class World:
                 self._clients_by_id[occupant.player.id].room_id = room_id
 
     def _inspect(self, sender: str, receiver: str, data: bytes) -> None:
+        if len(data) <= len(sender) + _KEEPALIVE_BYTES:
+            return
         if self._tracer:
             _trace_batch(self._tracer, receiver, Batch.FromString(data))
         if self.resync_checker.is_counting:
