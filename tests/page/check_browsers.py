@@ -21,6 +21,8 @@ COLLECT_ERRORS = """window.errors = [];
 addEventListener("error", ({ message }) => errors.push(message));
 addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason)));
 addEventListener("securitypolicyviolation", (event) => errors.push(event.violatedDirective))"""
+TOO_WIDE = "() => document.documentElement.scrollWidth > innerWidth ? ['it sticks out'] : []"
+ANSWERS = ("dialog .danger", "[data-prompt] .primary:enabled", "[data-prompt] .choice:enabled")
 MISSED_CLICKS = ("stale element reference", "element click intercepted", "element not interactable")
 
 
@@ -28,13 +30,14 @@ class Player:
     def __init__(self, driver, origin, language, screenshots):
         self.driver, self.origin, self.screenshots = driver, origin, screenshots
         self.texts = catalogue(language)
+        self._faults = []
         driver.resize(PHONE)
         driver.open(f"{origin}/icon-192.png")
         driver.run(f"""localStorage.setItem("roundtrip.language", '"{language}"')""")
         driver.run("localStorage.setItem('roundtrip.tips', false)")
 
     def open(self, path):
-        self.check_errors()
+        self._note_errors()
         self.driver.open(self.origin + path)
         self.driver.run(COLLECT_ERRORS)
 
@@ -59,14 +62,15 @@ class Player:
         selector, text = f"{within} .button:not([data-settling])", self.texts[key]
         wait_for(lambda: self.try_click(selector, text), f"{self.driver.name} to press {key}")
 
-    def choose(self, value):
-        script = """const select = document.querySelector(`select:has([value="${arguments[0]}"])`);
-            select.value = arguments[0];
-            select.dispatchEvent(new Event("change", { bubbles: true }))"""
-        self.driver.run(script, value)
+    def set_value(self, selector, value):
+        """For the controls that each browser draws in its own way."""
+        script = """const [control, value] = arguments;
+            control.value = value;
+            for (const type of ["input", "change"]) control.dispatchEvent(new Event(type))"""
+        self.driver.run(script, self.wait_for(selector), value)
 
     def play(self, game):
-        """Takes the first button of every prompt, until there is a result."""
+        """Buys and builds whatever it is offered, until there is a result."""
         deadline, seen = time.monotonic() + 30 * 60 / TIME_SCALE, set()
         while not self.find(".standings"):
             assert time.monotonic() < deadline, "the game did not end"
@@ -74,9 +78,9 @@ class Player:
             if kind and kind not in seen:
                 seen.add(kind)
                 self.screenshot(f"{game}-prompt-{kind}")
-            if not self.try_click("dialog[open] .danger"):
-                self.try_click("[data-prompt] button:enabled")
-            if not kind:
+            if kind:
+                any(map(self.try_click, ANSWERS))
+            else:
                 self.try_click(".button", self.texts["away.resume"])
             time.sleep(0.2)
 
@@ -84,18 +88,24 @@ class Player:
         self.driver.screenshot(self.screenshots / f"{name}-{self.driver.name}.png")
 
     def check_screen(self, name):
-        """As `BrowserUser.check_screen`."""
+        """As `BrowserUser.check_screen`, but it notes what it finds and goes on."""
         self.screenshot(name)
-        run, where = self.driver.run, f"{name} in {self.driver.name}"
+        run = self.driver.run
         if not run("return 'axe' in window"):
             run(AXE.read_text(encoding="utf-8"))
-        for check in (SERIOUS, TOO_SMALL):
-            assert run(f"return ({check})()") == [], where
-        assert run("return document.documentElement.scrollWidth <= innerWidth"), where
-        self.check_errors()
+        for check in (SERIOUS, TOO_SMALL, TOO_WIDE):
+            self._note(name, run(f"return ({check})()"))
 
-    def check_errors(self):
-        assert self.driver.run("return window.errors ?? []") == [], self.driver.name
+    def take_faults(self):
+        self._note_errors()
+        faults, self._faults = self._faults, []
+        return faults
+
+    def _note_errors(self):
+        self._note("an error", self.driver.run("return window.errors?.splice(0) ?? []"))
+
+    def _note(self, where, faults):
+        self._faults += [f"{self.driver.name}, {where}: {fault}" for fault in faults]
 
 
 @pytest.fixture(scope="module")
@@ -136,10 +146,8 @@ def start(game, host, guest):
     guest.press("invitation.join")
     guest.wait_for(".members")
     if game == "highway":
-        host.choose(game)
-        minutes = host.wait_for("input[type=number]")
-        host.driver.run("arguments[0].select()", minutes)
-        host.driver.type(minutes, f"10{ENTER}")
+        host.set_value("select", game)
+        host.set_value("input[type=number]", 10)
     host.check_screen(f"{game}-lobby")
     host.press("chat")
     host.driver.type(host.wait_for(".chat input"), f"안녕 hello{ENTER}")
@@ -165,11 +173,8 @@ def play_and_look_back(player, game):
     player.press("replay.title")
     player.press("replay.step")
     player.check_screen(f"{game}-replay")
-    player.driver.run(
-        """arguments[0].value = Math.round(arguments[0].max * 0.8);
-        arguments[0].dispatchEvent(new Event("input", { bubbles: true }))""",
-        player.wait_for("input[type=range]"),
-    )
+    steps = player.driver.run("return document.querySelector('input[type=range]').max")
+    player.set_value("input[type=range]", int(steps) * 4 // 5)
     player.driver.resize(DESKTOP)
     player.check_screen(f"{game}-desktop")
     player.driver.resize(PHONE)
@@ -189,6 +194,8 @@ async def test_a_game_is_played_to_its_result(short_games, players, connect, gam
     print(f"\n{game}: {updates[-1].table.round} rounds, {answers[1]} and {answers[2]} answers")
     assert updates[-1].table.HasField("result")
     assert min(answers[1], answers[2]) >= 3
+    faults = [fault for player in players for fault in player.take_faults()]
+    assert not faults, "\n".join(faults)
 
 
 def test_a_guest_outlasts_its_storage(players):

@@ -20,6 +20,7 @@ TIMEOUT_S = 90
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 """The key under which the standard returns an element."""
 
+_CAPABILITIES = {"timeouts": {"script": TIMEOUT_S * 1000}}
 _HTTP_ROUTES = {
     "Navigate": ("POST", "/url"),
     "ExecuteScript": ("POST", "/execute/sync"),
@@ -89,7 +90,7 @@ def firefox(folder):
             return result.get("value")
 
         read()
-        send("NewSession")
+        send("NewSession", **_CAPABILITIES)
         yield Driver("firefox", send)
 
 
@@ -113,7 +114,9 @@ def webkit(folder):
         _running(["WebKitWebDriver", f"--port={port}"], folder, {"DISPLAY": display}),
     ):
         _connect(port).close()
-        session = request("POST", "/session", {"capabilities": {}})["sessionId"]
+        session = request("POST", "/session", {"capabilities": {"alwaysMatch": _CAPABILITIES}})[
+            "sessionId"
+        ]
 
         def send(command, **parameters):
             method, path = _HTTP_ROUTES[command]
