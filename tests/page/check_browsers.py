@@ -85,6 +85,10 @@ class Player:
             time.sleep(0.2)
 
     def screenshot(self, name):
+        # WebKit's shows the last frame that was painted, which may be an old one.
+        self.driver.run(
+            "return new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+        )
         self.driver.screenshot(self.screenshots / f"{name}-{self.driver.name}.png")
 
     def check_screen(self, name):
