@@ -96,10 +96,10 @@ def _upgrade(report: Callable[[str], None], needed: Version) -> None:
             try:
                 fetch(suite)
             except (CannotRun, OSError) as error:
-                failures.append(error)
+                failures.append(str(error))
             else:
                 break
         attempt.truncate(0)
         attempt.write(f"{time.ctime()}\n")
         if failures:
-            raise failures[0 if len(failures) < len(_SUITES) else -1]
+            raise CannotRun("; ".join(dict.fromkeys([failures[0], failures[-1]])))
