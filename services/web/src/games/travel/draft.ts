@@ -33,7 +33,9 @@ export function draftOf(table: Table): Draft {
   }
   const hasTraded = table.history
     .upTo(table.shown.value.number)
-    .some(({ number, own }) => number > update && own?.events.some(isTradeWith(draft.partner)));
+    .filter(({ number }) => number > update)
+    .flatMap((later) => table.history.eventsOf(later))
+    .some(isTradeWith(draft.partner));
   return hasTraded ? { partner: draft.partner, give: NOTHING, take: NOTHING } : draft;
 }
 

@@ -53,6 +53,11 @@ function OfferForm({ table }: AtTable) {
           </Button>
         ))}
       </div>
+      {obstacle && (
+        <p class="warning" role="status">
+          {obstacle}
+        </p>
+      )}
       <TradeSideForm
         table={table}
         name="trade.you_give"
@@ -67,11 +72,6 @@ function OfferForm({ table }: AtTable) {
         side={take}
         onChange={(take) => changeDraft(table, { take })}
       />
-      {obstacle && (
-        <p class="warning" role="status">
-          {obstacle}
-        </p>
-      )}
       <Button
         variant="primary"
         class="send-offer"
