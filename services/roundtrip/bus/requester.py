@@ -48,12 +48,12 @@ class Requester:
             raise TimeoutError
         if not answer:  # The server's way to say that nothing listens on the subject.
             raise NoStreamResponseError
-        fields: dict[str, Any]
         if len(answer) < _LONG_ANSWER_BYTES:
-            fields = json.loads(answer.decode())
+            fields: dict[str, Any] = json.loads(answer.decode())
         else:
             # The decoder lets other threads run only while it calls Python, as for each count here.
-            fields = await asyncio.to_thread(json.loads, answer, parse_int=lambda text: int(text))
+            decoded = await asyncio.to_thread(json.loads, answer, parse_int=lambda text: int(text))
+            fields = dict(decoded)
         if "error" in fields:
             raise APIError.from_error(fields["error"])
         return fields
