@@ -28,8 +28,8 @@ export function OffTable() {
   if (table.view.pauseLeftMs) {
     return (
       <a class="button primary off-table" href={href}>
-        {t("back.game")}
-        <small>{t("pause.on")}</small>
+        <small>{t("back.game")}</small>
+        {t("pause.on")}
       </a>
     );
   }
