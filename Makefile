@@ -58,6 +58,7 @@ generate: install ## Generate the Python code of proto/, and the table of settin
 	$(BIN)/python scripts/document_settings.py
 
 install: $(INSTALLED) ## Install the locked Python packages into .venv.
+	@$(BIN)/python -m compileall -q services/roundtrip
 
 page: $(PAGE) ## Build the browser page.
 

@@ -1,6 +1,7 @@
 """`roundtrip serve`."""
 
 import importlib
+import sys
 from typing import Annotated
 
 import typer
@@ -22,5 +23,8 @@ def serve(
     if service not in SERVICES:
         raise typer.BadParameter(f"choose from {', '.join(SERVICES)}", param_hint="SERVICE")
     settings = read_settings(Settings, flags)
+    if service != GATEWAY:
+        # nats-py imports aiohttp if it can, for ws:// servers. That is a quarter of a start's time.
+        sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
     run = importlib.import_module(f"roundtrip.{service}.main").run
     run_process(service, settings, run, is_public=service == GATEWAY)
