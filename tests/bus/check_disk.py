@@ -13,7 +13,7 @@ import nats
 import pytest
 from tests.bus.check_versions import SUITES, server
 from tests.fixtures.stacks import eventually
-from tests.services.tables import refusal, sit_down, table_of
+from tests.services.gameplay import refusal, sit_down, table_of
 
 from roundtrip.bus.store import Store
 from roundtrip.refusal import Refused

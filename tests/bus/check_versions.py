@@ -9,7 +9,7 @@ import nats
 import pytest
 from nats.js.api import StreamConfig
 from tests.bus.fence import race
-from tests.services.tables import ROLL, mover, sit_down
+from tests.services.gameplay import ROLL, mover, sit_down
 
 from roundtrip.bus import versions
 from roundtrip.bus.store import Store
