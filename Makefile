@@ -64,7 +64,7 @@ page: $(PAGE) ## Build the browser page.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
-.PHONY: check-browsers check-partition
+.PHONY: check-page check-browsers check-partition
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -84,6 +84,11 @@ check-nats: install ## Race the fence on each nats-server that is accepted, and 
 check-install: install ## Install from a wheel and from git, and play a game on each.
 	@scripts/require.sh node
 	@scripts/check-install.sh
+
+check-page: install page ## Try taps, money, lessons, art and devices in Chromium.
+	@scripts/require.sh browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -o 'python_files=check_*.py' tests/page \
+		--ignore tests/page/check_browsers.py $(ARGS)
 
 check-browsers: install page ## Have Firefox and WebKit play both games against each other.
 	@scripts/require.sh other-browsers

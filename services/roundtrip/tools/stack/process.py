@@ -1,6 +1,7 @@
 """One process of a stack, which is started again whenever it ends or hangs."""
 
 import contextlib
+import os
 import shutil
 import signal
 import subprocess
@@ -97,6 +98,9 @@ class ManagedProcess:
         self._frozen = self._process
         if self._process:
             self._process.send_signal(signal.SIGSTOP)
+            # The signal takes a moment to stop every thread.
+            with contextlib.suppress(ChildProcessError):
+                os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def thaw(self) -> None:
         self._frozen = None

@@ -122,6 +122,7 @@ def name_in(response):
 
 async def test_the_page_can_be_installed(stack, open_browser):
     user = await open_browser(stack)
+    await user.page.goto("about:blank")  # Or the first origin's page may still make a request.
     user.origin = stack.web  # Only a secure context can install, and loopback is one.
     await user.open("/")
     await user.button("home.create").wait_for()
