@@ -74,7 +74,7 @@ async def test_with_people_the_lessons_leave_the_game_playable(stack, open_brows
             await game.give_away_cash(USER, scripted_game.RIVAL)
         await game.skip_to(asked(kind), scripted_game.buy_two_cities)
         if kind == "debt":
-            await expect(tip).to_contain_text(user.texts["tip.travel.toll"])
+            await expect(tip).to_contain_text("Tap any square")
             await user.press("tip.done")
         await expect(tip).to_contain_text(user.texts[f"tip.travel.{kind}"])
         await expect(user.answers(kind)).to_be_visible()
