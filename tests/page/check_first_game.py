@@ -60,7 +60,9 @@ async def test_lessons_pause_a_game_against_bots_and_come_once(stack, open_brows
 
 
 async def test_with_people_the_lessons_leave_the_game_playable(stack, open_browser, connect):
-    game = await start_game(stack, open_browser, connect, "travel", tips=True)
+    # The dice decide when a toll is paid, and its tip would take another's place.
+    script = """try { localStorage["roundtrip.tips-seen"] ??= '["travel.toll"]' } catch {}"""
+    game = await start_game(stack, open_browser, connect, "travel", tips=True, script=script)
     user = game.user
     tip = user.page.locator(".tip")
     await user.press("tip.start")
