@@ -153,9 +153,10 @@ class Gateway(Listener):
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
-        if self._node.membership.peers[sender].service == CLOCK:
+        service = self._node.membership.peers[sender].service
+        if service == CLOCK:
             self._evacuation.note_batch_from(sender)
-        else:
+        elif service == ENGINE:
             self.subscriptions.note_batch_from(sender)
         for update in batch.updates:
             self.subscriptions.on_update(sender, update)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from roundtrip.bots.service import PAUSE_MS
 from roundtrip.engine.pages import page_of, read_page
 from roundtrip.refusal import code_name
 from roundtrip.table.seats import seat_of
@@ -117,9 +118,20 @@ class Checker:
         if state.control == CONTROL_HUMAN:
             if before.prompt.id > self._excuses.to_prompt.get(player_id, 0):
                 self._fail(f"{player_id} lost a turn to an outage, at update {self.room.number}")
-        elif self._scheduler.now > self._excuses.bots_until:
+        elif self._scheduler.now > self._excuses.bots_until and self._bot_had_time(before):
             who = "bot" if state.control == CONTROL_BOT else "stand-in"
             self._fail(f"a {who} let its prompt run out, at update {self.room.number}")
+
+    def _bot_had_time(self, before: Room) -> bool:
+        """False if it took the seat with less of the prompt left than it waits before moving."""
+        seat, prompt_id = before.prompt.seat, before.prompt.id
+        for update in reversed(self.updates[:-1]):
+            prompt = update.table.prompt
+            if prompt.id != prompt_id:
+                break
+            if any(seat in (each.hold_ended.seat, each.left.seat) for each in update.events):
+                return prompt.left_ms > prompt.allowance_left_ms + 2 * PAUSE_MS
+        return True
 
     def _check_lost_seat(self, seat: int) -> None:
         if (player_id := self._player_in(seat)) not in self._excuses.seats:
