@@ -6,7 +6,9 @@ import pytest
 
 from roundtrip.clock.presence import PresenceIndex
 from roundtrip.gateway.admission import RETRY_AFTER_MS, Admission, Priority
+from roundtrip.gateway.http_server import LONGEST_WAIT_S, _Pacer
 from roundtrip.gateway.limits import Rate, Source
+from roundtrip.gateway.pending_commands import PendingCommands
 from roundtrip.gateway.player_status import PlayerStatus
 from roundtrip.gateway.presence import PresenceReporter
 from roundtrip.gateway.session import Session
@@ -18,8 +20,9 @@ from roundtrip.mesh.send_window import SendWindow
 from roundtrip.refusal import Refused
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
-from roundtrip.v1.mesh_pb2 import Batch, RoomPresence
+from roundtrip.v1.mesh_pb2 import Batch, CommandResult, RoomPresence
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.table_pb2 import Command
 
 NATS_LIMIT = 2**20
 
@@ -201,3 +204,42 @@ def test_a_rate_limit_says_when_it_will_next_let_one_through():
         rate.spend(source, "key")
     now = wait_s
     rate.spend(source, "key")
+
+
+async def test_a_command_that_is_told_twice_to_retry_is_still_sent_once_there_is_room():
+    replica = Replica(ENGINE)
+    pending = PendingCommands(replica.node)
+
+    def submit(player_id):
+        session = Session(None, None, player_id=player_id, room_id="room")
+        pending.submit(session, Command(id=player_id, room_id="room"))
+        answer = {"command_id": player_id}
+        return CommandResult(room_id="room", player_id=player_id, answer=answer, retry=True)
+
+    retry, others = submit("first"), [submit(f"other-{number}") for number in range(256)]
+    pending.on_result(retry)
+    await asyncio.sleep(0.1)
+    replica.sent()
+
+    pending.on_result(retry)
+    pending.on_result(others[0])
+
+    assert "first" in [each.player_id for _, batch in replica.sent() for each in batch.commands]
+
+
+async def test_a_flood_of_page_loads_leaves_a_bounded_backlog():
+    pacer = _Pacer()
+    assert await pacer.wait(LONGEST_WAIT_S + 5)
+    free_at = pacer._free_at
+
+    assert not await pacer.wait(1)
+    assert pacer._free_at == free_at
+
+
+def test_a_crowd_that_never_stops_arriving_cannot_hold_deadlines_back_for_ever():
+    admission, held = Admission(), []
+    for now in range(0, 300, 4):
+        admission.observe(now=now, lag_s=0.2, queue_delay_s=0, arrivals=100)
+        held += [now] * (not admission.hears_everybody(now))
+
+    assert held == list(range(0, 61, 4))

@@ -77,6 +77,7 @@ class Clock(Listener):
                 room.note_outage()
                 self._window.remove(room)
         self._presence.mark_stale(peer.name)
+        self._unheard = self._node.membership.unheard_gateways()
         self._check_all(self.rooms)
 
     def on_rebalance(self) -> None:

@@ -22,6 +22,7 @@ from roundtrip.v1.room_pb2 import RoomTimers, TimerEvent
 
 _HELD_BACK_S = 0.75
 """Longer than a probe takes, unless a gateway is withholding its acknowledgement."""
+_STALLED_S = 2.0
 
 
 @dataclass(slots=True, eq=False)
@@ -44,6 +45,9 @@ class WatchedRoom:
     _outage_epoch: int | None = None
     """Set while the room needs a recovery later than this epoch."""
     _is_outage_new: bool = False
+    _held_prompt: int = 0
+    """The latest whose connected player could not be vouched for, long after it fell due."""
+    _recovered_prompt: int = 0
     _missing: frozenset[str] = frozenset()
     _grace_ends_at: float = 0
 
@@ -101,9 +105,24 @@ class WatchedRoom:
                 probe(gateway)
             if silent and now - due_at > _HELD_BACK_S:
                 self.missed_presence = True
+            if player_id in present:
+                return self._may_fire(overdue_s=now - due_at, is_acked=not silent)
             return not silent
 
         return reconcile(timers, age_ms, connected, is_reachable)
+
+    def _may_fire(self, overdue_s: float, is_acked: bool) -> bool:
+        """A prompt that a gateway held back for long gets one recovery first.
+
+        The gateway asks for that itself, but not if its client has moved to another meanwhile.
+        """
+        prompt = self.timers.alarm.prompt
+        if not is_acked and overdue_s > _STALLED_S:
+            self._held_prompt = prompt
+        if is_acked and self._held_prompt == prompt != self._recovered_prompt:
+            self._recovered_prompt, self._outage_epoch = prompt, self.timers.epoch
+            return False
+        return is_acked
 
     def _note_returns(self, now: float, present: dict[str, list[str]]) -> None:
         timers = self.timers

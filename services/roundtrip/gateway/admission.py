@@ -24,6 +24,8 @@ _CROWD = 32
 """Connections in one heartbeat. So many, on a busy loop, mean that more are waiting to get in."""
 _BUSY_S = 0.1
 _SETTLE_S = 5
+_LONGEST_CROWD_S = 60
+"""Or anybody who kept connecting could stop every deadline."""
 
 
 class Priority(Enum):
@@ -41,7 +43,7 @@ class Priority(Enum):
 class Admission:
     def __init__(self) -> None:
         self._delay_s = self._last_sample_s = 0.0
-        self._unsettled_until = float("-inf")
+        self._unsettled_until = self._crowd_since = self._crowd_seen_at = float("-inf")
         self._slots: dict[tuple[str, Priority], asyncio.Semaphore] = {}
         self._queued: Counter[Priority] = Counter()
         for priority in Priority:
@@ -52,7 +54,12 @@ class Admission:
         sample_s = max(lag_s, queue_delay_s)
         self._delay_s, self._last_sample_s = min(sample_s, self._last_sample_s), sample_s
         metrics.QUEUE_DELAY.set(self._delay_s)
-        if lag_s > _BLOCKED_S or (lag_s > _BUSY_S and arrivals >= _CROWD):
+        is_crowd = lag_s > _BUSY_S and arrivals >= _CROWD
+        if is_crowd:
+            if now - self._crowd_seen_at > _LONGEST_CROWD_S:
+                self._crowd_since = now
+            self._crowd_seen_at = now
+        if lag_s > _BLOCKED_S or (is_crowd and now - self._crowd_since < _LONGEST_CROWD_S):
             self._unsettled_until = now + _SETTLE_S
 
     def hears_everybody(self, now: float) -> bool:

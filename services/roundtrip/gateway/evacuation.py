@@ -51,7 +51,6 @@ class Evacuation:
         wait_s = 0 if node.serving else _CUT_OFF_WAIT_S
         if now - self._stranded_since < (wait_s if self._knows_others else _ALONE_WAIT_S):
             return 0
-        self._peer_lost_at = now  # For those who come later.
         self._per_s = max(self._per_s, stranded / _SPREAD_S, _LEAST_PER_S)
         return math.ceil(self._per_s * elapsed_s)
 

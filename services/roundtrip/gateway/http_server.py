@@ -28,6 +28,8 @@ RESPONSE_S = 60
 IDLE_S = 620
 """Longer than the usual proxies keep a connection, so that none reuses one as it closes."""
 MOST_UNANSWERED_BYTES = 32_768
+LONGEST_WAIT_S = 10
+"""For a response's turn. Past it the answer is 503, so that a flood leaves no backlog behind."""
 
 # What a response is charged, in seconds: about five times the CPU that it takes.
 _RESPONSE_COST_S = 0.0005
@@ -47,12 +49,16 @@ class _Pacer:
     def __init__(self) -> None:
         self._free_at = float("-inf")
 
-    async def wait(self, cost_s: float) -> None:
+    async def wait(self, cost_s: float) -> bool:
+        """False, at once and at no charge, if the wait would be too long."""
         now = asyncio.get_running_loop().time()
         start = max(self._free_at, now - _BURST_S)
+        if start - now > LONGEST_WAIT_S:
+            return False
         self._free_at = start + cost_s
         if start > now:
             await asyncio.sleep(start - now)
+        return True
 
 
 class HttpServer:
@@ -130,7 +136,9 @@ class HttpServer:
             response = web.Response(status=error.status, body=error.body, headers=error.headers)
         response.headers["Server"] = "roundtrip"
         pacer = self._health_checks if request.path == HEALTH_PATH else self._pages
-        await pacer.wait(cost_s + (response.content_length or 0) * _BYTE_COST_S)
+        if not await pacer.wait(cost_s + (response.content_length or 0) * _BYTE_COST_S):
+            headers = {"Server": "roundtrip", "Retry-After": str(LONGEST_WAIT_S)}
+            response = web.Response(status=503, text="Too many requests.\n", headers=headers)
         with contextlib.suppress(ConnectionError):
             await response.prepare(request)
             await response.write_eof()

@@ -73,7 +73,8 @@ class PendingCommands:
     def is_delayed(self, player_id: str, room_id: str) -> bool:
         """Whether a command of theirs is queued, or has not got through at the first attempt."""
         return any(
-            pending.command.room_id == room_id and (pending.attempts != 1 or pending.retry)
+            pending.command.room_id == room_id
+            and (pending.attempts != 1 or pending.retry or self.window.is_queued(pending))
             for pending in self._by_player.get(player_id, ())
         )
 
@@ -84,8 +85,8 @@ class PendingCommands:
         pending.session.answer(answer)
 
     def _retry_soon(self, pending: _Pending) -> None:
-        self.window.remove(pending)
-        if pending.retry is None:
+        if pending.retry is None:  # Or else its next attempt is already due, or queued.
+            self.window.remove(pending)
             pause_s = min(_FIRST_RETRY_S * pending.attempts, _LONGEST_RETRY_S)
             pending.retry = asyncio.get_running_loop().call_later(
                 pause_s, self.window.add, pending, pending.command.room_id

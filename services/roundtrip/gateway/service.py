@@ -68,6 +68,7 @@ class Gateway(Listener):
         self._admission = admission
         self._evacuation = Evacuation(node)
         self._arrivals = 0
+        self._was_cut_off = False
         self._awaiting_view: dict[Session, float] = {}
         """Sessions whose place is to be read off their room's first update, and since when."""
 
@@ -198,7 +199,9 @@ class Gateway(Listener):
                 self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
         elif not self._node.serving:
             self.subscriptions.invalidate()
-        else:
+            self._was_cut_off = True
+        elif self._was_cut_off:
+            self._was_cut_off = False
             self._chat.catch_up_all()
 
     def on_heartbeat(self) -> None:

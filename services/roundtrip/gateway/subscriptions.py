@@ -162,7 +162,8 @@ class Subscriptions:
                 for session in room.sessions:
                     self._on_late_end(session.player_id)
             room.is_stalled = False
-        if room in self._stale_since:
+        # An update from before an unsubscribe does not show that the engine will send more.
+        if room in self._stale_since and not self.window.is_unsent(room):
             self.window.on_answer(room)
             if room.is_stalled or not all(session.seen for session in room.sessions):
                 self.window.add(room, room.id)

@@ -36,6 +36,7 @@ REFUSAL_TTL_S = 15.0
 """How long a player's place says why their ticket ended."""
 ROOM_CHECK_S = 900.0
 """Outcomes end rooms. This finds one that was lost without an outcome."""
+_BLOCKED_S = 1.0
 _MOST_ROOM_CHECKS = 16
 _MOST_LOOKS = 512
 """In one round, at reservations and at lobbies. The rest wait for the next."""
@@ -88,7 +89,8 @@ class Janitor:
 
     def _note_outages(self) -> None:
         membership, index = self._node.membership, self._index
-        if self._has_just_joined or not self._presence.is_complete():
+        was_blocked = self._node.lag_s > _BLOCKED_S  # Nobody could have come back meanwhile.
+        if self._has_just_joined or was_blocked or not self._presence.is_complete():
             self._absences.restart_all()
         # A gateway may have gone unseen, or be where this replica cannot hear it.
         may_miss_players = (

@@ -6,7 +6,7 @@ of very few messages it waits only part of the window, since there is little to 
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from enum import Enum
 
 from roundtrip.v1.mesh_pb2 import Batch
@@ -71,10 +71,13 @@ class Batcher:
             self._timer.cancel()
             self._timer = asyncio.get_running_loop().call_soon(self.flush)
 
-    def send_keepalives(self) -> None:
+    def send_keepalives(self, peers: Container[str]) -> None:
         """Sends each receiver an empty batch, so that it notices if the last one was lost."""
-        for receiver in self._last_sent:
-            self._send_batch(receiver, Batch())
+        for receiver in list(self._last_sent):
+            if receiver in peers:
+                self._send_batch(receiver, Batch())
+            else:  # It was answered after it had gone.
+                self.forget(receiver)
 
     def check_sequence(self, batch: Batch) -> Arrival:
         last = self._last_received.get(batch.sender, 0)

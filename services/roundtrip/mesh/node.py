@@ -178,7 +178,7 @@ class Node:
                     self._timed_out.append(_identity(peer))
                 self._drop(peer)
         if self.serving:
-            self.batcher.send_keepalives()
+            self.batcher.send_keepalives(self.membership.peers)
             self.listener.on_heartbeat()
         elif not self.has_left and self._listened_enough(now):
             self._start_serving()

@@ -5,6 +5,7 @@ offered, its writes do not time out behind each other, and a slow answer is not 
 one. A request that does go unanswered is sent again, less and less often.
 """
 
+import math
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ Item = TypeVar("Item", bound=Hashable)
 
 _FIRST_TIMEOUT_S = 0.75
 _LONGEST_TIMEOUT_S = 3.0
+_SILENT_S = 2.0
 
 
 @dataclass(slots=True, eq=False)
@@ -27,14 +29,15 @@ class _Request:
     since: float = 0
     """When it was queued, or sent, in the node's uptime."""
     timeout_s: float = _FIRST_TIMEOUT_S
+    was_sent: bool = False
 
 
 @dataclass(slots=True)
 class _Lane(Generic[Item]):
     queued: OrderedDict[Item, _Request] = field(default_factory=OrderedDict)
     sent: dict[Item, _Request] = field(default_factory=dict)
-    is_silent: bool = False
-    """A request has timed out since the last answer."""
+    silent_since: float = math.inf
+    """When a request first timed out after the last answer."""
 
 
 class SendWindow(Generic[Item]):
@@ -51,8 +54,16 @@ class SendWindow(Generic[Item]):
         """Whether its engine is absent or not answering, as opposed to busy."""
         if not (request := self._requests.get(item)):
             return False
-        has_timed_out = request.timeout_s > _FIRST_TIMEOUT_S
-        return not request.engine or has_timed_out or self._lanes[request.engine].is_silent
+        is_silent = self._node.uptime() - self._lanes[request.engine].silent_since > _SILENT_S
+        return not request.engine or is_silent or request.timeout_s == _LONGEST_TIMEOUT_S
+
+    def is_queued(self, item: Item) -> bool:
+        request = self._requests.get(item)
+        return request is not None and item in self._lanes[request.engine].queued
+
+    def is_unsent(self, item: Item) -> bool:
+        """Whether nothing can be its answer yet."""
+        return item in self._requests and not self._requests[item].was_sent
 
     def queue_delay_s(self) -> float:
         """How long the oldest request has waited for a place at a live engine."""
@@ -67,7 +78,7 @@ class SendWindow(Generic[Item]):
 
     def on_answer(self, item: Item) -> None:
         if request := self._requests.get(item):
-            self._lanes[request.engine].is_silent = False
+            self._lanes[request.engine].silent_since = math.inf
             self.remove(item)
 
     def remove(self, item: Item) -> None:
@@ -94,7 +105,7 @@ class SendWindow(Generic[Item]):
                 if now - request.since > request.timeout_s:
                     request.timeout_s = min(2 * request.timeout_s, _LONGEST_TIMEOUT_S)
                     overdue.append((item, request))
-                    lane.is_silent = True
+                    lane.silent_since = min(lane.silent_since, now)
             if not (lane.sent or lane.queued):
                 del self._lanes[engine]
         self._queue_again(overdue)
@@ -124,4 +135,5 @@ class SendWindow(Generic[Item]):
                 return
             item, request = lane.queued.popitem(last=False)
             request.since, lane.sent[item] = node.uptime(), request
+            request.was_sent = True
             self._write(item, node.batcher.to(engine))
