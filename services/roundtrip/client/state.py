@@ -55,6 +55,9 @@ class State:
                 self.room_id, self.stalled, self.unfollowed = "", False, message.unfollowed
         return True
 
+    hear = apply
+    """Its released name."""
+
     def _on_place(self, place: Place) -> None:
         seated = place.room.room_id
         is_new = seated != self.place.room.room_id if self.place else not self.room_id
