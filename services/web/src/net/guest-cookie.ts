@@ -25,7 +25,7 @@ export function clearGuestCookie(): Promise<unknown> {
 export async function restoreFromGuestCookie(): Promise<void> {
   try {
     const response = await request("POST");
-    if (response.status === 429 || response.status > 501) throw new Refused(unavailable());
+    if (response.status === 429 || response.status >= 500) throw new Refused(unavailable());
     if (response.status !== 200 || load("token", "")) return;
     const { token, transfer } = await response.json();
     save("token", token);
