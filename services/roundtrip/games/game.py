@@ -85,22 +85,7 @@ class Table(Seating, Protocol):
 
     def jumped(self, seat: Seat, origin: Square, square: Square) -> None: ...
 
-    def paid(
-        self, payer: Seat, payee: Seat, amount: Money, reason: str, *, private: bool = False
-    ) -> None:
-        """If `private`, only the two seats hear of it."""
-
-    def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
-        """A pass stands in for this payment."""
-
-    def owed(self, charge: Charge, cash: Money) -> None:
-        """The payer's cash does not cover the charge."""
-
-    def insolvent(self, charge: Charge, means: Money) -> None:
-        """Nor does selling everything. It gives the reason for `go_bankrupt`, which follows."""
-
-    def unaffordable(self, charge: Charge, means: Money) -> None:
-        """A prompt is left out, because its seat could not pay."""
+    def paid(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None: ...
 
     def tell(self, event: GameEvent, only: Iterable[Seat] | None = None) -> None: ...
 
@@ -114,6 +99,29 @@ class Table(Seating, Protocol):
 
     def win(self, seat: Seat) -> None:
         """Ends the game with this seat alone in first place."""
+
+
+class Explainer:
+    """Tells players why money did or did not move. A table need not offer it."""
+
+    def paid_privately(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+        """Only the two seats hear of it."""
+
+    def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+        """A pass stands in for this payment."""
+
+    def owed(self, charge: Charge, cash: Money) -> None:
+        """The payer's cash does not cover the charge."""
+
+    def insolvent(self, charge: Charge, means: Money) -> None:
+        """Nor does selling everything. It gives the reason for `go_bankrupt`, which follows."""
+
+    def unaffordable(self, charge: Charge, means: Money) -> None:
+        """A prompt is left out, because its seat could not pay."""
+
+
+def explain(table: Table) -> Explainer:
+    return table if isinstance(table, Explainer) else Explainer()
 
 
 class Game(ABC):

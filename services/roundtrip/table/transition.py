@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from roundtrip.games.game import Charge, Game, Millis, Money, Seat, Square
+from roundtrip.games.game import Charge, Explainer, Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
 from roundtrip.table.ranking import standings
 from roundtrip.table.rng import Rng
@@ -12,7 +12,7 @@ from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_CLOSED, PHASE_OVER, Event, Result
 
 
-class Transition(LiveSeating):
+class Transition(LiveSeating, Explainer):
     """Once the step is done, `room` is the room after it and the events say what happened."""
 
     def __init__(self, game: Game, before: Room, elapsed_ms: Millis, rng: Rng) -> None:
@@ -66,6 +66,9 @@ class Transition(LiveSeating):
         if amount:
             paid = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
             self._emit(Event(paid=paid), (payer, payee) if private else None)
+
+    def paid_privately(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
+        self.paid(payer, payee, amount, reason, private=True)
 
     def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
         waived = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)

@@ -6,7 +6,7 @@ what cash and selling everything add up to, and a debt that has opened can alway
 
 from collections.abc import Sequence
 
-from roundtrip.games.game import BANK, Charge, Money, Seat, Square
+from roundtrip.games.game import BANK, Charge, Money, Seat, Square, explain
 from roundtrip.games.highway import deeds
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
@@ -25,7 +25,7 @@ def charge(ctx: Context, creditor: Seat, amount: Money, reason: str) -> None:
         return
     owed = Charge(ctx.seat, creditor, amount, reason)
     means = ctx.mover.cash + ctx.sale_of_everything(ctx.seat)
-    ctx.table.owed(owed, ctx.mover.cash)
+    explain(ctx.table).owed(owed, ctx.mover.cash)
     if means >= amount:
         ctx.state.debt.CopyFrom(debt)
         ctx.tell(HighwayEvent(indebted=HighwayEvent.Amount(seat=ctx.seat, amount=amount)))
@@ -69,5 +69,5 @@ def _go_bankrupt(ctx: Context, owed: Charge, means: Money) -> None:
     for _ in range(ctx.mover.passes):
         ctx.table.return_card(ctx.seat)
     ctx.mover.CopyFrom(HighwayPlayer(square=ctx.mover.square))
-    ctx.table.insolvent(owed, means)
+    explain(ctx.table).insolvent(owed, means)
     ctx.table.go_bankrupt(ctx.seat)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from roundtrip.games.game import BANK, Charge, Seat, Square
+from roundtrip.games.game import BANK, Charge, Seat, Square, explain
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import Site
 from roundtrip.games.highway.queries import Queries
@@ -38,7 +38,9 @@ def offer_build(ctx: Context) -> None:
         return
     if ctx.empty_sites(square := ctx.mover.square):
         cost = ctx.layout.deeds[square].site_cost
-        ctx.table.unaffordable(Charge(ctx.seat, BANK, cost, "building"), ctx.means(ctx.seat))
+        explain(ctx.table).unaffordable(
+            Charge(ctx.seat, BANK, cost, "building"), ctx.means(ctx.seat)
+        )
     carry_on(ctx)
 
 

@@ -1,6 +1,6 @@
 """Rolling, moving a token, and what the square that it reaches does (H5 to H8, H13, H16 to H20)."""
 
-from roundtrip.games.game import BANK, Charge, Square
+from roundtrip.games.game import BANK, Charge, Square, explain
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.debt import DONATION, charge
 from roundtrip.games.highway.deeds import offer_build, offer_gift
@@ -86,13 +86,13 @@ def _visit_deed(ctx: Context, square: Square) -> None:
     elif owner == BANK and ctx.means(ctx.seat) >= price:
         ctx.table.ask("buy")
     elif owner == BANK:
-        ctx.table.unaffordable(Charge(ctx.seat, BANK, price, "deed"), ctx.means(ctx.seat))
+        explain(ctx.table).unaffordable(Charge(ctx.seat, BANK, price, "deed"), ctx.means(ctx.seat))
         carry_on(ctx)
     elif ctx.mover.passes:
         ctx.mover.passes -= 1
         ctx.tell(HighwayEvent(used_pass=HighwayEvent.Deed(seat=ctx.seat, square=square)))
         ctx.table.return_card(ctx.seat)
-        ctx.table.waived(ctx.seat, owner, ctx.toll(square), "toll")
+        explain(ctx.table).waived(ctx.seat, owner, ctx.toll(square), "toll")
         carry_on(ctx)
     else:
         charge(ctx, owner, ctx.toll(square), "toll")

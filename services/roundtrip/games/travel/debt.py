@@ -1,6 +1,6 @@
 """What must be paid, and what happens when it cannot be (T24 to T26)."""
 
-from roundtrip.games.game import BANK, Charge, Money, Seat, Square
+from roundtrip.games.game import BANK, Charge, Money, Seat, Square, explain
 from roundtrip.games.travel import cities
 from roundtrip.games.travel.context import Context
 from roundtrip.v1.travel_pb2 import TravelDebt, TravelEvent, TravelPlayer
@@ -13,7 +13,7 @@ def charge(ctx: Context, seat: Seat, creditor: Seat, amount: Money, reason: str)
         cities.offer_build(ctx, seat)
         return
     owed, means = Charge(seat, creditor, amount, reason), cash + ctx.sale_of_everything(seat)
-    ctx.table.owed(owed, cash)
+    explain(ctx.table).owed(owed, cash)
     if means >= amount:
         ctx.state.debt.CopyFrom(TravelDebt(amount=amount, creditor=creditor, reason=reason))
         ctx.tell(TravelEvent(indebted=TravelEvent.Indebted(seat=seat, amount=amount)))
@@ -49,5 +49,5 @@ def _go_bankrupt(ctx: Context, owed: Charge, means: Money) -> None:
     for _ in range(player.passes):
         ctx.table.return_card(seat)
     player.CopyFrom(TravelPlayer(square=player.square))
-    ctx.table.insolvent(owed, means)
+    explain(ctx.table).insolvent(owed, means)
     ctx.table.go_bankrupt(seat)

@@ -16,6 +16,7 @@ from roundtrip.games.game import (
     Seating,
     Square,
     Table,
+    explain,
 )
 from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
@@ -71,7 +72,9 @@ class Travel(Game):
             return
         flies = player.may_fly and player.cash >= self.layout.data.fare
         if player.may_fly and not flies:
-            table.unaffordable(Charge(seat, BANK, self.layout.data.fare, "fare"), player.cash)
+            explain(table).unaffordable(
+                Charge(seat, BANK, self.layout.data.fare, "fare"), player.cash
+            )
         player.may_fly = False
         table.ask("travel" if flies else "roll")
 

@@ -1,6 +1,6 @@
 """The ways off the Island (T20, T21)."""
 
-from roundtrip.games.game import BANK, Seat
+from roundtrip.games.game import BANK, Seat, explain
 from roundtrip.games.travel.context import Context
 from roundtrip.games.travel.squares import walk
 from roundtrip.refusal import Refused
@@ -29,7 +29,7 @@ def use_pass(ctx: Context, seat: Seat) -> None:
         raise Refused(REFUSAL_CODE_NO_PASS)
     ctx.player(seat).passes -= 1
     ctx.table.return_card(seat)
-    ctx.table.waived(seat, BANK, ctx.layout.data.island_fee, "island")
+    explain(ctx.table).waived(seat, BANK, ctx.layout.data.island_fee, "island")
     _free(ctx, seat)
     ctx.table.ask("roll")
 

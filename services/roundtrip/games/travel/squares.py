@@ -1,6 +1,6 @@
 """Moving a token, and what the square that it reaches does (T4, T5, T13 to T19, T22, T23)."""
 
-from roundtrip.games.game import BANK, Charge, Seat, Square
+from roundtrip.games.game import BANK, Charge, Seat, Square, explain
 from roundtrip.games.travel.board import SQUARES, START
 from roundtrip.games.travel.cities import offer_build
 from roundtrip.games.travel.context import Context
@@ -68,7 +68,7 @@ def _visit_city(ctx: Context, seat: Seat, square: Square) -> None:
     elif (cash := ctx.player(seat).cash) >= price:
         ctx.table.ask("buy")
     else:
-        ctx.table.unaffordable(Charge(seat, BANK, price, "land"), cash)
+        explain(ctx.table).unaffordable(Charge(seat, BANK, price, "land"), cash)
         offer_build(ctx, seat)
 
 

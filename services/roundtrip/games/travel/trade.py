@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from roundtrip.games.game import Money, Seat, Square
+from roundtrip.games.game import Money, Seat, Square, explain
 from roundtrip.games.travel.context import TRADING_PROMPTS, Context
 from roundtrip.refusal import Refused, code_name
 from roundtrip.v1 import refusal_pb2 as codes
@@ -125,7 +125,7 @@ def _hand_over(
 ) -> None:
     ctx.player(giver).cash -= cash
     ctx.player(taker).cash += cash
-    ctx.table.paid(giver, taker, cash, "trade", private=True)
+    explain(ctx.table).paid_privately(giver, taker, cash, "trade")
     for square in squares:
         ctx.owners[square] = taker
         ctx.tell(TravelEvent(traded=TravelEvent.Handover(square=square, giver=giver, taker=taker)))
