@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from openskill.models import PlackettLuce
 
 from roundtrip.v1.matchmaking_pb2 import Rating
-from roundtrip.v1.matchmaking_state_pb2 import Skill
+from roundtrip.v1.matchmaking_state_pb2 import Profile, Skill
 from roundtrip.v1.room_pb2 import Outcome
 
 _MODEL = PlackettLuce()
@@ -15,6 +15,10 @@ POINTS_PER_MU = 40
 
 def initial_skill() -> Skill:
     return Skill(mu=_MODEL.mu, sigma=_MODEL.sigma)
+
+
+def skill_of(profile: Profile, game: str) -> Skill:
+    return profile.skills[game] if game in profile.skills else initial_skill()
 
 
 def points(skill: Skill) -> int:

@@ -20,6 +20,7 @@ from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.progress import ProgressCache
 from roundtrip.matchmaking.queue import MatchQueue
 from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.results import Results
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.matchmaking.visits import Visits
 from roundtrip.mesh.membership import GATEWAY, Peer
@@ -70,6 +71,7 @@ class Matchmaker(Listener):
             TypedBucket(buckets.accounts, stored.Profile),
             wall_time_s,
         )
+        self._results = Results(profiles, wall_time_s)
         self.leaderboards = Leaderboards(TypedBucket(buckets.leaderboards, stored.Leaderboard))
         rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
         closed = ClosedLobbies(TypedBucket(buckets.closed_lobbies, stored.ClosedLobby))
@@ -109,7 +111,7 @@ class Matchmaker(Listener):
         """Records the result and frees the players. Idempotent, even after a crash halfway."""
         try:
             if outcome.HasField("result"):
-                profiles = await self.profiles.record_result(outcome)
+                profiles = await self._results.record(outcome)
                 if outcome.plan.rated:
                     await self.leaderboards.update(outcome.plan.game, profiles)
         except Exception:
