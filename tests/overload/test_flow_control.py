@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from tests.overload.replica import Replica
 
 from roundtrip.clock.presence import PresenceIndex
 from roundtrip.gateway.admission import RETRY_AFTER_MS, Admission, Priority
@@ -15,40 +16,12 @@ from roundtrip.gateway.session import Session
 from roundtrip.ids import new_id
 from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.mesh.membership import CLOCK, ENGINE, GATEWAY, MATCHMAKING, Peer
-from roundtrip.mesh.node import Node
 from roundtrip.mesh.send_window import SendWindow
 from roundtrip.refusal import Refused
-from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
-from roundtrip.v1.mesh_pb2 import Batch, CommandResult, RoomPresence
+from roundtrip.v1.mesh_pb2 import CommandResult, RoomPresence
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Command
-
-NATS_LIMIT = 2**20
-
-
-class Replica:
-    """A serving gateway's node, whose batches are kept."""
-
-    def __init__(self, *services):
-        self.now, self.batches = 0.0, []
-        me = Peer(GATEWAY, GATEWAY, "")
-        self.node = Node(me, self, lambda: self.now, Settings())
-        self.node.serving = True
-        for peer in (me, *(Peer(each, each, "", protocol=1) for each in services)):
-            self.node.membership.add(peer)
-
-    def send(self, receiver, data):
-        self.batches.append((receiver, data))
-
-    def sent(self):
-        self.node.batcher.flush()
-        batches, self.batches = self.batches, []
-        assert all(len(data) < NATS_LIMIT for _, data in batches)
-        return [(receiver, Batch.FromString(data)) for receiver, data in batches]
-
-    def rooms_sent(self):
-        return [room for _, batch in self.sent() for room in batch.new_rooms]
 
 
 def window_of(replica, size, rooms):

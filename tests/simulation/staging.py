@@ -9,13 +9,13 @@ from roundtrip.tools.simulation.world import World
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 
-def staged(seed, parties, faults_s, replicas=None, **settings):
+def staged(seed, parties, faults_s, replicas=None, last_round_ms=24_000, **settings):
     """A world with prompts of 5 s, holds of 15 s, and two of each service unless told otherwise."""
     scenario = Scenario(
         Settings.model_construct(**{"time_scale": 4, "partitions": 8} | settings),
         dict.fromkeys(SERVICES, 2) | (replicas or {}),
         faults_s,
-        last_round_ms=24_000,
+        last_round_ms=last_round_ms,
         parties=parties,
     )
     return World(Random(seed), scenario)

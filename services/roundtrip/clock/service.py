@@ -36,6 +36,8 @@ class Clock(Listener):
         self._unheard: list[str] = []
         self._grace_ends_at = float("-inf")
         """Until then, the clients of a gateway that has gone may be on their way to another."""
+        self._has_silent_gateway = False
+        """Whether one of those went without a word, so that it may still be taking clients."""
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
@@ -70,7 +72,10 @@ class Clock(Listener):
     def on_peer_down(self, peer: Peer) -> None:
         if peer.service != GATEWAY:
             return
-        self._grace_ends_at = self._node.now() + GRACE_S
+        now = self._node.now()
+        was_silent = self._has_silent_gateway and now < self._grace_ends_at
+        self._has_silent_gateway = was_silent or not peer.has_left
+        self._grace_ends_at = now + GRACE_S
         for room_id, room in self.rooms.items():
             room.probe_acks.pop(peer.name, None)
             if self._presence.may_have(peer.name, room_id, room.partition):
@@ -149,7 +154,7 @@ class Clock(Listener):
 
         if self._unheard:
             room.extend_grace(now)
-        room.awaits_until = self._grace_ends_at
+        room.awaits_until, room.awaits_all = self._grace_ends_at, self._has_silent_gateway
         event = room.next_event(now, present, gateways + self._unheard, probe)
         if event is None:
             self._window.remove(room)

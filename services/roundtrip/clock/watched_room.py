@@ -7,7 +7,8 @@ A turn or a seat is taken only on positive evidence:
 - A player whose connection went with one of our outages is *missing*, not disconnected, for
   GRACE_S. Nothing of theirs falls due meanwhile, and the room is recovered afterwards.
 - Nor does anything fall due, for GRACE_S after any gateway has gone, for a player who has yet to
-  come to a new room: they may have been waiting for it there.
+  come to a new room: they may have been waiting for it there. If that gateway went silent, the same
+  holds for every absent player: they may have come back to it since.
 - A gateway that any other replica hears counts even if the clock cannot hear it. It acknowledges
   no probe, and the grace does not run while it lives.
 """
@@ -42,6 +43,8 @@ class WatchedRoom:
     awaited: set[str] = field(default_factory=set)
     """The players who have never been connected to it."""
     awaits_until: float = float("-inf")
+    awaits_all: bool = False
+    """Whether that is so of every absent player, too."""
     _outage_epoch: int | None = None
     """Set while the room needs a recovery later than this epoch."""
     _is_outage_new: bool = False
@@ -95,7 +98,8 @@ class WatchedRoom:
         def is_reachable(player_id: str | None, due_ms: float) -> bool:
             if player_id is None or player_id in missing:
                 return player_id is None
-            if player_id in self.awaited and now < self.awaits_until:
+            is_awaited = player_id in self.awaited or (self.awaits_all and player_id not in present)
+            if is_awaited and now < self.awaits_until:
                 self.missed_presence = True
                 return False
             due_at = self.received_at + due_ms / self.ms_per_s

@@ -33,4 +33,5 @@ def build(
         node, storage, game_cache, lambda: is_store_full() or engine.has_rooms(settings.max_rooms)
     )
     tasks.spawn(engine.discover_rooms())
+    tasks.spawn(engine.split_check.run())
     return Built(engine, rpc.handlers(room_api, OperatorApi(node, storage, engine, room_api)))

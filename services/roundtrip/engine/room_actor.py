@@ -52,6 +52,7 @@ class RoomActor:
         "_is_broken",
         "_is_gone",
         "_publisher",
+        "_timers_number",
         "alarm_at",
         "live",
         "room_id",
@@ -72,6 +73,7 @@ class RoomActor:
         self._inbox: list[tuple[str, RoomMessage]] = []
         self._is_broken = self._is_gone = False
         self._drop_at: float | None = None
+        self._timers_number = 0
 
     @property
     def state(self) -> str:
@@ -100,8 +102,18 @@ class RoomActor:
 
     def send_timers(self) -> None:
         if self.live:
-            self.alarm_at = self.live.alarm_at()
+            self.alarm_at, self._timers_number = self.live.alarm_at(), self.live.room.number
             self._publisher.send_timers(self.live.timers())
+
+    def send_new_timers(self) -> None:
+        if self.live and self.live.room.number != self._timers_number:
+            self.send_timers()
+
+    def reload(self) -> None:
+        """The copy in memory may be out of date. An actor at work finds that out for itself."""
+        if self.live and self.task is None:
+            self._invalidate()
+            self._start()
 
     def abandon(self) -> None:
         """The room is another engine's now. A write in flight is as if it had timed out."""

@@ -9,8 +9,9 @@ from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.live_room import EngineContext
 from roundtrip.engine.publisher import Publisher
 from roundtrip.engine.room_actor import RoomActor, RoomMessage
+from roundtrip.engine.split_check import SplitCheck
 from roundtrip.engine.storage import Storage
-from roundtrip.mesh.membership import BOTS, CLOCK, Peer
+from roundtrip.mesh.membership import BOTS, CLOCK, GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.table.timing import has_ended
@@ -39,6 +40,7 @@ class Engine(Listener):
             storage, Publisher(node), node.now, time_scale, game_cache, loading
         )
         self.actors: dict[str, RoomActor] = {}
+        self.split_check = SplitCheck(storage, node.now, self._reload_all)
         self._node = node
         self._moved: dict[str, RoomActor] = {}
         self._postponed: dict[str, RoomActor] = {}
@@ -115,6 +117,8 @@ class Engine(Listener):
     def on_peer_down(self, peer: Peer) -> None:
         for actor in self.actors.values():
             actor.subscribers.pop(peer.name, None)
+        if peer.service == GATEWAY and not peer.has_left:
+            self.split_check.suspect()
 
     def on_rebalance(self) -> None:
         for actor in list(self.actors.values()):
@@ -127,7 +131,7 @@ class Engine(Listener):
         soon = self._node.now() + _NOTICE_S
         for actor in [each for each in self._postponed.values() if each.alarm_at <= soon]:
             del self._postponed[actor.room_id]
-            actor.send_timers()
+            actor.send_new_timers()
 
     def send_timers_soon(self, actor: RoomActor) -> None:
         if actor.alarm_at > self._node.now() + _NOTICE_S:
@@ -147,7 +151,11 @@ class Engine(Listener):
     def _send_timers(self) -> None:
         moved, self._moved = self._moved, {}
         for actor in moved.values():
-            actor.send_timers()
+            actor.send_new_timers()
+
+    def _reload_all(self) -> None:
+        for actor in self.actors.values():
+            actor.reload()
 
     def _put(self, room_id: str, sender: str, message: RoomMessage) -> None:
         if actor := self.actor(room_id):

@@ -8,7 +8,7 @@ its players must get there before the clock's grace for missing players ends.
 import math
 
 from roundtrip.mesh.membership import CLOCK, GATEWAY, Peer
-from roundtrip.mesh.node import PEER_TIMEOUT_S, Node
+from roundtrip.mesh.node import Node
 
 _CUT_OFF_WAIT_S = 4
 """Outlasts a restart of NATS, or a change of node."""
@@ -25,15 +25,10 @@ class Evacuation:
         self._node = node
         self._knows_others = False
         self._peer_lost_at = -math.inf
-        self._clock_heard_at: dict[str, float] = {}
         self._stranded_since: float | None = None
         self._checked_at = self._per_s = 0.0
 
-    def note_batch_from(self, clock: str) -> None:
-        self._clock_heard_at[clock] = self._node.uptime()
-
     def on_peer_down(self, peer: Peer) -> None:
-        self._clock_heard_at.pop(peer.name, None)
         self._knows_others |= peer.service == GATEWAY
         if peer.service in (CLOCK, GATEWAY) and not peer.has_left:
             self._peer_lost_at = self._node.now()
@@ -55,12 +50,6 @@ class Evacuation:
         return math.ceil(self._per_s * elapsed_s)
 
     def _may_be_split(self) -> bool:
-        node, uptime = self._node, self._node.uptime()
-        clocks = [node.membership.peers[name] for name in node.membership.names(CLOCK)]
-        # A clock that hears this gateway sends it a batch at every heartbeat.
-        is_unheard = (
-            uptime - self._clock_heard_at.setdefault(clock.name, uptime) > PEER_TIMEOUT_S
-            for clock in clocks
-            if clock.protocol
-        )
-        return not clocks or any(is_unheard) or node.now() - self._peer_lost_at < _SUSPECT_S
+        node = self._node
+        is_heard = node.membership.names(CLOCK) and node.is_heard_by_all(CLOCK)
+        return not is_heard or node.now() - self._peer_lost_at < _SUSPECT_S

@@ -154,10 +154,7 @@ class Gateway(Listener):
 
     def receive(self, batch: Batch) -> None:
         sender = batch.sender
-        service = self._node.membership.peers[sender].service
-        if service == CLOCK:
-            self._evacuation.note_batch_from(sender)
-        elif service == ENGINE:
+        if self._node.membership.peers[sender].service == ENGINE:
             self.subscriptions.note_batch_from(sender)
         for update in batch.updates:
             self.subscriptions.on_update(sender, update)

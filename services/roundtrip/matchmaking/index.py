@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.backlog import Backlog
+from roundtrip.matchmaking.fulfilled import FulfilledRequests
 from roundtrip.matchmaking.kv import CachedBucket
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.mesh.node import Node
@@ -47,6 +48,7 @@ class Index:
         """Of waiting tickets, by partition."""
         self.lobby_counts: Counter[int] = Counter()
         """Of lobbies whose game has not started, by partition."""
+        self.fulfilled = FulfilledRequests(node.now)
         self.on_reservation: Callable[[str], None] = lambda _: None
         self.on_lobby: Callable[[str], None] = lambda _: None
         self.on_presence: Callable[[str, str], None] = lambda *_: None
@@ -136,6 +138,8 @@ class Index:
             self.on_reservation(player_id)
         else:
             self.unseated.pop(player_id, None)
+            if reservation and lobby and lobby.stage == lobbies.STARTED:
+                self.fulfilled.add(player_id, reservation.ticket.id or reservation.request_id)
 
     def _update_invitations(
         self, code: str, old: StoredLobby | None, new: StoredLobby | None

@@ -90,7 +90,8 @@ class Janitor:
     def _note_outages(self) -> None:
         membership, index = self._node.membership, self._index
         was_blocked = self._node.lag_s > _BLOCKED_S  # Nobody could have come back meanwhile.
-        if self._has_just_joined or was_blocked or not self._presence.is_complete():
+        is_informed = self._presence.is_complete() and self._node.is_heard_by_all(GATEWAY)
+        if self._has_just_joined or was_blocked or not is_informed:
             self._absences.restart_all()
         # A gateway may have gone unseen, or be where this replica cannot hear it.
         may_miss_players = (

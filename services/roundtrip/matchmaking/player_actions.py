@@ -52,6 +52,8 @@ class PlayerActions:
             joined = lobbies.starting(joined, info)
 
         reservation = await self._reservations.get(player.id)
+        if self._index.fulfilled.has(player.id, request_id):
+            return await self._places.of_reservation(reservation)
         if request_id and reservation.value and reservation.value.request_id == request_id:
             made = await self._lobbies.get(reservation.value.code)
             if made.value and lobbies.has_member(made.value, player.id):
@@ -89,6 +91,8 @@ class PlayerActions:
         )
         plans.check_seats(info, criteria.seats)
         reservation = await self._reservations.get(player.id)
+        if self._index.fulfilled.has(player.id, ticket_id):
+            return await self._places.of_reservation(reservation)
         if reservation.value and reservation.value.ticket.criteria == criteria:
             place = await self._places.of_reservation(reservation)
             is_repeat = reservation.value.ticket.id == ticket_id

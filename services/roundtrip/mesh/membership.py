@@ -34,6 +34,8 @@ class Peer:
     resync_generation: int = 0
     heartbeat: int = 0
     heard_at: float = 0
+    batch_at: float = 0
+    """When its latest batch came, or else its first heartbeat."""
     gateways: Sequence[str] = ()
     """Those that it hears."""
     has_left: bool = False

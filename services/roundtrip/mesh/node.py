@@ -116,6 +116,12 @@ class Node:
     def owns(self, key: str) -> bool:
         return self.serving and self.membership.owner(self._me.service, key) == self.name
 
+    def is_heard_by_all(self, service: str) -> bool:
+        """For a service whose replicas send a batch at every heartbeat to each that they hear."""
+        peers = (self.membership.peers[name] for name in self.membership.names(service))
+        since = self.uptime() - PEER_TIMEOUT_S
+        return all(peer.batch_at >= since for peer in peers if peer.protocol)
+
     def to_owner(self, service: str, key: str) -> Batch:
         """The batch for a room's owner in a service; with no owner, one that goes nowhere."""
         owner = self.membership.owner(service, key)
@@ -157,6 +163,7 @@ class Node:
         peer = self.membership.peers.get(batch.sender)
         if peer is None or not self.serving:
             return
+        peer.batch_at = self.uptime()
         arrival = self.batcher.check_sequence(batch)
         if arrival is Arrival.OVERTAKEN:
             return
@@ -208,7 +215,7 @@ class Node:
         is_new = peer is None
         if peer is None:
             peer = Peer(heartbeat.replica, heartbeat.service, heartbeat.address, heartbeat.protocol)
-            peer.incarnation = heartbeat.incarnation
+            peer.incarnation, peer.batch_at = heartbeat.incarnation, self.uptime()
         wants_resync = not peer.protocol and heartbeat.resync_generation != peer.resync_generation
         peer.resync_generation, peer.gateways = heartbeat.resync_generation, heartbeat.gateways
         peer.heartbeat, peer.heard_at = heartbeat.number, self.uptime()
@@ -240,6 +247,8 @@ class Node:
             )
         self.serving = self._has_served = True
         self.membership.add(self._me)
+        for peer in self.membership.peers.values():
+            peer.batch_at = self.uptime()
         self._send_heartbeat()
         self._rebalance()
         self._resync.on_start()
