@@ -181,7 +181,7 @@ def test_a_rate_limit_says_when_it_will_next_let_one_through():
 
 async def test_a_command_that_is_told_twice_to_retry_is_still_sent_once_there_is_room():
     replica = Replica(ENGINE)
-    pending = PendingCommands(replica.node)
+    pending = PendingCommands(replica.node, slow_move_ms=250)
 
     def submit(player_id):
         session = Session(None, None, player_id=player_id, room_id="room")

@@ -13,6 +13,7 @@ from roundtrip.mesh.node import Node
 from roundtrip.runtime.rpc import Handlers
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.tracing import Tracer
 
 
 class Built(NamedTuple):
@@ -27,8 +28,9 @@ def build(
     storage: Storage,
     game_cache: GameCache,
     is_store_full: Callable[[], bool],
+    tracer: Tracer | None = None,
 ) -> Built:
-    engine = node.listener = Engine(node, storage, game_cache, settings.time_scale)
+    engine = node.listener = Engine(node, storage, game_cache, settings.time_scale, tracer)
     room_api = RoomApi(
         node, storage, game_cache, lambda: is_store_full() or engine.has_rooms(settings.max_rooms)
     )

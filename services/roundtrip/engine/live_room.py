@@ -65,6 +65,7 @@ class LiveRoom:
         "is_archived",
         "recovered_at",
         "room",
+        "write_s",
     )
 
     def __init__(
@@ -78,6 +79,8 @@ class LiveRoom:
         self.game = game
         self.room = record.room
         self.is_archived = False
+        self.write_s = 0.0
+        """The time that all its writes have taken."""
         self.recovered_at = self._stepped_at = context.now()
         self._context = context
         self._page = OpenPage(record.page)
@@ -138,7 +141,9 @@ class LiveRoom:
             return answer
         answer = Answer(command_id=command.id, update=transition.room.number)
         remember(transition.room, seat, answer)
-        metrics.COMMAND_WRITE.observe(await self._commit(transition))
+        earlier_writes_s = self.write_s
+        await self._commit(transition)
+        metrics.COMMAND_WRITE.observe(self.write_s - earlier_writes_s)
         metrics.COMMAND.observe(self._context.now() - began)
         return answer
 
@@ -178,15 +183,14 @@ class LiveRoom:
         remember(room, seat, answer)
         await self._store(room, self._page)
 
-    async def _commit(self, transition: Transition) -> float:
-        """Returns the seconds that its writes took."""
+    async def _commit(self, transition: Transition) -> None:
         game, before, room = self.game, self.room, transition.room
         public = views.public_update(game, room, transition.events)
-        update, page, write_s = public.SerializeToString(), self._page, 0.0
+        update, page = public.SerializeToString(), self._page
         if before.number % PAGE_UPDATES == 0:
-            write_s = await self._archive()
+            await self._archive()
             page = OpenPage()
-        write_s += await self._store(room, page.plus(update, private_entries(transition)))
+        await self._store(room, page.plus(update, private_entries(transition)))
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._context.now()
         publisher = self._context.publisher
@@ -197,20 +201,21 @@ class LiveRoom:
         metrics.count_step(before, transition)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)
-        return write_s
 
-    async def _store(self, room: Room, page: OpenPage) -> float:
+    async def _store(self, room: Room, page: OpenPage) -> None:
         began, record = self._context.now(), write_record(room, page.data)
         self._sequence = await self._context.storage.append(room.id, record, self._sequence)
         self.room, self._page = room, page
-        metrics.WRITE.observe(write_s := self._context.now() - began)
-        return write_s
+        self._count_write(began)
 
-    async def _archive(self) -> float:
+    async def _archive(self) -> None:
         began = self._context.now()
         await archive(self._context.storage, self.room, self._page.data)
+        self._count_write(began)
+
+    def _count_write(self, began: float) -> None:
         metrics.WRITE.observe(write_s := self._context.now() - began)
-        return write_s
+        self.write_s += write_s
 
     def _elapsed_ms(self) -> Millis:
         elapsed_s = (self._context.now() - self._stepped_at) * self._context.time_scale

@@ -32,7 +32,9 @@ async def run(process: Process) -> None:
         def is_store_full() -> bool:
             return bus.store.stored_bytes >= budget_bytes or bus.store.capacity.is_full
 
-        engine, handlers = build(bus.node, settings, bus.tasks, storage, game_cache, is_store_full)
+        engine, handlers = build(
+            bus.node, settings, bus.tasks, storage, game_cache, is_store_full, process.tracer
+        )
         add_handlers(process.server, handlers)
         for state in STATES:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))

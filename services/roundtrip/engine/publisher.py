@@ -5,17 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from roundtrip.games.game import Game, Seat
 from roundtrip.mesh.membership import BOTS, CLOCK
 from roundtrip.mesh.node import Node
+from roundtrip.runtime.tracing import Tracer
 from roundtrip.table import views
 from roundtrip.table.seats import CachedSeating, holders
 from roundtrip.table.timing import has_ended
-from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand
+from roundtrip.v1.mesh_pb2 import CommandResult, RoomUpdate, RoutedCommand
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Event, Update
 
 
 class Publisher:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, tracer: Tracer | None) -> None:
         self._node = node
+        self._tracer = tracer
         self._commands_in_progress = 0
 
     def begin_command(self) -> None:
@@ -31,14 +33,32 @@ class Publisher:
         for gateway in gateways:
             self._node.batcher.to(gateway).updates.append(update)
 
-    def send_result(self, sender: str, routed: RoutedCommand, answer: Answer | None) -> None:
+    def send_result(
+        self, sender: str, routed: RoutedCommand, answer: Answer | None
+    ) -> CommandResult:
         """With no answer, tells the sender to try again."""
-        self._node.batcher.to(sender).results.add(
+        return self._node.batcher.to(sender).results.add(
             room_id=routed.command.room_id,
             player_id=routed.player_id,
             answer=answer or Answer(command_id=routed.command.id),
             retry=answer is None,
         )
+
+    def add_times(
+        self,
+        result: CommandResult,
+        routed: RoutedCommand,
+        queue_s: float,
+        rules_s: float,
+        store_s: float,
+    ) -> None:
+        """Says where a command spent its time, in a result that has yet to leave."""
+        times = result.times
+        times.queue_s, times.rules_s, times.store_s = queue_s, rules_s, store_s
+        if self._tracer and routed.traceparent:
+            stages = {"room_queue": queue_s, "rules": rules_s, "store": store_s}
+            span = self._tracer.join("command", routed.traceparent, sum(stages.values()))
+            span.end(stages, room=result.room_id, command=routed.command.id)
 
     def send_timers(self, timers: RoomTimers) -> None:
         self._node.to_owner(CLOCK, timers.room_id).timers.append(timers)

@@ -70,7 +70,8 @@ class RoomActor:
         self._host = host
         self._context = context
         self._publisher = context.publisher
-        self._inbox: list[tuple[str, RoomMessage]] = []
+        self._inbox: list[tuple[str, RoomMessage, float]] = []
+        """Each message with its sender, and when it came."""
         self._is_broken = self._is_gone = False
         self._drop_at: float | None = None
         self._timers_number = 0
@@ -90,7 +91,7 @@ class RoomActor:
         if self._is_broken and not isinstance(message, CloseRoomRequest):
             self._refuse(sender, message, codes.REFUSAL_CODE_ROOM_BROKEN)
         elif len(self._inbox) < _MOST_MESSAGES:  # Every sender repeats what is not answered.
-            self._inbox.append((sender, message))
+            self._inbox.append((sender, message, self._context.now()))
             if isinstance(message, Subscribe):
                 self.subscribers[sender] = None  # Even if the room cannot be read just now.
             self._start()
@@ -200,11 +201,13 @@ class RoomActor:
         await storage.purge(self.room_id)
         self._evict()
 
-    async def _handle(self, live: LiveRoom, sender: str, message: RoomMessage) -> None:
+    async def _handle(
+        self, live: LiveRoom, sender: str, message: RoomMessage, came_at: float
+    ) -> None:
         if isinstance(message, RoutedCommand):
             self._publisher.begin_command()
             try:
-                await self._apply(live, sender, message)
+                await self._apply(live, sender, message, came_at)
             finally:
                 self._publisher.end_command()
         elif isinstance(message, TimerEvent):
@@ -216,15 +219,20 @@ class RoomActor:
             await live.close()
             self.send_timers()
 
-    async def _apply(self, live: LiveRoom, sender: str, routed: RoutedCommand) -> None:
+    async def _apply(
+        self, live: LiveRoom, sender: str, routed: RoutedCommand, came_at: float
+    ) -> None:
         answer: Answer | None
-        epoch = live.room.epoch
+        epoch, began, earlier_writes_s = live.room.epoch, self._context.now(), live.write_s
         if routed.bot_seat:
             answer = await live.apply_from_bot(routed.bot_seat, routed.command)
         else:
             answer = await live.apply_from_player(routed.player_id, routed.command)
         log.debug("command", room=self.room_id, command=routed.command.id, sender=sender)
-        self._publisher.send_result(sender, routed, answer)
+        result = self._publisher.send_result(sender, routed, answer)
+        store_s = live.write_s - earlier_writes_s
+        rules_s = self._context.now() - began - store_s
+        self._publisher.add_times(result, routed, began - came_at, rules_s, store_s)
         if live.room.epoch == epoch:
             self.alarm_at = min(self.alarm_at, live.alarm_at())
             self._host.send_timers_soon(self)
@@ -254,7 +262,7 @@ class RoomActor:
             self._publisher.send_update(
                 self.subscribers, RoomUpdate(room_id=self.room_id, stalled=True)
             )
-        for sender, message in self._inbox:
+        for sender, message, _ in self._inbox:
             if isinstance(message, RoutedCommand):
                 self._publisher.send_result(sender, message, None)
         self._inbox.clear()
@@ -266,8 +274,10 @@ class RoomActor:
         self._host.forget(self)
 
     def _refuse_all(self, code: codes.RefusalCode.ValueType) -> None:
-        for sender, message in [*self._inbox, *((each, Subscribe()) for each in self.subscribers)]:
+        for sender, message, _ in self._inbox:
             self._refuse(sender, message, code)
+        for gateway in self.subscribers:
+            self._refuse(gateway, Subscribe(), code)
         self._inbox.clear()
         self.subscribers.clear()
 

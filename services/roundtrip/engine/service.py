@@ -14,6 +14,7 @@ from roundtrip.engine.storage import Storage
 from roundtrip.mesh.membership import BOTS, CLOCK, GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.tracing import Tracer
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.mesh_pb2 import Batch
 from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_RUNNING
@@ -33,11 +34,16 @@ _DRAIN_S = 2
 
 class Engine(Listener):
     def __init__(
-        self, node: Node, storage: Storage, game_cache: GameCache, time_scale: float
+        self,
+        node: Node,
+        storage: Storage,
+        game_cache: GameCache,
+        time_scale: float,
+        tracer: Tracer | None = None,
     ) -> None:
         loading = asyncio.Semaphore(_LOADS_AT_ONCE)
         self._context = EngineContext(
-            storage, Publisher(node), node.now, time_scale, game_cache, loading
+            storage, Publisher(node, tracer), node.now, time_scale, game_cache, loading
         )
         self.actors: dict[str, RoomActor] = {}
         self.split_check = SplitCheck(storage, node.now, self._reload_all)

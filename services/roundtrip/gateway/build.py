@@ -14,6 +14,7 @@ from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.tracing import Tracer
 from roundtrip.v1.matchmaking_pb2 import GetPlaceRequest, GetPlaceResponse, Place
 from roundtrip.v1.table_pb2 import Player
 
@@ -33,6 +34,7 @@ def build(
     chat_log: ChatLog,
     identify: Callable[[str], Identity],
     page_version: str = "",
+    tracer: Tracer | None = None,
 ) -> Built:
     limits, admission = Limits(settings, node.now), Admission()
     may_read = partial(admission.admits, Priority.BROWSING)
@@ -47,6 +49,7 @@ def build(
         identify=identify,
         fetch_place=partial(_fetch_place, rpc_client),
         page_version=page_version,
+        tracer=tracer,
     )
     return Built(gateway, limits, admission, chat)
 

@@ -27,7 +27,14 @@ async def run(process: Process) -> None:
         rpc_client = RpcClient(bus.node.membership)
         chat_stream, transfers = ChatStream(bus.store), TransferStream(bus.store)
         gateway, limits, admission, chat = build(
-            bus.node, settings, bus.tasks, rpc_client, chat_stream, tokens.check, site.version
+            bus.node,
+            settings,
+            bus.tasks,
+            rpc_client,
+            chat_stream,
+            tokens.check,
+            site.version,
+            process.tracer,
         )
         await chat_stream.open(settings.keep_chat_hours, chat.on_line)
         await transfers.declare(TRANSFER_S)

@@ -21,6 +21,7 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import internal_error
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.runtime.tracing import Tracer
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Place
@@ -48,6 +49,7 @@ class Gateway(Listener):
         identify: Callable[[str], Identity],
         fetch_place: Callable[[Player], Awaitable[Place]],
         page_version: str = "",
+        tracer: Tracer | None = None,
     ) -> None:
         self._status = PlayerStatus(node, tasks, fetch_place, self._on_place)
         self.subscriptions = Subscriptions(
@@ -63,7 +65,7 @@ class Gateway(Listener):
         self._chat = chat
         self._identify = identify
         self._page_version = page_version
-        self._pending = PendingCommands(node)
+        self._pending = PendingCommands(node, settings.slow_move_ms, tracer)
         self._sessions: dict[Session, None] = {}
         self._admission = admission
         self._evacuation = Evacuation(node)

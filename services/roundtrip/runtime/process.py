@@ -17,6 +17,7 @@ from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.logs import configure_logs
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tls import grpc_credentials
+from roundtrip.runtime.tracing import Tracer, open_tracer
 
 log = structlog.get_logger()
 
@@ -49,10 +50,18 @@ _SERVER_OPTIONS = (
 class Process:
     """What a service's `run` is handed. It adds its servicers, then awaits `serve`."""
 
-    def __init__(self, service: str, settings: Settings, *, is_public: bool = False) -> None:
+    def __init__(
+        self,
+        service: str,
+        settings: Settings,
+        *,
+        is_public: bool = False,
+        tracer: Tracer | None = None,
+    ) -> None:
         """A public process serves clients: its gRPC has TLS and limits on connections."""
         self.service = service
         self.settings = settings
+        self.tracer = tracer
         self.stopping = asyncio.Event()
         self.failure: CannotRun | None = None
         self.server = grpc.aio.server(
@@ -124,8 +133,8 @@ def run_process(
     except OSError:
         raise cannot_listen("metrics", settings.metrics_host, settings.metrics_port) from None
 
-    async def main() -> None:
-        process = Process(service, settings, is_public=is_public)
+    async def main(tracer: Tracer | None) -> None:
+        process = Process(service, settings, is_public=is_public, tracer=tracer)
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, process.stopping.set)
         try:
@@ -135,7 +144,8 @@ def run_process(
         if process.failure:
             raise process.failure
 
-    uvloop.run(main())
+    with open_tracer(service, settings) as tracer:
+        uvloop.run(main(tracer))
 
 
 def _public_options(settings: Settings) -> tuple[tuple[str, int], ...]:

@@ -3,6 +3,7 @@
 import ipaddress
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, DirectoryPath, Field, FilePath, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -20,6 +21,14 @@ def listed(text: str) -> list[str]:
 def _check_networks(text: str) -> str:
     for network in listed(text):
         ipaddress.ip_network(network)
+    return text
+
+
+def _check_collector(text: str) -> str:
+    url = urlsplit(text)
+    is_plain = url.path in ("", "/") and not (url.query or url.username)
+    if text and not (url.scheme in ("http", "https") and url.hostname and url.port and is_plain):
+        raise ValueError("give an OTLP/gRPC collector as http://HOST:PORT or https://HOST:PORT")
     return text
 
 
@@ -61,6 +70,8 @@ class Settings(BaseSettings):
     """How many partitions rooms are hashed into. Every replica must have the same number."""
     store_replicas: Annotated[int, Field(ge=1, le=5)] = 1
     """How many NATS nodes keep a copy of what is stored."""
+    otlp_endpoint: Annotated[str, AfterValidator(_check_collector)] = ""
+    """The OTLP/gRPC collector for traces of moves, such as http://collector:4317."""
 
     # The engine.
     boards_dir: DirectoryPath | None = None
@@ -113,6 +124,10 @@ class Settings(BaseSettings):
     """Networks whose X-Forwarded-For is believed, separated by commas."""
     load_key: Annotated[SecretStr, Field(min_length=16)] | None = None
     """Lifts the limits per address and per player for a load test, whose games are unrated."""
+    slow_move_ms: Positive = 250
+    """A move that takes longer is logged, with the time of each stage."""
+    trace_ratio: Annotated[float, Field(ge=0, le=1)] = 0.01
+    """The share of moves that are traced, if there is an `otlp_endpoint`."""
     keep_guests_days: Positive = 180
     """How long a guest who does not come back is kept."""
     keep_chat_hours: Positive = 24

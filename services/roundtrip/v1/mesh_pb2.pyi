@@ -196,8 +196,11 @@ class RoutedCommand(_message.Message):
     COMMAND_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_SEAT_FIELD_NUMBER: _builtins.int
+    TRACEPARENT_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     bot_seat: _builtins.int
+    traceparent: _builtins.str
+    """Set if the command is traced, in the form of W3C Trace Context."""
     @_builtins.property
     def command(self) -> _table_pb2.Command: ...
     def __init__(
@@ -206,10 +209,11 @@ class RoutedCommand(_message.Message):
         command: _table_pb2.Command | None = ...,
         player_id: _builtins.str = ...,
         bot_seat: _builtins.int = ...,
+        traceparent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_sender: _TypeAlias = _typing.Literal["player_id", "bot_seat"]  # noqa: Y015
     _WhichOneofArgType_sender: _TypeAlias = _typing.Literal["sender", b"sender"]  # noqa: Y015
@@ -221,16 +225,47 @@ Global___RoutedCommand: _TypeAlias = RoutedCommand  # noqa: Y015
 class CommandResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Times(_message.Message):
+        """Where the command spent its time in the engine."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        QUEUE_S_FIELD_NUMBER: _builtins.int
+        RULES_S_FIELD_NUMBER: _builtins.int
+        STORE_S_FIELD_NUMBER: _builtins.int
+        queue_s: _builtins.float
+        """Behind the room's other messages, or while the room was being read."""
+        rules_s: _builtins.float
+        store_s: _builtins.float
+        def __init__(
+            self,
+            *,
+            queue_s: _builtins.float = ...,
+            rules_s: _builtins.float = ...,
+            store_s: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["queue_s", b"queue_s", "rules_s", b"rules_s", "store_s", b"store_s"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ROOM_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     RETRY_FIELD_NUMBER: _builtins.int
+    TIMES_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     player_id: _builtins.str
     retry: _builtins.bool
     """The answer has no outcome: it is not known, or cannot be yet. Send the command again."""
     @_builtins.property
     def answer(self) -> _table_pb2.Answer: ...
+    @_builtins.property
+    def times(self) -> Global___CommandResult.Times:
+        """Not set by an engine of the first release."""
+
     def __init__(
         self,
         *,
@@ -238,10 +273,11 @@ class CommandResult(_message.Message):
         player_id: _builtins.str = ...,
         answer: _table_pb2.Answer | None = ...,
         retry: _builtins.bool = ...,
+        times: Global___CommandResult.Times | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "times", b"times"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "player_id", b"player_id", "retry", b"retry", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "player_id", b"player_id", "retry", b"retry", "room_id", b"room_id", "times", b"times"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
