@@ -2,8 +2,8 @@
 
 import pytest
 
-from roundtrip.matchmaking.codes import new_code, read_code
 from roundtrip.refusal import Refused
+from roundtrip.room_codes import new_code, read_code
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_CODE
 
 

@@ -9,10 +9,10 @@ from tests.fixtures.stacks import eventually
 from tests.services.gameplay import events, mover, offer, refusal, sit_down
 
 from roundtrip.bus.operator_connection import connect_as_operator
+from roundtrip.bus.room_operator import Operator
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.engine.storage import FORMAT, read_record, write_record
 from roundtrip.runtime.settings import Settings
-from roundtrip.tools.rooms.operator import Operator
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.room_pb2 import Record

@@ -10,12 +10,12 @@ import typer
 import uvloop
 
 from roundtrip.bus.operator_connection import connect_as_operator
+from roundtrip.bus.room_operator import Operator
 from roundtrip.cli.flags import read_settings
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun, StoreUnavailable
 from roundtrip.runtime.logs import configure_logs
 from roundtrip.runtime.settings import Settings
-from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import describe_listings, describe_room
 from roundtrip.tools.screen import printable, show
 from roundtrip.tools.stack.data_dir import DataDir

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from roundtrip import plans
 from roundtrip.ids import new_id
-from roundtrip.matchmaking.codes import new_code, new_room_id
 from roundtrip.refusal import Refused
+from roundtrip.room_codes import new_code, new_room_id
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.matchmaking_pb2 import Lobby, LobbyRules

@@ -6,7 +6,6 @@ from roundtrip import plans
 from roundtrip.ids import check_id, new_id
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
-from roundtrip.matchmaking.codes import read_code
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import Entry, TypedBucket
 from roundtrip.matchmaking.places import PlaceViews
@@ -15,6 +14,7 @@ from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle, is_live
 from roundtrip.plans import asked_hold
 from roundtrip.refusal import Refused
+from roundtrip.room_codes import read_code
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes

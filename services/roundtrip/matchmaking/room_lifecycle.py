@@ -10,9 +10,9 @@ import structlog
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
-from roundtrip.matchmaking.codes import code_of_room, new_room_id
 from roundtrip.matchmaking.kv import Entry, TypedBucket, retry_on_conflict
 from roundtrip.refusal import Refused
+from roundtrip.room_codes import code_of_room, new_room_id
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import GameInfo

@@ -9,13 +9,13 @@ from collections.abc import Callable, Sequence
 from pydantic import SecretStr
 
 from roundtrip.bus.operator_connection import OperatorConnection, connect_as_operator
+from roundtrip.bus.room_operator import Operator
 from roundtrip.client import Client, has_ended
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.demo.room import DemoRoom
 from roundtrip.tools.histogram import LatencyHistogram
-from roundtrip.tools.rooms.operator import Operator
 from roundtrip.tools.rooms.report import format_time, name_of
 from roundtrip.tools.stack.supervisor import Stack
 from roundtrip.v1.matchmaking_pb2 import LobbyRules

@@ -1,1 +1,1 @@
-"""What an operator can see of rooms, and do to them."""
+"""Rooms as the `roundtrip rooms` command prints them."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from google.protobuf.text_format import MessageToString
 
-from roundtrip.tools.rooms.operator import LOBBY, Listing
+from roundtrip.bus.room_operator import LOBBY, Listing
 from roundtrip.v1.engine_pb2 import InspectRoomResponse
 from roundtrip.v1.table_pb2 import BotLevel, Control, Occupant, Seat, TableView
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import ratings
-from roundtrip.matchmaking.codes import code_of_room
+from roundtrip.room_codes import code_of_room
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.simulation.checker import Excuses

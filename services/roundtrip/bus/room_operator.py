@@ -11,9 +11,9 @@ from google.protobuf.message import DecodeError
 from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.operator_connection import OperatorConnection
 from roundtrip.bus.rpc_client import RpcClient
-from roundtrip.matchmaking.codes import code_of_room, read_code
 from roundtrip.mesh.membership import ENGINE, Membership, Peer
 from roundtrip.refusal import Refused
+from roundtrip.room_codes import code_of_room, read_code
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.v1 import engine_pb2 as api
 from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
