@@ -42,15 +42,21 @@ _STATUSES = {
     codes.REFUSAL_CODE_NO_SUCH_BOARD: grpc.StatusCode.NOT_FOUND,
     codes.REFUSAL_CODE_NO_SUCH_PLAYER: grpc.StatusCode.NOT_FOUND,
     codes.REFUSAL_CODE_ROOM_GONE: grpc.StatusCode.NOT_FOUND,
+    codes.REFUSAL_CODE_BAD_KEY: grpc.StatusCode.UNAUTHENTICATED,
+    codes.REFUSAL_CODE_ROLE_TOO_LOW: grpc.StatusCode.PERMISSION_DENIED,
+    codes.REFUSAL_CODE_NO_SUCH_CREDENTIAL: grpc.StatusCode.NOT_FOUND,
 }
+
+
+def status_of(refused: Refused) -> grpc.StatusCode:
+    return _STATUSES.get(refused.code, grpc.StatusCode.FAILED_PRECONDITION)
 
 
 async def abort(context: Context, refused: Refused) -> NoReturn:
     trailers: list[tuple[str, str | bytes]] = [(_REFUSAL_KEY, refused.refusal.SerializeToString())]
     if retry_after_ms := refused.refusal.retry_after_ms:
         trailers.append(("grpc-retry-pushback-ms", str(retry_after_ms)))
-    status = _STATUSES.get(refused.code, grpc.StatusCode.FAILED_PRECONDITION)
-    await context.abort(status, str(refused), tuple(trailers))
+    await context.abort(status_of(refused), str(refused), tuple(trailers))
 
 
 def refusal_of(error: grpc.aio.AioRpcError) -> Refused:

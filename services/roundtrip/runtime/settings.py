@@ -1,6 +1,7 @@
 """Every setting. Each is a `ROUNDTRIP_*` variable and a flag, and is checked at start."""
 
 import ipaddress
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -16,6 +17,12 @@ Count = Annotated[int, Field(ge=1)]
 def listed(text: str) -> list[str]:
     """The items of a setting that separates them by commas."""
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _check_origin(text: str) -> str:
+    if text and not re.fullmatch(r"https?://[A-Za-z0-9.:\[\]-]+/?", text):
+        raise ValueError("it should be an address with no path, such as https://admin.example.com")
+    return text.rstrip("/").lower()
 
 
 def _check_networks(text: str) -> str:
@@ -72,6 +79,10 @@ class Settings(BaseSettings):
     """How many NATS nodes keep a copy of what is stored."""
     otlp_endpoint: Annotated[str, AfterValidator(_check_collector)] = ""
     """The OTLP/gRPC collector for traces of moves, such as http://collector:4317."""
+    keep_events_days: Positive = 7
+    """How long events, chat among them, stay in the stream from which the admin service reads."""
+    events_budget_mb: Annotated[int, Field(ge=1)] = 256
+    """The size of that stream, past which its oldest events are dropped."""
 
     # The engine.
     boards_dir: DirectoryPath | None = None
@@ -164,3 +175,17 @@ class Settings(BaseSettings):
     """Streams of one player on one gateway. A further one closes the oldest."""
     max_spectators: Count = 200
     """Spectators of one room on one gateway."""
+
+    # The admin service.
+    admin_database: SecretStr = SecretStr("")
+    """postgresql://USER@HOST/NAME or sqlite:///FILE. `roundtrip up` uses admin.db in its folder."""
+    admin_database_password: SecretStr = SecretStr("")
+    """That user's password, if it is not in the address."""
+    admin_key_file: FilePath | None = None
+    """The key of the credential `owner`, of at least 32 characters. `roundtrip up` makes one."""
+    admin_port: Port = 8081
+    """The port of the console. `roundtrip up` picks a free one unless this is set."""
+    admin_url: Annotated[str, AfterValidator(_check_origin)] = ""
+    """The console's address, such as https://admin.example.com, if it is not on loopback."""
+    admin_keep_chat_days: Positive = 30
+    """How long the admin service keeps chat."""

@@ -126,6 +126,12 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_SITE_NAMED_TWICE: _RefusalCode.ValueType  # 136
     """site"""
     REFUSAL_CODE_NOTHING_TO_CLAIM: _RefusalCode.ValueType  # 137
+    REFUSAL_CODE_BAD_KEY: _RefusalCode.ValueType  # 300
+    """The admin API."""
+    REFUSAL_CODE_ROLE_TOO_LOW: _RefusalCode.ValueType  # 301
+    REFUSAL_CODE_NO_SUCH_CREDENTIAL: _RefusalCode.ValueType  # 302
+    REFUSAL_CODE_CREDENTIAL_EXISTS: _RefusalCode.ValueType  # 303
+    REFUSAL_CODE_CREDENTIAL_IN_FILE: _RefusalCode.ValueType  # 304
 
 class RefusalCode(_RefusalCode, metaclass=_RefusalCodeEnumTypeWrapper):
     """A comment names the arguments that come with a code."""
@@ -231,6 +237,12 @@ REFUSAL_CODE_CANNOT_KEEP: RefusalCode.ValueType  # 135
 REFUSAL_CODE_SITE_NAMED_TWICE: RefusalCode.ValueType  # 136
 """site"""
 REFUSAL_CODE_NOTHING_TO_CLAIM: RefusalCode.ValueType  # 137
+REFUSAL_CODE_BAD_KEY: RefusalCode.ValueType  # 300
+"""The admin API."""
+REFUSAL_CODE_ROLE_TOO_LOW: RefusalCode.ValueType  # 301
+REFUSAL_CODE_NO_SUCH_CREDENTIAL: RefusalCode.ValueType  # 302
+REFUSAL_CODE_CREDENTIAL_EXISTS: RefusalCode.ValueType  # 303
+REFUSAL_CODE_CREDENTIAL_IN_FILE: RefusalCode.ValueType  # 304
 Global___RefusalCode: _TypeAlias = RefusalCode  # noqa: Y015
 
 @_typing.final
