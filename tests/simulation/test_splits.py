@@ -93,3 +93,13 @@ def test_it_is_lost_if_heartbeats_are_taken_for_reports(monkeypatch):
     monkeypatch.setattr(Node, "is_heard_by_all", lambda *_: True)
     with pytest.raises(Violation, match="lost a ticket"):
         queue_behind_a_gateway_that_cannot_hear_matchmaking()
+
+
+def test_a_ticket_outlasts_a_split_that_began_while_the_matchmaker_was_cut_off():
+    world = staged(0, [strangers(1)], SPLIT_S, {"matchmaking": 1}, queue_bots_after_seconds=50)
+    with world.running():
+        world.scheduler.run_until(3)
+        (matchmaker,) = world.cluster.ready("matchmaking")
+        world.network.cut(lambda *ends: matchmaker.node.name in ends, 6)
+        split(world, world.clients[0].gateway)
+        world.play_out()

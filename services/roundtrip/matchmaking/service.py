@@ -142,6 +142,9 @@ class Matchmaker(Listener):
         else:
             self._index.presence_changed(self._presence.clear())
             self._janitor.on_cut_off()
+            # It will not notice which of them go silent meanwhile.
+            for name in self._node.membership.names(GATEWAY):
+                self._absences.on_gateway_down(self._node.membership.peers[name])
 
     def on_heartbeat(self) -> None:
         if not self.is_loaded():

@@ -10,7 +10,11 @@ from roundtrip.refusal import Refused
 from roundtrip.tools.simulation.client import ClientContext, SimulatedClient
 from roundtrip.tools.simulation.scenario import Behaviour, Party
 from roundtrip.v1 import matchmaking_pb2 as api
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_FULL, REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.refusal_pb2 import (
+    REFUSAL_CODE_NOT_IN_LOBBY,
+    REFUSAL_CODE_ROOM_FULL,
+    REFUSAL_CODE_UNAVAILABLE,
+)
 from roundtrip.v1.table_pb2 import Player
 
 _RETRY_S = 0.5
@@ -55,7 +59,15 @@ class SimulatedParty:
         if not is_instant:
             await asyncio.gather(*(self._join(guest, place.lobby.code) for guest in guests))
             await asyncio.sleep(self._context.random.uniform(0, 1) if party.strangers else 0)
+            await self._start(host)
+
+    async def _start(self, host: SimulatedClient) -> None:
+        try:
             await self._call(host, api.StartGameRequest())
+        except Refused as refused:
+            # A repeat may come when the game that it started is over for the host.
+            if refused.code != REFUSAL_CODE_NOT_IN_LOBBY or not host.room_id:
+                raise
 
     async def _join(self, guest: SimulatedClient, code: str) -> None:
         try:
