@@ -203,6 +203,7 @@ class Simulation:
         for bucket, cache in (
             (self.buckets.reservations, replica.reservations),
             (self.buckets.lobbies, replica.lobbies),
+            (self.buckets.restrictions, replica.restrictions),
         ):
             cache.load({})
             bucket.watchers.append((cache, lag))

@@ -8,7 +8,6 @@ from nats.js import api
 
 from roundtrip.bus.store import Store
 from roundtrip.runtime.errors import Conflict
-from roundtrip.v1.table_pb2 import Player
 from roundtrip.v1.transfer_pb2 import Transfer
 
 _STREAM, _SUBJECT = "TRANSFERS", "roundtrip.transfer"
@@ -41,10 +40,14 @@ class TransferStream:
             )
         )
 
-    async def put(self, key: str, guest: Player) -> None:
-        await self._store.append(f"{_SUBJECT}.{key}", Transfer(guest=guest).SerializeToString())
+    async def put(self, key: str, transfer: Transfer) -> None:
+        await self._store.append(f"{_SUBJECT}.{key}", transfer.SerializeToString())
 
-    async def take(self, key: str, taker: str) -> Player | None:
+    async def get(self, key: str) -> Transfer | None:
+        sequence, transfer = await self._read(key)
+        return transfer if sequence else None
+
+    async def take(self, key: str, taker: str) -> bool:
         sequence, transfer = await self._read(key)
         if sequence and not transfer.taker:
             transfer.taker = taker
@@ -54,10 +57,9 @@ class TransferStream:
                 )
             except Conflict:
                 _, transfer = await self._read(key)
-        if transfer.taker != taker:
-            return None
-        await self._store.append(f"{_TAKEN_SUBJECT}.{key}", b"")
-        return transfer.guest
+        if transfer.taker == taker:
+            await self._store.append(f"{_TAKEN_SUBJECT}.{key}", b"")
+        return transfer.taker == taker
 
     async def was_taken(self, key: str) -> bool:
         return await self._store.last(_TAKEN_STREAM, f"{_TAKEN_SUBJECT}.{key}") is not None

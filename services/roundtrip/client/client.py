@@ -10,6 +10,7 @@ from google.protobuf.message import Message
 from roundtrip.client.address import DEFAULT_SERVER
 from roundtrip.client.failover import Failover
 from roundtrip.client.feed import Feed
+from roundtrip.client.identity import IdentityCalls
 from roundtrip.client.link import Link, Response
 from roundtrip.client.protocol import ClientProtocol, new_command
 from roundtrip.client.state import has_ended
@@ -31,18 +32,15 @@ from roundtrip.v1.table_pb2 import (
     Choice,
     Command,
     Event,
-    Player,
     Update,
 )
-
-_Guest = gateway.CreateGuestResponse | gateway.RenewGuestResponse | gateway.RedeemTransferResponse
 
 REPLAY_FORMAT = "roundtrip-replay-1"
 MOST_REQUEST_BYTES = 16384
 """A gateway's default limit. It disconnects on more, which would look like an outage."""
 
 
-class Client:
+class Client(IdentityCalls):
     """One player. `state` is what it knows now, and `listen` gives each message as it comes.
 
     What is refused raises Refused: for a call, with UNAVAILABLE if no gateway decided within
@@ -66,18 +64,21 @@ class Client:
         makes a guest. `room_id` is a room to follow from the start. `fresh_token` renews a token
         that is not a guest's.
         """
-        self.token = token
-        self.player = Player()
+        super().__init__(token, fresh_token)
         self.patience_s = patience_s
         self.observers: list[Callable[[PlayResponse], None]] = []
         """Each is called with every message, as it arrives and after `state` shows it."""
         self._nickname = nickname
-        self._fresh_token = fresh_token
         self._gateways = Failover(gateways)
         self._protocol = ClientProtocol(room_id)
         self.state = self._protocol.state
         self._stream = ReconnectingStream(
-            self._protocol, self._gateways, lambda: self.token, self._renew_token, self._on_response
+            self._protocol,
+            self._gateways,
+            lambda: self.token,
+            self._renew_token,
+            self._settled_token,
+            self._on_response,
         )
         self._exchanging = asyncio.Lock()
 
@@ -262,26 +263,6 @@ class Client:
         _check_size(request)
         return await self._gateways.call(request, response, self.token, self.patience_s)
 
-    async def create_guest(self, nickname: str = "") -> Player:
-        request = gateway.CreateGuestRequest(nickname=nickname)
-        return self._sign_in(await self.call(request, gateway.CreateGuestResponse))
-
-    async def renew_guest(self, nickname: str = "") -> Player:
-        request = gateway.RenewGuestRequest(nickname=nickname)
-        return self._sign_in(await self.call(request, gateway.RenewGuestResponse))
-
-    async def create_transfer(self) -> gateway.CreateTransferResponse:
-        return await self.call(gateway.CreateTransferRequest(), gateway.CreateTransferResponse)
-
-    async def redeem_transfer(self, secret: str) -> Player:
-        """Call it before connecting, since a stream stays with its first player."""
-        request = gateway.RedeemTransferRequest(secret=secret, request_id=new_id())
-        return self._sign_in(await self.call(request, gateway.RedeemTransferResponse))
-
-    async def get_transfer(self, secret: str) -> gateway.GetTransferResponse:
-        request = gateway.GetTransferRequest(secret=secret)
-        return await self.call(request, gateway.GetTransferResponse)
-
     async def list_games(self) -> Sequence[GameInfo]:
         return (await self.call(gateway.ListGamesRequest(), gateway.ListGamesResponse)).games
 
@@ -371,21 +352,11 @@ class Client:
         place: Place = (await self.call(request, response)).place
         return place
 
-    def _sign_in(self, guest: _Guest) -> Player:
-        self.player, self.token = guest.player, guest.token
-        return self.player
-
     def _on_response(self, response: PlayResponse) -> None:
         if response.HasField("welcome"):
             self.player = response.welcome.player
         for observer in self.observers:
             observer(response)
-
-    async def _renew_token(self) -> None:
-        if self._fresh_token:
-            self.token = await self._fresh_token()
-        else:
-            await self.renew_guest()
 
     @contextlib.asynccontextmanager
     async def _exchange(self) -> AsyncIterator[Feed]:

@@ -34,6 +34,7 @@ class ReconnectingStream:
         gateways: Failover,
         token: Callable[[], str],
         renew_token: Callable[[], Awaitable[None]],
+        settled_token: Callable[[], Awaitable[str]],
         on_response: Callable[[PlayResponse], None],
     ) -> None:
         self.feeds: list[Feed] = []
@@ -43,6 +44,8 @@ class ReconnectingStream:
         self._gateways = gateways
         self._token = token
         self._renew_token = renew_token
+        self._settled_token = settled_token
+        self._hello_token = ""
         self._on_response = on_response
         self._changed = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
@@ -107,6 +110,9 @@ class ReconnectingStream:
                         await self._renew_token()
                         await asyncio.sleep(_SOONEST_RENEWAL_S)
                         continue
+                    is_bad_token = refused.code == codes.REFUSAL_CODE_BAD_TOKEN
+                    if is_bad_token and await self._settled_token() != self._hello_token:
+                        continue
                     if refused.code not in _TRANSIENT:
                         raise
                     self._gateways.failed(link)
@@ -147,7 +153,8 @@ class ReconnectingStream:
                 self._dispatch(PlayResponse(goodbye=goodbye.refusal))
 
     def _hello(self) -> PlayRequest:
-        return self._protocol.hello(self._token(), pings=True)
+        self._hello_token = self._token()
+        return self._protocol.hello(self._hello_token, pings=True)
 
     async def _renew(self) -> None:
         while True:

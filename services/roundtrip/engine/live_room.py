@@ -6,7 +6,7 @@ is out of date cannot give one.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 import structlog
@@ -14,6 +14,7 @@ import structlog
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import archive, outcome
 from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.offers import limit_offers
 from roundtrip.engine.own_events import private_entries
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
 from roundtrip.engine.publisher import Publisher, room_update
@@ -123,7 +124,9 @@ class LiveRoom:
                 metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._context.time_scale)
             await self._commit(transition)
 
-    async def apply_from_player(self, player_id: str, command: Command) -> Answer | None:
+    async def apply_from_player(
+        self, player_id: str, command: Command, blocked_by: Container[str] = ()
+    ) -> Answer | None:
         """None if the command cannot be judged yet."""
         began, seat = self._context.now(), seat_of(self.room, player_id)
         if seat is None:
@@ -132,6 +135,9 @@ class LiveRoom:
             return answer
         try:
             transition = self._apply(seat, command, by_bot=False)
+            if self.game.is_aside(command.move):
+                time_scale = self._context.time_scale
+                limit_offers(self.room, transition, seat, command.move, blocked_by, time_scale)
         except Refused as refused:
             if refused.code == codes.REFUSAL_CODE_DISCONNECTED:
                 return None  # It has overtaken the clock's event that its sender has connected.

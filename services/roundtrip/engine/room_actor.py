@@ -227,7 +227,9 @@ class RoomActor:
         if routed.bot_seat:
             answer = await live.apply_from_bot(routed.bot_seat, routed.command)
         else:
-            answer = await live.apply_from_player(routed.player_id, routed.command)
+            answer = await live.apply_from_player(
+                routed.player_id, routed.command, routed.blocked_by
+            )
         log.debug("command", room=self.room_id, command=routed.command.id, sender=sender)
         result = self._publisher.send_result(sender, routed, answer)
         store_s = live.write_s - earlier_writes_s

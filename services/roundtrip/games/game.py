@@ -158,6 +158,18 @@ class Game(ABC):
         """Takes such a move, from any seat in play."""
         raise NotImplementedError
 
+    def receiver_of(self, move: Move) -> Seat | None:
+        """The seat to which an aside makes an offer, if it does."""
+        return None
+
+    def proposer_accepted(self, state: GameState, seat: Seat, move: Move) -> Seat | None:
+        """The seat whose offer an aside accepts, if it does."""
+        return None
+
+    def hide_offer(self, state: GameState, seat: Seat) -> None:
+        """From now on, only this seat is to know of the offer that it has just made."""
+        raise NotImplementedError
+
     def next_alarm_ms(self, state: GameState) -> Millis | None:
         """When something of the game's own next falls due."""
         return None

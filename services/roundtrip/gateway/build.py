@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.gateway.admission import Admission, Priority
+from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat, ChatLog
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.service import Gateway
+from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity
+from roundtrip.gateway.word_file import load_reserved_names, load_word_list
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.tracing import Tracer
@@ -24,6 +28,8 @@ class Built(NamedTuple):
     limits: Limits
     admission: Admission
     chat: Chat
+    authenticator: Authenticator
+    nicknames: NicknameRules
 
 
 def build(
@@ -32,13 +38,17 @@ def build(
     tasks: Tasks,
     rpc_client: RpcClient,
     chat_log: ChatLog,
-    identify: Callable[[str], Identity],
+    restrictions: Restrictions,
+    check_token: Callable[[str], Identity],
     page_version: str = "",
     tracer: Tracer | None = None,
 ) -> Built:
     limits, admission = Limits(settings, node.now), Admission()
     may_read = partial(admission.admits, Priority.BROWSING)
-    chat = Chat(chat_log, tasks, settings.max_chat_length, may_read)
+    words = load_word_list(settings.word_list_file)
+    nicknames = NicknameRules(words, load_reserved_names(), settings.max_nickname_length)
+    authenticator = Authenticator(check_token, restrictions, nicknames)
+    chat = Chat(chat_log, tasks, restrictions, words, settings.max_chat_length, may_read)
     gateway = node.listener = Gateway(
         node,
         settings,
@@ -46,12 +56,14 @@ def build(
         limits=limits,
         admission=admission,
         chat=chat,
-        identify=identify,
+        authenticator=authenticator,
+        restrictions=restrictions,
         fetch_place=partial(_fetch_place, rpc_client),
         page_version=page_version,
         tracer=tracer,
     )
-    return Built(gateway, limits, admission, chat)
+    tasks.spawn(restrictions.watch())
+    return Built(gateway, limits, admission, chat, authenticator, nicknames)
 
 
 async def _fetch_place(rpc_client: RpcClient, player: Player) -> Place:

@@ -1,13 +1,19 @@
 """A room's chat, from its lobby to its result. It never passes through the engine."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
+from roundtrip.gateway.links import mask_links
+from roundtrip.gateway.roster import Roster
 from roundtrip.gateway.session import Session
 from roundtrip.gateway.text import clean_text
+from roundtrip.gateway.word_list import WordList
 from roundtrip.ids import check_id
+from roundtrip.nicknames import told_apart, without_number
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.work_queue import WorkQueue
 from roundtrip.v1 import refusal_pb2 as codes
@@ -29,12 +35,16 @@ class Chat:
         self,
         log: ChatLog,
         tasks: Tasks,
+        restrictions: Restrictions,
+        words: WordList,
         most_length: int,
         may_read: Callable[[], bool] = lambda: True,
     ) -> None:
         """Earlier lines wait for `may_read`, since the game matters more than they do."""
         self._log = log
         self._tasks = tasks
+        self._restrictions = restrictions
+        self._words = words
         self._most_length = most_length
         self._may_read = may_read
         self._members: dict[str, list[Session]] = {}
@@ -67,19 +77,45 @@ class Chat:
     def say(self, session: Session, say: Say) -> None:
         if not session.chat_id:
             raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
-        said = Say(id=check_id(say.id, "id"))
+        said, roster = Say(id=check_id(say.id, "id")), session.roster_of(session.chat_id)
         if not say.HasField("emoticon"):
-            said.text = clean_text(say.text, "text", self._most_length)
+            text = clean_text(say.text, "text", self._most_length)
+            said.text = self._words.mask(
+                text if roster and not roster.is_public else mask_links(text)
+            )
         elif say.emoticon in Emoticon.values()[1:]:
             said.emoticon = say.emoticon
         else:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="emoticon")
-        line = ChatLine(player=Player(id=session.player_id, nickname=session.nickname), say=said)
+        nickname = self._nickname_at(roster, session.player_id) or session.nickname
+        line = ChatLine(player=Player(id=session.player_id, nickname=nickname), say=said)
         self._tasks.spawn(self._append(session, session.chat_id, line))
 
     def on_line(self, room_id: str, line: ChatLine) -> None:
         for session in self._members.get(room_id, ()):
-            session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=[line])))
+            self._send(session, room_id, [line])
+
+    def _send(self, session: Session, room_id: str, lines: list[ChatLine]) -> None:
+        blocks = partial(self._restrictions.blocks, session.player_id)
+        shown = [line for line in lines if not blocks(line.player.id)]
+        if shown:
+            session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=shown)))
+
+    def _update(self, line: ChatLine, roster: Roster | None) -> None:
+        """Since an earlier line was said, its lobby may have been listed or its player renamed."""
+        line.player.nickname = self._nickname_at(roster, line.player.id) or line.player.nickname
+        if roster and roster.is_public and line.say.text:
+            line.say.text = mask_links(line.say.text)
+
+    def _nickname_at(self, roster: Roster | None, player_id: str) -> str:
+        """A player who is renamed in mid-game cannot take the name of another at the table."""
+        nicknames = roster.nicknames if roster else {}
+        seated = nicknames.get(player_id, "")
+        renamed = self._restrictions.get(player_id).rename.nickname
+        if renamed in ("", without_number(seated)):
+            return seated
+        others = (nickname for other, nickname in nicknames.items() if other != player_id)
+        return told_apart([*others, renamed])[-1]
 
     async def _append(self, session: Session, room_id: str, line: ChatLine) -> None:
         try:
@@ -96,6 +132,9 @@ class Chat:
         behind = self._behind.pop(room_id, [])
         if later := [session for session in behind if session not in waiting]:
             self._behind[room_id] = later
-        for session in behind if lines else ():
-            if session in waiting:
-                session.send(PlayResponse(chat=PlayResponse.Chat(room_id=room_id, lines=lines)))
+        readers = [session for session in behind if session in waiting]
+        roster = next(filter(None, (each.roster_of(room_id) for each in readers)), None)
+        for line in lines:
+            self._update(line, roster)
+        for session in readers:
+            self._send(session, room_id, lines)

@@ -10,14 +10,16 @@ from collections.abc import Awaitable, Callable
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.limits import Limits
-from roundtrip.gateway.tokens import Identity, Tokens
+from roundtrip.gateway.tokens import Identity
 from roundtrip.gateway.web import Callers
 from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 
 PATH = "/guest"
 NAME = "roundtrip_guest"
+TRANSFER_HEADER = "Roundtrip-Transfer"
 
 _SEPARATOR = "~"
 _TRANSFER_SECRET = re.compile(rb"[\w-]{0,64}")
@@ -25,8 +27,8 @@ _STATUSES = {codes.REFUSAL_CODE_TOO_FAST: 429, codes.REFUSAL_CODE_MALFORMED: 400
 
 
 class GuestCookie:
-    def __init__(self, tokens: Tokens, limits: Limits, callers: Callers) -> None:
-        self._tokens = tokens
+    def __init__(self, authenticator: Authenticator, limits: Limits, callers: Callers) -> None:
+        self._authenticator = authenticator
         self._limits = limits
         self._callers = callers
 
@@ -69,11 +71,15 @@ class GuestCookie:
         try:
             self._check_guest(token)
         except Refused:
-            return web.Response(status=204)
+            # With the secret, the page can still find out that its guest has moved.
+            is_secret = transfer and _TRANSFER_SECRET.fullmatch(transfer.encode(errors="replace"))
+            return web.Response(
+                status=204, headers={TRANSFER_HEADER: transfer} if is_secret else {}
+            )
         return web.json_response({"token": token, "transfer": transfer})
 
     def _check_guest(self, token: str) -> Identity:
-        identity = self._tokens.check(token)
+        identity = self._authenticator.identify(token)
         if not identity.is_guest:
             raise Refused(codes.REFUSAL_CODE_GUESTS_OFF)
         return identity

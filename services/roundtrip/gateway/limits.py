@@ -77,6 +77,7 @@ class Limits:
         rate("histories_per_minute", _MINUTE_S)
         self.guests = rate("guests_per_hour", _HOUR_S)
         rate("rooms_per_hour", _HOUR_S)
+        self.profile_changes = rate("profile_changes_per_hour", _HOUR_S)
         self.wrong_codes = rate("wrong_codes_per_hour", _HOUR_S)
         self._settings = settings
         self._proxies = [ipaddress.ip_network(each) for each in listed(settings.trusted_proxies)]

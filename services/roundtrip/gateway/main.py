@@ -1,22 +1,26 @@
 """Starts a gateway."""
 
+import time
 from pathlib import Path
 
 from roundtrip.bus.chat import ChatStream
 from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.bus.transfers import TransferStream
 from roundtrip.gateway import metrics
 from roundtrip.gateway.build import build
 from roundtrip.gateway.guest_cookie import GuestCookie
+from roundtrip.gateway.identity_calls import TRANSFER_S, IdentityCalls
 from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.static import StaticSite
 from roundtrip.gateway.tokens import Tokens
-from roundtrip.gateway.unary import TRANSFER_S, UnaryCalls
+from roundtrip.gateway.unary import UnaryCalls
 from roundtrip.gateway.web import Callers, serve_web
 from roundtrip.gateway.websocket import WebSockets
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.restrictions import Restrictions
 
 
 async def run(process: Process) -> None:
@@ -26,12 +30,14 @@ async def run(process: Process) -> None:
     async with open_bus(process) as bus:
         rpc_client = RpcClient(bus.node.membership)
         chat_stream, transfers = ChatStream(bus.store), TransferStream(bus.store)
-        gateway, limits, admission, chat = build(
+        restrictions = Restrictions(await open_restrictions(bus.store), time.time)
+        gateway, limits, admission, chat, authenticator, nicknames = build(
             bus.node,
             settings,
             bus.tasks,
             rpc_client,
             chat_stream,
+            restrictions,
             tokens.check,
             site.version,
             process.tracer,
@@ -39,14 +45,18 @@ async def run(process: Process) -> None:
         await chat_stream.open(settings.keep_chat_hours, chat.on_line)
         await transfers.declare(TRANSFER_S)
         metrics.ROOMS_FOLLOWED.set_function(lambda: len(gateway.subscriptions))
-        calls = UnaryCalls(tokens, limits, admission, rpc_client.relay, transfers)
+        await bus.store.retry_at_startup("the restrictions", restrictions.wait_until_loaded)
+        identity_calls = IdentityCalls(
+            tokens, authenticator, restrictions, nicknames, limits, rpc_client.relay, transfers
+        )
+        calls = UnaryCalls(authenticator, limits, admission, rpc_client.relay, identity_calls)
         keepalive, callers = Keepalive(), Callers(settings, limits)
         bus.tasks.spawn(keepalive.run())
         rpc = PublicRpc(gateway, calls, limits, keepalive, settings.max_backlog_bytes)
         rpc.add_to(process.server)
         routes = [
             *WebSockets(settings, gateway, calls, callers, keepalive, bus.tasks).routes(),
-            *GuestCookie(tokens, limits, callers).routes(),
+            *GuestCookie(authenticator, limits, callers).routes(),
         ]
 
         def is_ready() -> bool:

@@ -1,6 +1,7 @@
 """Commands on their way to the engine. Each is repeated, with its id, until it is answered."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import structlog
@@ -31,6 +32,7 @@ class _Pending:
     session: Session
     command: Command
     arrived_at: float
+    blocked_by: Sequence[str]
     attempts: int = 0
     retry: asyncio.TimerHandle | None = None
     first_sent_at: float = 0
@@ -55,12 +57,12 @@ class PendingCommands:
         self._tracer = tracer
         self._by_player: dict[str, list[_Pending]] = {}
 
-    def submit(self, session: Session, command: Command) -> None:
+    def submit(self, session: Session, command: Command, blocked_by: Sequence[str] = ()) -> None:
         if len(self._by_player.get(session.player_id, ())) >= _MOST_UNANSWERED:
             most = _MOST_UNANSWERED
             raise Refused(codes.REFUSAL_CODE_TOO_MANY, limit="unanswered_commands", most=most)
         log.debug("command", room=command.room_id, command=command.id)
-        pending = _Pending(session, command, self._node.now())
+        pending = _Pending(session, command, self._node.now(), blocked_by)
         if self._tracer:
             pending.span = self._tracer.sample("move")
         self._by_player.setdefault(session.player_id, []).append(pending)
@@ -140,6 +142,8 @@ class PendingCommands:
                 pending.retried_at = self._node.now()
         pending.attempts, pending.retry = pending.attempts + 1, None
         routed = batch.commands.add(player_id=pending.session.player_id, command=pending.command)
+        if pending.blocked_by:
+            routed.blocked_by.extend(pending.blocked_by)
         if pending.span:
             routed.traceparent = pending.span.traceparent
 

@@ -20,18 +20,24 @@ class Route:
     service: str
     priority: Priority = Priority.ESSENTIAL
     needs_token: bool = True
+    takes_revoked: bool = False
+    """It takes a revoked token, and itself decides what that may still do."""
     rate: str = ""
     """The setting that limits it for each address, besides `calls_per_minute`."""
     is_guess: bool = False
     """A wrong code or link counts against `wrong_codes_per_hour`."""
 
 
+_PROFILE_CHANGES = "profile_changes_per_hour"
+
 ROUTES: dict[type[Message], Route] = {
     api.CreateGuestRequest: Route(GATEWAY, Priority.NEW_GAME, needs_token=False),
     api.RenewGuestRequest: Route(GATEWAY),
     api.CreateTransferRequest: Route(GATEWAY),
     api.RedeemTransferRequest: Route(GATEWAY, needs_token=False, is_guess=True),
-    api.GetTransferRequest: Route(GATEWAY),
+    api.GetTransferRequest: Route(GATEWAY, takes_revoked=True),
+    api.SignOutElsewhereRequest: Route(GATEWAY, takes_revoked=True, rate=_PROFILE_CHANGES),
+    api.LinkAccountRequest: Route(GATEWAY, takes_revoked=True, rate=_PROFILE_CHANGES),
     api.GetHintRequest: Route(GATEWAY, Priority.BROWSING),
     api.ListGamesRequest: Route(ENGINE, needs_token=False),
     api.GetBoardRequest: Route(ENGINE, needs_token=False),
@@ -52,6 +58,9 @@ ROUTES: dict[type[Message], Route] = {
     matchmaking.DeclineRematchRequest: Route(MATCHMAKING),
     matchmaking.JoinQueueRequest: Route(MATCHMAKING, Priority.NEW_GAME, rate="rooms_per_hour"),
     matchmaking.ListTablesRequest: Route(MATCHMAKING, Priority.BROWSING, needs_token=False),
+    matchmaking.BlockPlayerRequest: Route(MATCHMAKING, rate=_PROFILE_CHANGES),
+    matchmaking.UnblockPlayerRequest: Route(MATCHMAKING),
+    matchmaking.ListBlockedRequest: Route(MATCHMAKING, Priority.BROWSING),
     matchmaking.GetProfileRequest: Route(MATCHMAKING, Priority.BROWSING),
     matchmaking.GetLeaderboardRequest: Route(MATCHMAKING, Priority.BROWSING, needs_token=False),
 }

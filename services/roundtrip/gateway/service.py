@@ -6,19 +6,22 @@ from itertools import islice
 
 from roundtrip.gateway import metrics
 from roundtrip.gateway.admission import Admission
+from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.evacuation import Evacuation
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.pending_commands import PendingCommands
 from roundtrip.gateway.player_status import PlayerStatus
+from roundtrip.gateway.roster import Roster
 from roundtrip.gateway.session import Connection, Session
+from roundtrip.gateway.stream_auth import StreamAuth
 from roundtrip.gateway.subscriptions import Subscriptions
-from roundtrip.gateway.tokens import Identity
 from roundtrip.ids import check_id
 from roundtrip.mesh.membership import CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import internal_error
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.tracing import Tracer
@@ -29,7 +32,6 @@ from roundtrip.v1.mesh_pb2 import Batch
 from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Answer, Command, Player, Update
 
 _PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
-_LONGEST_TOKEN_S = 365 * 86_400
 _VIEW_WAIT_S = 1.5
 """How long a Hello that names a room waits for the engine before matchmaking is asked."""
 _LARGEST_COMMAND = 2048
@@ -46,7 +48,8 @@ class Gateway(Listener):
         limits: Limits,
         admission: Admission,
         chat: Chat,
-        identify: Callable[[str], Identity],
+        authenticator: Authenticator,
+        restrictions: Restrictions,
         fetch_place: Callable[[Player], Awaitable[Place]],
         page_version: str = "",
         tracer: Tracer | None = None,
@@ -63,8 +66,9 @@ class Gateway(Listener):
         self._settings = settings
         self._limits = limits
         self._chat = chat
-        self._identify = identify
-        self._page_version = page_version
+        self._auth = StreamAuth(authenticator, settings, page_version, self.disconnect)
+        self._restrictions = restrictions
+        restrictions.listeners.append(self._on_restriction)
         self._pending = PendingCommands(node, settings.slow_move_ms, tracer)
         self._sessions: dict[Session, None] = {}
         self._admission = admission
@@ -235,25 +239,10 @@ class Gateway(Listener):
         )
 
     def _hello(self, session: Session, hello: PlayRequest.Hello) -> None:
-        identity = self._identify(hello.token)
-        if session.player_id not in ("", identity.player.id):
-            raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
-        valid_s = min(identity.valid_for_s(), _LONGEST_TOKEN_S)
-        if session.expiry:
-            session.expiry.cancel()
-        session.expiry = asyncio.get_running_loop().call_later(valid_s, self._expire, session)
-        session.nickname = identity.player.nickname
-        welcome = PlayResponse.Welcome(
-            player=identity.player,
-            time_scale=self._settings.time_scale,
-            public_url=self._settings.public_url,
-            page_version=self._page_version,
-            token_valid_seconds=int(valid_s),
-        )
-        session.send(PlayResponse(welcome=welcome))
+        player_id = self._auth.accept(session, hello.token)
         if session.player_id:
             return
-        session.player_id = identity.player.id
+        session.player_id = player_id
         if hello.room_id:
             self._follow(session, hello.room_id)
         if session.room_id:
@@ -269,8 +258,9 @@ class Gateway(Listener):
             limit = "max_connections_per_player"
             self.disconnect(oldest, Refused(codes.REFUSAL_CODE_TOO_MANY, limit=limit, most=most))
 
-    def _expire(self, session: Session) -> None:
-        self.disconnect(session, Refused(codes.REFUSAL_CODE_TOKEN_EXPIRED))
+    def _on_restriction(self, player_id: str) -> None:
+        for session in self._status.sessions_of(player_id):
+            self._auth.check_again(session)
 
     def _follow(self, session: Session, room_id: str) -> None:
         try:
@@ -288,7 +278,8 @@ class Gateway(Listener):
             raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
         if command.ByteSize() > _LARGEST_COMMAND:
             raise Refused(codes.REFUSAL_CODE_TOO_LONG, field="command", most=_LARGEST_COMMAND)
-        self._pending.submit(session, command)
+        blockers = self._restrictions.blockers_of(session.player_id)
+        self._pending.submit(session, command, session.at_table(blockers) if blockers else ())
 
     def _on_first_view(self, session: Session, public: bytes | None) -> None:
         """Whoever holds a seat in an unfinished game is there and nowhere else."""
@@ -320,6 +311,8 @@ class Gateway(Listener):
         was_in, was_waiting_in = session.own_room_id, session.lobby_id
         session.place = response
         session.own_room_id, session.lobby_id = place.room.room_id, place.lobby.room_id
+        if session.lobby_id:
+            session.lobby_roster = Roster.of_lobby(place.lobby)
         session.connection.send(response)
         has_new_room = session.own_room_id not in ("", was_in, session.room_id)
         has_new_lobby = session.lobby_id not in ("", was_waiting_in, session.room_id)

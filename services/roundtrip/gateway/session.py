@@ -2,16 +2,20 @@
 
 import asyncio
 import functools
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from roundtrip.gateway.limits import Source
 from roundtrip.gateway.metrics import count_refusal
+from roundtrip.gateway.roster import Roster
+from roundtrip.gateway.tokens import Identity
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.refusal_pb2 import Refusal
-from roundtrip.v1.table_pb2 import Answer
+from roundtrip.v1.table_pb2 import Answer, Update
 
 _LENGTH_DELIMITED = 2
+_MOST_UNCONFIRMED = 32
 
 
 class Connection(Protocol):
@@ -31,6 +35,7 @@ class Session:
     player_id: str = ""
     """Empty until Hello."""
     nickname: str = ""
+    identity: Identity | None = None
     expiry: asyncio.TimerHandle | None = field(default=None, repr=False)
     is_closed: bool = False
 
@@ -53,16 +58,32 @@ class Session:
     denied_room_id: str = ""
     """That room, once matchmaking has answered that its player is somewhere else."""
     chat_id: str = ""
+    lobby_roster: Roster | None = None
+    """Of the latest lobby that its player was in."""
+    room_roster: Roster | None = None
+    """Of the latest room that it was sent an update of."""
+
+    def roster_of(self, room_id: str) -> Roster | None:
+        rosters = (self.room_roster, self.lobby_roster)
+        return next((each for each in rosters if each and each.room_id == room_id), None)
+
+    def at_table(self, player_ids: Collection[str]) -> list[str]:
+        """Those who sit in its room. Until that is known, the first few who might."""
+        if roster := self.roster_of(self.room_id):
+            return [each for each in roster.nicknames if each in player_ids]
+        return sorted(player_ids)[:_MOST_UNCONFIRMED]
 
     def send(self, response: PlayResponse) -> None:
         self.connection.send(response.SerializeToString())
 
     def send_update(self, update: bytes) -> None:
-        """Wraps a serialized Update without opening it.
+        """Wraps a serialized Update, and opens only a room's first.
 
         Two PlayResponses end to end would do by the letter of protobuf, but protobuf.js keeps only
         the last where it should merge them.
         """
+        if self.is_seated is None:
+            self.room_roster = Roster.of_room(Update.FromString(update))
         self.connection.send(_update_head(len(update)) + update)
 
     def answer(self, answer: Answer) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import structlog
 
+from roundtrip.gateway.text_file import read_lines
 from roundtrip.runtime.errors import CannotRun
 
 log = structlog.get_logger()
@@ -22,7 +23,7 @@ class SigningKeys:
         self._comment_lines: dict[str, int] = {}
         """By the key id that each would have."""
         self.signing_id = ""
-        for number, line in enumerate(_read_lines(file), 1):
+        for number, line in enumerate(read_lines(file), 1):
             key = line.removeprefix(_ACCEPT_ONLY).strip()
             key_id = hashlib.sha256(key.encode()).hexdigest()[:8]
             if _COMMENT.match(line):
@@ -50,15 +51,3 @@ class SigningKeys:
         if key_id not in self._accepted and (line := self._comment_lines.pop(key_id, 0)):
             log.warning("a token names a comment of the signing key file as its key", line=line)
         return self._accepted[key_id]
-
-
-def _read_lines(file: Path) -> list[str]:
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise CannotRun(f"Cannot read {file}: {error.strerror}.") from None
-    except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        raise CannotRun(f"{file} is not UTF-8 text: save it as UTF-8.")
-    return [line.strip() for line in text.splitlines()]

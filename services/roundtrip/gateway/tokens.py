@@ -3,9 +3,8 @@
 import base64
 import contextlib
 import hashlib
-import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import jwt
@@ -30,6 +29,12 @@ class Identity:
     player: Player
     expires_at: float
     is_guest: bool
+    generation: int | None = None
+    """Of a guest's token. The first release signs none."""
+    issued_at: float = 0
+    """Of an account's token, if it says."""
+    token: str = field(default="", repr=False)
+    """An account's."""
 
     def valid_for_s(self) -> float:
         return max(0, self.expires_at - time.time())
@@ -50,17 +55,20 @@ class Tokens:
         if not self._settings.guests:
             raise Refused(codes.REFUSAL_CODE_GUESTS_OFF)
 
-    def guest(self, player_id: str, nickname: str) -> Player:
-        """With no nickname, the guest is given a number, which reads in any language."""
-        nickname = nickname or f"#{secrets.randbelow(9000) + 1000}"
-        most = self._settings.max_nickname_length
-        return Player(id=player_id, nickname=clean_text(nickname, "nickname", most))
+    def new_expiry(self) -> int:
+        """Of a guest's token that is signed now."""
+        return int(time.time() + self._settings.keep_guests_days * _DAY_S)
 
-    def sign(self, guest: Player) -> str:
+    def sign(self, guest: Player, generation: int = 0) -> str:
         self.require_guests()
         key_id = self._keys.signing_id
-        expires_at = int(time.time() + self._settings.keep_guests_days * _DAY_S)
-        claims = {"iss": _OUR_ISSUER, "sub": guest.id, "name": guest.nickname, "exp": expires_at}
+        claims = {
+            "iss": _OUR_ISSUER,
+            "sub": guest.id,
+            "name": guest.nickname,
+            "exp": self.new_expiry(),
+            "gen": generation,
+        }
         return jwt.encode(claims, self._keys[key_id], "HS256", {"kid": key_id})
 
     def check(self, token: str) -> Identity:
@@ -80,7 +88,7 @@ class Tokens:
         self.require_guests()
         claims = jwt.decode(token, self._keys[key_id], ["HS256"], issuer=_OUR_ISSUER)
         player = Player(id=claims["sub"], nickname=claims["name"])
-        return Identity(player, float(claims["exp"]), is_guest=True)
+        return Identity(player, float(claims["exp"]), is_guest=True, generation=claims.get("gen"))
 
 
 class _Issuer:
@@ -96,7 +104,9 @@ class _Issuer:
         digest = hashlib.sha256(f"{settings.issuer}\0{claims['sub']}".encode()).digest()
         player_id = ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
         player = Player(id=player_id, nickname=self._nickname(claims, digest))
-        return Identity(player, float(claims["exp"]) + _ISSUER_CLOCK_LEEWAY_S, is_guest=False)
+        expires_at = float(claims["exp"]) + _ISSUER_CLOCK_LEEWAY_S
+        issued_at = float(claims.get("iat", 0))
+        return Identity(player, expires_at, is_guest=False, issued_at=issued_at, token=token)
 
     def _verify(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
         for key in self._keys.matching(header.get("kid"), header.get("alg")):

@@ -32,6 +32,7 @@ def build(
     matchmaker = node.listener = Matchmaker(node, buckets, engine, tasks, settings, wall_time_s)
     tasks.spawn(buckets.reservations.watch(matchmaker.reservations))
     tasks.spawn(buckets.lobbies.watch(matchmaker.lobbies))
+    tasks.spawn(matchmaker.restrictions.watch())
     # Only a serving replica can tell the players that they are free.
     tasks.spawn(consume_outcomes(matchmaker.record_outcome, lambda: node.serving))
     return Built(matchmaker, rpc.handlers(matchmaker))

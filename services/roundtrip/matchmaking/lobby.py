@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 
 from roundtrip import plans
 from roundtrip.ids import new_id
+from roundtrip.nicknames import told_apart
 from roundtrip.refusal import Refused
 from roundtrip.room_codes import new_code, new_room_id
 from roundtrip.v1 import refusal_pb2 as codes
@@ -73,7 +74,6 @@ def uninvited(lobby: StoredLobby, player_id: str) -> StoredLobby:
 
 
 def with_nickname(lobby: StoredLobby, player: Player) -> StoredLobby:
-    """A member who joins again gets their current nickname."""
     changed = copy.copy(lobby)
     for member in changed.members:
         if member.id == player.id:
@@ -140,9 +140,10 @@ def plan_of(lobby: StoredLobby) -> Plan:
     return Plan(
         game=lobby.rules.game,
         options=lobby.rules.options,
-        occupants=[member.occupant for member in lobby.members],
+        occupants=[member.occupant for member in _as_shown(lobby)],
         hold_ms=lobby.rules.hold_ms,
         rated=lobby.rated,
+        public=lobby.rated or not is_private(lobby),
     )
 
 
@@ -152,13 +153,22 @@ def view_of(lobby: StoredLobby, is_connected: Callable[[str], bool]) -> Lobby:
         room_id=lobby.room_id,
         host_id=humans(lobby)[0],
         rules=lobby.rules,
-        members=lobby.members,
+        members=_as_shown(lobby),
         starting=lobby.stage != OPEN,
         awaited=[each for each in lobby.former_players if each.id in lobby.invited],
     )
     for member in view.members:
         member.connected = member.occupant.HasField("bot") or is_connected(member.id)
     return view
+
+
+def _as_shown(lobby: StoredLobby) -> list[Lobby.Member]:
+    """With like names told apart."""
+    members = [copy.copy(member) for member in lobby.members]
+    players = [each.occupant.player for each in members if each.occupant.HasField("player")]
+    for player, nickname in zip(players, told_apart(x.nickname for x in players), strict=True):
+        player.nickname = nickname
+    return members
 
 
 def _with_member(lobby: StoredLobby, member_id: str, occupant: Occupant) -> StoredLobby:

@@ -5,6 +5,7 @@ import time
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.outcomes import Outcomes
+from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.build import build
 from roundtrip.matchmaking.closed_lobbies import KEEP_CLOSED_S
@@ -37,7 +38,7 @@ async def run(process: Process) -> None:
             bus.node,
             settings,
             bus.tasks,
-            Buckets(*buckets),
+            Buckets(*buckets, await open_restrictions(bus.store)),
             outcomes.consume,
             rpc_client,
             time.time,

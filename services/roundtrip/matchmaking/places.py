@@ -6,6 +6,7 @@ from collections.abc import Iterator, Reversible
 from dataclasses import dataclass
 from itertools import islice
 
+from roundtrip.matchmaking import blocking
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import CachedBucket, Entry, TypedBucket
@@ -13,6 +14,7 @@ from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
 from roundtrip.refusal import Refused
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import ListTablesResponse, Lobby, Place, Ticket
@@ -31,6 +33,7 @@ class PlaceViews:
     _reserver: Reserver
     _rooms: RoomLifecycle
     _settings: Settings
+    _restrictions: Restrictions
 
     async def get(self, player_id: str) -> Place:
         """One attempt, which may raise Conflict."""
@@ -94,10 +97,12 @@ class PlaceViews:
 
     def _with_offer(self, player_id: str, place: Place) -> Place:
         """Adds the latest rematch that is waiting for the player, if any."""
-        code = next(reversed(self._index.rematch_offers(player_id).values()), "")
-        if lobby := self._lobbies.peek(code):
-            place.rematch_of = lobby.rematch_of
-            place.rematch.CopyFrom(self.view_of(lobby))
+        for code in reversed(self._index.rematch_offers(player_id).values()):
+            lobby = self._lobbies.peek(code)
+            if lobby and not blocking.is_kept_apart(self._restrictions, lobby, player_id):
+                place.rematch_of = lobby.rematch_of
+                place.rematch.CopyFrom(self.view_of(lobby))
+                break
         return place
 
     async def _may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from roundtrip import plans
 from roundtrip.ids import check_id, new_id
+from roundtrip.matchmaking import blocking
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.index import Index
@@ -16,6 +17,7 @@ from roundtrip.plans import asked_hold
 from roundtrip.refusal import Refused
 from roundtrip.room_codes import read_code
 from roundtrip.runtime.errors import Conflict
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import (
@@ -42,6 +44,7 @@ class PlayerActions:
     _profiles: Profiles
     _engine: EngineClient
     _settings: Settings
+    _restrictions: Restrictions
 
     async def create_lobby(self, player: Player, request: CreateLobbyRequest) -> Place:
         request_id = request.request_id and check_id(request.request_id, "request_id")
@@ -69,6 +72,7 @@ class PlayerActions:
 
     async def get_invitation(self, player: Player, text: str) -> GetInvitationResponse:
         lobby = await self._closed.require_present(await self._lobbies.get(read_code(text)))
+        blocking.check_may_join(self._restrictions, lobby, player.id)
         invitation = GetInvitationResponse(lobby=self._places.view_of(lobby))
         try:
             if lobby.stage != lobbies.OPEN or not lobbies.has_member(lobby, player.id):
@@ -81,7 +85,9 @@ class PlayerActions:
 
     async def join_lobby(self, player: Player, text: str) -> Place:
         entry = await self._lobbies.get(read_code(text))
-        return await self._enter(player, entry, await self._closed.require_present(entry))
+        lobby = await self._closed.require_present(entry)
+        blocking.check_may_join(self._restrictions, lobby, player.id)
+        return await self._enter(player, entry, lobby)
 
     async def join_queue(self, player: Player, request: JoinQueueRequest) -> Place:
         ticket_id = check_id(request.request_id or new_id(), "request_id")
@@ -118,8 +124,10 @@ class PlayerActions:
             raise Refused(codes.REFUSAL_CODE_GAME_NOT_OVER)
 
         rematch = await self._rematches.get(room_id)
-        if (entry := await self._lobby_of_rematch(player.id, rematch)) and entry.value:
-            return await self._enter(player, entry, entry.value)
+        entry = await self._lobby_of_rematch(player.id, rematch)
+        opened = entry.value if entry else None
+        if entry and opened and not blocking.is_kept_apart(self._restrictions, opened, player.id):
+            return await self._enter(player, entry, opened)
         self._check_max_lobbies()
         rules = LobbyRules(
             game=plan.game,
@@ -129,10 +137,12 @@ class PlayerActions:
         )
         bots = [each.bot for each in plan.occupants if each.HasField("bot")]
         lobby = lobbies.with_bots(lobbies.empty(rules), bots)
-        lobby.rematch_of, lobby.invited[:] = room_id, players
+        lobby.rematch_of = room_id
+        lobby.invited[:] = blocking.to_invite(self._restrictions, player.id, players, opened)
         lobby.former_players.extend(players.values())
         entry = await self._reserver.create_lobby(lobby)
-        await self._rematches.put(rematch, StoredRematch(code=lobby.code))
+        if not opened:
+            await self._rematches.put(rematch, StoredRematch(code=lobby.code))
         return await self._enter(player, entry, lobby)
 
     async def decline_rematch(self, player_id: str, room_id: str) -> Place:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from roundtrip.ids import ACCOUNT, check_id
 from roundtrip.matchmaking import ratings, records
 from roundtrip.matchmaking.kv import Entry, TypedBucket
+from roundtrip.nicknames import without_number
 from roundtrip.refusal import Refused
 from roundtrip.v1.matchmaking_pb2 import GetProfileResponse
 from roundtrip.v1.matchmaking_state_pb2 import Profile
@@ -31,7 +32,8 @@ class Profiles:
         return ratings.points(ratings.skill_of(profile, game))
 
     async def exists(self, player_id: str) -> bool:
-        return (await self.read(player_id)).value is not None
+        entry = await self.read(player_id)
+        return entry.value is not None and entry.key == player_id
 
     async def get(self, caller: Player, player_id: str) -> GetProfileResponse:
         is_own = player_id in ("", caller.id)
@@ -40,7 +42,8 @@ class Profiles:
             raise Refused(REFUSAL_CODE_NO_SUCH_PLAYER)
         profile = entry.value or Profile()
         response = records.view_of(profile, is_own=is_own)
-        response.player.CopyFrom(caller if is_own else profile.player)
+        player = caller if is_own else profile.player
+        response.player.CopyFrom(Player(id=player.id, nickname=profile.nickname or player.nickname))
         return response
 
     async def touch(self, player_id: str) -> None:
@@ -52,11 +55,21 @@ class Profiles:
             await self.write(entry, entry.value)
 
     async def read(self, player_id: str) -> Entry[Profile]:
-        return await self._store(player_id).get(player_id)
+        """For a guest who has been linked to an account, the account's."""
+        entry = await self._store(player_id).get(player_id)
+        if entry.value and entry.value.linked_to:
+            return await self._accounts.get(entry.value.linked_to)
+        return entry
 
-    async def write(self, old: Entry[Profile], profile: Profile) -> None:
+    async def write(self, old: Entry[Profile], profile: Profile) -> Entry[Profile]:
         """Raises Conflict if it has changed since it was read."""
-        await self._store(old.key).put(old, profile)
+        profile.player.id, profile.player.nickname = old.key, nickname_in(profile)
+        return await self._store(old.key).put(old, profile)
 
     def _store(self, player_id: str) -> TypedBucket[Profile]:
         return self._accounts if player_id.startswith(ACCOUNT) else self._guests
+
+
+def nickname_in(profile: Profile) -> str:
+    """A result leaves the name that its game was played under in `player`."""
+    return profile.nickname or without_number(profile.player.nickname)

@@ -15,8 +15,8 @@ from functools import partial
 from itertools import islice
 
 from roundtrip.ids import is_load_test
+from roundtrip.matchmaking import blocking, metrics
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking import metrics
 from roundtrip.matchmaking.index import Index, Pool
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import CachedBucket, Entry
@@ -26,6 +26,7 @@ from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.errors import Conflict
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredTicket
@@ -47,6 +48,7 @@ class MatchQueue:
     _engine: EngineClient
     _jobs: KeyedTasks
     _settings: Settings
+    _restrictions: Restrictions
 
     def match(self) -> None:
         """One round, over the pools that this replica owns."""
@@ -68,7 +70,13 @@ class MatchQueue:
             if player_id not in self._jobs.busy and self._presence.is_connected(player_id):
                 ticket = _ticket(self._reservations.entries[player_id])
                 waited_s, humans_only = self._index.waited_s(player_id), ticket.criteria.humans_only
-                candidates[player_id] = Candidate(player_id, ticket.points, waited_s, humans_only)
+                candidates[player_id] = Candidate(
+                    player_id,
+                    ticket.points,
+                    waited_s,
+                    humans_only,
+                    self._restrictions.blockers_of(player_id),
+                )
         return candidates
 
     def _fill_open_lobbies(self, pool: Pool, candidates: dict[str, Candidate]) -> None:
@@ -86,7 +94,8 @@ class MatchQueue:
                 for player_id, candidate in candidates.items()
                 if player_id not in excluded and not (candidate.humans_only and has_bots)
             )
-            if player_ids := list(islice(eligible, lobbies.empty_seats(lobby))):
+            welcome = blocking.compatible(self._restrictions, lobby, eligible)
+            if player_ids := list(islice(welcome, lobbies.empty_seats(lobby))):
                 reservations = [self._reservations.entries[player_id] for player_id in player_ids]
                 work = partial(self._seat, reservations, entry, _with_tickets(lobby, reservations))
                 self._jobs.start([code, *player_ids], work)

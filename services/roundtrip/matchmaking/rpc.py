@@ -14,6 +14,7 @@ from roundtrip.matchmaking.service import Matchmaker
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import Context, Handler, Handlers, caller_of, method_of
 from roundtrip.v1 import matchmaking_pb2 as api
+from roundtrip.v1 import profiles_pb2 as internal
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
@@ -25,19 +26,31 @@ Action = Callable[[Player, Any], Awaitable[api.Place]]
 
 def handlers(matchmaker: Matchmaker) -> Handlers:
     player, host = matchmaker.player_actions, matchmaker.host_actions
+    nicknames = matchmaker.nicknames
+
+    async def get_place(me: Player, _: object) -> api.Place:
+        nicknames.note_caller(me)
+        return await matchmaker.places.get(me.id)
+
+    def named(action: Action) -> Action:
+        async def act(me: Player, request: Message) -> api.Place:
+            return await action(await nicknames.of_caller(me), request)
+
+        return act
+
     # Each of these answers with the caller's place.
     actions: dict[type[Message], Action] = {
-        api.GetPlaceRequest: lambda me, _: matchmaker.places.get(me.id),
-        api.CreateLobbyRequest: player.create_lobby,
-        api.JoinLobbyRequest: lambda me, it: player.join_lobby(me, it.code),
+        api.GetPlaceRequest: get_place,
+        api.CreateLobbyRequest: named(player.create_lobby),
+        api.JoinLobbyRequest: named(lambda me, it: player.join_lobby(me, it.code)),
         api.WithdrawRequest: lambda me, _: player.withdraw(me.id),
-        api.RematchRequest: lambda me, it: player.rematch(me, it.room_id),
+        api.RematchRequest: named(lambda me, it: player.rematch(me, it.room_id)),
         api.DeclineRematchRequest: lambda me, it: player.decline_rematch(me.id, it.room_id),
         api.ConfigureLobbyRequest: lambda me, it: host.configure(me.id, it.rules),
         api.AddBotRequest: lambda me, it: host.add_bot(me.id, it),
         api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
         api.StartGameRequest: lambda me, _: host.start(me.id),
-        api.JoinQueueRequest: player.join_queue,
+        api.JoinQueueRequest: named(player.join_queue),
     }
 
     async def list_tables(*_: object) -> Message:
@@ -47,16 +60,50 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
 
     async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
         info = await matchmaker.engine.game(request.game)
-        return await matchmaker.leaderboards.get(info.game)
+        leaderboard = await matchmaker.leaderboards.get(info.game)
+        await nicknames.look_up(entry.player for entry in leaderboard.entries)
+        return leaderboard
 
     attempts: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
         api.GetInvitationRequest: lambda it, at: player.get_invitation(_caller(at), it.code),
+        **_profile_handlers(matchmaker),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
         api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),
     }
     return {request: partial(_retry, each) for request, each in attempts.items()}
+
+
+def _profile_handlers(matchmaker: Matchmaker) -> Handlers:
+    block_lists = matchmaker.block_lists
+
+    async def block(request: api.BlockPlayerRequest, context: Context) -> Message:
+        blocked = await block_lists.block(_caller(context), request.player_id)
+        return api.BlockPlayerResponse(blocked=blocked)
+
+    async def unblock(request: api.UnblockPlayerRequest, context: Context) -> Message:
+        blocked = await block_lists.unblock(_caller(context), request.player_id)
+        return api.UnblockPlayerResponse(blocked=blocked)
+
+    async def list_blocked(_: object, context: Context) -> Message:
+        return api.ListBlockedResponse(blocked=await block_lists.get(_caller(context)))
+
+    async def sync_nickname(_: object, context: Context) -> Message:
+        nickname = await matchmaker.nicknames.sync(_caller(context))
+        return internal.SyncNicknameResponse(nickname=nickname)
+
+    async def move_record(request: internal.MoveRecordRequest, context: Context) -> Message:
+        await matchmaker.account_links.move_record(_caller(context), request.guest_id)
+        return internal.MoveRecordResponse()
+
+    return {
+        api.BlockPlayerRequest: block,
+        api.UnblockPlayerRequest: unblock,
+        api.ListBlockedRequest: list_blocked,
+        internal.SyncNicknameRequest: sync_nickname,
+        internal.MoveRecordRequest: move_record,
+    }
 
 
 async def _act(action: Action, request: Message, context: Context) -> Message:

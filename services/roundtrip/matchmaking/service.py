@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from roundtrip.matchmaking.absences import Absences
+from roundtrip.matchmaking.account_links import AccountLinks
+from roundtrip.matchmaking.block_lists import BlockLists
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.host_actions import HostActions
 from roundtrip.matchmaking.index import Index
@@ -12,6 +14,7 @@ from roundtrip.matchmaking.janitor import Janitor
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import Bucket, CachedBucket, TypedBucket
 from roundtrip.matchmaking.leaderboards import Leaderboards
+from roundtrip.matchmaking.nicknames import Nicknames
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.matchmaking.places import PlaceViews
 from roundtrip.matchmaking.player_actions import PlayerActions
@@ -20,11 +23,13 @@ from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.progress import ProgressCache
 from roundtrip.matchmaking.queue import MatchQueue
 from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.restriction_expiry import RestrictionExpiry
 from roundtrip.matchmaking.results import Results
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.matchmaking.visits import Visits
 from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
+from roundtrip.runtime.restrictions import Restrictions, RestrictionsBucket
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import matchmaking_state_pb2 as stored
@@ -43,6 +48,7 @@ class Buckets:
     accounts: Bucket
     leaderboards: Bucket
     closed_lobbies: Bucket
+    restrictions: RestrictionsBucket
 
 
 class Matchmaker(Listener):
@@ -64,6 +70,8 @@ class Matchmaker(Listener):
         self._pruned_at = node.now()
 
         self.engine = engine
+        self.restrictions = restrictions = Restrictions(buckets.restrictions, wall_time_s)
+        restrictions.listeners.append(self._on_restriction)
         self.reservations = CachedBucket(buckets.reservations, stored.Reservation, node.now)
         self.lobbies = CachedBucket(buckets.lobbies, stored.StoredLobby, node.now)
         self.profiles = profiles = Profiles(
@@ -81,13 +89,33 @@ class Matchmaker(Listener):
         self._index = index = Index(*stores, notifier, node)
         self._rooms = rooms = RoomLifecycle(*stores, closed, engine)
         reserver = Reserver(*stores, closed, rooms)
-        self.places = places = PlaceViews(*stores, index, presence, reserver, rooms, settings)
+        self.places = places = PlaceViews(
+            *stores, index, presence, reserver, rooms, settings, restrictions
+        )
         self.player_actions = PlayerActions(
-            *stores, rematches, closed, index, reserver, rooms, places, profiles, engine, settings
+            *stores,
+            rematches,
+            closed,
+            index,
+            reserver,
+            rooms,
+            places,
+            profiles,
+            engine,
+            settings,
+            restrictions,
         )
         self.host_actions = HostActions(*stores, reserver, rooms, places, engine)
         self._queue = MatchQueue(
-            node, *stores, index, presence, reserver, rooms, engine, jobs, settings
+            node, *stores, index, presence, reserver, rooms, engine, jobs, settings, restrictions
+        )
+        self.nicknames = nicknames = Nicknames(profiles, restrictions, *stores, tasks, node.now)
+        self.block_lists = block_lists = BlockLists(profiles, restrictions, nicknames, *stores)
+        self.account_links = AccountLinks(
+            profiles, block_lists, self.leaderboards, self.player_actions.withdraw
+        )
+        self.restriction_expiry = RestrictionExpiry(
+            restrictions, nicknames, block_lists, wall_time_s
         )
         self._visits = Visits(profiles, self._maintenance, node.now)
         self._absences = Absences(presence, node.now)
@@ -105,7 +133,9 @@ class Matchmaker(Listener):
         )
 
     def is_loaded(self) -> bool:
-        return self.reservations.loaded and self.lobbies.loaded
+        return (
+            self.reservations.loaded and self.lobbies.loaded and self.restrictions.loaded.is_set()
+        )
 
     async def record_outcome(self, outcome: Outcome) -> None:
         """Records the result and frees the players. Idempotent, even after a crash halfway."""
@@ -155,6 +185,14 @@ class Matchmaker(Listener):
         if self._node.now() - self._pruned_at > _PRUNE_S and self._node.owns("/leaderboards"):
             self._pruned_at = self._node.now()
             self._maintenance.start(["/leaderboards"], self._prune_leaderboards)
+            self._maintenance.start(["/restrictions"], self.restriction_expiry.run_once)
+
+    def _on_restriction(self, player_id: str) -> None:
+        if self._index.rematch_offers(player_id):
+            self._notifier.send([player_id])
+        is_renamed = self.restrictions.get(player_id).HasField("rename")
+        if is_renamed and self.restrictions.loaded.is_set() and self._node.owns(player_id):
+            self.nicknames.sync_soon(player_id)
 
     async def _prune_leaderboards(self) -> None:
         for info in await self.engine.games():

@@ -20,9 +20,10 @@ log = structlog.get_logger()
 _NONE = Restriction()
 _MOST_ATTEMPTS = 24
 _BACKOFF_S = 0.004
+_LOAD_S = 5
 
 
-class Bucket(Protocol):
+class RestrictionsBucket(Protocol):
     """As in bus/kv.py."""
 
     async def get(self, key: str) -> tuple[int, bytes]: ...
@@ -35,7 +36,7 @@ class Bucket(Protocol):
 
 
 class Restrictions:
-    def __init__(self, bucket: Bucket, wall_time_s: Callable[[], float]) -> None:
+    def __init__(self, bucket: RestrictionsBucket, wall_time_s: Callable[[], float]) -> None:
         self.loaded = asyncio.Event()
         self.listeners: list[Callable[[str], None]] = []
         """Each is called with the key of every change, once `get` shows it."""
@@ -97,6 +98,10 @@ class Restrictions:
         """Removes those made so far. Call it once every watch has had time to deliver them."""
         while self._tombstones:
             await self._bucket.drop(self._tombstones.pop())
+
+    async def wait_until_loaded(self) -> None:
+        """Until then a revoked token would pass. Raises TimeoutError, to be called again."""
+        await asyncio.wait_for(self.loaded.wait(), _LOAD_S)
 
     async def watch(self) -> None:
         await self._bucket.watch(self)

@@ -151,6 +151,8 @@ class Settings(BaseSettings):
     """The most characters in a nickname."""
     max_chat_length: Count = 200
     """The most characters in a line of chat."""
+    word_list_file: FilePath | None = None
+    """Words that are masked in chat and refused in nicknames, in place of the built-in list."""
     commands_per_minute: Count = 300
     """Commands from one player."""
     chat_lines_per_minute: Count = 30
@@ -165,6 +167,8 @@ class Settings(BaseSettings):
     """New guests from one address."""
     rooms_per_hour: Count = 1000
     """New lobbies, rematches and tickets from one address."""
+    profile_changes_per_hour: Count = 1000
+    """Renames, blocks, sign-outs and links to accounts from one address."""
     wrong_codes_per_hour: Count = 100
     """Room codes and transfer links that lead nowhere, from one address."""
     max_connections: Count = 20_000

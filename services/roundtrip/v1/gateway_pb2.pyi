@@ -260,6 +260,92 @@ class GetTransferResponse(_message.Message):
 Global___GetTransferResponse: _TypeAlias = GetTransferResponse  # noqa: Y015
 
 @_typing.final
+class SignOutElsewhereRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    request_id: _builtins.str
+    """Made at random. Without it, a guest whose reply is lost has no token left."""
+    def __init__(
+        self,
+        *,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SignOutElsewhereRequest: _TypeAlias = SignOutElsewhereRequest  # noqa: Y015
+
+@_typing.final
+class SignOutElsewhereResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOKEN_FIELD_NUMBER: _builtins.int
+    PLAYER_FIELD_NUMBER: _builtins.int
+    token: _builtins.str
+    """A guest's new token, or the token with which an account called."""
+    @_builtins.property
+    def player(self) -> _table_pb2.Player: ...
+    def __init__(
+        self,
+        *,
+        token: _builtins.str = ...,
+        player: _table_pb2.Player | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SignOutElsewhereResponse: _TypeAlias = SignOutElsewhereResponse  # noqa: Y015
+
+@_typing.final
+class LinkAccountRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACCOUNT_TOKEN_FIELD_NUMBER: _builtins.int
+    account_token: _builtins.str
+    """Signed by the app's issuer."""
+    def __init__(
+        self,
+        *,
+        account_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_token", b"account_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LinkAccountRequest: _TypeAlias = LinkAccountRequest  # noqa: Y015
+
+@_typing.final
+class LinkAccountResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def player(self) -> _table_pb2.Player:
+        """The account."""
+
+    def __init__(
+        self,
+        *,
+        player: _table_pb2.Player | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LinkAccountResponse: _TypeAlias = LinkAccountResponse  # noqa: Y015
+
+@_typing.final
 class ListGamesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -719,7 +805,9 @@ class PlayResponse(_message.Message):
     GOODBYE_FIELD_NUMBER: _builtins.int
     PONG_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def welcome(self) -> Global___PlayResponse.Welcome: ...
+    def welcome(self) -> Global___PlayResponse.Welcome:
+        """Answers each Hello, and comes again when the player is renamed."""
+
     @_builtins.property
     def place(self) -> _matchmaking_pb2.Place:
         """Follows Welcome, and every change."""

@@ -60,6 +60,16 @@ class GatewayServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.FromString,
                 _registered_method=True)
+        self.SignOutElsewhere = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/SignOutElsewhere',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereResponse.FromString,
+                _registered_method=True)
+        self.LinkAccount = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/LinkAccount',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/roundtrip.v1.GatewayService/ListGames',
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.ListGamesRequest.SerializeToString,
@@ -103,7 +113,7 @@ class GatewayServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RenewGuest(self, request, context):
-        """Signed. A guest's fresh token, under a new nickname if one is given.
+        """Signed. A guest's fresh token and current nickname. Given a nickname, it renames the guest.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -117,13 +127,28 @@ class GatewayServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RedeemTransfer(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """Revokes all the guest's earlier tokens.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetTransfer(self, request, context):
-        """Signed. Tells the device that made a transfer that it is time to forget its token.
+        """Signed, even with a revoked token. Tells the device that made a transfer that it has moved.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignOutElsewhere(self, request, context):
+        """Signed. Revokes all the player's tokens, but for the one that it returns.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LinkAccount(self, request, context):
+        """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -197,6 +222,16 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.GetTransfer,
                     request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.SerializeToString,
+            ),
+            'SignOutElsewhere': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOutElsewhere,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereResponse.SerializeToString,
+            ),
+            'LinkAccount': grpc.unary_unary_rpc_method_handler(
+                    servicer.LinkAccount,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.SerializeToString,
             ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGames,
@@ -365,6 +400,60 @@ class GatewayService:
             '/roundtrip.v1.GatewayService/GetTransfer',
             roundtrip_dot_v1_dot_gateway__pb2.GetTransferRequest.SerializeToString,
             roundtrip_dot_v1_dot_gateway__pb2.GetTransferResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOutElsewhere(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/SignOutElsewhere',
+            roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.SignOutElsewhereResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LinkAccount(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/LinkAccount',
+            roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,12 +35,17 @@ class GatewayServiceStub:
     def __new__(cls, channel: _aio.Channel) -> GatewayServiceAsyncStub: ...
     CreateGuest: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.CreateGuestRequest, _gateway_pb2.CreateGuestResponse]
     RenewGuest: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.RenewGuestRequest, _gateway_pb2.RenewGuestResponse]
-    """Signed. A guest's fresh token, under a new nickname if one is given."""
+    """Signed. A guest's fresh token and current nickname. Given a nickname, it renames the guest."""
     CreateTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.CreateTransferRequest, _gateway_pb2.CreateTransferResponse]
     """Signed. A secret that moves this guest to another device, once."""
     RedeemTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.RedeemTransferRequest, _gateway_pb2.RedeemTransferResponse]
+    """Revokes all the guest's earlier tokens."""
     GetTransfer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetTransferRequest, _gateway_pb2.GetTransferResponse]
-    """Signed. Tells the device that made a transfer that it is time to forget its token."""
+    """Signed, even with a revoked token. Tells the device that made a transfer that it has moved."""
+    SignOutElsewhere: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.SignOutElsewhereRequest, _gateway_pb2.SignOutElsewhereResponse]
+    """Signed. Revokes all the player's tokens, but for the one that it returns."""
+    LinkAccount: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.LinkAccountRequest, _gateway_pb2.LinkAccountResponse]
+    """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
     ListGames: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]
     GetBoard: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]
     GetHistory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]
@@ -61,12 +66,17 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateGuest: _aio.UnaryUnaryMultiCallable[_gateway_pb2.CreateGuestRequest, _gateway_pb2.CreateGuestResponse]  # type: ignore[assignment]
     RenewGuest: _aio.UnaryUnaryMultiCallable[_gateway_pb2.RenewGuestRequest, _gateway_pb2.RenewGuestResponse]  # type: ignore[assignment]
-    """Signed. A guest's fresh token, under a new nickname if one is given."""
+    """Signed. A guest's fresh token and current nickname. Given a nickname, it renames the guest."""
     CreateTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.CreateTransferRequest, _gateway_pb2.CreateTransferResponse]  # type: ignore[assignment]
     """Signed. A secret that moves this guest to another device, once."""
     RedeemTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.RedeemTransferRequest, _gateway_pb2.RedeemTransferResponse]  # type: ignore[assignment]
+    """Revokes all the guest's earlier tokens."""
     GetTransfer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetTransferRequest, _gateway_pb2.GetTransferResponse]  # type: ignore[assignment]
-    """Signed. Tells the device that made a transfer that it is time to forget its token."""
+    """Signed, even with a revoked token. Tells the device that made a transfer that it has moved."""
+    SignOutElsewhere: _aio.UnaryUnaryMultiCallable[_gateway_pb2.SignOutElsewhereRequest, _gateway_pb2.SignOutElsewhereResponse]  # type: ignore[assignment]
+    """Signed. Revokes all the player's tokens, but for the one that it returns."""
+    LinkAccount: _aio.UnaryUnaryMultiCallable[_gateway_pb2.LinkAccountRequest, _gateway_pb2.LinkAccountResponse]  # type: ignore[assignment]
+    """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
     ListGames: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]  # type: ignore[assignment]
     GetBoard: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]  # type: ignore[assignment]
     GetHistory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]  # type: ignore[assignment]
@@ -96,7 +106,7 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.RenewGuestRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.RenewGuestResponse, _abc.Awaitable[_gateway_pb2.RenewGuestResponse]]:
-        """Signed. A guest's fresh token, under a new nickname if one is given."""
+        """Signed. A guest's fresh token and current nickname. Given a nickname, it renames the guest."""
 
     @_abc_1.abstractmethod
     def CreateTransfer(
@@ -111,7 +121,8 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _gateway_pb2.RedeemTransferRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gateway_pb2.RedeemTransferResponse, _abc.Awaitable[_gateway_pb2.RedeemTransferResponse]]: ...
+    ) -> _typing.Union[_gateway_pb2.RedeemTransferResponse, _abc.Awaitable[_gateway_pb2.RedeemTransferResponse]]:
+        """Revokes all the guest's earlier tokens."""
 
     @_abc_1.abstractmethod
     def GetTransfer(
@@ -119,7 +130,23 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gateway_pb2.GetTransferRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.GetTransferResponse, _abc.Awaitable[_gateway_pb2.GetTransferResponse]]:
-        """Signed. Tells the device that made a transfer that it is time to forget its token."""
+        """Signed, even with a revoked token. Tells the device that made a transfer that it has moved."""
+
+    @_abc_1.abstractmethod
+    def SignOutElsewhere(
+        self,
+        request: _gateway_pb2.SignOutElsewhereRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.SignOutElsewhereResponse, _abc.Awaitable[_gateway_pb2.SignOutElsewhereResponse]]:
+        """Signed. Revokes all the player's tokens, but for the one that it returns."""
+
+    @_abc_1.abstractmethod
+    def LinkAccount(
+        self,
+        request: _gateway_pb2.LinkAccountRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.LinkAccountResponse, _abc.Awaitable[_gateway_pb2.LinkAccountResponse]]:
+        """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
 
     @_abc_1.abstractmethod
     def ListGames(

@@ -112,6 +112,21 @@ class MatchmakingServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardResponse.FromString,
                 _registered_method=True)
+        self.BlockPlayer = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/BlockPlayer',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerResponse.FromString,
+                _registered_method=True)
+        self.UnblockPlayer = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/UnblockPlayer',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerResponse.FromString,
+                _registered_method=True)
+        self.ListBlocked = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/ListBlocked',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedResponse.FromString,
+                _registered_method=True)
 
 
 class MatchmakingServiceServicer:
@@ -216,6 +231,26 @@ class MatchmakingServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def BlockPlayer(self, request, context):
+        """A blocked player's chat and offers do not reach the caller, quick match keeps the two apart,
+        and they cannot join a lobby that the caller hosts. They are not told.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnblockPlayer(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListBlocked(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_MatchmakingServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -293,6 +328,21 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     servicer.GetLeaderboard,
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardResponse.SerializeToString,
+            ),
+            'BlockPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.BlockPlayer,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerResponse.SerializeToString,
+            ),
+            'UnblockPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnblockPlayer,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerResponse.SerializeToString,
+            ),
+            'ListBlocked': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListBlocked,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -703,6 +753,87 @@ class MatchmakingService:
             '/roundtrip.v1.MatchmakingService/GetLeaderboard',
             roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardRequest.SerializeToString,
             roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaderboardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BlockPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/BlockPlayer',
+            roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.BlockPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnblockPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/UnblockPlayer',
+            roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.UnblockPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListBlocked(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/ListBlocked',
+            roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.ListBlockedResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,6 +57,12 @@ class MatchmakingServiceStub:
     ListTables: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]
     GetProfile: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]
+    BlockPlayer: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.BlockPlayerRequest, _matchmaking_pb2.BlockPlayerResponse]
+    """A blocked player's chat and offers do not reach the caller, quick match keeps the two apart,
+    and they cannot join a lobby that the caller hosts. They are not told.
+    """
+    UnblockPlayer: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.UnblockPlayerRequest, _matchmaking_pb2.UnblockPlayerResponse]
+    ListBlocked: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListBlockedRequest, _matchmaking_pb2.ListBlockedResponse]
 
 @_typing.type_check_only
 class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
@@ -87,6 +93,12 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     ListTables: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]  # type: ignore[assignment]
     GetProfile: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]  # type: ignore[assignment]
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
+    BlockPlayer: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.BlockPlayerRequest, _matchmaking_pb2.BlockPlayerResponse]  # type: ignore[assignment]
+    """A blocked player's chat and offers do not reach the caller, quick match keeps the two apart,
+    and they cannot join a lobby that the caller hosts. They are not told.
+    """
+    UnblockPlayer: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.UnblockPlayerRequest, _matchmaking_pb2.UnblockPlayerResponse]  # type: ignore[assignment]
+    ListBlocked: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListBlockedRequest, _matchmaking_pb2.ListBlockedResponse]  # type: ignore[assignment]
 
 class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
     """Every call needs `authorization: Bearer TOKEN`, but for ListTables and GetLeaderboard.
@@ -204,5 +216,29 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matchmaking_pb2.GetLeaderboardRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.GetLeaderboardResponse, _abc.Awaitable[_matchmaking_pb2.GetLeaderboardResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def BlockPlayer(
+        self,
+        request: _matchmaking_pb2.BlockPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.BlockPlayerResponse, _abc.Awaitable[_matchmaking_pb2.BlockPlayerResponse]]:
+        """A blocked player's chat and offers do not reach the caller, quick match keeps the two apart,
+        and they cannot join a lobby that the caller hosts. They are not told.
+        """
+
+    @_abc_1.abstractmethod
+    def UnblockPlayer(
+        self,
+        request: _matchmaking_pb2.UnblockPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.UnblockPlayerResponse, _abc.Awaitable[_matchmaking_pb2.UnblockPlayerResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListBlocked(
+        self,
+        request: _matchmaking_pb2.ListBlockedRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.ListBlockedResponse, _abc.Awaitable[_matchmaking_pb2.ListBlockedResponse]]: ...
 
 def add_MatchmakingServiceServicer_to_server(servicer: MatchmakingServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

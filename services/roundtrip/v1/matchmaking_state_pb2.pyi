@@ -322,9 +322,22 @@ class Profile(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     COUNTED_FIELD_NUMBER: _builtins.int
     SEEN_DAY_FIELD_NUMBER: _builtins.int
+    NICKNAME_FIELD_NUMBER: _builtins.int
+    BLOCKED_FIELD_NUMBER: _builtins.int
+    LINKING_TO_FIELD_NUMBER: _builtins.int
+    LINKED_TO_FIELD_NUMBER: _builtins.int
+    LINKED_FROM_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     seen_day: _builtins.int
     """The day since 1970 on which the player last came back."""
+    nickname: _builtins.str
+    """Set by a rename. It overrules the name in `player`, which is otherwise the latest token's."""
+    linking_to: _builtins.str
+    """A guest's: the account to which its record is being copied."""
+    linked_to: _builtins.str
+    """A guest's, in place of all else: the account that has its record."""
+    linked_from: _builtins.str
+    """An account's: the guest whose record it has."""
     @_builtins.property
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
@@ -337,6 +350,10 @@ class Profile(_message.Message):
 
     @_builtins.property
     def counted(self) -> _containers.RepeatedCompositeFieldContainer[Global___Profile.Counted]: ...
+    @_builtins.property
+    def blocked(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
+        """Latest first."""
+
     def __init__(
         self,
         *,
@@ -346,10 +363,15 @@ class Profile(_message.Message):
         games: _abc.Iterable[_matchmaking_pb2.PastGame] | None = ...,
         counted: _abc.Iterable[Global___Profile.Counted] | None = ...,
         seen_day: _builtins.int = ...,
+        nickname: _builtins.str = ...,
+        blocked: _abc.Iterable[_table_pb2.Player] | None = ...,
+        linking_to: _builtins.str = ...,
+        linked_to: _builtins.str = ...,
+        linked_from: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["counted", b"counted", "format", b"format", "games", b"games", "player", b"player", "seen_day", b"seen_day", "skills", b"skills"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "counted", b"counted", "format", b"format", "games", b"games", "linked_from", b"linked_from", "linked_to", b"linked_to", "linking_to", b"linking_to", "nickname", b"nickname", "player", b"player", "seen_day", b"seen_day", "skills", b"skills"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -27,7 +27,7 @@ from roundtrip.v1 import room_pb2 as roundtrip_dot_v1_dot_room__pb2
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roundtrip/v1/mesh.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/refusal.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\"\xda\x01\n\tHeartbeat\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06number\x18\x04 \x01(\x04\x12\x0f\n\x07serving\x18\x05 \x01(\x08\x12\x13\n\x0bincarnation\x18\x06 \x01(\r\x12\x19\n\x11resync_generation\x18\x07 \x01(\r\x12\x12\n\npartitions\x18\x08 \x01(\r\x12\x10\n\x08protocol\x18\t \x01(\r\x12\x11\n\ttimed_out\x18\n \x03(\t\x12\x10\n\x08gateways\x18\x0b \x03(\t\"\xfe\x04\n\x05\x42\x61tch\x12\x0e\n\x06sender\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x04\x12\x10\n\x08previous\x18\x03 \x01(\x04\x12-\n\x08\x63ommands\x18\x04 \x03(\x0b\x32\x1b.roundtrip.v1.RoutedCommand\x12.\n\x0ctimer_events\x18\x05 \x03(\x0b\x32\x18.roundtrip.v1.TimerEvent\x12+\n\nsubscribes\x18\x06 \x03(\x0b\x32\x17.roundtrip.v1.Subscribe\x12\x14\n\x0cunsubscribes\x18\x07 \x03(\t\x12\x11\n\tnew_rooms\x18\x08 \x03(\t\x12)\n\x07updates\x18\t \x03(\x0b\x32\x18.roundtrip.v1.RoomUpdate\x12,\n\x07results\x18\n \x03(\x0b\x32\x1b.roundtrip.v1.CommandResult\x12#\n\x06probes\x18\x0b \x03(\x0b\x32\x13.roundtrip.v1.Probe\x12\x15\n\rplace_changes\x18\x0c \x03(\t\x12(\n\x06timers\x18\r \x03(\x0b\x32\x18.roundtrip.v1.RoomTimers\x12,\n\x08presence\x18\x0e \x03(\x0b\x32\x1a.roundtrip.v1.RoomPresence\x12\'\n\nprobe_acks\x18\x0f \x03(\x0b\x32\x13.roundtrip.v1.Probe\x12(\n\tbot_turns\x18\x10 \x03(\x0b\x32\x15.roundtrip.v1.BotTurn\x12\x33\n\x0eonline_players\x18\x11 \x03(\x0b\x32\x1b.roundtrip.v1.OnlinePlayers\x12\x19\n\x11resync_partitions\x18\x12 \x03(\r\"\x7f\n\rRoutedCommand\x12&\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Command\x12\x13\n\tplayer_id\x18\x02 \x01(\tH\x00\x12\x12\n\x08\x62ot_seat\x18\x03 \x01(\rH\x00\x12\x13\n\x0btraceparent\x18\x04 \x01(\tB\x08\n\x06sender\"\xd6\x01\n\rCommandResult\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12$\n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.Answer\x12\r\n\x05retry\x18\x04 \x01(\x08\x12\x30\n\x05times\x18\x05 \x01(\x0b\x32!.roundtrip.v1.CommandResult.Times\x1a:\n\x05Times\x12\x0f\n\x07queue_s\x18\x01 \x01(\x02\x12\x0f\n\x07rules_s\x18\x02 \x01(\x02\x12\x0f\n\x07store_s\x18\x03 \x01(\x02\"M\n\tSubscribe\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04seen\x18\x02 \x01(\r\x12\x0f\n\x07recover\x18\x03 \x01(\x08\x12\x10\n\x08snapshot\x18\x04 \x01(\x08\"\xf2\x01\n\nRoomUpdate\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x0e\n\x06public\x18\x03 \x01(\x0c\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.roundtrip.v1.RoomUpdate.Part\x12\x11\n\toverrules\x18\x05 \x01(\r\x12\x0f\n\x07stalled\x18\x06 \x01(\x08\x12&\n\x07refusal\x18\x07 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\x12\x11\n\thas_ended\x18\x08 \x01(\x08\x1a&\n\x04Part\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0b\n\x03own\x18\x02 \x01(\x0c\"\xa7\x01\n\x0cRoomPresence\x12\x30\n\x05rooms\x18\x01 \x03(\x0b\x32!.roundtrip.v1.RoomPresence.AtRoom\x12\x12\n\nfull_among\x18\x02 \x03(\t\x12\x0f\n\x07\x63leared\x18\x03 \x03(\r\x12\x11\n\tcompleted\x18\x04 \x03(\r\x1a-\n\x06\x41tRoom\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x12\n\nplayer_ids\x18\x02 \x03(\t\":\n\x05Probe\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x10\n\x08\x61sked_at\x18\x02 \x01(\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\"V\n\x07\x42otTurn\x12%\n\x05level\x18\x01 \x01(\x0e\x32\x16.roundtrip.v1.BotLevel\x12$\n\x06update\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Update\"T\n\rOnlinePlayers\x12\x0c\n\x04\x66ull\x18\x01 \x01(\x08\x12\x11\n\tconnected\x18\x02 \x03(\t\x12\x14\n\x0c\x64isconnected\x18\x03 \x03(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roundtrip/v1/mesh.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/refusal.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\"\xda\x01\n\tHeartbeat\x12\x0f\n\x07replica\x18\x01 \x01(\t\x12\x0f\n\x07service\x18\x02 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x03 \x01(\t\x12\x0e\n\x06number\x18\x04 \x01(\x04\x12\x0f\n\x07serving\x18\x05 \x01(\x08\x12\x13\n\x0bincarnation\x18\x06 \x01(\r\x12\x19\n\x11resync_generation\x18\x07 \x01(\r\x12\x12\n\npartitions\x18\x08 \x01(\r\x12\x10\n\x08protocol\x18\t \x01(\r\x12\x11\n\ttimed_out\x18\n \x03(\t\x12\x10\n\x08gateways\x18\x0b \x03(\t\"\xfe\x04\n\x05\x42\x61tch\x12\x0e\n\x06sender\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x04\x12\x10\n\x08previous\x18\x03 \x01(\x04\x12-\n\x08\x63ommands\x18\x04 \x03(\x0b\x32\x1b.roundtrip.v1.RoutedCommand\x12.\n\x0ctimer_events\x18\x05 \x03(\x0b\x32\x18.roundtrip.v1.TimerEvent\x12+\n\nsubscribes\x18\x06 \x03(\x0b\x32\x17.roundtrip.v1.Subscribe\x12\x14\n\x0cunsubscribes\x18\x07 \x03(\t\x12\x11\n\tnew_rooms\x18\x08 \x03(\t\x12)\n\x07updates\x18\t \x03(\x0b\x32\x18.roundtrip.v1.RoomUpdate\x12,\n\x07results\x18\n \x03(\x0b\x32\x1b.roundtrip.v1.CommandResult\x12#\n\x06probes\x18\x0b \x03(\x0b\x32\x13.roundtrip.v1.Probe\x12\x15\n\rplace_changes\x18\x0c \x03(\t\x12(\n\x06timers\x18\r \x03(\x0b\x32\x18.roundtrip.v1.RoomTimers\x12,\n\x08presence\x18\x0e \x03(\x0b\x32\x1a.roundtrip.v1.RoomPresence\x12\'\n\nprobe_acks\x18\x0f \x03(\x0b\x32\x13.roundtrip.v1.Probe\x12(\n\tbot_turns\x18\x10 \x03(\x0b\x32\x15.roundtrip.v1.BotTurn\x12\x33\n\x0eonline_players\x18\x11 \x03(\x0b\x32\x1b.roundtrip.v1.OnlinePlayers\x12\x19\n\x11resync_partitions\x18\x12 \x03(\r\"\x93\x01\n\rRoutedCommand\x12&\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Command\x12\x13\n\tplayer_id\x18\x02 \x01(\tH\x00\x12\x12\n\x08\x62ot_seat\x18\x03 \x01(\rH\x00\x12\x13\n\x0btraceparent\x18\x04 \x01(\t\x12\x12\n\nblocked_by\x18\x14 \x03(\tB\x08\n\x06sender\"\xd6\x01\n\rCommandResult\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12$\n\x06\x61nswer\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.Answer\x12\r\n\x05retry\x18\x04 \x01(\x08\x12\x30\n\x05times\x18\x05 \x01(\x0b\x32!.roundtrip.v1.CommandResult.Times\x1a:\n\x05Times\x12\x0f\n\x07queue_s\x18\x01 \x01(\x02\x12\x0f\n\x07rules_s\x18\x02 \x01(\x02\x12\x0f\n\x07store_s\x18\x03 \x01(\x02\"M\n\tSubscribe\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04seen\x18\x02 \x01(\r\x12\x0f\n\x07recover\x18\x03 \x01(\x08\x12\x10\n\x08snapshot\x18\x04 \x01(\x08\"\xf2\x01\n\nRoomUpdate\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x0e\n\x06public\x18\x03 \x01(\x0c\x12,\n\x05parts\x18\x04 \x03(\x0b\x32\x1d.roundtrip.v1.RoomUpdate.Part\x12\x11\n\toverrules\x18\x05 \x01(\r\x12\x0f\n\x07stalled\x18\x06 \x01(\x08\x12&\n\x07refusal\x18\x07 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\x12\x11\n\thas_ended\x18\x08 \x01(\x08\x1a&\n\x04Part\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0b\n\x03own\x18\x02 \x01(\x0c\"\xa7\x01\n\x0cRoomPresence\x12\x30\n\x05rooms\x18\x01 \x03(\x0b\x32!.roundtrip.v1.RoomPresence.AtRoom\x12\x12\n\nfull_among\x18\x02 \x03(\t\x12\x0f\n\x07\x63leared\x18\x03 \x03(\r\x12\x11\n\tcompleted\x18\x04 \x03(\r\x1a-\n\x06\x41tRoom\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x12\n\nplayer_ids\x18\x02 \x03(\t\":\n\x05Probe\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x10\n\x08\x61sked_at\x18\x02 \x01(\x01\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\"V\n\x07\x42otTurn\x12%\n\x05level\x18\x01 \x01(\x0e\x32\x16.roundtrip.v1.BotLevel\x12$\n\x06update\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Update\"T\n\rOnlinePlayers\x12\x0c\n\x04\x66ull\x18\x01 \x01(\x08\x12\x11\n\tconnected\x18\x02 \x03(\t\x12\x14\n\x0c\x64isconnected\x18\x03 \x03(\t\x12\x0c\n\x04more\x18\x04 \x01(\x08\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,26 +39,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HEARTBEAT']._serialized_end=339
   _globals['_BATCH']._serialized_start=342
   _globals['_BATCH']._serialized_end=980
-  _globals['_ROUTEDCOMMAND']._serialized_start=982
-  _globals['_ROUTEDCOMMAND']._serialized_end=1109
-  _globals['_COMMANDRESULT']._serialized_start=1112
-  _globals['_COMMANDRESULT']._serialized_end=1326
-  _globals['_COMMANDRESULT_TIMES']._serialized_start=1268
-  _globals['_COMMANDRESULT_TIMES']._serialized_end=1326
-  _globals['_SUBSCRIBE']._serialized_start=1328
-  _globals['_SUBSCRIBE']._serialized_end=1405
-  _globals['_ROOMUPDATE']._serialized_start=1408
-  _globals['_ROOMUPDATE']._serialized_end=1650
-  _globals['_ROOMUPDATE_PART']._serialized_start=1612
-  _globals['_ROOMUPDATE_PART']._serialized_end=1650
-  _globals['_ROOMPRESENCE']._serialized_start=1653
-  _globals['_ROOMPRESENCE']._serialized_end=1820
-  _globals['_ROOMPRESENCE_ATROOM']._serialized_start=1775
-  _globals['_ROOMPRESENCE_ATROOM']._serialized_end=1820
-  _globals['_PROBE']._serialized_start=1822
-  _globals['_PROBE']._serialized_end=1880
-  _globals['_BOTTURN']._serialized_start=1882
-  _globals['_BOTTURN']._serialized_end=1968
-  _globals['_ONLINEPLAYERS']._serialized_start=1970
-  _globals['_ONLINEPLAYERS']._serialized_end=2054
+  _globals['_ROUTEDCOMMAND']._serialized_start=983
+  _globals['_ROUTEDCOMMAND']._serialized_end=1130
+  _globals['_COMMANDRESULT']._serialized_start=1133
+  _globals['_COMMANDRESULT']._serialized_end=1347
+  _globals['_COMMANDRESULT_TIMES']._serialized_start=1289
+  _globals['_COMMANDRESULT_TIMES']._serialized_end=1347
+  _globals['_SUBSCRIBE']._serialized_start=1349
+  _globals['_SUBSCRIBE']._serialized_end=1426
+  _globals['_ROOMUPDATE']._serialized_start=1429
+  _globals['_ROOMUPDATE']._serialized_end=1671
+  _globals['_ROOMUPDATE_PART']._serialized_start=1633
+  _globals['_ROOMUPDATE_PART']._serialized_end=1671
+  _globals['_ROOMPRESENCE']._serialized_start=1674
+  _globals['_ROOMPRESENCE']._serialized_end=1841
+  _globals['_ROOMPRESENCE_ATROOM']._serialized_start=1796
+  _globals['_ROOMPRESENCE_ATROOM']._serialized_end=1841
+  _globals['_PROBE']._serialized_start=1843
+  _globals['_PROBE']._serialized_end=1901
+  _globals['_BOTTURN']._serialized_start=1903
+  _globals['_BOTTURN']._serialized_end=1989
+  _globals['_ONLINEPLAYERS']._serialized_start=1991
+  _globals['_ONLINEPLAYERS']._serialized_end=2075
 # @@protoc_insertion_point(module_scope)

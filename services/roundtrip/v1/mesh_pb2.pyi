@@ -197,12 +197,17 @@ class RoutedCommand(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_SEAT_FIELD_NUMBER: _builtins.int
     TRACEPARENT_FIELD_NUMBER: _builtins.int
+    BLOCKED_BY_FIELD_NUMBER: _builtins.int
     player_id: _builtins.str
     bot_seat: _builtins.int
     traceparent: _builtins.str
     """Set if the command is traced, in the form of W3C Trace Context."""
     @_builtins.property
     def command(self) -> _table_pb2.Command: ...
+    @_builtins.property
+    def blocked_by(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The room's players who block the sender, and must not see an offer of theirs."""
+
     def __init__(
         self,
         *,
@@ -210,10 +215,11 @@ class RoutedCommand(_message.Message):
         player_id: _builtins.str = ...,
         bot_seat: _builtins.int = ...,
         traceparent: _builtins.str = ...,
+        blocked_by: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender", "traceparent", b"traceparent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked_by", b"blocked_by", "bot_seat", b"bot_seat", "command", b"command", "player_id", b"player_id", "sender", b"sender", "traceparent", b"traceparent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_sender: _TypeAlias = _typing.Literal["player_id", "bot_seat"]  # noqa: Y015
     _WhichOneofArgType_sender: _TypeAlias = _typing.Literal["sender", b"sender"]  # noqa: Y015

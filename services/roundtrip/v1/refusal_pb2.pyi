@@ -33,10 +33,11 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_UNAVAILABLE: _RefusalCode.ValueType  # 2
     """Worth trying again."""
     REFUSAL_CODE_BAD_TOKEN: _RefusalCode.ValueType  # 3
+    """If it was valid once: reason (revoked)"""
     REFUSAL_CODE_TOKEN_EXPIRED: _RefusalCode.ValueType  # 4
     REFUSAL_CODE_GUESTS_OFF: _RefusalCode.ValueType  # 5
     REFUSAL_CODE_TOO_FAST: _RefusalCode.ValueType  # 6
-    """limit"""
+    """limit; and if that is `offers`: seat, seconds"""
     REFUSAL_CODE_TOO_LONG: _RefusalCode.ValueType  # 7
     """field, most"""
     REFUSAL_CODE_TOO_MANY: _RefusalCode.ValueType  # 8
@@ -75,6 +76,12 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_GAME_NOT_OVER: _RefusalCode.ValueType  # 42
     REFUSAL_CODE_NO_SUCH_PLAYER: _RefusalCode.ValueType  # 43
     REFUSAL_CODE_BAD_TRANSFER: _RefusalCode.ValueType  # 44
+    REFUSAL_CODE_NICKNAME_RESERVED: _RefusalCode.ValueType  # 55
+    """Names and accounts."""
+    REFUSAL_CODE_NICKNAME_NOT_ALLOWED: _RefusalCode.ValueType  # 56
+    REFUSAL_CODE_BAD_ACCOUNT_TOKEN: _RefusalCode.ValueType  # 57
+    REFUSAL_CODE_ACCOUNT_HAS_RECORD: _RefusalCode.ValueType  # 58
+    REFUSAL_CODE_ALREADY_LINKED: _RefusalCode.ValueType  # 59
     REFUSAL_CODE_NOT_SEATED: _RefusalCode.ValueType  # 60
     """At any table."""
     REFUSAL_CODE_GAME_ENDED: _RefusalCode.ValueType  # 61
@@ -144,10 +151,11 @@ field
 REFUSAL_CODE_UNAVAILABLE: RefusalCode.ValueType  # 2
 """Worth trying again."""
 REFUSAL_CODE_BAD_TOKEN: RefusalCode.ValueType  # 3
+"""If it was valid once: reason (revoked)"""
 REFUSAL_CODE_TOKEN_EXPIRED: RefusalCode.ValueType  # 4
 REFUSAL_CODE_GUESTS_OFF: RefusalCode.ValueType  # 5
 REFUSAL_CODE_TOO_FAST: RefusalCode.ValueType  # 6
-"""limit"""
+"""limit; and if that is `offers`: seat, seconds"""
 REFUSAL_CODE_TOO_LONG: RefusalCode.ValueType  # 7
 """field, most"""
 REFUSAL_CODE_TOO_MANY: RefusalCode.ValueType  # 8
@@ -186,6 +194,12 @@ REFUSAL_CODE_REMOVED_BY_HOST: RefusalCode.ValueType  # 41
 REFUSAL_CODE_GAME_NOT_OVER: RefusalCode.ValueType  # 42
 REFUSAL_CODE_NO_SUCH_PLAYER: RefusalCode.ValueType  # 43
 REFUSAL_CODE_BAD_TRANSFER: RefusalCode.ValueType  # 44
+REFUSAL_CODE_NICKNAME_RESERVED: RefusalCode.ValueType  # 55
+"""Names and accounts."""
+REFUSAL_CODE_NICKNAME_NOT_ALLOWED: RefusalCode.ValueType  # 56
+REFUSAL_CODE_BAD_ACCOUNT_TOKEN: RefusalCode.ValueType  # 57
+REFUSAL_CODE_ACCOUNT_HAS_RECORD: RefusalCode.ValueType  # 58
+REFUSAL_CODE_ALREADY_LINKED: RefusalCode.ValueType  # 59
 REFUSAL_CODE_NOT_SEATED: RefusalCode.ValueType  # 60
 """At any table."""
 REFUSAL_CODE_GAME_ENDED: RefusalCode.ValueType  # 61

@@ -54,6 +54,35 @@ class Room(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
+    class OfferWait(_message.Message):
+        """One player's run of offers to another, none of which was accepted."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PROPOSER_FIELD_NUMBER: _builtins.int
+        RECEIVER_FIELD_NUMBER: _builtins.int
+        OFFERS_FIELD_NUMBER: _builtins.int
+        UNTIL_MS_FIELD_NUMBER: _builtins.int
+        proposer: _builtins.int
+        receiver: _builtins.int
+        offers: _builtins.int
+        until_ms: _builtins.int
+        """The game time before which the next is refused."""
+        def __init__(
+            self,
+            *,
+            proposer: _builtins.int = ...,
+            receiver: _builtins.int = ...,
+            offers: _builtins.int = ...,
+            until_ms: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["offers", b"offers", "proposer", b"proposer", "receiver", b"receiver", "until_ms", b"until_ms"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class Seat(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -185,6 +214,7 @@ class Room(_message.Message):
     RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
     PAUSE_ENDS_MS_FIELD_NUMBER: _builtins.int
     PAUSE_USED_MS_FIELD_NUMBER: _builtins.int
+    OFFER_WAITS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     number: _builtins.int
     """Of the latest update."""
@@ -215,6 +245,8 @@ class Room(_message.Message):
     def result(self) -> _table_pb2.Result: ...
     @_builtins.property
     def game(self) -> _games_state_pb2.GameState: ...
+    @_builtins.property
+    def offer_waits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Room.OfferWait]: ...
     def __init__(
         self,
         *,
@@ -235,10 +267,11 @@ class Room(_message.Message):
         recovered_epoch: _builtins.int = ...,
         pause_ends_ms: _builtins.int = ...,
         pause_used_ms: _builtins.int = ...,
+        offer_waits: _abc.Iterable[Global___Room.OfferWait] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "prompt", b"prompt", "result", b"result", "rng", b"rng", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "pause_ends_ms", b"pause_ends_ms", "pause_used_ms", b"pause_used_ms", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "offer_waits", b"offer_waits", "pause_ends_ms", b"pause_ends_ms", "pause_used_ms", b"pause_used_ms", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

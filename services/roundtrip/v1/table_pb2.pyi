@@ -171,12 +171,15 @@ class Plan(_message.Message):
     HOLD_MS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     SOLO_HOLD_MS_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     hold_ms: _builtins.int
     """How long a disconnected player's seat is held, in wall time."""
     rated: _builtins.bool
     solo_hold_ms: _builtins.int
     """The hold of a player who is alone with bots, if it is not `hold_ms`. The engine sets it."""
+    public: _builtins.bool
+    """Strangers may have come: it is a quick match, or its lobby was listed or open to the queue."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Options left out take their defaults."""
@@ -194,10 +197,11 @@ class Plan(_message.Message):
         hold_ms: _builtins.int = ...,
         rated: _builtins.bool = ...,
         solo_hold_ms: _builtins.int = ...,
+        public: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "occupants", b"occupants", "options", b"options", "rated", b"rated", "solo_hold_ms", b"solo_hold_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "occupants", b"occupants", "options", b"options", "public", b"public", "rated", b"rated", "solo_hold_ms", b"solo_hold_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/transfer.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/table.proto\">\n\x08Transfer\x12#\n\x05guest\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\r\n\x05taker\x18\x02 \x01(\tB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/transfer.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/table.proto\"h\n\x08Transfer\x12#\n\x05guest\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\r\n\x05taker\x18\x02 \x01(\t\x12\x12\n\ngeneration\x18\x03 \x01(\r\x12\x14\n\x0ctoken_expiry\x18\x04 \x01(\x01\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,5 +34,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_TRANSFER']._serialized_start=71
-  _globals['_TRANSFER']._serialized_end=133
+  _globals['_TRANSFER']._serialized_end=175
 # @@protoc_insertion_point(module_scope)

@@ -23,8 +23,13 @@ class Transfer(_message.Message):
 
     GUEST_FIELD_NUMBER: _builtins.int
     TAKER_FIELD_NUMBER: _builtins.int
+    GENERATION_FIELD_NUMBER: _builtins.int
+    TOKEN_EXPIRY_FIELD_NUMBER: _builtins.int
     taker: _builtins.str
     """The id of the request that redeemed it."""
+    generation: _builtins.int
+    """Of the token that made it; the expiry in seconds since 1970. The first release sets neither."""
+    token_expiry: _builtins.float
     @_builtins.property
     def guest(self) -> _table_pb2.Player: ...
     def __init__(
@@ -32,10 +37,12 @@ class Transfer(_message.Message):
         *,
         guest: _table_pb2.Player | None = ...,
         taker: _builtins.str = ...,
+        generation: _builtins.int = ...,
+        token_expiry: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["guest", b"guest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["guest", b"guest", "taker", b"taker"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["generation", b"generation", "guest", b"guest", "taker", b"taker", "token_expiry", b"token_expiry"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from roundtrip.v1 import travel_pb2 as roundtrip_dot_v1_dot_travel__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1froundtrip/v1/travel_state.proto\x12\x0croundtrip.v1\x1a\x19roundtrip/v1/travel.proto\"\xc2\x01\n\x0bTravelState\x12+\n\x07players\x18\x01 \x03(\x0b\x32\x1a.roundtrip.v1.TravelPlayer\x12\x0e\n\x06owners\x18\x02 \x03(\r\x12\x0e\n\x06levels\x18\x03 \x03(\x05\x12&\n\x04\x64\x65\x62t\x18\x04 \x01(\x0b\x32\x18.roundtrip.v1.TravelDebt\x12)\n\x06offers\x18\x05 \x03(\x0b\x32\x19.roundtrip.v1.TravelOffer\x12\x13\n\x0boffers_made\x18\x06 \x01(\rB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1froundtrip/v1/travel_state.proto\x12\x0croundtrip.v1\x1a\x19roundtrip/v1/travel.proto\"\xd9\x01\n\x0bTravelState\x12+\n\x07players\x18\x01 \x03(\x0b\x32\x1a.roundtrip.v1.TravelPlayer\x12\x0e\n\x06owners\x18\x02 \x03(\r\x12\x0e\n\x06levels\x18\x03 \x03(\x05\x12&\n\x04\x64\x65\x62t\x18\x04 \x01(\x0b\x32\x18.roundtrip.v1.TravelDebt\x12)\n\x06offers\x18\x05 \x03(\x0b\x32\x19.roundtrip.v1.TravelOffer\x12\x13\n\x0boffers_made\x18\x06 \x01(\r\x12\x15\n\rhidden_offers\x18\x14 \x03(\rB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,5 +34,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_TRAVELSTATE']._serialized_start=77
-  _globals['_TRAVELSTATE']._serialized_end=271
+  _globals['_TRAVELSTATE']._serialized_end=294
 # @@protoc_insertion_point(module_scope)

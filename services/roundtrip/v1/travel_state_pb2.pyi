@@ -29,6 +29,7 @@ class TravelState(_message.Message):
     DEBT_FIELD_NUMBER: _builtins.int
     OFFERS_FIELD_NUMBER: _builtins.int
     OFFERS_MADE_FIELD_NUMBER: _builtins.int
+    HIDDEN_OFFERS_FIELD_NUMBER: _builtins.int
     offers_made: _builtins.int
     @_builtins.property
     def players(self) -> _containers.RepeatedCompositeFieldContainer[_travel_pb2.TravelPlayer]:
@@ -44,6 +45,10 @@ class TravelState(_message.Message):
     def debt(self) -> _travel_pb2.TravelDebt: ...
     @_builtins.property
     def offers(self) -> _containers.RepeatedCompositeFieldContainer[_travel_pb2.TravelOffer]: ...
+    @_builtins.property
+    def hidden_offers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The open offers that only their proposers see."""
+
     def __init__(
         self,
         *,
@@ -53,10 +58,11 @@ class TravelState(_message.Message):
         debt: _travel_pb2.TravelDebt | None = ...,
         offers: _abc.Iterable[_travel_pb2.TravelOffer] | None = ...,
         offers_made: _builtins.int = ...,
+        hidden_offers: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["debt", b"debt"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["debt", b"debt", "levels", b"levels", "offers", b"offers", "offers_made", b"offers_made", "owners", b"owners", "players", b"players"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["debt", b"debt", "hidden_offers", b"hidden_offers", "levels", b"levels", "offers", b"offers", "offers_made", b"offers_made", "owners", b"owners", "players", b"players"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

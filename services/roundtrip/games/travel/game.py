@@ -125,6 +125,16 @@ class Travel(Game):
             case "cancel":
                 trade.cancel(ctx, seat, travel.cancel.offer)
 
+    def receiver_of(self, move: Move) -> Seat | None:
+        return move.travel.offer.receiver or None
+
+    def proposer_accepted(self, state: GameState, seat: Seat, move: Move) -> Seat | None:
+        offer = trade.open_offer(state.travel, seat)
+        return offer.proposer if offer and move.travel.HasField("accept") else None
+
+    def hide_offer(self, state: GameState, seat: Seat) -> None:
+        state.travel.hidden_offers.append(state.travel.offers_made)
+
     def next_alarm_ms(self, state: GameState) -> Millis | None:
         offers = state.travel.offers
         return min(offer.expires_ms for offer in offers) if offers else None

@@ -14,7 +14,7 @@ _OFFER_MS = 30_000
 
 def open_offer(state: TravelState, seat: Seat) -> TravelOffer | None:
     for offer in state.offers[:]:
-        if seat in (offer.proposer, offer.receiver):
+        if seat in _parties(state, offer):
             return offer
     return None
 
@@ -132,5 +132,12 @@ def _hand_over(
 
 
 def _close(ctx: Context, offer: TravelOffer, event: TravelEvent) -> None:
-    ctx.tell(event, (offer.proposer, offer.receiver))
+    ctx.tell(event, _parties(ctx.state, offer))
+    if offer.id in ctx.state.hidden_offers:
+        ctx.state.hidden_offers.remove(offer.id)
     ctx.state.offers.remove(offer)
+
+
+def _parties(state: TravelState, offer: TravelOffer) -> tuple[Seat, ...]:
+    is_hidden = offer.id in state.hidden_offers
+    return (offer.proposer,) if is_hidden else (offer.proposer, offer.receiver)

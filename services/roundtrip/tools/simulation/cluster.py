@@ -25,6 +25,7 @@ from roundtrip.matchmaking import build as matchmaking
 from roundtrip.matchmaking.service import Buckets
 from roundtrip.mesh.membership import BOTS, CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Node
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.rpc import Context, Handlers, caller_of
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
@@ -155,7 +156,8 @@ class Cluster:
         if replica.service == CLOCK:
             clock.build(node, settings)
             return {}
-        gateway.build(node, settings, tasks, rpc_client, _NoChat(), _identify)
+        restrictions = Restrictions(RemoteBucket(self.buckets["restrictions"], link), node.now)
+        gateway.build(node, settings, tasks, rpc_client, _NoChat(), restrictions, _identify)
 
         async def relay(request: Message, context: Context) -> bytes:
             return await rpc_client.relay(MATCHMAKING, request, caller_of(context))

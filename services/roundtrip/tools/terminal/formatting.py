@@ -51,7 +51,9 @@ def format_occupants(
 
 
 def format_refusal(i18n: Translator, refusal: Refusal) -> str:
-    key = i18n.first(f"refusal.{code_name(refusal.code)}") or "refusal.unspecified"
+    general = f"refusal.{code_name(refusal.code)}"
+    detail = refusal.arguments.get("limit") or refusal.arguments.get("reason")
+    key = i18n.first(f"{general}.{detail}", general) or "refusal.unspecified"
     return i18n.fill(key, dict(refusal.arguments))
 
 

@@ -1,0 +1,38 @@
+"""Who a token's holder is now: the token, with the restrictions and the rules for names applied."""
+
+from collections.abc import Callable
+
+from roundtrip.gateway.revocation import is_revoked, revoked
+from roundtrip.gateway.text import NicknameRules
+from roundtrip.gateway.tokens import Identity
+from roundtrip.runtime.restrictions import Restrictions
+
+
+class Authenticator:
+    def __init__(
+        self,
+        check_token: Callable[[str], Identity],
+        restrictions: Restrictions,
+        nicknames: NicknameRules,
+    ) -> None:
+        self._check_token = check_token
+        self._restrictions = restrictions
+        self._nicknames = nicknames
+
+    def identify(self, token: str, *, even_if_revoked: bool = False) -> Identity:
+        """Raises Refused."""
+        identity = self._check_token(token)
+        if not even_if_revoked:
+            self.check(identity)
+        identity.player.nickname = self.nickname_of(identity)
+        return identity
+
+    def check(self, identity: Identity) -> None:
+        """Raises Refused if the player may no longer act. Open streams are checked again."""
+        if is_revoked(identity, self._restrictions.get(identity.player.id).revocation):
+            raise revoked()
+
+    def nickname_of(self, identity: Identity) -> str:
+        player = identity.player
+        nickname = self._restrictions.get(player.id).rename.nickname or player.nickname
+        return self._nicknames.or_numbered(player.id, nickname)
