@@ -106,7 +106,7 @@ check-deploy: install page ## Check the manifests behind a real proxy, the Compo
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure
-.PHONY: bench bench-overload bench-soak bench-queue bench-page
+.PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page
 
 bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
 	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
@@ -119,6 +119,9 @@ bench-soak: install ## Start and end rooms for 20 minutes, and print what grows.
 
 bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits and rating gaps.
 	@exec $(BIN)/python -m benchmarks.queue $(ARGS)
+
+bench-ratings: install ## Play a season of honest players and cheats, and print what each cheat gains.
+	@exec $(BIN)/python -m benchmarks.ratings $(ARGS)
 
 bench-page: install page ## Compare move latency with and without a flood of page loads.
 	@exec $(BIN)/python -m benchmarks.page $(ARGS)

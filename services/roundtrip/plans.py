@@ -29,6 +29,7 @@ def complete_plan(info: GameInfo, plan: Plan) -> Plan:
         hold_ms=check_hold(plan.hold_ms) or SHORTEST_HOLD_MS,
         rated=plan.rated,
         public=plan.public,
+        listed=plan.listed,
         solo_hold_ms=0 if plan.hold_ms else SOLO_HOLD_MS,
     )
 

@@ -126,6 +126,10 @@ class FakeEngine:
             update.own.seat = 1
         return update
 
+    async def get_outcome(self, room_id):
+        """As an engine of the release answers."""
+        await self._sim.network_hop()
+
     def end(self, room_id):
         """The seats finish in their order."""
         self.ended.add(room_id)

@@ -80,7 +80,7 @@ def test_nobody_has_two_places_and_nothing_is_left_behind(seed):
         await asyncio.gather(*(tab(who) for who in PLAYERS * 3))
         sim.failure_rate = 0
         sim.report_presence(disconnected=PLAYERS)
-        await asyncio.sleep(100)
+        await asyncio.sleep(120)  # A lone host is kept for 30 s.
         assert sim.buckets.reservations.keys == sim.buckets.lobbies.keys == {}
         for replica in sim.replicas:
             assert replica.reservations.entries == replica.lobbies.entries == {}

@@ -312,7 +312,7 @@ async def test_only_a_guests_profile_is_kept_where_idle_ones_expire(sim):
     await sim.a.record_outcome(sim.engine.end(lobby.room_id))
     assert list(sim.buckets.guests.keys) == [MINA.id]
     assert list(sim.buckets.accounts.keys) == [account.id]
-    assert (await sim.b.profiles.get(MINA, account.id)).games[0].rank == 2
+    assert (await sim.b.profiles.get(account, "")).games[0].rank == 2
 
 
 @simulated

@@ -13,7 +13,7 @@ from roundtrip.bus.store import Store
 from roundtrip.client import Client
 from roundtrip.ids import new_id
 from roundtrip.refusal import Refused, code_name
-from roundtrip.v1.matchmaking_pb2 import LobbyRules, Place
+from roundtrip.v1.matchmaking_pb2 import NO_CHANGE_ENDED_EARLY, LobbyRules, Place
 from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY, Occupant, Plan, Result
 
@@ -244,7 +244,8 @@ async def test_a_leaver_is_free_at_once_and_ranks_last_and_the_players_get_a_rem
     await mina.wait_for_place(lambda place: place == Place())
     [won], [lost] = [(await each.get_profile()).games for each in (mina, joon)]
     assert (won.room_id, won.rank, lost.rank, lost.lost_seat) == (room_id, 1, 2, True)
-    assert won.points_gained > 0 > lost.points_gained
+    assert (won.points_gained, won.no_change) == (0, NO_CHANGE_ENDED_EARLY)
+    assert lost.points_gained < 0
 
     await mina.rematch(room_id)
     await joon.wait_for_place(lambda place: place.rematch_of == room_id)

@@ -321,6 +321,9 @@ class Client(IdentityCalls):
     async def remove_member(self, member_id: str) -> Place:
         return await self._place(api.RemoveMemberRequest(member_id=member_id))
 
+    async def readmit_player(self, player_id: str) -> Place:
+        return await self._place(api.ReadmitPlayerRequest(player_id=player_id))
+
     async def start_game(self) -> Place:
         return await self._place(api.StartGameRequest())
 
@@ -336,6 +339,9 @@ class Client(IdentityCalls):
         )
         return await self._place(request)
 
+    async def get_leave_cost(self, room_id: str) -> api.GetLeaveCostResponse:
+        return await self.call(api.GetLeaveCostRequest(room_id=room_id), api.GetLeaveCostResponse)
+
     async def list_tables(self) -> api.ListTablesResponse:
         return await self.call(api.ListTablesRequest(), api.ListTablesResponse)
 
@@ -346,6 +352,12 @@ class Client(IdentityCalls):
     async def get_leaderboard(self, game: str) -> Sequence[api.GetLeaderboardResponse.Entry]:
         request = api.GetLeaderboardRequest(game=game)
         return (await self.call(request, api.GetLeaderboardResponse)).entries
+
+    async def get_own_rank(self, game: str) -> api.GetLeaderboardResponse.Entry | None:
+        """This player's line of a leaderboard, wherever it is. None without a rating."""
+        request = api.GetLeaderboardRequest(game=game, player_id=self.player.id)
+        leaderboard = await self.call(request, api.GetLeaderboardResponse)
+        return leaderboard.own if leaderboard.HasField("own") else None
 
     async def _place(self, request: Message) -> Place:
         response = getattr(api, request.DESCRIPTOR.name.replace("Request", "Response"))

@@ -10,8 +10,7 @@ from roundtrip.refusal import Refused
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
-from roundtrip.v1.room_pb2 import Archive, Outcome, Page, Room
-from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER
+from roundtrip.v1.room_pb2 import Archive, Page, Room
 
 _PAGES_AN_ANSWER = 8
 
@@ -63,20 +62,6 @@ async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list
         if not more:
             break
     return pages, more
-
-
-def outcome(room: Room) -> Outcome:
-    seats = enumerate(zip(room.setup.plan.occupants, room.seats, strict=True), 1)
-    return Outcome(
-        room_id=room.id,
-        plan=room.setup.plan,
-        result=room.result if room.phase == PHASE_OVER else None,
-        lost_seats=[
-            at
-            for at, (occupant, seat) in seats
-            if occupant.HasField("player") and seat.control == CONTROL_BOT and not seat.retired
-        ],
-    )
 
 
 async def _fetch(storage: Storage, room_id: str, index: int) -> Archive | None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import structlog
 
 from roundtrip.engine import metrics
-from roundtrip.engine.archive import archive, outcome
+from roundtrip.engine.archive import archive
 from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.offers import limit_offers
 from roundtrip.engine.own_events import private_entries
@@ -24,6 +24,7 @@ from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import internal_error
 from roundtrip.table import step, views
 from roundtrip.table.dedup import recall, remember
+from roundtrip.table.outcome import outcome
 from roundtrip.table.seats import seat_of
 from roundtrip.table.timing import has_ended, next_alarm_ms
 from roundtrip.table.transition import Transition

@@ -5,6 +5,7 @@ from google.protobuf.message import Message
 from roundtrip.engine.operator_api import OperatorApi
 from roundtrip.engine.room_api import RoomApi
 from roundtrip.runtime.rpc import Context, Handlers, caller_of
+from roundtrip.table.outcome import outcome
 from roundtrip.v1 import engine_pb2 as internal
 from roundtrip.v1 import gateway_pb2 as public
 
@@ -15,6 +16,8 @@ def handlers(rooms: RoomApi, operator: OperatorApi) -> Handlers:
         return internal.CreateRoomResponse()
 
     async def get_room(request: internal.GetRoomRequest, _: object) -> Message:
+        if request.outcome:
+            return internal.GetRoomResponse(outcome=outcome(await rooms.room(request.room_id)))
         update = await rooms.view(request.room_id, request.player_id, brief=request.brief)
         return internal.GetRoomResponse(update=update)
 

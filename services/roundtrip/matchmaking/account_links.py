@@ -37,13 +37,10 @@ class AccountLinks:
         elif guest.key != account.id:
             raise Refused(codes.REFUSAL_CODE_ALREADY_LINKED)
 
-        async def is_another(player_id: str) -> bool:
-            return player_id != guest_id
-
         profile = (await self._profiles.read(account.id)).value or Profile()
         for game in profile.skills:
             await self._leaderboards.update(game, [profile])
-            await self._leaderboards.prune(game, is_another)
+            await self._leaderboards.remove(game, guest_id)
         await self._block_lists.publish(account.id)
         await self._block_lists.publish(guest_id)
         await self._block_lists.replace(guest_id, account)

@@ -10,7 +10,7 @@ from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 
 
 def check_may_join(restrictions: Restrictions, lobby: StoredLobby, player_id: str) -> None:
-    is_blocked = any(restrictions.blocks(host, player_id) for host in lobbies.humans(lobby)[:1])
+    is_blocked = restrictions.blocks(lobbies.host_of(lobby), player_id)
     if is_blocked and not lobbies.has_member(lobby, player_id):
         raise Refused(REFUSAL_CODE_ROOM_GONE, reason="left")
 

@@ -14,6 +14,7 @@ from roundtrip.v1.engine_pb2 import (
 )
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.gateway_pb2 import ListGamesRequest, ListGamesResponse
+from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import Plan, Update
 
 _GAMES_TTL_S = 30
@@ -46,11 +47,17 @@ class GrpcEngineClient:
 
     async def get_room(self, room_id: str, player_id: str, *, brief: bool = False) -> Update | None:
         """None for a room that nobody can play in again: it is gone, or its record is damaged."""
-        request = GetRoomRequest(room_id=room_id, player_id=player_id, brief=brief)
+        room = await self._get(GetRoomRequest(room_id=room_id, player_id=player_id, brief=brief))
+        return room.update if room else None
+
+    async def get_outcome(self, room_id: str) -> Outcome | None:
+        room = await self._get(GetRoomRequest(room_id=room_id, brief=True, outcome=True))
+        return room.outcome if room and room.HasField("outcome") else None
+
+    async def _get(self, request: GetRoomRequest) -> GetRoomResponse | None:
         try:
-            room = await self._rpc_client.call(ENGINE, request, GetRoomResponse)
+            return await self._rpc_client.call(ENGINE, request, GetRoomResponse)
         except Refused as refused:
             if refused.code in (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_ROOM_BROKEN):
                 return None
             raise
-        return room.update

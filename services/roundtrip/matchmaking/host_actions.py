@@ -38,7 +38,14 @@ class HostActions:
         if member_id == player_id:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="member_id")
         entry, lobby = await self._hosted_by(player_id)
-        return await self._change(player_id, entry, lobbies.with_removal(lobby, member_id))
+        place = await self._change(player_id, entry, lobbies.with_removal(lobby, member_id))
+        if any(each.player_id == member_id for each in lobbies.queued(lobby)):
+            await self._reserver.roll_back(member_id)
+        return place
+
+    async def readmit(self, player_id: str, removed_id: str) -> Place:
+        entry, lobby = await self._hosted_by(player_id)
+        return await self._change(player_id, entry, lobbies.readmitted(lobby, removed_id))
 
     async def start(self, player_id: str) -> Place:
         entry, lobby = await self._lobby_of(player_id)
@@ -72,5 +79,5 @@ class HostActions:
 
 
 def _check_host(lobby: StoredLobby, player_id: str) -> None:
-    if lobbies.humans(lobby)[0] != player_id:
+    if lobbies.host_of(lobby) != player_id:
         raise Refused(codes.REFUSAL_CODE_NOT_HOST)

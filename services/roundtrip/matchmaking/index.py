@@ -71,6 +71,12 @@ class Index:
         """The codes of the rematches that wait for a player, by finished room, oldest first."""
         return {room_id: code for code, room_id in self._invitations.get(player_id, {}).items()}
 
+    def set_listed(self, code: str, *, is_attended: bool) -> None:
+        """A lobby that all its members have gone from is left out of the public list."""
+        lobby = self._lobbies.peek(code)
+        is_listed = bool(lobby and lobby.rules.listed and _is_joinable(lobby))
+        _include(self.listed_lobbies, code, is_listed and is_attended)
+
     def presence_changed(self, player_ids: Iterable[str]) -> None:
         self._presence_changes.add(player_ids)
 

@@ -18,9 +18,10 @@ from roundtrip.matchmaking.deadlines import Deadlines
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import CachedBucket, Entry
+from roundtrip.matchmaking.lobby_timers import LobbyTimers
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.matchmaking.presence import PlayerPresence
-from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.reservations import INTERRUPTED_S, Reserver
 from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
 from roundtrip.mesh.membership import GATEWAY
 from roundtrip.mesh.node import Node
@@ -28,8 +29,6 @@ from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
-INTERRUPTED_S = 9.0
-"""By now the call that began a change has been answered or given up."""
 TOMBSTONE_TTL_S = 30.0
 """How long a deleted lobby's code is answered "gone", and watchers have to see the deletion."""
 REFUSAL_TTL_S = 15.0
@@ -55,6 +54,7 @@ class Janitor:
     _jobs: KeyedTasks
     _settings: Settings
     _absences: Absences
+    _timers: LobbyTimers
     _reservations_due: Deadlines = field(default_factory=Deadlines)
     _lobbies_due: Deadlines = field(default_factory=Deadlines)
     _has_just_joined: bool = True
@@ -125,32 +125,15 @@ class Janitor:
         """As `_look_at_reservation`."""
         stages = self._index.stages
         if code in stages[lobbies.OPEN]:
-            return self._expire_members(self._lobbies.entries[code], now)
-        self._absences.forget(code)
+            timer = self._timers.next(self._lobbies.entries[code], now)
+            if timer.work and timer.due_at < now:
+                self._start(code, timer.work)
+            return timer.due_at
+        self._timers.forget(code)
         due_at = stages[lobbies.STARTING].get(code, math.inf) + INTERRUPTED_S / 3
         if due_at < now:
             self._start(code, partial(self._launch, code))
         return due_at
-
-    def _expire_members(self, entry: Entry[StoredLobby], now: float) -> float:
-        code, lobby = entry.key, entry.value or StoredLobby()
-        humans, keep_s = lobbies.humans(lobby), self._settings.keep_public_lobby_seconds
-        if lobbies.is_private(lobby):
-            keep_s = self._settings.keep_private_lobby_seconds
-        expiries = self._absences.expiries(code, humans, keep_s)
-        if not humans:
-            due_at = self._index.stages[lobbies.OPEN][code] + INTERRUPTED_S
-        elif len(expiries) == len(humans):
-            # With nobody connected, nobody needs a seat or a new host: the lobby stays whole.
-            due_at = max(expiries.values())
-        else:
-            due_at = min(expiries.values(), default=math.inf)
-        if due_at < now:
-            for player_id in (each for each, at in expiries.items() if at < now):
-                lobby = lobbies.without(lobby, player_id)
-            self._start(code, partial(self._save_lobby, entry, lobby))
-        # A member whose reservation was damaged comes and goes without a look at the lobby.
-        return min(due_at, now + keep_s)
 
     def _check_rooms(self) -> None:
         started, now = self._index.stages[lobbies.STARTED], self._node.now()
@@ -170,12 +153,6 @@ class Janitor:
         except Conflict:
             # Reading it refreshes the cache, in case that missed a write.
             await self._reservations.get(reservation.key)
-
-    async def _save_lobby(self, entry: Entry[StoredLobby], lobby: StoredLobby) -> None:
-        try:
-            await self._reserver.save_lobby(entry, lobby)
-        except Conflict:
-            await self._lobbies.get(entry.key)
 
     async def _launch(self, code: str) -> None:
         entry = await self._lobbies.get(code)

@@ -78,7 +78,13 @@ class PlaceViews:
             return self.nowhere(player_id)
         if lobby.stage == lobbies.STARTED:
             return Place(room=Place.Seated(room_id=lobby.room_id, game=lobby.rules.game))
-        return self._with_offer(player_id, Place(lobby=self.view_of(lobby)))
+        view = self.view_of(lobby)
+        if view.host_id == player_id:
+            view.removed.extend(lobby.removed_players)
+        if waits := [self._index.waited_s(each.player_id) for each in lobbies.queued(lobby)]:
+            left_s = self._settings.queue_bots_after_seconds - max(waits)
+            view.starts_in_ms = max(0, round(left_s * 1000))
+        return self._with_offer(player_id, Place(lobby=view))
 
     def view_of(self, lobby: StoredLobby) -> Lobby:
         return lobbies.view_of(lobby, self._presence.is_connected)

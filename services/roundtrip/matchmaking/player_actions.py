@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from roundtrip import plans
 from roundtrip.ids import check_id, new_id
-from roundtrip.matchmaking import blocking
+from roundtrip.matchmaking import blocking, ratings
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.index import Index
@@ -12,6 +12,7 @@ from roundtrip.matchmaking.kv import Entry, TypedBucket
 from roundtrip.matchmaking.places import PlaceViews
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.reservations import Reserver
+from roundtrip.matchmaking.results import Results
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle, is_live
 from roundtrip.plans import asked_hold
 from roundtrip.refusal import Refused
@@ -27,7 +28,13 @@ from roundtrip.v1.matchmaking_pb2 import (
     LobbyRules,
     Place,
 )
-from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredRematch, StoredTicket
+from roundtrip.v1.matchmaking_state_pb2 import (
+    Profile,
+    Reservation,
+    StoredLobby,
+    StoredRematch,
+    StoredTicket,
+)
 from roundtrip.v1.table_pb2 import Plan, Player
 
 
@@ -42,6 +49,7 @@ class PlayerActions:
     _rooms: RoomLifecycle
     _places: PlaceViews
     _profiles: Profiles
+    _results: Results
     _engine: EngineClient
     _settings: Settings
     _restrictions: Restrictions
@@ -106,9 +114,11 @@ class PlayerActions:
                 return place
         if len(self._index.waiting) >= self._settings.max_tickets:
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
-        points = await self._profiles.points(player.id, criteria.game)
+        points = ratings.points(ratings.skill_of(await self._may_queue(player.id), criteria.game))
         ticket = StoredTicket(id=ticket_id, player=player, criteria=criteria, points=points)
         await self._reserver.release(reservation)
+        if reservation.value and reservation.value.code:
+            await self._may_queue(player.id)  # The release may have found an abandoned game.
         await self._reservations.put(reservation, Reservation(ticket=ticket))
         return self._places.waiting(ticket)
 
@@ -203,6 +213,11 @@ class PlayerActions:
         elif joined != lobby:
             await self._reserver.save_lobby(entry, joined)
         return self._places.at(joined, player.id)
+
+    async def _may_queue(self, player_id: str) -> Profile:
+        profile = (await self._profiles.read(player_id)).value or Profile()
+        self._results.check_may_queue(profile)
+        return profile
 
     def _check_max_lobbies(self) -> None:
         if len(self._index.stages[lobbies.OPEN]) >= self._settings.max_lobbies:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from roundtrip.ids import ACCOUNT, check_id
-from roundtrip.matchmaking import ratings, records
+from roundtrip.matchmaking import records
 from roundtrip.matchmaking.kv import Entry, TypedBucket
 from roundtrip.nicknames import without_number
 from roundtrip.refusal import Refused
@@ -27,21 +27,13 @@ class Profiles:
         self._accounts = accounts
         self._wall_time_s = wall_time_s
 
-    async def points(self, player_id: str, game: str) -> int:
-        profile = (await self.read(player_id)).value or Profile()
-        return ratings.points(ratings.skill_of(profile, game))
-
-    async def exists(self, player_id: str) -> bool:
-        entry = await self.read(player_id)
-        return entry.value is not None and entry.key == player_id
-
     async def get(self, caller: Player, player_id: str) -> GetProfileResponse:
         is_own = player_id in ("", caller.id)
         entry = await self.read(caller.id if is_own else check_id(player_id, "player_id"))
         if entry.value is None and not is_own:
             raise Refused(REFUSAL_CODE_NO_SUCH_PLAYER)
         profile = entry.value or Profile()
-        response = records.view_of(profile, is_own=is_own)
+        response = records.view_of(profile, self._wall_time_s(), is_own=is_own)
         player = caller if is_own else profile.player
         response.player.CopyFrom(Player(id=player.id, nickname=profile.nickname or player.nickname))
         return response

@@ -10,7 +10,7 @@ import asyncio
 import contextlib
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
@@ -49,6 +49,8 @@ class MatchQueue:
     _jobs: KeyedTasks
     _settings: Settings
     _restrictions: Restrictions
+    _rules: dict[Pool, LobbyRules] = field(default_factory=dict)
+    """What a ticket asks for, as the engine last said."""
 
     def match(self) -> None:
         """One round, over the pools that this replica owns."""
@@ -80,19 +82,26 @@ class MatchQueue:
         return candidates
 
     def _fill_open_lobbies(self, pool: Pool, candidates: dict[str, Candidate]) -> None:
-        """Moves the first candidates to lobbies whose host is online."""
-        for code in _take_turn(self._index.wanting[pool], _MOST_LOBBIES) if candidates else ():
+        """Moves the first candidates to lobbies that have their game, and everybody online."""
+        codes = _take_turn(self._index.wanting[pool], _MOST_LOBBIES) if candidates else ()
+        if codes:
+            self._jobs.start(["/".join(map(str, pool))], partial(self._rules_of, *pool))
+        for code in codes if pool in self._rules else ():
             entry = self._lobbies.entries[code]
             lobby = entry.value or StoredLobby()
             humans = lobbies.humans(lobby)
-            if code in self._jobs.busy or not (humans and self._presence.is_connected(humans[0])):
+            is_ready = humans and all(map(self._presence.is_connected, humans))
+            if code in self._jobs.busy or not is_ready or not lobbies.takes_players(lobby):
                 continue
-            has_bots = len(humans) < len(lobby.members)
+            if not lobbies.is_same_game(lobby.rules, self._rules[pool]):
+                continue
+            # No bot could complete the game of a ticket for humans only.
+            needs_one_human = len(humans) == lobby.rules.seats - 1
             excluded = {*humans, *lobby.removed, *lobby.declined}
             eligible = (
                 player_id
                 for player_id, candidate in candidates.items()
-                if player_id not in excluded and not (candidate.humans_only and has_bots)
+                if player_id not in excluded and (needs_one_human or not candidate.humans_only)
             )
             welcome = blocking.compatible(self._restrictions, lobby, eligible)
             if player_ids := list(islice(welcome, lobbies.empty_seats(lobby))):
@@ -102,12 +111,16 @@ class MatchQueue:
                 for player_id in player_ids:
                     del candidates[player_id]
 
+    async def _rules_of(self, game: str, seats: int) -> LobbyRules:
+        rules = lobbies.complete_rules(await self._engine.game(game), LobbyRules(seats=seats))
+        self._rules[game, seats] = rules
+        return rules
+
     async def _start_game(
         self, game: str, seats: int, reservations: Sequence[Entry[Reservation]]
     ) -> None:
         info = await self._engine.game(game)
-        rules = lobbies.complete_rules(info, LobbyRules(seats=seats))
-        empty = lobbies.empty(rules, instant=True)
+        empty = lobbies.empty(await self._rules_of(game, seats), instant=True)
         bots = [BOT_LEVEL_NORMAL] * (seats - len(reservations))
         joined = lobbies.starting(lobbies.with_bots(_with_tickets(empty, reservations), bots), info)
         joined.rated = len(reservations) > 1 and not any(
@@ -157,5 +170,5 @@ def _ticket(reservation: Entry[Reservation]) -> StoredTicket:
 
 def _with_tickets(lobby: StoredLobby, reservations: Sequence[Entry[Reservation]]) -> StoredLobby:
     for reservation in reservations:
-        lobby = lobbies.with_player(lobby, _ticket(reservation).player)
+        lobby = lobbies.with_ticket(lobby, _ticket(reservation))
     return lobby

@@ -23,6 +23,9 @@ from roundtrip.runtime.errors import Conflict
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
+INTERRUPTED_S = 9.0
+"""By now the call that began a change has been answered or given up."""
+
 
 @dataclass
 class Reserver:

@@ -1,81 +1,102 @@
-"""Writes a game's result to its players' profiles, exactly once.
+"""Writes games and abandons to their players' profiles, exactly once.
 
 An outcome arrives at least once, and is written to its players' profiles one at a time. Each
-profile remembers the rooms that it has counted, and its skill before each. So after a crash
-halfway, the rest are rated against the same figures, and the first are left alone.
+profile remembers the rooms that it has counted, with what was decided for all of their players. So
+the first write fixes that decision, and after a crash halfway the rest get the same one.
 """
 
 import copy
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
 
-from roundtrip.matchmaking import metrics, ratings
+from roundtrip.matchmaking import abandons, metrics, outcomes, records, verdict
 from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.profiles import Profiles
-from roundtrip.v1.matchmaking_pb2 import PastGame
-from roundtrip.v1.matchmaking_state_pb2 import Profile, Skill
+from roundtrip.refusal import Refused
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.matchmaking_pb2 import GetLeaveCostResponse
+from roundtrip.v1.matchmaking_state_pb2 import Profile, RecordedGame
 from roundtrip.v1.room_pb2 import Outcome
 
-MOST_PAST_GAMES = 50
-_MOST_COUNTED = 200
-_DAY_S = 86_400
+
+class OutcomeSource(Protocol):
+    async def get_outcome(self, room_id: str) -> Outcome | None:
+        """As it stands. None if the room has gone, or an engine of an earlier release answers."""
 
 
+@dataclass
 class Results:
-    def __init__(self, profiles: Profiles, wall_time_s: Callable[[], float]) -> None:
-        self._profiles = profiles
-        self._wall_time_s = wall_time_s
+    _profiles: Profiles
+    _engine: OutcomeSource
+    _wall_time_s: Callable[[], float]
 
-    async def record(self, outcome: Outcome) -> list[Profile]:
-        """Returns the players' profiles with the result in them."""
+    async def record(self, outcome: Outcome) -> tuple[RecordedGame, list[Profile]]:
+        """Returns what was decided, and the players' profiles with the game in them."""
         return await retry_on_conflict(lambda: self._try_record(outcome))
 
-    async def _try_record(self, outcome: Outcome) -> list[Profile]:
-        occupants = enumerate(outcome.plan.occupants, 1)
-        players = {seat: each.player for seat, each in occupants if each.HasField("player")}
-        entries = [await self._profiles.read(player.id) for player in players.values()]
-        ranks = ratings.ranks(outcome)
-        before = [_skill_before(entry.value or Profile(), outcome) for entry in entries]
-        is_rated = outcome.plan.rated and len(players) > 1
-        after = ratings.rate(before, [ranks[seat] for seat in players]) if is_rated else before
+    async def note_if_abandoned(self, room_id: str, player_id: str) -> None:
+        """A leaver is free to queue long before the game that they left has an outcome."""
+        outcome = await self._engine.get_outcome(room_id)
+        if outcome and outcomes.has_abandoned(outcome, _seat_of(outcome, player_id)):
+            entry = await self._profiles.read(player_id)
+            profile = copy.copy(entry.value) if entry.value else _new_profile(outcome, player_id)
+            if abandons.add(profile, room_id, int(self._wall_time_s())):
+                await self._profiles.write(entry, profile)
 
-        profiles = []
-        for seat, entry, old, new in zip(players, entries, before, after, strict=True):
-            profile = copy.copy(entry.value or Profile())
-            profiles.append(profile)
-            if _counted(profile, outcome.room_id):
-                continue
-            past = PastGame(
-                room_id=outcome.room_id,
-                plan=outcome.plan,
-                seat=seat,
-                rank=ranks[seat],
-                lost_seat=seat in outcome.lost_seats,
-                points_gained=ratings.points(new) - ratings.points(old),
-                ended_at=int(self._wall_time_s()),
-            )
-            profile.player.CopyFrom(players[seat])
-            _add_past_game(profile, past, old if is_rated else None)
-            if is_rated:
-                profile.skills[outcome.plan.game].CopyFrom(new)
-            await self._profiles.write(entry, profile)
-            # Every attempt writes in seat order, so exactly one of them writes the last.
-            if entry is entries[-1]:
-                metrics.RESULTS.inc()
-        return profiles
+    def check_may_queue(self, profile: Profile) -> None:
+        if wait_ms := abandons.wait_ms(profile, self._wall_time_s()):
+            minutes = math.ceil(wait_ms / 60_000)
+            raise Refused(codes.REFUSAL_CODE_QUEUE_WAIT, wait_ms, minutes=minutes)
+
+    async def leave_cost(self, room_id: str, player_id: str) -> GetLeaveCostResponse:
+        outcome = await self._engine.get_outcome(room_id)
+        if outcome is None:
+            raise Refused(codes.REFUSAL_CODE_ROOM_GONE)
+        seat = _seat_of(outcome, player_id)
+        if not seat or seat in outcome.lost_seats:
+            raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
+        if outcomes.is_decided(outcome):
+            raise Refused(codes.REFUSAL_CODE_GAME_ENDED)
+        cost = GetLeaveCostResponse(rated=outcomes.is_rated(outcome))
+        left, now_s = outcomes.if_left_now(outcome, seat), int(self._wall_time_s())
+        # A bankrupt player's place is settled, whether they stay or not.
+        if cost.rated and seat in left.lost_seats:
+            profiles = {
+                at: (await self._profiles.read(player.id)).value or Profile()
+                for at, player in outcomes.players(left).items()
+            }
+            [line] = (it for it in verdict.decide(left, profiles, now_s).lines if it.seat == seat)
+            cost.points = -line.points_gained
+            if line.abandoned:
+                abandons.add(profiles[seat], room_id, now_s)
+                cost.queue_wait_ms = abandons.wait_ms(profiles[seat], now_s)
+        return cost
+
+    async def _try_record(self, outcome: Outcome) -> tuple[RecordedGame, list[Profile]]:
+        # In the order of their ids, so that two games of the same players are decided in turn.
+        players = dict(sorted(outcomes.players(outcome).items(), key=lambda each: each[1].id))
+        entries = {seat: await self._profiles.read(player.id) for seat, player in players.items()}
+        profiles = {seat: copy.copy(entry.value or Profile()) for seat, entry in entries.items()}
+        counted = {seat: records.counted(each, outcome.room_id) for seat, each in profiles.items()}
+        decided = (each.game for each in counted.values() if each and each.HasField("game"))
+        game = next(decided, None) or verdict.decide(outcome, profiles, int(self._wall_time_s()))
+        uncounted = [seat for seat in players if not counted[seat]]
+        for seat in uncounted:
+            profiles[seat].player.CopyFrom(players[seat])
+            records.add_game(profiles[seat], outcome, game, seat)
+            await self._profiles.write(entries[seat], profiles[seat])
+        # Every attempt writes in the same order, so exactly one of them writes the last.
+        if uncounted:
+            metrics.RESULTS.inc()
+        return game, list(profiles.values())
 
 
-def _counted(profile: Profile, room_id: str) -> Profile.Counted | None:
-    return next((each for each in profile.counted if each.room_id == room_id), None)
+def _seat_of(outcome: Outcome, player_id: str) -> int:
+    """0 for somebody who did not play."""
+    return next((at for at, each in outcomes.players(outcome).items() if each.id == player_id), 0)
 
 
-def _skill_before(profile: Profile, outcome: Outcome) -> Skill:
-    counted = _counted(profile, outcome.room_id)
-    return counted.before if counted else ratings.skill_of(profile, outcome.plan.game)
-
-
-def _add_past_game(profile: Profile, past: PastGame, before: Skill | None) -> None:
-    profile.games.insert(0, past)
-    del profile.games[MOST_PAST_GAMES:]
-    profile.counted.insert(0, Profile.Counted(room_id=past.room_id, before=before))
-    del profile.counted[_MOST_COUNTED:]
-    profile.seen_day = past.ended_at // _DAY_S
+def _new_profile(outcome: Outcome, player_id: str) -> Profile:
+    return Profile(player=outcomes.players(outcome)[_seat_of(outcome, player_id)])

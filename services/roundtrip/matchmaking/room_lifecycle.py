@@ -11,6 +11,7 @@ import structlog
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.kv import Entry, TypedBucket, retry_on_conflict
+from roundtrip.matchmaking.results import OutcomeSource, Results
 from roundtrip.refusal import Refused
 from roundtrip.room_codes import code_of_room, new_room_id
 from roundtrip.runtime.errors import Conflict
@@ -22,7 +23,7 @@ from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Plan, Update
 log = structlog.get_logger()
 
 
-class EngineClient(Protocol):
+class EngineClient(OutcomeSource, Protocol):
     """Each method raises Refused."""
 
     async def games(self) -> Sequence[GameInfo]: ...
@@ -46,6 +47,7 @@ class RoomLifecycle:
     _lobbies: TypedBucket[StoredLobby]
     _closed: ClosedLobbies
     _engine: EngineClient
+    _results: Results
 
     async def launch(self, entry: Entry[StoredLobby]) -> Entry[StoredLobby]:
         """Creates a starting lobby's room. Idempotent, and safe to call concurrently."""
@@ -73,7 +75,10 @@ class RoomLifecycle:
             return entry
 
     async def holds_seat(self, lobby: StoredLobby, player_id: str) -> bool:
+        """If not, notes whether they abandoned it, since they may be about to queue again."""
         room = await self._engine.get_room(lobby.room_id, player_id, brief=True)
+        if lobby.rated and room and not room.HasField("own"):
+            await self._results.note_if_abandoned(lobby.room_id, player_id)
         return room is not None and is_live(room) and room.HasField("own")
 
     async def finish_if_gone(self, lobby: StoredLobby) -> None:

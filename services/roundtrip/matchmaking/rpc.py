@@ -49,6 +49,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         api.ConfigureLobbyRequest: lambda me, it: host.configure(me.id, it.rules),
         api.AddBotRequest: lambda me, it: host.add_bot(me.id, it),
         api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
+        api.ReadmitPlayerRequest: lambda me, it: host.readmit(me.id, it.player_id),
         api.StartGameRequest: lambda me, _: host.start(me.id),
         api.JoinQueueRequest: named(player.join_queue),
     }
@@ -60,14 +61,18 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
 
     async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
         info = await matchmaker.engine.game(request.game)
-        leaderboard = await matchmaker.leaderboards.get(info.game)
-        await nicknames.look_up(entry.player for entry in leaderboard.entries)
+        leaderboard = await matchmaker.leaderboards.get(info.game, request.player_id)
+        own = [leaderboard.own] if leaderboard.HasField("own") else []
+        await nicknames.look_up(entry.player for entry in (*leaderboard.entries, *own))
         return leaderboard
 
     attempts: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
         api.GetInvitationRequest: lambda it, at: player.get_invitation(_caller(at), it.code),
         **_profile_handlers(matchmaker),
+        api.GetLeaveCostRequest: lambda it, at: matchmaker.results.leave_cost(
+            check_id(it.room_id, "room_id"), _caller(at).id
+        ),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
         api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),

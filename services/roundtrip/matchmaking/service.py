@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from roundtrip.matchmaking import outcomes
 from roundtrip.matchmaking.absences import Absences
 from roundtrip.matchmaking.account_links import AccountLinks
 from roundtrip.matchmaking.block_lists import BlockLists
@@ -14,6 +15,7 @@ from roundtrip.matchmaking.janitor import Janitor
 from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import Bucket, CachedBucket, TypedBucket
 from roundtrip.matchmaking.leaderboards import Leaderboards
+from roundtrip.matchmaking.lobby_timers import LobbyTimers
 from roundtrip.matchmaking.nicknames import Nicknames
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.matchmaking.places import PlaceViews
@@ -79,15 +81,17 @@ class Matchmaker(Listener):
             TypedBucket(buckets.accounts, stored.Profile),
             wall_time_s,
         )
-        self._results = Results(profiles, wall_time_s)
-        self.leaderboards = Leaderboards(TypedBucket(buckets.leaderboards, stored.Leaderboard))
+        self.results = results = Results(profiles, engine, wall_time_s)
+        self.leaderboards = Leaderboards(
+            TypedBucket(buckets.leaderboards, stored.Leaderboard), profiles
+        )
         rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
         closed = ClosedLobbies(TypedBucket(buckets.closed_lobbies, stored.ClosedLobby))
         self.progress = ProgressCache(engine, tasks, node.now)
 
         stores = self.reservations, self.lobbies
         self._index = index = Index(*stores, notifier, node)
-        self._rooms = rooms = RoomLifecycle(*stores, closed, engine)
+        self._rooms = rooms = RoomLifecycle(*stores, closed, engine, results)
         reserver = Reserver(*stores, closed, rooms)
         self.places = places = PlaceViews(
             *stores, index, presence, reserver, rooms, settings, restrictions
@@ -101,6 +105,7 @@ class Matchmaker(Listener):
             rooms,
             places,
             profiles,
+            results,
             engine,
             settings,
             restrictions,
@@ -130,6 +135,7 @@ class Matchmaker(Listener):
             jobs,
             settings,
             self._absences,
+            LobbyTimers(self.lobbies, index, self._absences, reserver, rooms, engine, settings),
         )
 
     def is_loaded(self) -> bool:
@@ -140,8 +146,8 @@ class Matchmaker(Listener):
     async def record_outcome(self, outcome: Outcome) -> None:
         """Records the result and frees the players. Idempotent, even after a crash halfway."""
         try:
-            if outcome.HasField("result"):
-                profiles = await self._results.record(outcome)
+            if outcomes.is_recorded(outcome):
+                _, profiles = await self.results.record(outcome)
                 if outcome.plan.rated:
                     await self.leaderboards.update(outcome.plan.game, profiles)
         except Exception:
@@ -196,4 +202,4 @@ class Matchmaker(Listener):
 
     async def _prune_leaderboards(self) -> None:
         for info in await self.engine.games():
-            await self.leaderboards.prune(info.game, self.profiles.exists)
+            await self.leaderboards.prune(info.game)

@@ -98,7 +98,11 @@ class Settings(BaseSettings):
     keep_private_lobby_seconds: Positive = 600
     """How long a private lobby keeps the seat of a player who is not connected."""
     keep_public_lobby_seconds: Positive = 60
-    """The same for a lobby that is listed or open to the queue."""
+    """The same for a lobby that is listed or open to the queue. A lone host gets three times it."""
+    keep_host_seconds: Positive = 20
+    """How long a host's role, a rematch offer or a lobby's listing outlives its connection."""
+    keep_idle_host_seconds: Positive = 120
+    """How long the host of a public lobby or a rematch may keep others waiting with no change."""
     max_lobbies: Count = 20_000
     """The most lobbies whose game has not started."""
     max_tickets: Count = 20_000

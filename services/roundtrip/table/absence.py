@@ -3,6 +3,7 @@
 from roundtrip.games.game import Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import pause
+from roundtrip.table.outcome import note_out
 from roundtrip.table.seats import is_solo
 from roundtrip.table.timing import RECOVERED_PROMPT_MS
 from roundtrip.table.transition import Transition
@@ -27,15 +28,20 @@ def set_connected(transition: Transition, seat: Seat, connected: bool) -> None:
     state.connected = connected
     transition.room.epoch += 1
     if connected:
+        state.excused = False
         transition.events.append(Event(connected=Event.AtSeat(seat=seat)))
     else:
         _start_hold(transition.room, state)
+        if not state.bankruptcy:
+            note_out(transition.room, state)
         transition.events.append(Event(disconnected=Event.AtSeat(seat=seat)))
 
 
 def lose_seat(transition: Transition, seat: Seat, event: Event) -> None:
     state = transition.room.seats[seat - 1]
     state.control, state.retired = CONTROL_BOT, state.bankruptcy > 0
+    if state.connected and not state.bankruptcy:
+        note_out(transition.room, state)
     state.connected, state.resuming, state.misses = False, False, 0
     transition.room.epoch += 1
     transition.events.append(event)
@@ -85,6 +91,7 @@ def recover(transition: Transition) -> None:
     room.prompt.deadline_ms = max(room.prompt.deadline_ms, room.time_ms + RECOVERED_PROMPT_MS)
     for seat in room.seats:
         _start_hold(room, seat)
+        seat.excused |= seat.control != CONTROL_BOT
     room.epoch += 1
     room.recovered_epoch = room.epoch
     transition.events.append(Event(recovered=Event.Plain()))

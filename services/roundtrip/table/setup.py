@@ -15,7 +15,7 @@ def new_room(game: Game, room_id: str, plan: Plan, seed: bytes) -> Room:
     room = Room(id=room_id, phase=PHASE_PAUSED, round=1, rng=Room.RngState(seed=seed))
     for occupant in plan.occupants:
         control = CONTROL_HUMAN if occupant.HasField("player") else CONTROL_BOT
-        room.seats.add(control=control, hold_ends_ms=plan.hold_ms)
+        room.seats.add(control=control, hold_ends_ms=plan.hold_ms, excused=control == CONTROL_HUMAN)
     setup = room.setup
     setup.plan.CopyFrom(plan)
     setup.board_hash = game.board.hash

@@ -8,6 +8,7 @@ never changed. The engine, game scripts, the arena and the simulation all play t
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.table import absence, pause
+from roundtrip.table.outcome import note_gifts
 from roundtrip.table.rng import SEEDED, Rng
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended, next_alarm
@@ -43,9 +44,13 @@ def apply_command(
     if not by_bot and not state.connected:
         raise Refused(codes.REFUSAL_CODE_DISCONNECTED)
     transition = Transition(game, room, elapsed_ms, rng)
+    if state.excused and not by_bot:
+        transition.room.seats[seat - 1].excused = False
     match command.WhichOneof("kind"):
         case "move" if command.move.WhichOneof("game") == game.info.game:
             _take_move(transition, seat, command, by_bot)
+            if _was_unforced(room, transition.room) and room.setup.plan.rated:
+                note_gifts(game, room, transition.room)
         case "resume" if not by_bot:
             absence.resume(transition, seat)
         case "leave" if not by_bot:
@@ -118,6 +123,12 @@ def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: boo
     game.answer(transition, seat, command.move)
     if was_first and not by_bot and (prompt.id != command.prompt or has_ended(room)):  # A4
         state.misses = 0
+
+
+def _was_unforced(before: Room, room: Room) -> bool:
+    """Whether a move was a trade or a sale that no prompt asked for."""
+    prompt = before.prompt
+    return room.prompt.id == prompt.id and prompt.kind != "debt" and not has_ended(room)
 
 
 def _fire_alarm(transition: Transition) -> None:

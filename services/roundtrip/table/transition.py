@@ -4,12 +4,20 @@ from collections.abc import Iterable
 
 from roundtrip.games.game import Charge, Explainer, Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
+from roundtrip.table.outcome import note_out
 from roundtrip.table.ranking import standings
 from roundtrip.table.rng import Rng
 from roundtrip.table.seats import LiveSeating
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_CLOSED, PHASE_OVER, Event, Result
+from roundtrip.v1.table_pb2 import (
+    CONTROL_BOT,
+    CONTROL_HUMAN,
+    PHASE_CLOSED,
+    PHASE_OVER,
+    Event,
+    Result,
+)
 
 
 class Transition(LiveSeating, Explainer):
@@ -134,7 +142,11 @@ class Transition(LiveSeating, Explainer):
         self.game.open_turn(self, seat)
 
     def go_bankrupt(self, seat: Seat) -> None:
-        self.room.seats[seat - 1].bankruptcy = len(self.room.seats) - len(self.seats_in_play()) + 1
+        state = self.room.seats[seat - 1]
+        state.bankruptcy = len(self.room.seats) - len(self.seats_in_play()) + 1
+        # A seat that its player lost went out then.
+        if state.control != CONTROL_BOT or not state.out_number:
+            note_out(self.room, state)
         self.events.append(Event(went_bankrupt=Event.AtSeat(seat=seat)))
         self.game.withdraw(self, seat)
         self.end_turn()

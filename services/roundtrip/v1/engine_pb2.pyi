@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from roundtrip.v1 import room_pb2 as _room_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
 import sys
@@ -64,21 +65,25 @@ class GetRoomRequest(_message.Message):
     ROOM_ID_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     player_id: _builtins.str
     """Whose own part is wanted, if anybody's."""
     brief: _builtins.bool
     """Only `table.phase` and `own.seat` are wanted. An older engine sends everything all the same."""
+    outcome: _builtins.bool
+    """Only `outcome` is wanted."""
     def __init__(
         self,
         *,
         room_id: _builtins.str = ...,
         player_id: _builtins.str = ...,
         brief: _builtins.bool = ...,
+        outcome: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "outcome", b"outcome", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -89,18 +94,24 @@ class GetRoomResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     UPDATE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def update(self) -> _table_pb2.Update:
         """A snapshot as of the last record. Its `own` is set if the player holds a seat."""
+
+    @_builtins.property
+    def outcome(self) -> _room_pb2.Outcome:
+        """As it stands, even while the game runs. An older engine sends `update` instead."""
 
     def __init__(
         self,
         *,
         update: _table_pb2.Update | None = ...,
+        outcome: _room_pb2.Outcome | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from roundtrip.v1 import refusal_pb2 as _refusal_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
@@ -19,6 +20,50 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _NoChange:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _NoChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoChange.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    NO_CHANGE_UNSPECIFIED: _NoChange.ValueType  # 0
+    """It did not, or only by rounding."""
+    NO_CHANGE_LOST_SEAT: _NoChange.ValueType  # 1
+    """The player lost their seat, and so cannot gain."""
+    NO_CHANGE_ENDED_EARLY: _NoChange.ValueType  # 2
+    """The game was thrown: the opponents were out in its first rounds."""
+    NO_CHANGE_GIVEN_AWAY: _NoChange.ValueType  # 3
+    """The game was thrown: a loser gave most of their worth away."""
+    NO_CHANGE_SAME_OPPONENTS: _NoChange.ValueType  # 4
+    """These players have met too often lately."""
+    NO_CHANGE_NEW_OPPONENTS: _NoChange.ValueType  # 5
+    """The opponents had played too few people."""
+    NO_CHANGE_OUTAGE: _NoChange.ValueType  # 6
+    """The player or the opponents lost their seats to an outage."""
+    NO_CHANGE_CLOSED: _NoChange.ValueType  # 7
+    """The operator closed the game."""
+
+class NoChange(_NoChange, metaclass=_NoChangeEnumTypeWrapper):
+    """Why a rated game left a player's rating as it was."""
+
+NO_CHANGE_UNSPECIFIED: NoChange.ValueType  # 0
+"""It did not, or only by rounding."""
+NO_CHANGE_LOST_SEAT: NoChange.ValueType  # 1
+"""The player lost their seat, and so cannot gain."""
+NO_CHANGE_ENDED_EARLY: NoChange.ValueType  # 2
+"""The game was thrown: the opponents were out in its first rounds."""
+NO_CHANGE_GIVEN_AWAY: NoChange.ValueType  # 3
+"""The game was thrown: a loser gave most of their worth away."""
+NO_CHANGE_SAME_OPPONENTS: NoChange.ValueType  # 4
+"""These players have met too often lately."""
+NO_CHANGE_NEW_OPPONENTS: NoChange.ValueType  # 5
+"""The opponents had played too few people."""
+NO_CHANGE_OUTAGE: NoChange.ValueType  # 6
+"""The player or the opponents lost their seats to an outage."""
+NO_CHANGE_CLOSED: NoChange.ValueType  # 7
+"""The operator closed the game."""
+Global___NoChange: _TypeAlias = NoChange  # noqa: Y015
 
 @_typing.final
 class Place(_message.Message):
@@ -160,7 +205,7 @@ class LobbyRules(_message.Message):
     listed: _builtins.bool
     """Anyone can find the lobby, and later watch its game, in ListTables."""
     open_to_queue: _builtins.bool
-    """Quick match may fill the empty seats."""
+    """Quick match may fill the empty seats, if the options and the hold are the defaults."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
@@ -219,12 +264,16 @@ class Lobby(_message.Message):
     MEMBERS_FIELD_NUMBER: _builtins.int
     STARTING_FIELD_NUMBER: _builtins.int
     AWAITED_FIELD_NUMBER: _builtins.int
+    REMOVED_FIELD_NUMBER: _builtins.int
+    STARTS_IN_MS_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
     """The id that its room will have."""
     host_id: _builtins.str
     starting: _builtins.bool
     """The game is starting, and nothing can be changed."""
+    starts_in_ms: _builtins.int
+    """Set while quick match has seated somebody: the time until the game starts by itself."""
     @_builtins.property
     def rules(self) -> Global___LobbyRules: ...
     @_builtins.property
@@ -234,6 +283,10 @@ class Lobby(_message.Message):
     @_builtins.property
     def awaited(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
         """In a rematch: the last game's players who have neither come nor declined."""
+
+    @_builtins.property
+    def removed(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
+        """For the host alone: the players who were removed, and cannot join."""
 
     def __init__(
         self,
@@ -245,12 +298,16 @@ class Lobby(_message.Message):
         members: _abc.Iterable[Global___Lobby.Member] | None = ...,
         starting: _builtins.bool = ...,
         awaited: _abc.Iterable[_table_pb2.Player] | None = ...,
+        removed: _abc.Iterable[_table_pb2.Player] | None = ...,
+        starts_in_ms: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms", "rules", b"rules", "starts_in_ms", b"starts_in_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "code", b"code", "host_id", b"host_id", "members", b"members", "room_id", b"room_id", "rules", b"rules", "starting", b"starting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms", "awaited", b"awaited", "code", b"code", "host_id", b"host_id", "members", b"members", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "starting", b"starting", "starts_in_ms", b"starts_in_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__starts_in_ms: _TypeAlias = _typing.Literal["starts_in_ms"]  # noqa: Y015
+    _WhichOneofArgType__starts_in_ms: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__starts_in_ms) -> _WhichOneofReturnType__starts_in_ms | None: ...
 
 Global___Lobby: _TypeAlias = Lobby  # noqa: Y015
 
@@ -587,6 +644,45 @@ class RemoveMemberResponse(_message.Message):
 Global___RemoveMemberResponse: _TypeAlias = RemoveMemberResponse  # noqa: Y015
 
 @_typing.final
+class ReadmitPlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player_id", b"player_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadmitPlayerRequest: _TypeAlias = ReadmitPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ReadmitPlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLACE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def place(self) -> Global___Place: ...
+    def __init__(
+        self,
+        *,
+        place: Global___Place | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["place", b"place"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadmitPlayerResponse: _TypeAlias = ReadmitPlayerResponse  # noqa: Y015
+
+@_typing.final
 class StartGameRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -749,6 +845,52 @@ class JoinQueueResponse(_message.Message):
 Global___JoinQueueResponse: _TypeAlias = JoinQueueResponse  # noqa: Y015
 
 @_typing.final
+class GetLeaveCostRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    room_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        room_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["room_id", b"room_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLeaveCostRequest: _TypeAlias = GetLeaveCostRequest  # noqa: Y015
+
+@_typing.final
+class GetLeaveCostResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RATED_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    QUEUE_WAIT_MS_FIELD_NUMBER: _builtins.int
+    rated: _builtins.bool
+    points: _builtins.int
+    """The rating points lost, by today's ratings. They are taken when the game ends."""
+    queue_wait_ms: _builtins.int
+    """How long JoinQueue would be refused."""
+    def __init__(
+        self,
+        *,
+        rated: _builtins.bool = ...,
+        points: _builtins.int = ...,
+        queue_wait_ms: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["points", b"points", "queue_wait_ms", b"queue_wait_ms", "rated", b"rated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetLeaveCostResponse: _TypeAlias = GetLeaveCostResponse  # noqa: Y015
+
+@_typing.final
 class ListTablesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -850,11 +992,17 @@ class Rating(_message.Message):
     POINTS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     WINS_FIELD_NUMBER: _builtins.int
+    PROVISIONAL_FIELD_NUMBER: _builtins.int
+    GAMES_NEEDED_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     points: _builtins.int
     """The figure to show."""
     games: _builtins.int
     wins: _builtins.int
+    provisional: _builtins.bool
+    """It rests on too few games against different people, and is listed after those that do not."""
+    games_needed: _builtins.int
+    """While it is provisional: at least this many more are needed."""
     def __init__(
         self,
         *,
@@ -862,14 +1010,62 @@ class Rating(_message.Message):
         points: _builtins.int = ...,
         games: _builtins.int = ...,
         wins: _builtins.int = ...,
+        provisional: _builtins.bool = ...,
+        games_needed: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "games", b"games", "points", b"points", "wins", b"wins"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "games", b"games", "games_needed", b"games_needed", "points", b"points", "provisional", b"provisional", "wins", b"wins"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Rating: _TypeAlias = Rating  # noqa: Y015
+
+@_typing.final
+class RatingHistory(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Point(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        POINTS_FIELD_NUMBER: _builtins.int
+        AT_FIELD_NUMBER: _builtins.int
+        points: _builtins.int
+        at: _builtins.int
+        """Seconds since 1970."""
+        def __init__(
+            self,
+            *,
+            points: _builtins.int = ...,
+            at: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "points", b"points"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    GAME_FIELD_NUMBER: _builtins.int
+    POINTS_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    @_builtins.property
+    def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingHistory.Point]:
+        """The rating before its latest 100 changes, and after each. Oldest first."""
+
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        points: _abc.Iterable[Global___RatingHistory.Point] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "points", b"points"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatingHistory: _TypeAlias = RatingHistory  # noqa: Y015
 
 @_typing.final
 class PastGame(_message.Message):
@@ -882,13 +1078,16 @@ class PastGame(_message.Message):
     LOST_SEAT_FIELD_NUMBER: _builtins.int
     POINTS_GAINED_FIELD_NUMBER: _builtins.int
     ENDED_AT_FIELD_NUMBER: _builtins.int
+    NO_CHANGE_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     seat: _builtins.int
     rank: _builtins.int
+    """0 if the operator closed the game."""
     lost_seat: _builtins.bool
     points_gained: _builtins.int
     ended_at: _builtins.int
     """Seconds since 1970, to show as a date."""
+    no_change: Global___NoChange.ValueType
     @_builtins.property
     def plan(self) -> _table_pb2.Plan: ...
     def __init__(
@@ -901,10 +1100,11 @@ class PastGame(_message.Message):
         lost_seat: _builtins.bool = ...,
         points_gained: _builtins.int = ...,
         ended_at: _builtins.int = ...,
+        no_change: Global___NoChange.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "lost_seat", b"lost_seat", "plan", b"plan", "points_gained", b"points_gained", "rank", b"rank", "room_id", b"room_id", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "lost_seat", b"lost_seat", "no_change", b"no_change", "plan", b"plan", "points_gained", b"points_gained", "rank", b"rank", "room_id", b"room_id", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1056,24 +1256,32 @@ class GetProfileResponse(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     RATINGS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
+    HISTORIES_FIELD_NUMBER: _builtins.int
+    QUEUE_WAIT_MS_FIELD_NUMBER: _builtins.int
+    queue_wait_ms: _builtins.int
+    """Of one's own: how much longer JoinQueue is refused."""
     @_builtins.property
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]: ...
     @_builtins.property
     def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastGame]:
-        """Latest first."""
+        """Latest first. Of another player, only those that were rated or listed."""
 
+    @_builtins.property
+    def histories(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingHistory]: ...
     def __init__(
         self,
         *,
         player: _table_pb2.Player | None = ...,
         ratings: _abc.Iterable[Global___Rating] | None = ...,
         games: _abc.Iterable[Global___PastGame] | None = ...,
+        histories: _abc.Iterable[Global___RatingHistory] | None = ...,
+        queue_wait_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "player", b"player", "ratings", b"ratings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "histories", b"histories", "player", b"player", "queue_wait_ms", b"queue_wait_ms", "ratings", b"ratings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1084,15 +1292,19 @@ class GetLeaderboardRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     GAME_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     game: _builtins.str
+    player_id: _builtins.str
+    """Whose place is wanted in `own`. Optional."""
     def __init__(
         self,
         *,
         game: _builtins.str = ...,
+        player_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "player_id", b"player_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1108,6 +1320,9 @@ class GetLeaderboardResponse(_message.Message):
 
         PLAYER_FIELD_NUMBER: _builtins.int
         RATING_FIELD_NUMBER: _builtins.int
+        RANK_FIELD_NUMBER: _builtins.int
+        rank: _builtins.int
+        """Equal ratings share one. It is 0 for a player below the best 1,000."""
         @_builtins.property
         def player(self) -> _table_pb2.Player: ...
         @_builtins.property
@@ -1117,24 +1332,33 @@ class GetLeaderboardResponse(_message.Message):
             *,
             player: _table_pb2.Player | None = ...,
             rating: Global___Rating | None = ...,
+            rank: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "rating", b"rating"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "rating", b"rating"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "rank", b"rank", "rating", b"rating"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     ENTRIES_FIELD_NUMBER: _builtins.int
+    OWN_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetLeaderboardResponse.Entry]: ...
+    def entries(self) -> _containers.RepeatedCompositeFieldContainer[Global___GetLeaderboardResponse.Entry]:
+        """The best 50, with provisional ratings after the others."""
+
+    @_builtins.property
+    def own(self) -> Global___GetLeaderboardResponse.Entry:
+        """Unset if that player has no rating in this game."""
+
     def __init__(
         self,
         *,
         entries: _abc.Iterable[Global___GetLeaderboardResponse.Entry] | None = ...,
+        own: Global___GetLeaderboardResponse.Entry | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["own", b"own"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "own", b"own"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -77,6 +77,11 @@ class MatchmakingServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.RemoveMemberRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.RemoveMemberResponse.FromString,
                 _registered_method=True)
+        self.ReadmitPlayer = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/ReadmitPlayer',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerResponse.FromString,
+                _registered_method=True)
         self.StartGame = channel.unary_unary(
                 '/roundtrip.v1.MatchmakingService/StartGame',
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.StartGameRequest.SerializeToString,
@@ -96,6 +101,11 @@ class MatchmakingServiceStub:
                 '/roundtrip.v1.MatchmakingService/JoinQueue',
                 request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueResponse.FromString,
+                _registered_method=True)
+        self.GetLeaveCost = channel.unary_unary(
+                '/roundtrip.v1.MatchmakingService/GetLeaveCost',
+                request_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostResponse.FromString,
                 _registered_method=True)
         self.ListTables = channel.unary_unary(
                 '/roundtrip.v1.MatchmakingService/ListTables',
@@ -168,7 +178,7 @@ class MatchmakingServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ConfigureLobby(self, request, context):
-        """These four are the host's.
+        """These five are the host's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -182,6 +192,13 @@ class MatchmakingServiceServicer:
 
     def RemoveMember(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadmitPlayer(self, request, context):
+        """Lets a removed player join again.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -208,6 +225,13 @@ class MatchmakingServiceServicer:
 
     def JoinQueue(self, request, context):
         """Quick match. The ticket lasts while its player has a Play stream open.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetLeaveCost(self, request, context):
+        """What the caller would lose by giving up their seat in a running game now.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -294,6 +318,11 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.RemoveMemberRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.RemoveMemberResponse.SerializeToString,
             ),
+            'ReadmitPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadmitPlayer,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerResponse.SerializeToString,
+            ),
             'StartGame': grpc.unary_unary_rpc_method_handler(
                     servicer.StartGame,
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.StartGameRequest.FromString,
@@ -313,6 +342,11 @@ def add_MatchmakingServiceServicer_to_server(servicer, server):
                     servicer.JoinQueue,
                     request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueResponse.SerializeToString,
+            ),
+            'GetLeaveCost': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLeaveCost,
+                    request_deserializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostResponse.SerializeToString,
             ),
             'ListTables': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTables,
@@ -575,6 +609,33 @@ class MatchmakingService:
             _registered_method=True)
 
     @staticmethod
+    def ReadmitPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/ReadmitPlayer',
+            roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.ReadmitPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def StartGame(request,
             target,
             options=(),
@@ -672,6 +733,33 @@ class MatchmakingService:
             '/roundtrip.v1.MatchmakingService/JoinQueue',
             roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueRequest.SerializeToString,
             roundtrip_dot_v1_dot_matchmaking__pb2.JoinQueueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLeaveCost(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.MatchmakingService/GetLeaveCost',
+            roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostRequest.SerializeToString,
+            roundtrip_dot_v1_dot_matchmaking__pb2.GetLeaveCostResponse.FromString,
             options,
             channel_credentials,
             insecure,

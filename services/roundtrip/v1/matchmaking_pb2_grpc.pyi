@@ -44,9 +44,11 @@ class MatchmakingServiceStub:
     Withdraw: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.WithdrawRequest, _matchmaking_pb2.WithdrawResponse]
     """Gives up a ticket or a lobby's seat."""
     ConfigureLobby: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ConfigureLobbyRequest, _matchmaking_pb2.ConfigureLobbyResponse]
-    """These four are the host's."""
+    """These five are the host's."""
     AddBot: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.AddBotRequest, _matchmaking_pb2.AddBotResponse]
     RemoveMember: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.RemoveMemberRequest, _matchmaking_pb2.RemoveMemberResponse]
+    ReadmitPlayer: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ReadmitPlayerRequest, _matchmaking_pb2.ReadmitPlayerResponse]
+    """Lets a removed player join again."""
     StartGame: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]
     Rematch: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]
     """Joins, or opens, the lobby in which a finished game's players play again."""
@@ -54,6 +56,8 @@ class MatchmakingServiceStub:
     """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it."""
     JoinQueue: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]
     """Quick match. The ticket lasts while its player has a Play stream open."""
+    GetLeaveCost: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaveCostRequest, _matchmaking_pb2.GetLeaveCostResponse]
+    """What the caller would lose by giving up their seat in a running game now."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]
     GetProfile: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]
@@ -80,9 +84,11 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     Withdraw: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.WithdrawRequest, _matchmaking_pb2.WithdrawResponse]  # type: ignore[assignment]
     """Gives up a ticket or a lobby's seat."""
     ConfigureLobby: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ConfigureLobbyRequest, _matchmaking_pb2.ConfigureLobbyResponse]  # type: ignore[assignment]
-    """These four are the host's."""
+    """These five are the host's."""
     AddBot: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.AddBotRequest, _matchmaking_pb2.AddBotResponse]  # type: ignore[assignment]
     RemoveMember: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.RemoveMemberRequest, _matchmaking_pb2.RemoveMemberResponse]  # type: ignore[assignment]
+    ReadmitPlayer: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ReadmitPlayerRequest, _matchmaking_pb2.ReadmitPlayerResponse]  # type: ignore[assignment]
+    """Lets a removed player join again."""
     StartGame: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.StartGameRequest, _matchmaking_pb2.StartGameResponse]  # type: ignore[assignment]
     Rematch: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.RematchRequest, _matchmaking_pb2.RematchResponse]  # type: ignore[assignment]
     """Joins, or opens, the lobby in which a finished game's players play again."""
@@ -90,6 +96,8 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     """Turns down the offer in Place.rematch_of, so that nobody waits. Rematch still works after it."""
     JoinQueue: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.JoinQueueRequest, _matchmaking_pb2.JoinQueueResponse]  # type: ignore[assignment]
     """Quick match. The ticket lasts while its player has a Play stream open."""
+    GetLeaveCost: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaveCostRequest, _matchmaking_pb2.GetLeaveCostResponse]  # type: ignore[assignment]
+    """What the caller would lose by giving up their seat in a running game now."""
     ListTables: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]  # type: ignore[assignment]
     GetProfile: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]  # type: ignore[assignment]
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
@@ -149,7 +157,7 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matchmaking_pb2.ConfigureLobbyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.ConfigureLobbyResponse, _abc.Awaitable[_matchmaking_pb2.ConfigureLobbyResponse]]:
-        """These four are the host's."""
+        """These five are the host's."""
 
     @_abc_1.abstractmethod
     def AddBot(
@@ -164,6 +172,14 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _matchmaking_pb2.RemoveMemberRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.RemoveMemberResponse, _abc.Awaitable[_matchmaking_pb2.RemoveMemberResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ReadmitPlayer(
+        self,
+        request: _matchmaking_pb2.ReadmitPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.ReadmitPlayerResponse, _abc.Awaitable[_matchmaking_pb2.ReadmitPlayerResponse]]:
+        """Lets a removed player join again."""
 
     @_abc_1.abstractmethod
     def StartGame(
@@ -195,6 +211,14 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_matchmaking_pb2.JoinQueueResponse, _abc.Awaitable[_matchmaking_pb2.JoinQueueResponse]]:
         """Quick match. The ticket lasts while its player has a Play stream open."""
+
+    @_abc_1.abstractmethod
+    def GetLeaveCost(
+        self,
+        request: _matchmaking_pb2.GetLeaveCostRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_matchmaking_pb2.GetLeaveCostResponse, _abc.Awaitable[_matchmaking_pb2.GetLeaveCostResponse]]:
+        """What the caller would lose by giving up their seat in a running game now."""
 
     @_abc_1.abstractmethod
     def ListTables(

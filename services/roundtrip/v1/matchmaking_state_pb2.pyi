@@ -118,6 +118,28 @@ class StoredLobby(_message.Message):
     """Its members are fixed, and its room may or may not exist yet."""
     STAGE_STARTED: StoredLobby.Stage.ValueType  # 3
 
+    @_typing.final
+    class Queued(_message.Message):
+        """A member whom quick match has seated in a host's lobby."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        HUMANS_ONLY_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        humans_only: _builtins.bool
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            humans_only: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["humans_only", b"humans_only", "player_id", b"player_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FORMAT_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
     ROOM_ID_FIELD_NUMBER: _builtins.int
@@ -131,6 +153,10 @@ class StoredLobby(_message.Message):
     REMATCH_OF_FIELD_NUMBER: _builtins.int
     INVITED_FIELD_NUMBER: _builtins.int
     FORMER_PLAYERS_FIELD_NUMBER: _builtins.int
+    HOST_ID_FIELD_NUMBER: _builtins.int
+    QUEUED_FIELD_NUMBER: _builtins.int
+    REMOVED_PLAYERS_FIELD_NUMBER: _builtins.int
+    REMOVED_BOTS_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
@@ -140,15 +166,17 @@ class StoredLobby(_message.Message):
     rated: _builtins.bool
     rematch_of: _builtins.str
     """The finished room of which this is the rematch, and the players yet to come."""
+    host_id: _builtins.str
+    """Unless it names a member, the first human is the host."""
     @_builtins.property
     def rules(self) -> _matchmaking_pb2.LobbyRules: ...
     @_builtins.property
     def members(self) -> _containers.RepeatedCompositeFieldContainer[_matchmaking_pb2.Lobby.Member]:
-        """In seat order. The first human is the host."""
+        """In seat order."""
 
     @_builtins.property
     def removed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The latest members whom the host removed."""
+        """The players whom the host removed. An earlier release lists bots here too."""
 
     @_builtins.property
     def declined(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -159,6 +187,16 @@ class StoredLobby(_message.Message):
     @_builtins.property
     def former_players(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
         """That room's players, for their names."""
+
+    @_builtins.property
+    def queued(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredLobby.Queued]: ...
+    @_builtins.property
+    def removed_players(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
+        """For the names of `removed`."""
+
+    @_builtins.property
+    def removed_bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The latest, so that a late repeat of AddBot does not bring one back."""
 
     def __init__(
         self,
@@ -176,10 +214,14 @@ class StoredLobby(_message.Message):
         rematch_of: _builtins.str = ...,
         invited: _abc.Iterable[_builtins.str] | None = ...,
         former_players: _abc.Iterable[_table_pb2.Player] | None = ...,
+        host_id: _builtins.str = ...,
+        queued: _abc.Iterable[Global___StoredLobby.Queued] | None = ...,
+        removed_players: _abc.Iterable[_table_pb2.Player] | None = ...,
+        removed_bots: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "former_players", b"former_players", "instant", b"instant", "invited", b"invited", "members", b"members", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "former_players", b"former_players", "host_id", b"host_id", "instant", b"instant", "invited", b"invited", "members", b"members", "queued", b"queued", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "removed_bots", b"removed_bots", "removed_players", b"removed_players", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -265,6 +307,112 @@ class Skill(_message.Message):
 Global___Skill: _TypeAlias = Skill  # noqa: Y015
 
 @_typing.final
+class RatingBasis(_message.Message):
+    """What a player's rating in one game rests on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAMES_FIELD_NUMBER: _builtins.int
+    OPPONENT_IDS_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    games: _builtins.int
+    """The games that count towards ending its being provisional, and the opponents in them."""
+    @_builtins.property
+    def opponent_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[_matchmaking_pb2.RatingHistory.Point]: ...
+    def __init__(
+        self,
+        *,
+        games: _builtins.int = ...,
+        opponent_ids: _abc.Iterable[_builtins.str] | None = ...,
+        history: _abc.Iterable[_matchmaking_pb2.RatingHistory.Point] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["games", b"games", "history", b"history", "opponent_ids", b"opponent_ids"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RatingBasis: _TypeAlias = RatingBasis  # noqa: Y015
+
+@_typing.final
+class RecordedGame(_message.Message):
+    """What a game meant for each of its players. It is decided once, and holds no names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class Line(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        PLAYER_ID_FIELD_NUMBER: _builtins.int
+        SEAT_FIELD_NUMBER: _builtins.int
+        RANK_FIELD_NUMBER: _builtins.int
+        MU_CHANGE_FIELD_NUMBER: _builtins.int
+        SIGMA_CHANGE_FIELD_NUMBER: _builtins.int
+        POINTS_GAINED_FIELD_NUMBER: _builtins.int
+        NO_CHANGE_FIELD_NUMBER: _builtins.int
+        AGAINST_FIELD_NUMBER: _builtins.int
+        ADDS_TO_BASIS_FIELD_NUMBER: _builtins.int
+        ABANDONED_FIELD_NUMBER: _builtins.int
+        player_id: _builtins.str
+        seat: _builtins.int
+        rank: _builtins.int
+        mu_change: _builtins.float
+        """What is added to the player's Skill, and what that comes to in points."""
+        sigma_change: _builtins.float
+        points_gained: _builtins.int
+        no_change: _matchmaking_pb2.NoChange.ValueType
+        adds_to_basis: _builtins.bool
+        """It counts in RatingBasis.games."""
+        abandoned: _builtins.bool
+        @_builtins.property
+        def against(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+            """The seats against which the player was rated."""
+
+        def __init__(
+            self,
+            *,
+            player_id: _builtins.str = ...,
+            seat: _builtins.int = ...,
+            rank: _builtins.int = ...,
+            mu_change: _builtins.float = ...,
+            sigma_change: _builtins.float = ...,
+            points_gained: _builtins.int = ...,
+            no_change: _matchmaking_pb2.NoChange.ValueType = ...,
+            against: _abc.Iterable[_builtins.int] | None = ...,
+            adds_to_basis: _builtins.bool = ...,
+            abandoned: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["abandoned", b"abandoned", "adds_to_basis", b"adds_to_basis", "against", b"against", "mu_change", b"mu_change", "no_change", b"no_change", "player_id", b"player_id", "points_gained", b"points_gained", "rank", b"rank", "seat", b"seat", "sigma_change", b"sigma_change"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ENDED_AT_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    ended_at: _builtins.int
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___RecordedGame.Line]:
+        """The humans, in seat order."""
+
+    def __init__(
+        self,
+        *,
+        ended_at: _builtins.int = ...,
+        lines: _abc.Iterable[Global___RecordedGame.Line] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "lines", b"lines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecordedGame: _TypeAlias = RecordedGame  # noqa: Y015
+
+@_typing.final
 class Profile(_message.Message):
     """Under the player's id."""
 
@@ -278,20 +426,72 @@ class Profile(_message.Message):
 
         ROOM_ID_FIELD_NUMBER: _builtins.int
         BEFORE_FIELD_NUMBER: _builtins.int
+        GAME_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
         @_builtins.property
         def before(self) -> Global___Skill:
             """Of a rated game: the skill from which the others' changes are worked out."""
+
+        @_builtins.property
+        def game(self) -> Global___RecordedGame:
+            """Of a rated game."""
 
         def __init__(
             self,
             *,
             room_id: _builtins.str = ...,
             before: Global___Skill | None = ...,
+            game: Global___RecordedGame | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["before", b"before"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "game", b"game"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "room_id", b"room_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "game", b"game", "room_id", b"room_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Meeting(_message.Message):
+        """A game in which this player's rating was measured against an opponent's."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        OPPONENT_ID_FIELD_NUMBER: _builtins.int
+        AT_FIELD_NUMBER: _builtins.int
+        LEAD_FIELD_NUMBER: _builtins.int
+        opponent_id: _builtins.str
+        at: _builtins.int
+        lead: _builtins.int
+        """1 for finishing ahead of them, -1 for behind, 0 for level."""
+        def __init__(
+            self,
+            *,
+            opponent_id: _builtins.str = ...,
+            at: _builtins.int = ...,
+            lead: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "lead", b"lead", "opponent_id", b"opponent_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Abandon(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ROOM_ID_FIELD_NUMBER: _builtins.int
+        AT_FIELD_NUMBER: _builtins.int
+        room_id: _builtins.str
+        at: _builtins.int
+        def __init__(
+            self,
+            *,
+            room_id: _builtins.str = ...,
+            at: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "room_id", b"room_id"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -316,12 +516,36 @@ class Profile(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BasesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___RatingBasis: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___RatingBasis | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FORMAT_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     SKILLS_FIELD_NUMBER: _builtins.int
     GAMES_FIELD_NUMBER: _builtins.int
     COUNTED_FIELD_NUMBER: _builtins.int
     SEEN_DAY_FIELD_NUMBER: _builtins.int
+    BASES_FIELD_NUMBER: _builtins.int
+    MEETINGS_FIELD_NUMBER: _builtins.int
+    ABANDONS_FIELD_NUMBER: _builtins.int
     NICKNAME_FIELD_NUMBER: _builtins.int
     BLOCKED_FIELD_NUMBER: _builtins.int
     LINKING_TO_FIELD_NUMBER: _builtins.int
@@ -351,6 +575,16 @@ class Profile(_message.Message):
     @_builtins.property
     def counted(self) -> _containers.RepeatedCompositeFieldContainer[Global___Profile.Counted]: ...
     @_builtins.property
+    def bases(self) -> _containers.MessageMap[_builtins.str, Global___RatingBasis]:
+        """By game. It is apart from `skills`, whose values an earlier release replaces whole."""
+
+    @_builtins.property
+    def meetings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Profile.Meeting]:
+        """Both latest first. Times are seconds since 1970."""
+
+    @_builtins.property
+    def abandons(self) -> _containers.RepeatedCompositeFieldContainer[Global___Profile.Abandon]: ...
+    @_builtins.property
     def blocked(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
         """Latest first."""
 
@@ -363,6 +597,9 @@ class Profile(_message.Message):
         games: _abc.Iterable[_matchmaking_pb2.PastGame] | None = ...,
         counted: _abc.Iterable[Global___Profile.Counted] | None = ...,
         seen_day: _builtins.int = ...,
+        bases: _abc.Mapping[_builtins.str, Global___RatingBasis] | None = ...,
+        meetings: _abc.Iterable[Global___Profile.Meeting] | None = ...,
+        abandons: _abc.Iterable[Global___Profile.Abandon] | None = ...,
         nickname: _builtins.str = ...,
         blocked: _abc.Iterable[_table_pb2.Player] | None = ...,
         linking_to: _builtins.str = ...,
@@ -371,7 +608,7 @@ class Profile(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "counted", b"counted", "format", b"format", "games", b"games", "linked_from", b"linked_from", "linked_to", b"linked_to", "linking_to", b"linking_to", "nickname", b"nickname", "player", b"player", "seen_day", b"seen_day", "skills", b"skills"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abandons", b"abandons", "bases", b"bases", "blocked", b"blocked", "counted", b"counted", "format", b"format", "games", b"games", "linked_from", b"linked_from", "linked_to", b"linked_to", "linking_to", b"linking_to", "meetings", b"meetings", "nickname", b"nickname", "player", b"player", "seen_day", b"seen_day", "skills", b"skills"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -388,7 +625,7 @@ class Leaderboard(_message.Message):
     format: _builtins.int
     @_builtins.property
     def entries(self) -> _containers.RepeatedCompositeFieldContainer[_matchmaking_pb2.GetLeaderboardResponse.Entry]:
-        """Best first."""
+        """Best first, without their ranks."""
 
     def __init__(
         self,

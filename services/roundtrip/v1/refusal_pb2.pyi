@@ -76,6 +76,10 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_GAME_NOT_OVER: _RefusalCode.ValueType  # 42
     REFUSAL_CODE_NO_SUCH_PLAYER: _RefusalCode.ValueType  # 43
     REFUSAL_CODE_BAD_TRANSFER: _RefusalCode.ValueType  # 44
+    REFUSAL_CODE_QUEUE_WAIT: _RefusalCode.ValueType  # 45
+    """minutes, rounded up. The player has abandoned quick matches."""
+    REFUSAL_CODE_PROMISED_TO_QUEUE: _RefusalCode.ValueType  # 46
+    """It would change the game that a seated ticket asked for."""
     REFUSAL_CODE_NICKNAME_RESERVED: _RefusalCode.ValueType  # 55
     """Names and accounts."""
     REFUSAL_CODE_NICKNAME_NOT_ALLOWED: _RefusalCode.ValueType  # 56
@@ -194,6 +198,10 @@ REFUSAL_CODE_REMOVED_BY_HOST: RefusalCode.ValueType  # 41
 REFUSAL_CODE_GAME_NOT_OVER: RefusalCode.ValueType  # 42
 REFUSAL_CODE_NO_SUCH_PLAYER: RefusalCode.ValueType  # 43
 REFUSAL_CODE_BAD_TRANSFER: RefusalCode.ValueType  # 44
+REFUSAL_CODE_QUEUE_WAIT: RefusalCode.ValueType  # 45
+"""minutes, rounded up. The player has abandoned quick matches."""
+REFUSAL_CODE_PROMISED_TO_QUEUE: RefusalCode.ValueType  # 46
+"""It would change the game that a seated ticket asked for."""
 REFUSAL_CODE_NICKNAME_RESERVED: RefusalCode.ValueType  # 55
 """Names and accounts."""
 REFUSAL_CODE_NICKNAME_NOT_ALLOWED: RefusalCode.ValueType  # 56

@@ -95,6 +95,11 @@ class Room(_message.Message):
         ANSWERS_FIELD_NUMBER: _builtins.int
         HORIZON_FIELD_NUMBER: _builtins.int
         RETIRED_FIELD_NUMBER: _builtins.int
+        OUT_NUMBER_FIELD_NUMBER: _builtins.int
+        OUT_ROUND_FIELD_NUMBER: _builtins.int
+        EXCUSED_FIELD_NUMBER: _builtins.int
+        GIVEN_FIELD_NUMBER: _builtins.int
+        MOST_GIVEN_PERCENT_FIELD_NUMBER: _builtins.int
         control: _table_pb2.Control.ValueType
         connected: _builtins.bool
         bankruptcy: _builtins.int
@@ -106,6 +111,14 @@ class Room(_message.Message):
         horizon: _builtins.int
         """A command whose sender had seen less than this may have been taken and forgotten."""
         retired: _builtins.bool
+        out_number: _builtins.int
+        """The update and the round in which it went bankrupt, or its player last left or disconnected."""
+        out_round: _builtins.int
+        excused: _builtins.bool
+        """Its player has not been seen since an outage, or at all."""
+        given: _builtins.int
+        """These two are as in Outcome.Seat, and are kept only in a rated game."""
+        most_given_percent: _builtins.int
         @_builtins.property
         def answers(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Answer]:
             """The latest commands' answers, oldest first."""
@@ -122,10 +135,15 @@ class Room(_message.Message):
             answers: _abc.Iterable[_table_pb2.Answer] | None = ...,
             horizon: _builtins.int = ...,
             retired: _builtins.bool = ...,
+            out_number: _builtins.int = ...,
+            out_round: _builtins.int = ...,
+            excused: _builtins.bool = ...,
+            given: _builtins.int = ...,
+            most_given_percent: _builtins.int = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "bankruptcy", b"bankruptcy", "connected", b"connected", "control", b"control", "hold_ends_ms", b"hold_ends_ms", "horizon", b"horizon", "misses", b"misses", "resuming", b"resuming", "retired", b"retired"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "bankruptcy", b"bankruptcy", "connected", b"connected", "control", b"control", "excused", b"excused", "given", b"given", "hold_ends_ms", b"hold_ends_ms", "horizon", b"horizon", "misses", b"misses", "most_given_percent", b"most_given_percent", "out_number", b"out_number", "out_round", b"out_round", "resuming", b"resuming", "retired", b"retired"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -363,11 +381,50 @@ class Outcome(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class Seat(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        OUT_NUMBER_FIELD_NUMBER: _builtins.int
+        OUT_ROUND_FIELD_NUMBER: _builtins.int
+        EXCUSED_FIELD_NUMBER: _builtins.int
+        GIVEN_FIELD_NUMBER: _builtins.int
+        MOST_GIVEN_PERCENT_FIELD_NUMBER: _builtins.int
+        out_number: _builtins.int
+        """The update and the round in which it went bankrupt or its player went for good; 0 if neither."""
+        out_round: _builtins.int
+        excused: _builtins.bool
+        """Its player lost it without being seen since an outage, or at all."""
+        given: _builtins.int
+        """The net worth that it parted with in trades and unforced sales, less what it gained by them."""
+        most_given_percent: _builtins.int
+        """The highest that `given` has been, as a share of what the seat would have had without it."""
+        def __init__(
+            self,
+            *,
+            out_number: _builtins.int = ...,
+            out_round: _builtins.int = ...,
+            excused: _builtins.bool = ...,
+            given: _builtins.int = ...,
+            most_given_percent: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["excused", b"excused", "given", b"given", "most_given_percent", b"most_given_percent", "out_number", b"out_number", "out_round", b"out_round"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ROOM_ID_FIELD_NUMBER: _builtins.int
     PLAN_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     LOST_SEATS_FIELD_NUMBER: _builtins.int
+    SEATS_FIELD_NUMBER: _builtins.int
+    ROUND_FIELD_NUMBER: _builtins.int
+    EVERYBODY_LEFT_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
+    round: _builtins.int
+    everybody_left: _builtins.bool
+    """Why it has no result. Otherwise the operator closed it."""
     @_builtins.property
     def plan(self) -> _table_pb2.Plan: ...
     @_builtins.property
@@ -376,6 +433,10 @@ class Outcome(_message.Message):
 
     @_builtins.property
     def lost_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome.Seat]:
+        """In seat order. An earlier release sends neither these nor what follows."""
+
     def __init__(
         self,
         *,
@@ -383,10 +444,13 @@ class Outcome(_message.Message):
         plan: _table_pb2.Plan | None = ...,
         result: _table_pb2.Result | None = ...,
         lost_seats: _abc.Iterable[_builtins.int] | None = ...,
+        seats: _abc.Iterable[Global___Outcome.Seat] | None = ...,
+        round: _builtins.int = ...,
+        everybody_left: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["lost_seats", b"lost_seats", "plan", b"plan", "result", b"result", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["everybody_left", b"everybody_left", "lost_seats", b"lost_seats", "plan", b"plan", "result", b"result", "room_id", b"room_id", "round", b"round", "seats", b"seats"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -171,6 +171,7 @@ class Plan(_message.Message):
     HOLD_MS_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
     SOLO_HOLD_MS_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     hold_ms: _builtins.int
@@ -178,6 +179,8 @@ class Plan(_message.Message):
     rated: _builtins.bool
     solo_hold_ms: _builtins.int
     """The hold of a player who is alone with bots, if it is not `hold_ms`. The engine sets it."""
+    listed: _builtins.bool
+    """Its lobby was in ListTables."""
     public: _builtins.bool
     """Strangers may have come: it is a quick match, or its lobby was listed or open to the queue."""
     @_builtins.property
@@ -197,11 +200,12 @@ class Plan(_message.Message):
         hold_ms: _builtins.int = ...,
         rated: _builtins.bool = ...,
         solo_hold_ms: _builtins.int = ...,
+        listed: _builtins.bool = ...,
         public: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "occupants", b"occupants", "options", b"options", "public", b"public", "rated", b"rated", "solo_hold_ms", b"solo_hold_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ms", b"hold_ms", "listed", b"listed", "occupants", b"occupants", "options", b"options", "public", b"public", "rated", b"rated", "solo_hold_ms", b"solo_hold_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

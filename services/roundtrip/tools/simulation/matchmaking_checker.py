@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking import ratings
+from roundtrip.matchmaking import outcomes, ratings, records, verdict
 from roundtrip.room_codes import code_of_room
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended
@@ -46,9 +46,9 @@ class MatchmakingChecker:
                 self._scheduler.fail(f"{player_id} asked for one game and was given two")
             self._room_of[player_id] = room
 
-    def check_end(self, outcomes: Iterable[Outcome]) -> None:
+    def check_end(self, ended: Iterable[Outcome]) -> None:
         """Each result has counted once, and gave the ratings that one clean count gives."""
-        results = {each.room_id: each for each in outcomes if each.HasField("result")}
+        results = {each.room_id: each for each in ended if outcomes.is_recorded(each)}
         for player_id, room in self._room_of.items():
             profile = Profile.FromString(self._buckets["guests"].get(player_id)[1])
             counted = [game.room_id for game in profile.games]
@@ -58,22 +58,19 @@ class MatchmakingChecker:
             self._check_ratings(outcome)
 
     def _check_ratings(self, outcome: Outcome) -> None:
-        game, occupants = outcome.plan.game, enumerate(outcome.plan.occupants, 1)
-        players = {each.player.id: seat for seat, each in occupants if each.HasField("player")}
-        ranks, expected = ratings.ranks(outcome), {}
-        if outcome.plan.rated:
-            before = [ratings.initial_skill()] * len(players)
-            after = ratings.rate(before, [ranks[seat] for seat in players.values()])
-            expected = dict(zip(players, after, strict=True))
+        game, players = outcome.plan.game, outcomes.players(outcome)
+        clean = {seat: Profile() for seat in players}
+        decided = verdict.decide(outcome, clean, 0)
         leaderboard = Leaderboard.FromString(self._buckets["leaderboards"].get(game)[1])
-        for player_id in players:
-            skill = expected.get(player_id)
-            profile = Profile.FromString(self._buckets["guests"].get(player_id)[1])
-            rows = [each.rating for each in leaderboard.entries if each.player.id == player_id]
+        for seat, player in players.items():
+            records.add_game(clean[seat], outcome, decided, seat)
+            skill = clean[seat].skills.get(game)
+            profile = Profile.FromString(self._buckets["guests"].get(player.id)[1])
+            rows = [each.rating for each in leaderboard.entries if each.player.id == player.id]
             if profile.skills.get(game) != skill:
-                self._scheduler.fail(f"{player_id} has the wrong rating after {outcome.room_id}")
-            elif rows != ([ratings.rating_of(game, skill)] if skill else []):
-                self._scheduler.fail(f"the leaderboard is wrong about {player_id}")
+                self._scheduler.fail(f"{player.id} has the wrong rating after {outcome.room_id}")
+            elif rows != ([ratings.rating_of(clean[seat], game)] if skill else []):
+                self._scheduler.fail(f"the leaderboard is wrong about {player.id}")
 
     def _check_reservation(self, player_id: str, _: int, data: bytes) -> None:
         old, new = self._reservations.pop(player_id, Reservation()), Reservation.FromString(data)
@@ -92,9 +89,11 @@ class MatchmakingChecker:
         self._scheduler.trace(f"lobby {code} is at stage {new.stage} with {members}")
         if lobbies.empty_seats(new) < 0:
             self._scheduler.fail(f"lobby {code} is over full")
+        # A ticket that leaves a host's lobby is back in the queue.
+        kept = {*members, *(each.player_id for each in lobbies.queued(old or StoredLobby()))}
         for player_id in lobbies.humans(old):
             self._places[player_id].discard(code)
-            if player_id not in members and not self._has_finished(player_id):
+            if player_id not in kept and not self._has_finished(player_id):
                 self._check_withdrawn(player_id, f"a seat in lobby {code}")
         for player_id in members:
             self._places[player_id].add(code)

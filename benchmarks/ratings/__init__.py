@@ -1,0 +1,1 @@
+"""A season of honest players and cheats, through the service's own rating code."""
