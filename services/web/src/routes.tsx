@@ -8,8 +8,6 @@ import { QuickMatch } from "./matchmaking/quick-match";
 import { RematchOffer } from "./matchmaking/rematch-offer";
 import { followedRoom } from "./navigation";
 import { session } from "./net/session";
-import { Leaderboard } from "./player/leaderboard";
-import { Profile } from "./player/profile";
 import { Transfer } from "./player/transfer";
 import { ReplayScreen } from "./replay/screen";
 import { path } from "./router";
@@ -19,7 +17,11 @@ import { Play } from "./screens/play";
 import { Rules } from "./screens/rules";
 import { HeldSeat, OffTable } from "./table/off-table";
 import { MessageScreen } from "./ui/layout";
+import { lazyScreen } from "./ui/lazy";
 import { Toast } from "./ui/toast";
+
+const Profile = lazyScreen(async () => (await import("./player/profile")).Profile);
+const Leaderboard = lazyScreen(async () => (await import("./player/leaderboard")).Leaderboard);
 
 /** Keyed by the path's first segment; each is given the second, or "". */
 const ROUTES = new Map<string, (argument: string) => ComponentChild>([

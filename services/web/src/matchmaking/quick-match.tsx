@@ -13,6 +13,7 @@ import { Layout, LoadingScreen } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
 import { Token } from "../ui/token";
 import { GamePicker, useGame } from "./game-picker";
+import { useQueueWait } from "./queue-wait";
 import "./matchmaking.css";
 
 const { joinQueue, withdraw } = MatchmakingService.method;
@@ -77,13 +78,11 @@ export function QuickMatch({ game }: { game: string }) {
 function SearchForm({ info }: { info: GameInfo }) {
   const counts = seatsUpTo(info.mostSeats).filter((count) => count >= info.leastSeats);
   const seats = counts.includes(wantedSeats.value) ? wantedSeats.value : info.leastSeats;
+  const [waitMs, checkWait] = useQueueWait();
   const search = () =>
-    session.call(joinQueue, {
-      requestId: newId(),
-      game: info.game,
-      seats,
-      humansOnly: humansOnly.value,
-    });
+    session
+      .call(joinQueue, { requestId: newId(), game: info.game, seats, humansOnly: humansOnly.value })
+      .finally(checkWait);
   return (
     <>
       <fieldset class="button-row picker" aria-label={t("lobby.seats")}>
@@ -113,7 +112,8 @@ function SearchForm({ info }: { info: GameInfo }) {
         />
       </label>
       <Nickname />
-      <Button variant="primary" onPress={search}>
+      {waitMs > 0 && <p class="warning">{t("quick.wait", { left: minutes(waitMs) })}</p>}
+      <Button variant="primary" disabled={waitMs > 0} onPress={search}>
         {t("quick.search")}
       </Button>
       <p class="muted-text centred">{t("quick.rated")}</p>

@@ -27,40 +27,53 @@ export function Leaderboard({ game }: { game: string }) {
 }
 
 function Leaders({ game }: { game: string }) {
+  const playerId = session.player.value?.id;
   const { value, refusal } = useFetched(
-    () => session.callAnonymous(MatchmakingService.method.getLeaderboard, { game }),
-    game,
+    () => session.callAnonymous(MatchmakingService.method.getLeaderboard, { game, playerId }),
+    `${game} ${playerId}`,
   );
   if (refusal) return <p class="warning">{describeRefusal(refusal)}</p>;
   if (!value) return <p class="loading">{t("loading")}</p>;
-  const { entries } = value;
+  const { entries, own } = value;
   if (!entries.length) return <p class="centred">{t("leaderboard.empty")}</p>;
-  // Equal ratings share a rank.
-  const rankOf = (points?: number) => entries.findIndex((e) => e.rating?.points === points) + 1;
   return (
-    <ol class="leaders">
-      {entries.map((entry) => (
-        <Leader key={entry.player?.id} entry={entry} rank={rankOf(entry.rating?.points)} />
-      ))}
-    </ol>
+    <>
+      {own && (
+        <section class="own-place">
+          <h2>{t(own.rank ? "leaderboard.own" : "leaderboard.own.unranked")}</h2>
+          <Leader entry={own} />
+        </section>
+      )}
+      <ol class="leaders">
+        {entries.map((entry, index) => (
+          <li key={entry.player?.id}>
+            {/* A replica of an earlier release gives no ranks. */}
+            <Leader entry={{ ...entry, rank: entry.rank || index + 1 }} />
+          </li>
+        ))}
+      </ol>
+      {entries.some(({ rating }) => rating?.provisional) && (
+        <p class="muted-text">{t("leaderboard.provisional")}</p>
+      )}
+    </>
   );
 }
 
-function Leader({ entry, rank }: { entry: GetLeaderboardResponse_Entry; rank: number }) {
-  const { player, rating } = entry;
+function Leader({ entry: { player, rating, rank } }: { entry: GetLeaderboardResponse_Entry }) {
   return (
-    <li>
-      <a href={`/profile/${player?.id}`}>
-        <b class={classes("rank-badge", rank === 1 && "first")}>{rank}</b>
-        <div>
-          <b class="row">
-            <bdi class="name">{player?.nickname}</bdi>
-            {player?.id === session.player.value?.id && <span class="tag you">{t("you")}</span>}
-          </b>
-          <p class="muted-text">{t("profile.record", rating)}</p>
-        </div>
-        <b class="points">{rating?.points.toLocaleString(language.value)}</b>
-      </a>
-    </li>
+    <a class="leader" href={`/profile/${player?.id}`}>
+      <b class={classes("rank-badge", rank === 1 && "first")}>{rank || "–"}</b>
+      <div>
+        <b class="row">
+          <bdi class="name">{player?.nickname}</bdi>
+          {player?.id === session.player.value?.id && <span class="tag you">{t("you")}</span>}
+        </b>
+        <p class="muted-text">
+          {t("profile.record", rating)}{" "}
+          {rating?.provisional && <span class="tag">{t("rating.provisional")}</span>}
+        </p>
+      </div>
+      <b class="points">{rating?.points.toLocaleString(language.value)}</b>
+    </a>
   );
 }

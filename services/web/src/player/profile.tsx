@@ -8,6 +8,8 @@ import { classes } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Layout, LoadingScreen } from "../ui/layout";
+import { describeNoChange } from "./no-change";
+import { RatingChart, shortDate } from "./rating-history";
 import "./player.css";
 
 /** With no id, the player's own. */
@@ -34,6 +36,9 @@ export function Profile({ playerId }: { playerId: string }) {
           </a>
         ))}
       </div>
+      {profile.histories.map((history) => (
+        <RatingChart key={history.game} history={history} name={nameOf(history.game)} />
+      ))}
       <Listing title={t("profile.games")} none={t("profile.no_games")}>
         {profile.games.map((past) => (
           <PastGameRow key={past.roomId} past={past} name={nameOf(past.plan?.game)} />
@@ -55,13 +60,18 @@ function Points({ rating }: { rating?: Rating }) {
     <>
       <b class="points">{rating.points.toLocaleString(language.value)}</b>
       <p class="muted-text">{t("profile.record", rating)}</p>
+      {rating.provisional && (
+        <>
+          <span class="tag">{t("rating.provisional")}</span>
+          <p class="muted-text games-needed">{t("rating.games_needed", rating)}</p>
+        </>
+      )}
     </>
   );
 }
 
 function PastGameRow({ past, name }: { past: PastGame; name: string }) {
   const { roomId, plan, seat, rank, lostSeat, pointsGained, endedAt } = past;
-  const date = new Date(endedAt * 1000);
   return (
     <li>
       <b class={classes("rank-badge", rank === 1 && "first")}>{rank ? t(`rank.${rank}`) : "–"}</b>
@@ -73,9 +83,11 @@ function PastGameRow({ past, name }: { past: PastGame; name: string }) {
           </span>
         )}
         {lostSeat && <span class="tag">{t("profile.lost_seat")}</span>}
-        <time class="muted-text" dateTime={date.toISOString()}>
-          {date.toLocaleDateString(language.value, { month: "short", day: "numeric" })}
+        {!(plan?.rated || plan?.listed) && <span class="tag">{t("profile.private")}</span>}
+        <time class="muted-text" dateTime={new Date(endedAt * 1000).toISOString()}>
+          {shortDate(endedAt)}
         </time>
+        {past.noChange > 0 && <small class="muted-text no-change">{describeNoChange(past)}</small>}
       </OccupantList>
       <a class="button" href={`/replay/${roomId}`}>
         {t("replay.title")}

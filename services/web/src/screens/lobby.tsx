@@ -2,6 +2,7 @@ import { type Lobby, type Lobby_Member, MatchmakingService } from "#v1/matchmaki
 import { Chat } from "../chat/panel";
 import { localName } from "../i18n/language";
 import { bidiIsolate, t } from "../i18n/template";
+import { QueueNote, RemovedPlayers } from "../matchmaking/lobby-notes";
 import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
@@ -38,6 +39,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
           {t("rules")}
         </a>
       </header>
+      <QueueNote lobby={lobby} info={info} />
       <section class="paper stack invite">
         <div class="spread">
           <div>
@@ -74,6 +76,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
             ))}
           </div>
         )}
+        <RemovedPlayers lobby={lobby} />
         <Nickname onRenamed={() => join(lobby.code)} />
       </section>
       <LobbyRulesForm games={games} lobby={lobby} editable={isHost} />

@@ -4,6 +4,7 @@ import type { AtTable } from "../games/game";
 import { t } from "../i18n/template";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
+import { describeNoChange } from "../player/no-change";
 
 /** Matchmaking records a result a moment after the game has ended. */
 const RETRY_MS = [300, 1000, 2000, 4000, 8000, 16000, 30000];
@@ -16,9 +17,11 @@ export function RatingChange({ table, seat }: AtTable & { seat: number }) {
   const profile = useProfileWith(playerId, roomId, table.actions ? RETRY_MS : []);
   const { game } = table.board;
   const rated = profile?.games.filter(({ plan }) => plan?.rated && plan.game === game) ?? [];
-  const index = rated.findIndex((past) => past.roomId === roomId);
-  const gained = rated[index]?.pointsGained;
-  if (gained === undefined) return null;
+  const index = rated.findIndex((each) => each.roomId === roomId);
+  const past = rated[index];
+  if (!past) return null;
+  if (past.noChange) return <p class="no-change">{describeNoChange(past)}</p>;
+  const gained = past.pointsGained;
   const now = profile?.ratings.find((rating) => rating.game === game)?.points ?? 0;
   const after = rated.slice(0, index).reduce((points, later) => points - later.pointsGained, now);
   return (

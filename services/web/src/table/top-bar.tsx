@@ -10,6 +10,7 @@ import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { LanguageButton } from "../ui/layout";
 import { ShareLink } from "../ui/share";
+import { LeaveCost } from "./leave-cost";
 import { isOwnTurn, TurnCall } from "./off-table";
 import { PauseButton } from "./pause";
 import { soundOn } from "./sound";
@@ -86,6 +87,7 @@ export function TopBar({ table }: AtTable) {
       {open === "leave" && (
         <Dialog title={t("leave.question")} onClose={close}>
           <p>{t("leave.warning")}</p>
+          <LeaveCost table={table} />
           <div class="button-row">
             <Button onPress={close}>{t("leave.stay")}</Button>
             <Button variant="danger" onPress={leave}>
