@@ -9,6 +9,7 @@ from roundtrip.table import step
 from roundtrip.table.pause import MAX_PAUSE_MS
 from roundtrip.table.rng import SEEDED
 from roundtrip.table.setup import new_room
+from roundtrip.table.views import own_part
 from roundtrip.tools.script.harness import Harness
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import (
@@ -21,7 +22,9 @@ from roundtrip.v1.table_pb2 import (
 )
 
 MINUTE_MS = 60_000
-PAUSE, UNPAUSE, LEAVE = (Command(**{kind: {}}) for kind in ("pause", "unpause", "leave"))
+PAUSE, UNPAUSE, RESUME, LEAVE = (
+    Command(**{kind: {}}) for kind in ("pause", "unpause", "resume", "leave")
+)
 
 
 def start(name="travel", humans=1, hold_ms=0):
@@ -52,11 +55,43 @@ def test_a_pause_stops_time_and_moves_and_outlasts_a_reconnection(name):
 
     paused = table.view().table
     assert (paused.phase, paused.pause_left_ms) == (PHASE_PAUSED, MAX_PAUSE_MS - 2 * MINUTE_MS)
-    move = Command(move=before.prompt.default_move)
-    assert refusal(table, before.prompt.seat, move) == codes.REFUSAL_CODE_GAME_PAUSED
     for _ in range(2):
         table.command(1, UNPAUSE)
     assert table.view().table == before
+
+
+def paused_at_turn_of(seat, name):
+    table = start(name)
+    while table.room.prompt.seat != seat:
+        table.wait(table.view().table.prompt.left_ms)
+    table.command(1, PAUSE)
+    table.wait(MINUTE_MS)
+    prompt = table.view().table.prompt
+    return table, Command(prompt=prompt.id, move=prompt.default_move)
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_players_move_ends_a_pause(name):
+    table, move = paused_at_turn_of(1, name)
+    assert move.move in [choice.move for choice in own_part(table.game, table.room, 1).choices]
+    room = step.apply_command(table.game, table.room, 0, 1, move).room
+    assert (room.phase, room.time_ms) == (PHASE_RUNNING, table.room.time_ms)
+    assert room.prompt.id > move.prompt
+    assert not room.pause_ends_ms
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_no_bot_moves_in_a_pause_and_resume_ends_it(name):
+    table, move = paused_at_turn_of(2, name)
+    assert not own_part(table.game, table.room, 2, for_bot=True).choices
+    with pytest.raises(Refused) as refused:
+        step.apply_command(table.game, table.room, 0, 2, move, by_bot=True)
+    assert refused.value.code == codes.REFUSAL_CODE_GAME_PAUSED
+    assert refusal(table, 1, move) == codes.REFUSAL_CODE_NOT_YOUR_TURN
+    assert table.room.phase == PHASE_PAUSED
+    table.command(1, RESUME)
+    assert table.room.phase == PHASE_RUNNING
+    assert refusal(table, 1, RESUME) == codes.REFUSAL_CODE_NOT_AWAY
 
 
 def test_all_of_a_games_pauses_share_one_limit():

@@ -2,9 +2,8 @@
 
 from roundtrip.games.game import Seat
 from roundtrip.refusal import Refused
-from roundtrip.table import pause
 from roundtrip.table.outcome import note_out
-from roundtrip.table.seats import is_solo
+from roundtrip.table.seats import is_paused_by_player, is_solo
 from roundtrip.table.timing import RECOVERED_PROMPT_MS
 from roundtrip.table.transition import Transition
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AWAY
@@ -54,7 +53,7 @@ def update_phase(transition: Transition) -> None:
     if all(seat.control == CONTROL_BOT for seat in room.seats):
         transition.close()
     elif any(seat.connected for seat in room.seats):
-        if room.phase == PHASE_PAUSED and not pause.is_on(room):
+        if room.phase == PHASE_PAUSED and not is_paused_by_player(room):
             room.phase = PHASE_RUNNING
             transition.events.append(Event(unpaused=Event.Plain()))
     elif room.phase == PHASE_RUNNING:

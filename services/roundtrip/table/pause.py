@@ -2,7 +2,7 @@
 
 from roundtrip.games.game import Millis, Seat
 from roundtrip.refusal import Refused
-from roundtrip.table.seats import is_solo
+from roundtrip.table.seats import is_paused_by_player, is_solo
 from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.room_pb2 import Room
@@ -10,11 +10,6 @@ from roundtrip.v1.table_pb2 import PHASE_PAUSED, Event
 
 MAX_PAUSE_MS = 60 * 60_000
 """For all of a game's pauses together."""
-
-
-def is_on(room: Room) -> bool:
-    # An engine of an earlier release unpauses without clearing the pause's end.
-    return room.phase == PHASE_PAUSED and room.pause_ends_ms > 0
 
 
 def left_ms(room: Room, elapsed_ms: Millis = 0) -> Millis:
@@ -25,7 +20,7 @@ def begin(transition: Transition, seat: Seat) -> None:
     room = transition.room
     if not is_solo(room):
         raise Refused(codes.REFUSAL_CODE_NOT_ALONE_WITH_BOTS)
-    if is_on(room):
+    if is_paused_by_player(room):
         return
     if room.pause_used_ms >= MAX_PAUSE_MS:
         raise Refused(codes.REFUSAL_CODE_PAUSE_USED_UP, most=MAX_PAUSE_MS // 60_000)
@@ -37,7 +32,7 @@ def begin(transition: Transition, seat: Seat) -> None:
 
 def end(room: Room) -> None:
     """Leaves the phase to `absence.update_phase`, since nobody may be connected."""
-    if is_on(room):
+    if is_paused_by_player(room):
         room.pause_used_ms = MAX_PAUSE_MS - left_ms(room)
         room.pause_ends_ms = 0
         room.epoch += 1

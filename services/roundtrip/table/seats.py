@@ -7,7 +7,7 @@ long as iterating over it.
 from roundtrip.games.game import Millis, Seat
 from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_RUNNING
+from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_PAUSED, PHASE_RUNNING
 
 
 class LiveSeating:
@@ -49,6 +49,7 @@ class CachedSeating:
         self.prompt_seat = prompt.seat
         self.prompt_kind = prompt.kind
         self._is_running = room.phase == PHASE_RUNNING
+        self._is_paused_by_player = not self._is_running and is_paused_by_player(room)
         self._in_play = [number for number, seat in enumerate(seats, 1) if not seat.bankruptcy]
         self._controls = [seat.control for seat in seats]
 
@@ -59,7 +60,8 @@ class CachedSeating:
         return self._controls[seat - 1] == CONTROL_HUMAN
 
     def may_move(self, seat: Seat, by_bot: bool) -> bool:
-        return self._is_running and seat in self._in_play and self.is_human(seat) != by_bot
+        takes_moves = self._is_running or (self._is_paused_by_player and not by_bot)
+        return takes_moves and seat in self._in_play and self.is_human(seat) != by_bot
 
 
 def holders(room: Room) -> dict[str, Seat]:
@@ -75,6 +77,11 @@ def holders(room: Room) -> dict[str, Seat]:
 def is_solo(room: Room) -> bool:
     """Whether one human is alone with bots."""
     return sum(seat.control != CONTROL_BOT for seat in room.seats) == 1
+
+
+def is_paused_by_player(room: Room) -> bool:
+    # An engine of an earlier release unpauses without clearing the pause's end.
+    return room.phase == PHASE_PAUSED and room.pause_ends_ms > 0
 
 
 def seat_of(room: Room, player_id: str) -> Seat | None:

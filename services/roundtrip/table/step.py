@@ -10,7 +10,7 @@ from roundtrip.refusal import Refused
 from roundtrip.table import absence, pause
 from roundtrip.table.outcome import note_gifts
 from roundtrip.table.rng import SEEDED, Rng
-from roundtrip.table.seats import holders
+from roundtrip.table.seats import holders, is_paused_by_player
 from roundtrip.table.timing import has_ended, next_alarm
 from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
@@ -52,15 +52,16 @@ def apply_command(
             if _was_unforced(room, transition.room) and room.setup.plan.rated:
                 note_gifts(game, room, transition.room)
         case "resume" if not by_bot:
-            absence.resume(transition, seat)
+            if state.control != CONTROL_HUMAN or not is_paused_by_player(room):
+                absence.resume(transition, seat)
+            _unpause(transition)
         case "leave" if not by_bot:
             absence.lose_seat(transition, seat, Event(left=Event.AtSeat(seat=seat)))
             absence.update_phase(transition)
         case "pause" if not by_bot:
             pause.begin(transition, seat)
         case "unpause" if not by_bot:
-            pause.end(transition.room)
-            absence.update_phase(transition)
+            _unpause(transition)
         case _:
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="command")
     return transition
@@ -100,9 +101,17 @@ def close(game: Game, room: Room, elapsed_ms: Millis) -> Transition:
     return transition
 
 
+def _unpause(transition: Transition) -> None:
+    if is_paused_by_player(transition.room):
+        pause.end(transition.room)
+        absence.update_phase(transition)
+
+
 def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: bool) -> None:
     room, game = transition.room, transition.game
     state, prompt = room.seats[seat - 1], room.prompt
+    if room.phase == PHASE_PAUSED and not by_bot:
+        _unpause(transition)  # A9
     if room.phase == PHASE_PAUSED:
         raise Refused(codes.REFUSAL_CODE_GAME_PAUSED)
     if not by_bot and state.control != CONTROL_HUMAN:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.table import pause
-from roundtrip.table.seats import CachedSeating, holders
+from roundtrip.table.seats import CachedSeating, holders, is_paused_by_player
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import (
@@ -50,7 +50,7 @@ def public_update(
         _show_prompt(game, room.prompt, now_ms, table.prompt)
     if room.phase == PHASE_OVER:
         table.result.CopyFrom(room.result)
-    elif pause.is_on(room):
+    elif is_paused_by_player(room):
         table.pause_left_ms = max(1, pause.left_ms(room, elapsed_ms))
     game.show(state, update.game)
     return update
@@ -95,7 +95,7 @@ def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
     if room.phase == PHASE_RUNNING:
         result.alarm.CopyFrom(next_alarm(game, room))
         result.alarm_left_ms = result.alarm.at_ms - game_time(game, room, elapsed_ms)
-    elif pause.is_on(room):
+    elif is_paused_by_player(room):
         result.alarm.at_ms = room.time_ms + 1
         result.alarm_left_ms = pause.left_ms(room, elapsed_ms)
     return result
