@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.async_api import expect
+from tests.fixtures.stacks import eventually
 
 SERVICES = Path(__file__).parents[2] / "services"
 WEB = SERVICES / "web"
@@ -30,6 +31,15 @@ SERIOUS = """async () => {
 TOO_SMALL = """() => [...document.querySelectorAll("button:not(.square), a, input, select")]
     .filter((each) => each.offsetWidth && Math.min(each.offsetWidth, each.offsetHeight) < 44)
     .map((each) => each.outerHTML)"""
+_SET_HIDDEN = """(hidden) => {
+    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+}"""
+
+
+def signed_in_as(client):
+    """The script that makes a browser this client's player."""
+    return f"""try {{ localStorage.setItem('roundtrip.token', '"{client.token}"') }} catch {{}}"""
 
 
 def catalogue(language):
@@ -97,6 +107,25 @@ class BrowserUser:
 
     def chat_lines(self):
         return self.page.locator(".chat .line:not(.pending) > span")
+
+    async def set_hidden(self, hidden):
+        """As when the player switches to another app. A hidden page skips its animations."""
+        await self.page.evaluate(_SET_HIDDEN, hidden)
+
+    async def read_history(self):
+        """Every sentence, oldest first."""
+        await self.press("sheet.history")
+        sentences = self.page.locator(".history-list li > span")
+        earlier, opening = self.button("sheet.earlier"), self.texts["event.began"].partition("{")[0]
+
+        async def is_whole():
+            if await earlier.is_visible():
+                await earlier.click()
+            return await sentences.filter(has_text=opening).count()
+
+        await eventually(is_whole)
+        texts = reversed(await sentences.all_inner_texts())
+        return [re.sub("[\u2068\u2069]", "", text) for text in texts]
 
     async def check_screen(self):
         """axe-core finds nothing serious, nothing is too small to tap, and nothing sticks out."""

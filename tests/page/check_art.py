@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.async_api import expect
 from tests.page.art_files import art_files
-from tests.page.browser_user import DESKTOP, PHONE, SERVICES, SMALL_PHONE, WEB
+from tests.page.browser_user import DESKTOP, LANDSCAPE, PHONE, SERVICES, SMALL_PHONE, WEB
 from tests.page.travel_game import USER_SEAT, start_travel_game
 
 from roundtrip.client import has_ended
@@ -53,6 +53,19 @@ TOKENS_OFF_THEIR_SQUARES = """() => [...document.querySelectorAll(".piece")].fil
     const x = feet.left + feet.width / 2;
     return !(left < x && x < right && top < feet.top && feet.bottom < bottom);
 }).length"""
+# A pawn's box has empty corners, so a pixel or two of overlap hides nothing.
+UNREADABLE = """() => [...document.querySelectorAll(".square .fitted > span")].filter((text) => {
+    const box = text.getBoundingClientRect();
+    const square = text.closest(".square").getBoundingClientRect();
+    const isCovered = [...document.querySelectorAll(".piece")].some((piece) => {
+        const { left, right, top, bottom } = piece.getBoundingClientRect();
+        const across = Math.min(right, box.right) - Math.max(left, box.left);
+        return Math.min(across, Math.min(bottom, box.bottom) - Math.max(top, box.top)) > 3;
+    });
+    const isCut = text.scrollWidth > text.clientWidth + 1 || box.width > square.width + 1;
+    return isCovered || isCut;
+}).map((text) => text.textContent)"""
+NEXT_PAINT = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 DRAWINGS = "[...document.querySelectorAll('.square .landmark')].map((each) => each.innerHTML)"
 
 
@@ -185,6 +198,23 @@ async def test_the_board_is_played_before_its_art_comes(stack, open_browser, con
         assert await page.evaluate(TOKENS_OFF_THEIR_SQUARES) == 0
     await expect(page.locator(".piece .pawn")).to_have_count(2)
     await expect(page.locator(".square :is(.pawn, .token)")).to_have_count(0)
+
+
+async def test_names_and_figures_are_whole_and_clear_of_the_tokens(stack, open_browser, connect):
+    clients = await start_game(stack, connect, seats=2)
+    update = await play_until(lambda it: it.table.round > 6 or has_ended(it), clients)
+    for client in clients:
+        await client.leave()
+    user = await open_table(open_browser, stack, f"/replay/{update.room_id}")
+    page = user.page
+    await page.emulate_media(reduced_motion="reduce")
+    for size in (SMALL_PHONE, PHONE, LANDSCAPE, DESKTOP):
+        await page.set_viewport_size(size)
+        for number in range(1, update.number, 4):
+            await page.get_by_role("slider").fill(str(number))
+            await page.evaluate(NEXT_PAINT)
+            assert await page.evaluate(UNREADABLE) == [], (size, number)
+        await expect(page.locator(".kind-city .square-figure:visible")).to_have_count(20)
 
 
 def evaluate(source):

@@ -13,6 +13,7 @@ from tests.page.scripted_game import (
     buy_two_cities,
     chips,
     cities,
+    has_two_cities,
     start_game,
     write_boards,
 )
@@ -78,10 +79,6 @@ async def check_table(user):
     await user.check_screen()
     assert await user.page.evaluate(SMALL_TEXT) == []
     assert await user.page.evaluate(HIDDEN, NEEDED) == []
-
-
-def with_two_cities(kind):
-    return lambda update: asked(kind)(update) and len(cities(update)) == 2
 
 
 def levels(update):
@@ -153,13 +150,14 @@ async def test_a_double_tap_is_one_action_in_highway(start, motion):
     await double_tap(game, page.locator(".keepable button").first)
     await expect(page.locator(".keepable [aria-pressed=true]")).to_have_count(1)
     await double_tap(game, "highway.keep.all")
-    await double_tap(game, "highway.sell", 1)
+    await double_tap(game, "highway.sell")
+    await double_tap(game, page.locator("dialog .danger"), 1)
 
 
 async def test_an_offer_changes_no_choice_and_nothing_hides_it(start):
     game = await start("travel", seats=4)
     user, page = game.user, game.user.page
-    update = await game.skip_to(with_two_cities("build"), buy_two_cities)
+    update = await game.skip_to(has_two_cities("build"), buy_two_cities)
     other = cities(update)[0]
     await page.locator(".square").nth(other).press("Enter")
     await expect(user.button("travel.build.1")).to_be_focused()
@@ -187,10 +185,11 @@ async def test_a_draft_keeps_its_terms_until_it_is_done_with(start):
     game = await start("travel", seats=4)
     user, page = game.user, game.user.page
     amounts, partner = page.locator(".trade-side legend b"), page.locator(".partners button")
-    await game.skip_to(with_two_cities("roll"), buy_two_cities)
+    await game.skip_to(has_two_cities("roll"), buy_two_cities)
     await user.press("sheet.trades")
     await expect(page.locator(".purse")).to_contain_text(["Cash ₩80", "Cash ₩"])
-    await expect(page.locator(".trade-side .city-chip").first).to_contain_text("Price ₩100,000")
+    await expect(page.locator(".trade-side .city-chip").first).to_contain_text("Price ₩100k")
+    assert await page.locator(".tab-panel").evaluate("(it) => it.scrollHeight <= it.clientHeight")
     await user.press("trade.more")
     await user.press("travel.move.offer")
     offered = await game.rival.wait_for_update(lambda update: update.own.game.travel.offer.id)
@@ -214,15 +213,20 @@ async def test_a_draft_keeps_its_terms_until_it_is_done_with(start):
 async def test_a_travel_debt_is_settled_by_keyboard(start):
     game = await start("travel", language="ko")
     user, page = game.user, game.user.page
-    await game.skip_to(with_two_cities("roll"), buy_two_cities)
+    await game.skip_to(has_two_cities("roll"), buy_two_cities)
     await game.give_away_cash(USER, RIVAL)
     await game.skip_to(asked("debt"))
     await expect(page.locator(".debt h2")).to_have_text("은행에 낼 세금 6만원")
     await check_table(user)
     sales = page.locator(".debt button")
     await sales.first.press("Enter")
+    await expect(page.get_by_role("dialog")).to_contain_text("되돌릴 수 없어요")
+    await expect(page.locator("dialog[data-settling]")).to_have_count(0)
+    await page.locator("dialog .danger").press("Enter")
     await expect(sales).to_have_count(1)
     await expect(sales).to_be_focused()
+    await page.keyboard.press("Enter")
+    await game.rival.wait_for_update(lambda update: not cities(update))
 
 
 async def test_highway_labels_its_tolls_and_sells_a_long_route_on_a_small_phone(start):
@@ -246,6 +250,8 @@ async def test_highway_labels_its_tolls_and_sells_a_long_route_on_a_small_phone(
     await page.get_by_label(user.texts["highway.pick_deed"]).select_option(index=2)
     await user.press("highway.keep.all")
     await user.button("highway.sell").press("Enter")
+    await expect(page.locator("dialog[open]:not([data-settling])")).to_be_visible()
+    await page.locator("dialog .danger").press("Enter")
     sold = await game.rival.wait_for_update(lambda later: deeds(later) < deeds(update))
     assert asked("debt")(sold)
     assert chips(sold) == CHIPS

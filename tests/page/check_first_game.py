@@ -1,15 +1,15 @@
-"""What a newcomer meets: the lessons, the pause, a lost connection, and the reason for a win."""
+"""What a newcomer meets: the lessons, and the reason for a win."""
 
 import re
 
 import pytest
 from playwright.async_api import expect
 from tests.page import scripted_game
-from tests.page.browser_user import SMALL_PHONE
+from tests.page.bot_game import is_paused, play_a_bot
 from tests.page.scripted_game import USER, asked, start_game
+from tests.page.travel_game import is_running
 
 from roundtrip.client import has_ended
-from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING
 
 
 @pytest.fixture(scope="module")
@@ -18,23 +18,6 @@ def stack(stack_factory, tmp_path_factory):
     scripted_game.write_boards(folder)
     with stack_factory(boards_dir=folder) as running:
         yield running
-
-
-async def play_a_bot(stack, open_browser, connect, **browser):
-    """The user, and a spectator's client."""
-    user = await open_browser(stack, size=SMALL_PHONE, **browser)
-    for key in ("home.create", "bot.easy", "lobby.start"):
-        await user.press(key)
-    await user.wait_for_table()
-    return user, await connect(stack, room_id=user.page.url.rpartition("/")[2])
-
-
-def is_paused(update):
-    return update.table.phase == PHASE_PAUSED and update.table.pause_left_ms
-
-
-def is_running(update):
-    return update.table.phase == PHASE_RUNNING
 
 
 async def test_lessons_pause_a_game_against_bots_and_come_once(stack, open_browser, connect):
@@ -70,7 +53,7 @@ async def test_with_people_the_lessons_leave_the_game_playable(stack, open_brows
     for kind in ("buy", "build", "debt"):
         if kind == "debt":
             await game.skip_to(
-                lambda it: len(scripted_game.cities(it)) == 2 and asked("roll")(it),
+                scripted_game.has_two_cities("roll"),
                 scripted_game.buy_two_cities,
             )
             await game.give_away_cash(USER, scripted_game.RIVAL)
@@ -82,52 +65,6 @@ async def test_with_people_the_lessons_leave_the_game_playable(stack, open_brows
         await expect(user.answers(kind)).to_be_visible()
         assert is_running(game.update)
     await user.check_screen()
-
-
-async def test_the_button_and_the_rules_pause_a_game_against_bots(stack, open_browser, connect):
-    user, spectator = await play_a_bot(stack, open_browser, connect)
-    for key in ("menu", "rules"):
-        await user.press(key)
-    await spectator.wait_for_update(is_paused)
-    await expect(user.text("pause.on")).to_be_visible()
-    await user.press("back.game")
-    await spectator.wait_for_update(is_running)
-
-    # A pause by the button outlasts the rules, and a closed page.
-    await user.press("pause")
-    paused = await spectator.wait_for_update(is_paused)
-    for key in ("menu", "rules", "back.game"):
-        await user.press(key)
-    await user.page.goto("about:blank")
-    gone = await spectator.wait_for_update(lambda update: not update.table.seats[0].connected)
-    assert gone.table.seats[0].hold_left_ms > 29 * 60_000
-    await user.open("/")
-    await expect(user.text("pause.on")).to_be_visible()
-    assert spectator.state.update.table.time_ms == paused.table.time_ms
-    await user.check_screen()
-    await user.press("pause.end")
-    await expect(user.answers("roll")).to_be_visible()
-
-    elsewhere = await connect(stack, token=await user.token())
-    await elsewhere.wait_for_update()
-    await elsewhere.leave()
-    await expect(user.text("closed.abandoned")).to_be_visible()
-
-
-async def test_with_people_every_screen_calls_the_player_to_a_turn(stack, open_browser, connect):
-    game = await start_game(stack, open_browser, connect, "highway")
-    user = game.user
-    await game.skip_to(asked("roll"))
-    await user.press("menu")
-    await expect(user.page.get_by_role("dialog")).to_contain_text(user.texts["turn.yours"])
-    await user.press("rules")
-    call = user.page.locator(".off-table")
-    await expect(call).to_contain_text(re.compile(r"Your turn · \d+s"))
-    await user.check_screen()
-    await user.open("/leaderboard")
-    await call.click()
-    await expect(user.answers("roll")).to_be_visible()
-    assert is_running(game.update)
 
 
 async def test_a_win_by_five_routes_is_explained_and_added_up(stack, open_browser, connect):
@@ -158,18 +95,3 @@ def winning_choices(update):
 
 def spending(choice):
     return choice.cost, not choice.proceeds
-
-
-async def test_the_clocks_stop_while_the_connection_is_lost(stack, open_browser, connect):
-    game = await start_game(stack, open_browser, connect, "travel")
-    await game.skip_to(asked("roll"))
-    page = game.user.page
-    held, clocks = page.locator(".held-seat"), page.locator(".countdowns, .game-clock")
-    async with stack.down("gateway"):
-        await expect(held).to_have_text(re.compile(r"Your seat is held for (1:00|0:5\d)"))
-        stopped = await clocks.all_inner_texts()
-        for _ in range(2):
-            await expect(held).not_to_have_text(await held.inner_text())
-        assert await clocks.all_inner_texts() == stopped
-    await expect(held).to_be_hidden()
-    await expect(page.locator(".countdowns")).not_to_have_text(stopped[1], use_inner_text=True)

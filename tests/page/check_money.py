@@ -9,8 +9,7 @@ from importlib import resources
 
 import pytest
 from playwright.async_api import expect
-from tests.fixtures.stacks import eventually
-from tests.page.browser_user import SMALL_PHONE
+from tests.page.browser_user import SMALL_PHONE, signed_in_as
 
 from roundtrip.client import has_ended
 from roundtrip.v1.games_pb2 import Move
@@ -80,24 +79,8 @@ async def trade(clients, **terms):
 
 
 async def open_as(client, stack, open_browser, **browser):
-    token = f"""try {{ localStorage.setItem('roundtrip.token', '"{client.token}"') }} catch {{}}"""
     path = f"/play/{client.state.update.room_id}"
-    return await open_browser(stack, path, script=token, **{"size": SMALL_PHONE} | browser)
-
-
-async def read_history(user):
-    """Every sentence, oldest first."""
-    await user.press("sheet.history")
-    sentences, earlier = user.page.locator(".history-list li > span"), user.button("sheet.earlier")
-    opening = user.texts["event.began"].partition("{")[0]
-
-    async def is_whole():
-        if await earlier.is_visible():
-            await earlier.click()
-        return await sentences.filter(has_text=opening).count()
-
-    await eventually(is_whole)
-    return [re.sub("[\u2068\u2069]", "", it) for it in reversed(await sentences.all_inner_texts())]
+    return await open_browser(stack, path, script=signed_in_as(client), size=SMALL_PHONE, **browser)
 
 
 def amount_of(text):
@@ -130,7 +113,7 @@ async def test_the_historys_text_rebuilds_a_players_cash(game, stack, open_brows
     for language in ("en", "ko"):
         user = await open_as(clients[0], stack, open_browser, language=language)
         await user.press("result.board")
-        rebuilt = list(balances_in(await read_history(user), language))
+        rebuilt = list(balances_in(await user.read_history(), language))
         assert (rebuilt[0], rebuilt[-1]) == (cash[0], cash[-1])
         # One update can hold several payments, so the text has more balances than the views.
         remaining = iter(rebuilt)
@@ -153,12 +136,12 @@ async def test_only_a_trades_parties_see_its_terms(stack, open_browser, connect)
     await party.page.reload()
     await expect(party.page.locator(".latest")).to_contain_text(payment)
     terms = "P1 Mina gives ₩61,000. P2 Joon gives nothing."
-    assert f"P2 Joon accepted the offer from P1 Mina. {terms}" in await read_history(party)
+    assert f"P2 Joon accepted the offer from P1 Mina. {terms}" in await party.read_history()
     await party.press("history.own_money")
     await expect(party.page.locator(".history-list b")).to_have_text(["+₩61,000"])
     await party.check_screen()
     await third.page.reload()
-    told = await read_history(third)
+    told = await third.read_history()
     assert "P1 Mina and P2 Joon made a trade." in told
     assert not any("61,000" in sentence or "offer" in sentence for sentence in told)
 

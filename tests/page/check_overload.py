@@ -6,7 +6,7 @@ import time
 
 from playwright.async_api import expect
 from tests.fixtures.stacks import eventually
-from tests.page.travel_game import start_travel_game
+from tests.page.bot_game import is_paused, play_a_bot
 
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import PlayResponse
@@ -85,8 +85,9 @@ async def test_a_refused_call_waits_as_long_as_it_is_asked(stack, open_browser):
 async def test_reconnecting_backs_off_names_the_room_and_takes_any_snapshot(
     stack, open_browser, connect
 ):
-    game = await start_travel_game(stack, open_browser, connect)
-    user, relay = game.user, Relay()
+    user, spectator = await play_a_bot(stack, open_browser, connect)
+    await user.press("pause")
+    paused, relay = await spectator.wait_for_update(is_paused), Relay()
     await user.open("/leaderboard")
     goodbyes = [
         Refusal(code=codes.REFUSAL_CODE_UNAVAILABLE, retry_after_ms=ms) for ms in (900, 0, 0)
@@ -101,16 +102,16 @@ async def test_reconnecting_backs_off_names_the_room_and_takes_any_snapshot(
     await relay.attach(user)
     await eventually(lambda: len(relay.opened_at) == 4)
     await user.press("back.game")
-    await expect(user.answers("roll")).to_be_visible()
+    await expect(user.button("pause.end")).to_be_visible()
     assert all(
         gap >= least for gap, least in zip(gaps(relay.opened_at), (0.9, 0.5, 1), strict=True)
     )
     hellos = [each.play.hello for each in relay.requests if each.play.HasField("hello")]
-    assert {hello.room_id for hello in hellos} == {game.update.room_id}
+    assert {hello.room_id for hello in hellos} == {paused.room_id}
 
     # As after an older store has been restored.
-    first, *_ = await game.opponent.get_history(game.update.room_id)
-    assert first.number < game.update.number
+    first, *_ = await spectator.get_history(paused.room_id)
+    assert first.number < paused.number
     first.snapshot, first.table.round = True, 77
     del first.events[:]
     relay.send(update=first)

@@ -42,9 +42,9 @@ async def open_browser():
         )
 
         async def open_browser(
-            stack, path="/", *, language="en", size=PHONE, script=None, tips=False
+            stack, path="/", *, language="en", size=PHONE, script=None, tips=False, **device
         ):
-            context = await browser.new_context(locale=language, viewport=size)
+            context = await browser.new_context(locale=language, viewport=size, **device)
             context.set_default_timeout(TIMEOUT_MS)
             if not tips:
                 await context.add_init_script(NO_TIPS)

@@ -18,12 +18,6 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 RIVAL, USER = 1, 2
 CHIPS = 12
 
-# A hidden tab skips its animations.
-_SET_HIDDEN = """(hidden) => {
-    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-}"""
-
 
 def write_boards(folder):
     for game, change in (("travel", _change_travel), ("highway", _change_highway)):
@@ -78,6 +72,10 @@ def buy_two_cities(update):
     return Move(travel={"buy": {}}) if buys else default(update)
 
 
+def has_two_cities(kind):
+    return lambda update: asked(kind)(update) and len(cities(update)) == 2
+
+
 def build_chips(update):
     """Buys deeds and builds until the user has CHIPS."""
     wanted = CHIPS - chips(update)
@@ -102,17 +100,18 @@ class ScriptedGame:
     def update(self):
         return self.rival.state.update
 
-    async def skip_to(self, reached, own_move=default):
-        """Plays on until the user's update is as wanted. The others take their defaults."""
+    async def skip_to(self, reached, own_move=default, other_move=default):
+        """Plays on until the user's update is as wanted."""
         page, number = self.user.page, self.update.number
-        await page.evaluate(_SET_HIDDEN, True)
+        await self.user.set_hidden(True)
         while not reached(update := await self.seen_by(USER, number)):
             seat = update.table.prompt.seat
-            move = own_move(update) if seat == USER else default(update)
-            number = await self.clients[seat].move(move, await self.seen_by(seat, number))
+            seen = await self.seen_by(seat, number)
+            move = (own_move if seat == USER else other_move)(seen)
+            number = await self.clients[seat].move(move, seen)
         await self.seen_by(RIVAL, number)
         await expect(page.locator(".prompt")).to_have_attribute("data-update", str(update.number))
-        await page.evaluate(_SET_HIDDEN, False)
+        await self.user.set_hidden(False)
         return update
 
     async def seen_by(self, seat, number):

@@ -171,6 +171,8 @@ async def test_a_free_chip_and_a_sale_are_chosen_from_lists_or_the_map(
     assert await page.evaluate(FITS)
     await user.check_screen()
     await user.answers().get_by_role("button", name=re.compile("^Sell")).click()
+    await expect(page.get_by_role("dialog")).to_contain_text("and its chips (1)?")
+    await page.locator("dialog .danger").click()
 
     sold = await game.opponent.wait_for_update(
         lambda later: not later.game.highway.owners[square] and later.number > update.number

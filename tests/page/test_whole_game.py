@@ -96,6 +96,7 @@ async def test_a_game_is_shared_to_its_result(many_taxes_stack, open_browser, co
     sale = browsers[poor].page.locator(".debt").get_by_role("button")
     await expect(browsers[poor].button("travel.move.auto_sell")).to_be_visible()
     await sale.click()
+    await browsers[poor].page.locator("dialog .danger").click()
     await client.wait_for_update(lambda update: not update.game.travel.cities)
 
     # The client gives its cash away too, which leaves one who can pay.

@@ -63,23 +63,16 @@ function followRooms(): void {
 
 function navigateToPlace(): void {
   let before: string | undefined;
-  // An invitation that was opened while a seat was still held waits until that game is left.
-  let invitation = "";
   effect(() => {
     if (!session.place.value) return;
     const own = placePath();
     const here = path.value;
     const placeChanged = before !== undefined && own !== before;
-    const isOwnLobby = here === `/r/${load("lobby", "")}`;
-    if (before === undefined && own.startsWith("/play/") && here.startsWith("/r/") && !isOwnLobby)
-      invitation = here;
     before = own;
-    if (invitation && !own && here === "/") {
-      redirect(invitation);
-      invitation = "";
-    }
     if (!own || own === here) return;
-    const elsewhere = own.startsWith("/play/") && /^\/(r|play|watch)\//.test(here);
+    // An invitation to another room stays open, and offers to leave the game for it.
+    const wasLobby = here.startsWith("/r/") && (placeChanged || here === `/r/${load("lobby", "")}`);
+    const elsewhere = own.startsWith("/play/") && (wasLobby || /^\/(play|watch)\//.test(here));
     if (here === "/" || elsewhere) redirect(own);
     else if (placeChanged) navigate(own);
   });

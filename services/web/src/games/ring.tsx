@@ -8,8 +8,6 @@ import type { AtTable } from "./game";
 import "./ring.css";
 
 const ARROWS: Record<string, number> = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
-/** How far down its square a token's feet are: above the name and the toll. */
-const FEET_DOWN = 0.53;
 
 /** What a game shows on one square. */
 export interface Face {
@@ -55,6 +53,27 @@ function offsetOf(position: number, side: number): [edges: number, cells: number
   return [position - cells, cells];
 }
 
+/** Where the feet of a square's token are, clear of its text. `place` is from 0, among `count`. */
+function feetOf(square: number, side: number, place: number, count: number) {
+  const { column, row } = cellOf(square, side);
+  const at = (axis: "x" | "y", position: number, more = "") => {
+    const [edges, cells] = offsetOf(position, side);
+    return `calc(${edges} * var(--edge-${axis}) + ${cells} * var(--cell-${axis}) ${more})`;
+  };
+  if (row % side === 0) {
+    // One token stands left of centre, clear of what is built. Several share the width.
+    const across = count > 1 ? (place + 0.7) / (count + 0.4) : 0.27;
+    // A bottom corner has no figure, and has another square's text above it.
+    const down = `+ var(--feet-down) + ${row && column % side === 0 ? 9 : 0}px`;
+    return { "--x": at("x", column + across), "--y": at("y", row, down) };
+  }
+  const inset = `(var(--feet-in) + ${place} * var(--piece-gap))`;
+  return {
+    "--x": column ? at("x", column, `+ ${inset}`) : at("x", 1, `- ${inset}`),
+    "--y": at("y", row + 0.82),
+  };
+}
+
 export function Ring({ table, faces, standing, focus, children, ...props }: Props) {
   const side = faces.length / 4;
   const inPlay = standing
@@ -79,7 +98,7 @@ export function Ring({ table, faces, standing, focus, children, ...props }: Prop
         key={square}
         type="button"
         class={classes("square", place, face.class, here.length && "occupied")}
-        style={{ gridArea: `${row + 1} / ${column + 1}`, "--ems": face.ems }}
+        style={{ gridArea: `${row + 1} / ${column + 1}`, "--ems": face.ems, "--here": here.length }}
         aria-pressed={focus === square}
         tabIndex={square === stop ? 0 : -1}
         onFocus={() => setStop(square)}
@@ -121,17 +140,8 @@ function Tokens({ table, side, inPlay }: TokensProps) {
   return (
     <div class="pieces">
       {tokens.map(({ seat, square, flying }) => {
-        const { column, row } = cellOf(square, side);
         const sameSquare = tokens.filter((other) => other.square === square);
         const place = sameSquare.findIndex((other) => other.seat === seat);
-        // One token stands left of centre, clear of what is built. Several share the width.
-        const across = sameSquare.length > 1 ? (place + 0.7) / (sameSquare.length + 0.4) : 0.27;
-        const [edgesX, cellsX] = offsetOf(column + across, side);
-        const [edgesY, cellsY] = offsetOf(row + FEET_DOWN, side);
-        const style = {
-          "--x": `calc(${edgesX} * var(--edge-x) + ${cellsX} * var(--cell-x))`,
-          "--y": `calc(${edgesY} * var(--edge-y) + ${cellsY} * var(--cell-y))`,
-        };
         const isTurn = table.view.prompt?.seat === seat;
         return (
           <span
@@ -142,7 +152,7 @@ function Tokens({ table, side, inPlay }: TokensProps) {
               seat === table.seat && "own",
               flying && "flying",
             )}
-            style={style}
+            style={feetOf(square, side, place, sameSquare.length)}
             data-square={square}
           >
             <Pawn key={square} seat={seat} />

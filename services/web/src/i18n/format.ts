@@ -10,7 +10,7 @@ export function money(amount: number): string {
 
 /** For where `money` does not fit: ₩75k. */
 export function shortMoney(amount: number): string {
-  return language.value === "en" ? `₩${amount.toLocaleString("en")}k` : money(amount);
+  return language.value === "en" && amount ? `₩${amount.toLocaleString("en")}k` : money(amount);
 }
 
 export function seconds(ms: number): number {

@@ -7,7 +7,7 @@ import { session } from "../net/session";
 import { join } from "../screens/invitation";
 import { Button } from "../ui/button";
 import { Layout, LoadingScreen } from "../ui/layout";
-import { occupantName } from "../ui/occupant";
+import { nameAtSeat } from "../ui/occupant";
 import { usePolled } from "../ui/polling";
 import { useGameInfos } from "./game-picker";
 import { OptionSummary } from "./options";
@@ -26,9 +26,10 @@ export function PublicListing() {
     <Layout class="medium">
       <h1>{t("tables.title")}</h1>
       <Listing title={t("tables.lobbies")} none={t("tables.no_lobbies")}>
-        {listing.lobbies.map(({ code, rules, members }) => (
+        {listing.lobbies.map(({ code, roomId, rules, members }) => (
           <li key={code}>
             <OccupantList
+              roomId={roomId}
               occupants={members.map(({ occupant }) => occupant)}
               details={<OptionSummary info={infoOf(rules?.game)} chosen={rules?.options} />}
             >
@@ -47,6 +48,7 @@ export function PublicListing() {
         {listing.games.map(({ roomId, plan, progress }) => (
           <li key={roomId}>
             <OccupantList
+              roomId={roomId}
               occupants={plan?.occupants ?? []}
               details={
                 <>
@@ -98,6 +100,7 @@ export function Listing({ title, none, children }: ListingProps) {
 }
 
 interface OccupantListProps {
+  roomId: string;
   occupants: (Occupant | undefined)[];
   /** Shown under the names. */
   details?: ComponentChildren;
@@ -105,13 +108,15 @@ interface OccupantListProps {
 }
 
 /** A heading above the occupants' names. */
-export function OccupantList({ occupants, details, children }: OccupantListProps) {
+export function OccupantList({ roomId, occupants, details, children }: OccupantListProps) {
+  const names = occupants.map((each, index) => {
+    const name = bidiIsolate(nameAtSeat(occupants, index + 1, roomId));
+    return each?.kind.case === "bot" ? `${name} (BOT)` : name;
+  });
   return (
     <div class="occupants">
       <b class="chips">{children}</b>
-      <p class="name muted-text">
-        {occupants.map((each) => bidiIsolate(occupantName(each))).join(", ")}
-      </p>
+      <p class="name muted-text">{names.join(", ")}</p>
       {details}
     </div>
   );

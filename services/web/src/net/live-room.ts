@@ -29,14 +29,16 @@ export class LiveRoom implements TableActions {
   readonly hint = signal<GetHintResponse | undefined>(undefined);
   /** The player has given up the seat. */
   readonly left = signal(false);
+  /** Set from a lost connection or a stall until the next update. */
+  private readonly lostAt = signal<number | undefined>(undefined);
   /** When the table fell out of date, by `performance.now()`. */
-  readonly staleAt = signal<number | undefined>(undefined);
-  readonly pause = new Pause(
-    () => this.table.value?.latest.value,
-    (kind) => this.sendCommand({ kind: { case: kind, value: {} } }),
-  );
-  private readonly caughtUp = signal(false);
-  readonly reconnecting = computed(() => !(session.online.value && this.caughtUp.value));
+  readonly staleAt = computed(() => this.lostAt.value ?? session.silentAt.value);
+  readonly pause = new Pause({
+    latest: () => this.table.value?.latest.value,
+    pending: () => this.pending.value,
+    send: (kind) => this.sendCommand({ kind: { case: kind, value: {} } }),
+  });
+  readonly reconnecting = computed(() => !session.online.value || this.staleAt.value !== undefined);
   private first?: { update: Update; at: number };
   private opening = false;
   private backfilling = false;
@@ -58,8 +60,7 @@ export class LiveRoom implements TableActions {
 
   /** The table is out of date until the next update. */
   markStale(): void {
-    this.caughtUp.value = false;
-    this.staleAt.value = this.staleAt.peek() ?? performance.now();
+    this.lostAt.value = this.staleAt.peek() ?? performance.now();
   }
 
   close(): void {
@@ -101,15 +102,14 @@ export class LiveRoom implements TableActions {
     if (!command) return;
     this.pending.value = this.pending.value.filter((other) => other !== command);
     if (outcome.case === "refusal") {
-      const isTold = command.kind.case !== "pause" || this.pause.onRefusal();
+      const isTold = command.kind.case !== "pause" || !this.pause.isAutomatic;
       if (isTold) toast(describeRefusal(outcome.value, this.table.peek()));
     } else if (command.kind.case === "leave") this.left.value = true;
     else if (command.prompt) noteAnswer(this.id, commandId);
   }
 
   private onUpdate(update: Update): void {
-    this.caughtUp.value = true;
-    this.staleAt.value = undefined;
+    this.lostAt.value = undefined;
     this.unfollowReason.value = undefined;
     const table = this.table.peek();
     if (table) {

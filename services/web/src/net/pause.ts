@@ -1,61 +1,63 @@
 // The pause of a player who is alone with bots: by the button, or while something is being read.
 import { computed, effect, signal, untracked } from "@preact/signals";
-import type { Update } from "#v1/table";
+import type { Command, Update } from "#v1/table";
 import { isSolo } from "../table/occupants";
 
+interface Room {
+  latest(): Update | undefined;
+  /** The commands that have had no answer yet. */
+  pending(): Command[];
+  send(kind: "pause" | "unpause"): void;
+}
+
 export class Pause {
-  /** The service has refused to pause, so the game runs on whatever is being read. */
-  readonly refused = signal(false);
   private readonly readers = signal(0);
-  /** The game is paused, or about to be, for something that is being read. */
-  readonly forReading = computed(() => {
-    const update = this.latest();
-    return this.readers.value > 0 && !!update && isSolo(update) && !this.refused.value;
+  private readonly isReading = computed(() => {
+    const update = this.room.latest();
+    return this.readers.value > 0 && !!update && isSolo(update);
   });
-  /** Only the player ends a pause that the player began. */
-  private isDeliberate = false;
+  /** The game is paused, or will be once the pending commands have been taken. */
+  private readonly isOn = computed(() => {
+    const asked = this.room
+      .pending()
+      .findLast(({ kind }) => kind.case === "pause" || kind.case === "unpause");
+    return asked ? asked.kind.case === "pause" : !!this.room.latest()?.table?.pauseLeftMs;
+  });
+  /** The game waits for a reader. It does not if the pause was refused or has run out. */
+  readonly forReading = computed(() => this.isReading.value && this.isOn.value);
+  /** Reading began the pause. Any other, from another tab or before a reload too, outlasts it. */
+  isAutomatic = false;
   readonly dispose: () => void;
 
-  constructor(
-    private readonly latest: () => Update | undefined,
-    private readonly send: (kind: "pause" | "unpause") => void,
-  ) {
-    let [wasReading, wasOn] = [false, false];
+  constructor(private readonly room: Room) {
     this.dispose = effect(() => {
-      const update = latest();
-      const [isReading, isOn] = [this.forReading.value, !!update?.table?.pauseLeftMs];
-      if (wasOn && !isOn) this.isDeliberate = false;
-      const hasChanged = isReading !== wasReading && update?.table?.prompt;
-      [wasReading, wasOn] = [isReading, isOn];
-      if (!hasChanged || this.isDeliberate || this.refused.peek()) return;
-      untracked(() => send(isReading ? "pause" : "unpause"));
+      const isReading = this.isReading.value;
+      untracked(() => (isReading ? this.onReading() : this.onDoneReading()));
     });
   }
 
   begin(): void {
-    this.isDeliberate = true;
-    this.send("pause");
+    if (this.isOn.peek()) return;
+    this.isAutomatic = false;
+    this.room.send("pause");
   }
 
   end(): void {
-    this.isDeliberate = false;
-    this.send("unpause");
+    this.room.send("unpause");
   }
 
   /** Pauses until the returned function is called. */
   whileReading(): () => void {
     this.readers.value++;
-    return () => {
-      this.readers.value--;
-      if (!this.readers.peek()) this.refused.value = false;
-    };
+    return () => this.readers.value--;
   }
 
-  /** Returns whether the player had asked for the pause, and so should hear why there is none. */
-  onRefusal(): boolean {
-    const wasDeliberate = this.isDeliberate;
-    this.isDeliberate = false;
-    this.refused.value = this.readers.peek() > 0;
-    return wasDeliberate;
+  private onReading(): void {
+    this.isAutomatic = !this.isOn.value;
+    if (this.isAutomatic) this.room.send("pause");
+  }
+
+  private onDoneReading(): void {
+    if (this.isAutomatic && this.isOn.value) this.end();
   }
 }

@@ -42,6 +42,7 @@ class Session {
       this.online.value = false;
     },
   });
+  readonly silentAt = this.socket.silentAt;
 
   start(): void {
     onSavedElsewhere("player", () => this.socket.reconnect());

@@ -12,6 +12,7 @@ import {
   type MessageShape,
   toBinary,
 } from "@bufbuild/protobuf";
+import { signal } from "@preact/signals";
 import { type PlayRequestSchema, type PlayResponse, PlayResponseSchema } from "#v1/gateway";
 import { type Refusal, RefusalCode } from "#v1/refusal";
 import { SocketRequestSchema, SocketResponseSchema } from "#v1/socket";
@@ -19,8 +20,8 @@ import { backoffMs } from "./backoff";
 import { Calls } from "./calls";
 
 const IDLE_MS = 3000;
-/** For a ping after the device has slept or lost its network. */
-const PROBE_TIMEOUT_MS = 1500;
+/** A reply is late after this long, and given up on if the device has slept or lost its network. */
+const LATE_MS = 1500;
 const MIN_TIMEOUT_MS = 5000;
 const MAX_TIMEOUT_MS = 15000;
 /** After a busy moment a timer can run before messages that came earlier. */
@@ -47,6 +48,8 @@ interface SocketListener {
 }
 
 export class Socket {
+  /** Set from when a reply is late until any message comes, by `performance.now()`. */
+  readonly silentAt = signal<number | undefined>(undefined);
   private webSocket?: WebSocket;
   private streaming = false;
   private failures = 0;
@@ -63,13 +66,13 @@ export class Socket {
 
   start(): void {
     addEventListener("online", () => this.reconnect());
-    addEventListener("offline", () => this.ping(PROBE_TIMEOUT_MS));
+    addEventListener("offline", () => this.ping(LATE_MS));
     addEventListener("pageshow", (event) => event.persisted && this.reconnect());
     document.addEventListener("visibilitychange", () => {
       if (document.hidden) return;
       if (!this.isOpen) this.reconnect();
       else if (this.timeoutMs > MIN_TIMEOUT_MS) this.ping(this.timeoutMs);
-      else this.ping(performance.now() - this.heardAt > IDLE_MS ? PROBE_TIMEOUT_MS : IDLE_MS);
+      else this.ping(performance.now() - this.heardAt > IDLE_MS ? LATE_MS : IDLE_MS);
     });
     this.reconnect();
   }
@@ -142,6 +145,7 @@ export class Socket {
 
   private read(bytes: Uint8Array): void {
     this.heardAt = performance.now();
+    this.silentAt.value = undefined;
     this.resetIdleTimer();
     const { kind } = fromBinary(SocketResponseSchema, bytes);
     if (kind.case === "reply") this.calls.onReply(kind.value);
@@ -173,7 +177,12 @@ export class Socket {
       this.setTimeoutMs(2 * this.timeoutMs);
       this.retry();
     };
-    this.setTimer(withinMs, () => this.setTimer(QUEUED_MESSAGES_MS, giveUp));
+    const wait = (ms: number, action: () => void) =>
+      this.setTimer(ms, () => this.setTimer(QUEUED_MESSAGES_MS, action));
+    wait(LATE_MS, () => {
+      this.silentAt.value ??= performance.now();
+      wait(withinMs - LATE_MS, giveUp);
+    });
   }
 
   private setTimeoutMs(ms: number): void {

@@ -75,7 +75,10 @@ function PastGameRow({ past, name }: { past: PastGame; name: string }) {
   return (
     <li>
       <b class={classes("rank-badge", rank === 1 && "first")}>{rank ? t(`rank.${rank}`) : "–"}</b>
-      <OccupantList occupants={plan?.occupants.filter((_, index) => index + 1 !== seat) ?? []}>
+      <OccupantList
+        roomId={roomId}
+        occupants={plan?.occupants.filter((_, index) => index + 1 !== seat) ?? []}
+      >
         {name}
         {pointsGained !== 0 && (
           <span class={pointsGained > 0 ? "gained" : "warning"}>

@@ -7,16 +7,17 @@ import { localName } from "../i18n/language";
 import { bidiIsolate, describeRefusal, hasKey, t } from "../i18n/template";
 import { useGameInfos } from "../matchmaking/game-picker";
 import { OptionSummary } from "../matchmaking/options";
+import { placePath } from "../navigation";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
 import { navigate, redirect } from "../router";
 import { load, save } from "../storage";
-import { Button } from "../ui/button";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { Nickname } from "../ui/nickname";
-import { BotTag, occupantName } from "../ui/occupant";
+import { BotTag, nameAtSeat, occupantName } from "../ui/occupant";
 import { usePolled } from "../ui/polling";
 import { Token } from "../ui/token";
+import { JoinButton } from "./join-button";
 import { LobbyScreen } from "./lobby";
 import "./invitation.css";
 
@@ -56,8 +57,9 @@ export function Invitation({ code }: { code: string }) {
   }, [lobby?.code]);
   if (lobby?.code === code) return <LobbyScreen lobby={lobby} />;
   if (!place) return <LoadingScreen refusal={session.refusal.value} />;
-  if (place.kind.case === "room" || isLeaving.value) return <LoadingScreen />;
-  return <Preview key={code} wasMember={load("lobby", "") === code} />;
+  const wasMember = load("lobby", "") === code;
+  if ((place.kind.case === "room" && wasMember) || isLeaving.value) return <LoadingScreen />;
+  return <Preview key={code} wasMember={wasMember} />;
 }
 
 function isFinal({ code }: Refusal): boolean {
@@ -70,6 +72,12 @@ function Preview({ wasMember }: { wasMember: boolean }) {
   const preview = usePolled(() => session.call(getInvitation, { code }), isFinal);
   const [joinRefusal, setJoinRefusal] = useState<Refusal>();
   useEffect(() => setJoinRefusal(undefined), [preview.value]);
+  const refusal = joinRefusal ?? preview.value?.refusal;
+  const begun = refusal?.code === ALREADY_STARTED && refusal.arguments.room_id;
+  const isOwnGame = placePath() === `/play/${begun}`;
+  useEffect(() => {
+    if (isOwnGame) redirect(placePath());
+  }, [isOwnGame]);
   const final = [preview.refusal, joinRefusal].find((each) => each && isFinal(each));
   if (final) return <Closed refusal={final} wasMember={wasMember} />;
   if (!preview.value && (!preview.refusal || preview.refusal.code === TOO_FAST))
@@ -79,8 +87,6 @@ function Preview({ wasMember }: { wasMember: boolean }) {
       if (!(error instanceof Refused)) throw error;
       setJoinRefusal(error.refusal);
     });
-  const refusal = joinRefusal ?? preview.value?.refusal;
-  const begun = refusal?.code === ALREADY_STARTED && refusal.arguments.room_id;
   const lobby = preview.value?.lobby;
   return (
     <Layout class="narrow">
@@ -94,9 +100,7 @@ function Preview({ wasMember }: { wasMember: boolean }) {
             {t("invitation.watch")}
           </a>
         ) : (
-          <Button variant="primary" disabled={!!preview.value?.refusal} onPress={enter}>
-            {t("invitation.join")}
-          </Button>
+          <JoinButton disabled={!!preview.value?.refusal} join={enter} />
         )}
       </section>
       <a class="button quiet" href="/">
@@ -106,9 +110,10 @@ function Preview({ wasMember }: { wasMember: boolean }) {
   );
 }
 
-function LobbySummary({ lobby: { hostId, members, rules } }: { lobby: Lobby }) {
+function LobbySummary({ lobby: { hostId, members, roomId, rules } }: { lobby: Lobby }) {
   const info = useGameInfos()(rules?.game);
   const Cover = GAMES[rules?.game ?? ""]?.Cover;
+  const occupants = members.map(({ occupant }) => occupant);
   const host = bidiIsolate(occupantName(members.find(({ id }) => id === hostId)?.occupant));
   return (
     <>
@@ -122,7 +127,7 @@ function LobbySummary({ lobby: { hostId, members, rules } }: { lobby: Lobby }) {
         {members.map(({ id, occupant, connected }, index) => (
           <li key={id} class="row">
             <Token seat={index + 1} />
-            <bdi class="name">{occupantName(occupant)}</bdi>
+            <bdi class="name">{nameAtSeat(occupants, index + 1, roomId)}</bdi>
             {occupant?.kind.case === "bot" && <BotTag />}
             {!connected && <span class="tag">{t("lobby.offline")}</span>}
           </li>

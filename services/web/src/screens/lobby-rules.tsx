@@ -11,6 +11,7 @@ import { toastOnRefusal } from "../ui/toast";
 
 const MINUTE_MS = 60000;
 const HOLDS_MS = [1, 2, 3, 5, 10].map((count) => count * MINUTE_MS);
+const SOLO_HOLD_MS = 30 * MINUTE_MS;
 
 interface Props {
   games: GameInfo[];
@@ -38,7 +39,11 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
     const seats = Math.min(mostSeats, Math.max(leastSeats, rules.seats));
     return change({ game, seats, options: {} });
   };
-  const hold = rules.holdMs || MINUTE_MS;
+  // A hold of 0 leaves it to the service, which waits longer for one who is alone with bots.
+  const bots = lobby.members.filter(({ occupant }) => occupant?.kind.case === "bot").length;
+  const isSolo = bots > 0 && bots === lobby.members.length - 1;
+  const hold = rules.holdMs || (isSolo ? SOLO_HOLD_MS : MINUTE_MS);
+  const holds = new Set([...HOLDS_MS, hold, ...(isSolo ? [SOLO_HOLD_MS] : [])]);
   return (
     <section class="paper stack settings">
       <h2>{t("lobby.settings")}</h2>
@@ -71,9 +76,9 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
         <Select
           label={t("lobby.hold")}
           value={hold}
-          values={[...new Set([...HOLDS_MS, hold])].sort((a, b) => a - b)}
+          values={[...holds].sort((a, b) => a - b)}
           text={(ms) => t("minutes", { count: +(ms / MINUTE_MS).toFixed(1) })}
-          onChange={(holdMs) => change({ holdMs })}
+          onChange={(ms) => change({ holdMs: ms === SOLO_HOLD_MS ? 0 : ms })}
         />
         <Switch name="lobby.listed" on={rules.listed} onChange={(listed) => change({ listed })} />
         <Switch

@@ -44,8 +44,18 @@ export class History {
   }
 
   /** The public events, then the player's own. */
-  eventsOf({ number, events, own }: Update): Event[] {
-    return [...events, ...(own?.events ?? this.own.value[number] ?? [])];
+  eventsOf(update: Update): Event[] {
+    const { number, events, own } = update;
+    const told = events.filter((event) => !(isRecovery(event) && this.followsRecovery(update)));
+    return [...told, ...(own?.events ?? this.own.value[number] ?? [])];
+  }
+
+  /** Each service that an outage hit may recover the room, and once a prompt is enough to tell. */
+  private followsRecovery({ number, table }: Update): boolean {
+    return this.upTo(number - 1).some(
+      (earlier) =>
+        earlier.table?.prompt?.id === table?.prompt?.id && earlier.events.some(isRecovery),
+    );
   }
 
   private truncate(updates: unknown[], number: number): void {
@@ -54,4 +64,8 @@ export class History {
     this.contiguous = Math.min(this.contiguous, number);
     this.ownContiguous = Math.min(this.ownContiguous, number);
   }
+}
+
+function isRecovery({ kind }: Event): boolean {
+  return kind.case === "recovered";
 }

@@ -65,7 +65,9 @@ export function HeldSeat() {
   const table = seatedTable();
   const staleAt = table?.actions?.staleAt.value;
   const plan = table?.view.setup?.plan;
-  if (!plan || staleAt === undefined || session.online.value) return null;
+  // In a stall the player is connected, and no hold runs.
+  const isCutOff = !session.online.value || session.silentAt.value !== undefined;
+  if (!plan || staleAt === undefined || !isCutOff) return null;
   const holdMs = (isSolo(table.shown.value) && plan.soloHoldMs) || plan.holdMs;
   const leftMs = holdMs - (performance.now() - staleAt) * table.animator.speed;
   return (

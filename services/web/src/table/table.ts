@@ -63,6 +63,8 @@ export class Table implements Scope {
   readonly animator: Animator;
   /** The square that the player has tapped. Each of the player's prompts clears it. */
   readonly picked = signal<number | undefined>(undefined);
+  /** Something has been sold for the open debt. */
+  hasSoldInDebt = false;
   private shownAt: number;
 
   constructor({ board, game, update, at = performance.now(), speed = 1, actions }: TableOptions) {
@@ -87,7 +89,7 @@ export class Table implements Scope {
     }
     const at = performance.now();
     this.latest.value = update;
-    const events = [...update.events, ...(update.own?.events ?? [])];
+    const events = this.history.eventsOf(update);
     this.animator.animate(events, momentsOf(this, update), () => this.show(update, at));
   }
 
@@ -191,6 +193,7 @@ export class Table implements Scope {
     const worthOf = ({ table }: Update) => table?.seats[(prompt?.seat ?? 0) - 1]?.worth;
     const soldInDebt = prompt?.kind === "debt" && worthOf(update) !== worthOf(this.shown.peek());
     if (concernsPlayer && (prompt?.id !== before?.id || soldInDebt)) this.picked.value = undefined;
+    this.hasSoldInDebt = prompt?.id === before?.id && (this.hasSoldInDebt || soldInDebt);
     this.shownAt = at;
     this.shown.value = update;
   }

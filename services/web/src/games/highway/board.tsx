@@ -7,7 +7,8 @@ import type { Table } from "../../table/table";
 import { showsUpcoming, Upcoming } from "../../table/upcoming";
 import { Button, classes } from "../../ui/button";
 import { OwnerFlag } from "../../ui/token";
-import { Figure, TollKey } from "../figure";
+import { Figure, FigureKey } from "../figure";
+import { FittedText } from "../fitted-text";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Emblem } from "./art";
@@ -35,7 +36,7 @@ export function Board({ table }: AtTable) {
       focus={selection.focusOf(table)}
     >
       <PlayedMap table={table} />
-      <TollKey />
+      <FigureKey />
       <SidePanel table={table} />
       {showsUpcoming(table) && <Upcoming table={table} squares={upcoming(table)} />}
     </Ring>
@@ -64,7 +65,7 @@ function faceOf(table: Table, square: number): Face {
           <Emblem square={data.squares[square]} number={highway.routeOf(data, square)?.number} />
           {!!owner && <OwnerFlag key={owner} seat={owner} />}
         </span>
-        <span class="place">{label}</span>
+        <FittedText class="place">{label}</FittedText>
         {figure > 0 && <Figure kind={figureKind} amount={figure} />}
       </>
     ),

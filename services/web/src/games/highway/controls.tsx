@@ -4,6 +4,7 @@ import { shortMoney } from "../../i18n/format";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { AutoSellButton, ChoiceButton } from "../../table/choice";
+import { confirmFirstSale } from "../../table/debt";
 import type { Table } from "../../table/table";
 import { UpcomingButton } from "../../table/upcoming";
 import { Button } from "../../ui/button";
@@ -172,6 +173,11 @@ function Gift({ table }: AtTable) {
   );
 }
 
+function describeSale(table: Table, { square, sold }: selection.Sale): string {
+  const deed = deedName(highway.dataOf(table.board), square);
+  return t(`highway.confirm.sell${sold.length ? ".chips" : ""}`, { deed, count: sold.length });
+}
+
 function Sale({ table }: AtTable) {
   const sale = selection.saleOf(table);
   useLayoutEffect(() => {
@@ -196,7 +202,12 @@ function Sale({ table }: AtTable) {
           </option>
         ))}
       </select>
-      <ChoiceButton table={table} choice={sale?.choice} variant="primary">
+      <ChoiceButton
+        table={table}
+        choice={sale?.choice}
+        confirmation={sale && confirmFirstSale(table, describeSale(table, sale), sale.choice)}
+        variant="primary"
+      >
         {t("highway.sell")}
       </ChoiceButton>
     </>

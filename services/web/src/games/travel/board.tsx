@@ -3,7 +3,8 @@ import { money } from "../../i18n/format";
 import type { Table } from "../../table/table";
 import { classes } from "../../ui/button";
 import { OwnerFlag } from "../../ui/token";
-import { Figure, TollKey } from "../figure";
+import { Figure, FigureKey } from "../figure";
+import { FittedText } from "../fitted-text";
 import type { AtTable } from "../game";
 import { ems, type Face, Ring } from "../ring";
 import { Building, Picture, SquarePicture, WorldMap } from "./art";
@@ -27,7 +28,7 @@ export function Board({ table }: AtTable) {
       focus={travel.focusOf(table)}
     >
       <WorldMap />
-      <TollKey />
+      <FigureKey />
       <Middle table={table} />
     </Ring>
   );
@@ -60,13 +61,13 @@ function faceOf(table: Table, square: number, isTarget: boolean): Face {
           {city?.level === 0 && <OwnerFlag key={city.owner} seat={city.owner} />}
           {city && <Building key={`level ${city.level}`} level={city.level} owner={city.owner} />}
         </span>
-        <span class="place">{name}</span>
+        <FittedText class="place">{name}</FittedText>
         <Figure kind={city ? "toll" : "price"} amount={figure} />
       </>
     ) : (
       <>
         <Picture kind={kindName(kind)} />
-        <span class="place">{name}</span>
+        <FittedText class="place">{name}</FittedText>
       </>
     ),
   };

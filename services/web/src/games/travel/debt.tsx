@@ -1,7 +1,7 @@
 import type { TravelDebt } from "#v1/travel";
 import { t } from "../../i18n/template";
 import { ChoiceButton } from "../../table/choice";
-import { describeDebt } from "../../table/debt";
+import { confirmFirstSale, describeDebt } from "../../table/debt";
 import type { AtTable } from "../game";
 import { Swatch } from "./art";
 import * as travel from "./view";
@@ -15,11 +15,17 @@ export function DebtCard({ table, debt }: AtTable & { debt: TravelDebt }) {
       <ul>
         {travel.choicesOf(table, "sell").map((choice) => {
           const square = travel.squareOf(choice.move) ?? 0;
+          const city = travel.cityOf(table, square);
+          const question = table.say("travel.confirm.sell", city);
           return (
             <li key={square}>
-              <ChoiceButton table={table} choice={choice}>
+              <ChoiceButton
+                table={table}
+                choice={choice}
+                confirmation={confirmFirstSale(table, question, choice)}
+              >
                 <Swatch group={travel.groupOf(table, square)} /> {travel.nameOf(table, square)}{" "}
-                {t("travel.debt.sell", travel.cityOf(table, square))}
+                {t("travel.debt.sell", city)}
               </ChoiceButton>
             </li>
           );

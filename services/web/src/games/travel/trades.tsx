@@ -1,5 +1,5 @@
 import { describeEvent } from "../../i18n/events";
-import { money } from "../../i18n/format";
+import { money, shortMoney } from "../../i18n/format";
 import { t } from "../../i18n/template";
 import type { Table } from "../../table/table";
 import { Button } from "../../ui/button";
@@ -109,7 +109,11 @@ function tradable(table: Table, seat: number): number[] {
 }
 
 function worthOf(table: Table, { cash, squares }: TradeSide): number {
-  return squares.reduce((sum, square) => sum + (travel.groupOf(table, square)?.price ?? 0), cash);
+  return squares.reduce((sum, square) => sum + priceOf(table, square), cash);
+}
+
+function priceOf(table: Table, square: number): number {
+  return travel.groupOf(table, square)?.price ?? 0;
 }
 
 interface TradeSideProps extends AtTable {
@@ -174,7 +178,7 @@ function TradeSideForm({ table, name, seat, side, onChange }: TradeSideProps) {
             <Swatch group={travel.groupOf(table, square)} />
             <span>
               {travel.nameOf(table, square)}{" "}
-              <small>{t("price.is", travel.groupOf(table, square))}</small>
+              <small>{t("upcoming.price", { amount: shortMoney(priceOf(table, square)) })}</small>
             </span>
           </Button>
         ))}
