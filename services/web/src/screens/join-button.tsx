@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { t } from "../i18n/template";
 import { followedRoom } from "../navigation";
 import { session } from "../net/session";
+import { LeaveCost } from "../table/leave-cost";
 import { ConfirmButton } from "../ui/confirm";
 
 /** Takes a seat in a lobby. A player who has one in a game gives that up first, and is asked. */
@@ -9,6 +10,7 @@ export function JoinButton({ disabled, join }: { disabled: boolean; join(): Prom
   const [hasAskedToLeave, setAskedToLeave] = useState(false);
   const isSeated = session.place.value?.kind.case === "room";
   const room = followedRoom.value;
+  const table = room?.table.value;
   useEffect(() => {
     if (hasAskedToLeave && !isSeated) void join().finally(() => setAskedToLeave(false));
   }, [hasAskedToLeave, isSeated]);
@@ -19,6 +21,7 @@ export function JoinButton({ disabled, join }: { disabled: boolean; join(): Prom
   const confirmation = {
     question: t("invitation.leave.question"),
     warning: t("leave.warning"),
+    details: table && <LeaveCost table={table} />,
     action: t("leave"),
   };
   return (
@@ -27,7 +30,7 @@ export function JoinButton({ disabled, join }: { disabled: boolean; join(): Prom
       <ConfirmButton
         variant="primary"
         confirmation={isSeated ? confirmation : undefined}
-        disabled={disabled || (isSeated && !room?.table.value)}
+        disabled={disabled || (isSeated && !table)}
         pending={hasAskedToLeave && (!isSeated || room?.left.value || !!room?.pending.value.length)}
         onPress={isSeated ? leave : join}
       >

@@ -5,6 +5,7 @@ import { minutes } from "../i18n/format";
 import { t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
+import { ConfirmDialog } from "../ui/confirm";
 import { Dialog } from "../ui/dialog";
 import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
@@ -19,10 +20,6 @@ import { setTipsOn, tipsOn } from "./tips";
 export function TopBar({ table }: AtTable) {
   const [open, setOpen] = useState<"menu" | "leave">();
   const close = () => setOpen(undefined);
-  const leave = () => {
-    table.actions?.leave();
-    close();
-  };
   const { roomId } = table.shown.value;
   return (
     <header class="top-bar">
@@ -85,16 +82,15 @@ export function TopBar({ table }: AtTable) {
         </Dialog>
       )}
       {open === "leave" && (
-        <Dialog title={t("leave.question")} onClose={close}>
-          <p>{t("leave.warning")}</p>
-          <LeaveCost table={table} />
-          <div class="button-row">
-            <Button onPress={close}>{t("leave.stay")}</Button>
-            <Button variant="danger" onPress={leave}>
-              {t("leave")}
-            </Button>
-          </div>
-        </Dialog>
+        <ConfirmDialog
+          question={t("leave.question")}
+          warning={t("leave.warning")}
+          details={<LeaveCost table={table} />}
+          action={t("leave")}
+          cancel={t("leave.stay")}
+          onConfirm={() => table.actions?.leave()}
+          onClose={close}
+        />
       )}
     </header>
   );

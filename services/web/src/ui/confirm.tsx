@@ -1,4 +1,4 @@
-import { createPortal } from "preact";
+import { type ComponentChildren, createPortal } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../i18n/template";
 import { Button, type ButtonProps } from "./button";
@@ -8,6 +8,8 @@ export interface Confirmation {
   question: string;
   /** What would be lost. */
   warning: string;
+  /** Shown under the warning. */
+  details?: ComponentChildren;
   /** The words of the button that goes ahead. */
   action: string;
   /** The words of the one that does not, in place of "Cancel". */
@@ -21,7 +23,8 @@ interface Props extends Confirmation {
 }
 
 /** Asks before something that cannot be undone. */
-export function ConfirmDialog({ question, warning, action, cancel, onConfirm, onClose }: Props) {
+export function ConfirmDialog(props: Props) {
+  const { question, warning, details, action, cancel, onConfirm, onClose } = props;
   const confirm = async () => {
     try {
       await onConfirm();
@@ -32,6 +35,7 @@ export function ConfirmDialog({ question, warning, action, cancel, onConfirm, on
   return (
     <Dialog title={question} onClose={onClose}>
       <p>{warning}</p>
+      {details}
       <div class="button-row">
         <Button onPress={onClose}>{cancel ?? t("cancel")}</Button>
         <Button variant="danger" onPress={confirm}>
