@@ -9,6 +9,7 @@ from tests.bus.fence import race
 from roundtrip.bus.chat import ChatStream
 from roundtrip.bus.kv import NatsBucket
 from roundtrip.bus.store import Store
+from roundtrip.runtime.outbox import Outbox
 from roundtrip.v1.gateway_pb2 import ChatLine, Say
 
 
@@ -42,7 +43,7 @@ async def test_the_fence_holds_on_a_replicated_stream(cluster):
 async def test_chat_and_buckets_are_read_while_a_node_is_dead(cluster):
     async with await nats.connect(cluster.nats_url.split(",")) as client:
         store = Store(client, 3)
-        chat, bucket = ChatStream(store), NatsBucket(store, "watched")
+        chat, bucket = ChatStream(store, Outbox()), NatsBucket(store, "watched")
         await chat.open(1, lambda *_: None)
         await bucket.declare()
         revision = await bucket.put("key", b"value", 0)

@@ -14,11 +14,13 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 from roundtrip.bus import versions
+from roundtrip.bus.events import EventStream
 from roundtrip.bus.failover import FailoverClient
 from roundtrip.bus.store import Store
 from roundtrip.mesh.membership import Peer
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.errors import CannotRun, internal_error
+from roundtrip.runtime.outbox import RetryingOutbox
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.settings import Settings, listed
 from roundtrip.runtime.tasks import Tasks
@@ -27,7 +29,7 @@ log = structlog.get_logger()
 
 HEARTBEATS = "roundtrip.beat"
 _BATCHES = "roundtrip.parcel"
-_CONNECT_S = 30
+CONNECT_S = 30
 _MOST_UNSENT = 4096
 
 
@@ -84,7 +86,7 @@ async def open_bus(process: Process) -> AsyncIterator[Bus]:
         if not process.stopping.is_set():
             process.fail(failure)
 
-    client = await connect(process.settings, name, _CONNECT_S, fail)
+    client = await connect(process.settings, name, CONNECT_S, fail)
     transport = _NatsTransport(client)
     node = Node(
         Peer(name, process.service, process.address), transport, time.monotonic, process.settings
@@ -93,12 +95,14 @@ async def open_bus(process: Process) -> AsyncIterator[Bus]:
     tasks.spawn(transport.run())
     await _subscribe(client, HEARTBEATS, node.on_heartbeat_message)
     await _subscribe(client, f"{_BATCHES}.{name}", node.on_batch_message)
+    store = Store(client, process.settings.store_replicas, process.settings.store_folder)
+    outbox = node.outbox = RetryingOutbox(EventStream(store, process.settings).publish)
+    tasks.spawn(outbox.run())
     try:
-        store = Store(client, process.settings.store_replicas, process.settings.store_folder)
         yield Bus(node, store, tasks)
     finally:
         node.leave()
-        await transport.drain()
+        await asyncio.gather(transport.drain(), outbox.drain())
         await tasks.cancel()
         process.stopping.set()
         with contextlib.suppress(nats.errors.Error, OSError):

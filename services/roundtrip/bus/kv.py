@@ -16,13 +16,15 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import APIError, ServiceUnavailableError
 
-from roundtrip.bus.store import TIMEOUT_S, Store, store_errors
+from roundtrip.bus.store import TIMEOUT_S, Store, StoredMessage, store_errors
 from roundtrip.runtime.errors import StoreFull, StoreUnavailable
 
 log = structlog.get_logger()
 
 LOBBIES = "lobbies"
 """Matchmaking's bucket of lobbies by their codes, which the operator reads too."""
+PROFILE_BUCKETS = ("profiles", "accounts")
+"""Its buckets of guests' and of accounts' profiles, which the admin service reads too."""
 
 _HEARTBEAT_S = 1.0
 _SILENT_ROUNDS = 5
@@ -62,6 +64,10 @@ class NatsBucket:
     async def get(self, key: str) -> tuple[int, bytes]:
         """A key's revision and value, from the leader. A key that is not there has revision 0."""
         return await self._store.last(self._stream, self._prefix + key) or (0, b"")
+
+    async def message(self, key: str) -> StoredMessage | None:
+        """As `get`, with when it was written."""
+        return await self._store.message(self._stream, last_by_subj=self._prefix + key)
 
     async def keys(self) -> list[str]:
         """Tombstones included."""

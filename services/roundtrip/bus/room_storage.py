@@ -61,6 +61,20 @@ class RoomStorage:
         found = await self._store.last(_ARCHIVES, f"{_ARCHIVE}.{room_id}.{page}")
         return found[1] if found else None
 
+    async def archived_room_ids(self) -> list[str]:
+        """Those that have a first page."""
+        subjects = await self._store.subjects(_ARCHIVES, f"{_ARCHIVE}.*.0")
+        return [subject.split(".")[-2] for subject in subjects]
+
+    async def archived_ms(self, room_id: str) -> int | None:
+        """When the latest page was archived. A wildcard would have the server scan the stream."""
+        latest, page = None, 0
+        while found := await self._store.message(
+            _ARCHIVES, last_by_subj=f"{_ARCHIVE}.{room_id}.{page}"
+        ):
+            latest, page = found, page + 1
+        return latest.at_ms if latest else None
+
     async def put_board(self, board_hash: str, data: bytes) -> None:
         await self._store.append(f"{_BOARD}.{board_hash}", data)
 

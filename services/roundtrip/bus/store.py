@@ -6,7 +6,8 @@ import bisect
 import contextlib
 import json
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -45,6 +46,19 @@ def store_errors() -> Iterator[None]:
         if isinstance(error, APIError) and error.err_code in _NO_SPACE:
             raise StoreFull(repr(error)) from error
         raise StoreUnavailable(repr(error)) from error
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMessage:
+    sequence: int
+    subject: str
+    data: bytes
+    time: str
+
+    @property
+    def at_ms(self) -> int:
+        """When the server stored it, since 1970."""
+        return int(datetime.fromisoformat(self.time).timestamp() * 1000)
 
 
 class Store:
@@ -174,14 +188,20 @@ class Store:
         return [*earlier, last[1]]
 
     async def _get(self, stream: str, **which: object) -> tuple[int, bytes] | None:
+        message = await self.message(stream, **which)
+        return (message.sequence, message.data) if message else None
+
+    async def message(self, stream: str, **which: object) -> StoredMessage | None:
+        """The one that STREAM.MSG.GET finds with these arguments, from the leader."""
         with store_errors():
             try:
-                message = (await self.call(f"STREAM.MSG.GET.{stream}", **which))["message"]
+                found = (await self.call(f"STREAM.MSG.GET.{stream}", **which))["message"]
             except NotFoundError as error:
                 if error.err_code != _NO_MESSAGE:
                     raise
                 return None
-        return message["seq"], base64.b64decode(message.get("data", ""))
+        data = base64.b64decode(found.get("data", ""))
+        return StoredMessage(found["seq"], found["subject"], data, found["time"])
 
     async def subjects(self, stream: str, pattern: str) -> list[str]:
         """Every subject that has a message throughout the call, and perhaps some others."""

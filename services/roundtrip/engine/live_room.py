@@ -18,6 +18,7 @@ from roundtrip.engine.offers import limit_offers
 from roundtrip.engine.own_events import private_entries
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
 from roundtrip.engine.publisher import Publisher, room_update
+from roundtrip.engine.room_events import EndEvent, tell_trades
 from roundtrip.engine.storage import Storage, write_record
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
@@ -59,6 +60,7 @@ class LiveRoom:
 
     __slots__ = (
         "_context",
+        "_end_event",
         "_page",
         "_sequence",
         "_stepped_at",
@@ -85,6 +87,7 @@ class LiveRoom:
         """The time that all its writes have taken."""
         self.recovered_at = self._stepped_at = context.now()
         self._context = context
+        self._end_event: EndEvent | None = None
         self._page = OpenPage(record.page)
         self._sequence = sequence
         self._subscribers = subscribers
@@ -166,10 +169,15 @@ class LiveRoom:
 
     async def archive_finished(self) -> None:
         """What follows the end of a game. Any engine can take these steps up again."""
+        self._end_event = self._end_event or EndEvent(self._context.publisher.outbox, self.room)
         if not self.is_archived:
             await self._context.storage.enqueue_outcome(outcome(self.room))
             await self._archive()
             self.is_archived = True
+
+    def may_be_dropped(self) -> bool:
+        """Of a room that has ended."""
+        return self._end_event is None or self._end_event.settle()
 
     def _apply(self, seat: Seat, command: Command, *, by_bot: bool) -> Transition:
         try:
@@ -205,6 +213,8 @@ class LiveRoom:
             routed = room_update(game, room, update, transition.private_events)
             publisher.send_update(self._subscribers, routed)
         publisher.send_bot_turns(game, room, public)
+        if transition.private_events:
+            tell_trades(publisher.outbox, transition)
         metrics.count_step(before, transition)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)

@@ -16,6 +16,7 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Even
 
 class Publisher:
     def __init__(self, node: Node, tracer: Tracer | None) -> None:
+        self.outbox = node.outbox
         self._node = node
         self._tracer = tracer
         self._commands_in_progress = 0

@@ -13,6 +13,7 @@ import structlog
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import is_archived_to_the_end
 from roundtrip.engine.live_room import EngineContext, LiveRoom
+from roundtrip.engine.room_events import tell_loaded
 from roundtrip.engine.storage import NewerFormat, read_record
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.table.timing import has_ended
@@ -156,7 +157,7 @@ class RoomActor:
             elif has_ended(self.live.room) and self._drop_at is None:
                 await self.live.archive_finished()
                 self._drop_at = self._context.now() + _KEPT_ENDED_S
-            elif self._is_expired():
+            elif self._is_expired() and self.live.may_be_dropped():
                 await self._context.storage.purge(self.room_id)
                 self._evict()
             else:
@@ -185,6 +186,7 @@ class RoomActor:
             game = await context.game_cache.by_hash(record.room.setup.board_hash)
             live = LiveRoom(context, game, record, found[0], self.subscribers)
             live.is_archived = is_archived
+            tell_loaded(self._publisher.outbox, record, context.time_scale)
             if _is_under_way(record.room):
                 await live.recover()
             elif self.subscribers:

@@ -29,7 +29,7 @@ async def run(process: Process) -> None:
     site = StaticSite(Path(__file__).parent / "page")
     async with open_bus(process) as bus:
         rpc_client = RpcClient(bus.node.membership)
-        chat_stream, transfers = ChatStream(bus.store), TransferStream(bus.store)
+        chat_stream, transfers = ChatStream(bus.store, bus.node.outbox), TransferStream(bus.store)
         restrictions = Restrictions(await open_restrictions(bus.store), time.time)
         gateway, limits, admission, chat, authenticator, nicknames = build(
             bus.node,

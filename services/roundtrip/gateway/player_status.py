@@ -29,6 +29,10 @@ class PlayerStatus:
         self._sessions: dict[str, list[Session]] = {}
         self._fetches = WorkQueue(tasks, _FETCHES_AT_ONCE, self._fetch_place)
 
+    @property
+    def players_online(self) -> int:
+        return len(self._sessions)
+
     def sessions_of(self, player_id: str) -> list[Session]:
         """Oldest first."""
         return list(self._sessions.get(player_id, ()))

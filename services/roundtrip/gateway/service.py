@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable, Collection
 from itertools import islice
 
 from roundtrip.gateway import metrics
-from roundtrip.gateway.admission import Admission
+from roundtrip.gateway.activity import ActivityReporter
+from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.evacuation import Evacuation
@@ -73,6 +74,7 @@ class Gateway(Listener):
         self._sessions: dict[Session, None] = {}
         self._admission = admission
         self._evacuation = Evacuation(node)
+        self._activity = ActivityReporter(node)
         self._arrivals = 0
         self._was_cut_off = False
         self._awaiting_view: dict[Session, float] = {}
@@ -215,6 +217,8 @@ class Gateway(Listener):
         self.subscriptions.on_heartbeat()
         self._pending.window.on_heartbeat()
         self._fetch_overdue_places()
+        is_busy = not self._admission.admits(Priority.BROWSING)
+        self._activity.on_heartbeat(self._status.players_online, is_busy=is_busy)
         self._evacuate(list(self.subscriptions.stranded_sessions()))
 
     def on_cut_off(self) -> None:
@@ -240,6 +244,7 @@ class Gateway(Listener):
 
     def _hello(self, session: Session, hello: PlayRequest.Hello) -> None:
         player_id = self._auth.accept(session, hello.token)
+        self._activity.on_hello(player_id, session.nickname)
         if session.player_id:
             return
         session.player_id = player_id

@@ -14,6 +14,8 @@ from roundtrip.matchmaking.kv import Entry
 from roundtrip.matchmaking.leaderboards import Leaderboards
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.refusal import Refused
+from roundtrip.runtime import events
+from roundtrip.runtime.outbox import Outbox
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.matchmaking_state_pb2 import Profile
@@ -26,6 +28,7 @@ class AccountLinks:
     _block_lists: BlockLists
     _leaderboards: Leaderboards
     _withdraw: Callable[[str], Awaitable[Place]]
+    _outbox: Outbox
 
     async def move_record(self, account: Player, guest_id: str) -> None:
         """One attempt, which may raise Conflict. A repeat finishes what a crash left undone."""
@@ -36,6 +39,7 @@ class AccountLinks:
             await self._move_profile(account, guest)
         elif guest.key != account.id:
             raise Refused(codes.REFUSAL_CODE_ALREADY_LINKED)
+        self._outbox.add(events.guest_linked(guest_id, account.id, events.now_ms()))
 
         profile = (await self._profiles.read(account.id)).value or Profile()
         for game in profile.skills:

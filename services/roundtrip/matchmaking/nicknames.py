@@ -15,6 +15,8 @@ from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.kv import TypedBucket, retry_on_conflict
 from roundtrip.matchmaking.profiles import Profiles, nickname_in
 from roundtrip.nicknames import without_number
+from roundtrip.runtime import events
+from roundtrip.runtime.outbox import Outbox
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.work_queue import WorkQueue
@@ -37,12 +39,14 @@ class Nicknames:
         lobby_store: TypedBucket[StoredLobby],
         tasks: Tasks,
         now: Callable[[], float],
+        outbox: Outbox,
     ) -> None:
         self._profiles = profiles
         self._restrictions = restrictions
         self._reservations = reservations
         self._lobbies = lobby_store
         self._now = now
+        self._outbox = outbox
         self._cache: OrderedDict[str, tuple[float, str]] = OrderedDict()
         self._token_names: OrderedDict[str, str] = OrderedDict()
         """Of the accounts that have called lately."""
@@ -80,6 +84,8 @@ class Nicknames:
             profile.player.nickname = nickname
             if profile != entry.value:
                 await self._profiles.write(entry, profile)
+                current = Player(id=entry.key, nickname=nickname)
+                self._outbox.add(events.player_renamed(current, events.now_ms()))
             self._cache.pop(player.id, None)
             await self._rename_in_place(Player(id=player.id, nickname=nickname))
         return nickname

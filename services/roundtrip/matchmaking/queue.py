@@ -25,6 +25,7 @@ from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.mesh.node import Node
+from roundtrip.runtime import events
 from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
@@ -153,6 +154,7 @@ class MatchQueue:
             raise
         for waited_s in waits:
             metrics.QUEUE_WAIT.observe(waited_s)
+        self._node.outbox.add(events.queue_waited(joined.rules.game, waits, events.now_ms()))
         return seated
 
 

@@ -18,6 +18,9 @@ ENGINE = "engine"
 CLOCK = "clock"
 BOTS = "bots"
 SERVICES = (GATEWAY, MATCHMAKING, ENGINE, CLOCK, BOTS)
+"""Those that play needs."""
+ADMIN = "admin"
+"""It sends no heartbeats, so it is nobody's peer."""
 
 
 Moves = dict[str, set[int]]

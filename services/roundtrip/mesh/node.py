@@ -23,6 +23,7 @@ from roundtrip.mesh.membership import GATEWAY, Membership, Moves, Peer
 from roundtrip.mesh.resync import Resync
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.metrics import LATENCY_BUCKETS
+from roundtrip.runtime.outbox import Outbox
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.mesh_pb2 import Batch, Heartbeat
 
@@ -92,6 +93,7 @@ class Node:
         self.now = now
         self.membership = Membership(settings.partitions)
         self.batcher = Batcher(me.name, transport.send, now, settings.batch_window_ms / 1000)
+        self.outbox = Outbox()
         self.listener = Listener()
         self.serving = False
         self.has_left = False

@@ -102,6 +102,10 @@ class Process:
         await self._report("", False)
         READY.set(False)
 
+    async def stop_server(self) -> None:
+        """Lets calls in progress finish. It may be repeated."""
+        await self.server.stop(_STOP_GRACE_S)
+
     def fail(self, failure: CannotRun) -> None:
         """Stops the process with an error, from a callback that cannot raise one."""
         self.failure = self.failure or failure
@@ -140,7 +144,7 @@ def run_process(
         try:
             await run(process)
         finally:
-            await process.server.stop(_STOP_GRACE_S)
+            await process.stop_server()
         if process.failure:
             raise process.failure
 

@@ -1,7 +1,7 @@
 """Serving gRPC methods, and how refusals and callers cross a call."""
 
 import functools
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any, NoReturn, cast
 
 import grpc
@@ -64,10 +64,14 @@ async def abort(context: Context, refused: Refused) -> NoReturn:
 
 def refusal_of(error: grpc.aio.AioRpcError) -> Refused:
     """The refusal that a failed call carries. One that carries none never reached a decision."""
-    for key, value in error.trailing_metadata() or ():
+    return refusal_in(error.trailing_metadata()) or Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+
+
+def refusal_in(trailers: Iterable[Any] | None) -> Refused | None:
+    for key, value in trailers or ():
         if key == _REFUSAL_KEY and isinstance(value, bytes):
             return Refused.of(codes.Refusal.FromString(value))
-    return Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+    return None
 
 
 def as_caller(player: Player) -> tuple[tuple[str, bytes], ...]:
