@@ -1,5 +1,5 @@
 #!/bin/sh
-# Sees that something which `make` needs is there: venv, node, browser or other-browsers.
+# Sees that something which `make` needs is there: venv, node, postgres, browser or other-browsers.
 # What is missing comes from the system's packages, if that needs no password.
 # Otherwise one line says what to install.
 set -eu
@@ -49,6 +49,11 @@ has_browser() {
         command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null
 }
 
+# As tests/fixtures/postgres.py looks for it.
+has_postgres() {
+    command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1
+}
+
 # WebKit's GTK port has no headless mode, so it draws on Xvfb.
 has_other_browsers() {
     command -v firefox-esr >/dev/null && command -v WebKitWebDriver >/dev/null &&
@@ -71,6 +76,10 @@ node)
         { update_lists && system_node_will_do && install_packages nodejs npm && has_node; } ||
         stop "Install Node 20 or later with npm (https://nodejs.org): it builds the page."
     ;;
+postgres)
+    has_postgres || { update_lists && install_packages postgresql && has_postgres; } ||
+        stop "Install PostgreSQL 14 or later, with initdb on PATH (apt install postgresql): the admin tests start it."
+    ;;
 browser)
     [ -z "${ROUNDTRIP_CHROMIUM:-}" ] || command -v "$ROUNDTRIP_CHROMIUM" >/dev/null ||
         stop "ROUNDTRIP_CHROMIUM names no program: $ROUNDTRIP_CHROMIUM"
@@ -85,6 +94,6 @@ other-browsers)
         stop "Install Firefox, WebKit's driver, Xvfb and a Korean font (apt install $packages)."
     ;;
 *)
-    stop "Usage: $0 venv|node|browser|other-browsers"
+    stop "Usage: $0 venv|node|postgres|browser|other-browsers"
     ;;
 esac

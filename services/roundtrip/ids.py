@@ -1,5 +1,7 @@
 """Ids of rooms, players and commands, which are safe in subjects, keys, links and logs."""
 
+import base64
+import hashlib
 import re
 import secrets
 
@@ -21,6 +23,12 @@ def check_id(text: str, field: str) -> str:
     if not _ID.fullmatch(text):
         raise Refused(REFUSAL_CODE_MALFORMED, field=field)
     return text
+
+
+def account_id(issuer: str, subject: str) -> str:
+    """An account's own id may be any text, or an e-mail address that others must not see."""
+    digest = hashlib.sha256(f"{issuer}\0{subject}".encode()).digest()
+    return ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
 
 
 def new_load_test_id() -> str:

@@ -14,6 +14,7 @@ COMMANDS = (
     "verify",
     "serve",
     "rooms",
+    "admin",
     "script",
     "arena",
     "tune",

@@ -1,10 +1,9 @@
 """`roundtrip rooms`."""
 
-import json
 import os
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 import uvloop
@@ -122,13 +121,11 @@ def _settings(data: Path | None) -> Settings:
     if data is None and os.environ.get("ROUNDTRIP_NATS"):
         return read_settings(Settings, {})
     folder = DataDir(read_settings(StackSettings, {"data": data}).data)
-    try:
-        run: dict[str, Any] = json.loads(folder.run_file.read_text(encoding="utf-8"))
-    except (OSError, ValueError):
+    if (run := folder.read_run_file()) is None:
         raise CannotRun(
             f"Roundtrip is not running on {folder.path}: "
             "name its folder with --data, or set ROUNDTRIP_NATS."
-        ) from None
+        )
     if "nats" not in run:
         raise CannotRun("That stack was given its NATS: leave out --data, and set ROUNDTRIP_NATS.")
     return read_settings(Settings, {"nats": run["nats"]})

@@ -7,23 +7,26 @@ from typing import Annotated
 import typer
 
 from roundtrip.cli.flags import read_settings, with_flags
-from roundtrip.mesh.membership import GATEWAY, SERVICES
+from roundtrip.mesh.membership import ADMIN, GATEWAY, SERVICES
 from roundtrip.runtime.process import run_process
 from roundtrip.runtime.settings import Settings
+
+_SERVICES = (*SERVICES, ADMIN)
 
 
 @with_flags(Settings)
 def serve(
-    service: Annotated[str, typer.Argument(help=f"One of: {', '.join(SERVICES)}.")], **flags: object
+    service: Annotated[str, typer.Argument(help=f"One of: {', '.join(_SERVICES)}.")],
+    **flags: object,
 ) -> None:
     """Run one service.
 
     Every flag is also a variable: --time-scale is ROUNDTRIP_TIME_SCALE.
     """
-    if service not in SERVICES:
-        raise typer.BadParameter(f"choose from {', '.join(SERVICES)}", param_hint="SERVICE")
+    if service not in _SERVICES:
+        raise typer.BadParameter(f"choose from {', '.join(_SERVICES)}", param_hint="SERVICE")
     settings = read_settings(Settings, flags)
-    if service != GATEWAY:
+    if service not in (GATEWAY, ADMIN):
         # nats-py imports aiohttp if it can, for ws:// servers. That is a quarter of a start's time.
         sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
     run = importlib.import_module(f"roundtrip.{service}.main").run

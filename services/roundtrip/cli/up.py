@@ -10,8 +10,10 @@ from pathlib import Path
 
 from roundtrip.cli.flags import read_settings, with_flags
 from roundtrip.client.address import DEFAULT_SERVER
+from roundtrip.mesh.membership import ADMIN, SERVICES
 from roundtrip.tools.screen import show
 from roundtrip.tools.stack.settings import StackSettings
+from roundtrip.tools.stack.sign_in import sign_in_link
 from roundtrip.tools.stack.supervisor import Stack
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -19,7 +21,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 @with_flags(StackSettings)
 def up(**flags: object) -> None:
-    """Run NATS and the five services on this machine, until Ctrl-C.
+    """Run NATS and the services on this machine, until Ctrl-C.
 
     Every flag is also a variable: --time-scale is ROUNDTRIP_TIME_SCALE.
     """
@@ -30,7 +32,8 @@ def up(**flags: object) -> None:
             signal.signal(number, _interrupt)
     try:
         show("Starting the services.")
-        with Stack(settings, report=show) as stack:
+        services = (*SERVICES, ADMIN) if settings.admin else SERVICES
+        with Stack(settings, services, report=show) as stack:
             _greet(stack)
             while True:
                 time.sleep(1)
@@ -49,6 +52,7 @@ def _greet(stack: Stack) -> None:
     server = f"tls://{stack.grpc}" if stack.settings.tls_cert_file else stack.grpc
     is_default = server == (os.environ.get("ROUNDTRIP_SERVER") or DEFAULT_SERVER)
     play = _command("play") if is_default else _command("play", "--server", server)
+    link = sign_in_link(stack) if stack.admin else ""
     show("Roundtrip is up. Ctrl-C stops it.")
     show(f"  In a browser:   {stack.web}")
     show(f"  In a terminal:  {play}")
@@ -57,6 +61,11 @@ def _greet(stack: Stack) -> None:
         show(f"  On the network: {stack.lan.web}  (gRPC: {stack.lan.grpc})")
     if stack.settings.runs_nats:
         show(f"  List the rooms: {_command('rooms', 'list', '--data', str(stack.data_dir.path))}")
+    if link:
+        show(f"  Admin console:  {link}")
+    if stack.admin:
+        again = _command("admin", "sign-in", "--data", str(stack.data_dir.path))
+        show(f"  A new sign-in:  {again}")
     show(f"  Data and logs:  {stack.data_dir.path}")
 
 

@@ -6,6 +6,7 @@ import os
 import secrets
 import time
 from pathlib import Path
+from typing import Any
 
 from roundtrip.runtime.errors import CannotRun
 
@@ -18,6 +19,7 @@ class DataDir:
         self.path = path.expanduser().absolute()
         self.logs = self.path / "logs"
         self.run_file = self.path / "run.json"
+        self.admin_database = self.path / "admin.db"
 
     def lock(self) -> int:
         """Makes the folder and claims it, until every copy of the descriptor is closed."""
@@ -41,10 +43,10 @@ class DataDir:
         )
 
     def signing_key_file(self) -> Path:
-        path = self.path / "signing.key"
-        if not path.exists():
-            _write(path, secrets.token_urlsafe(48) + "\n")
-        return path
+        return self._key_file("signing.key")
+
+    def admin_key_file(self) -> Path:
+        return self._key_file("admin.key")
 
     def nats_store(self, node: int, nodes: int) -> Path:
         """Each size of cluster has stores of its own, since NATS cannot turn one into another."""
@@ -53,8 +55,21 @@ class DataDir:
     def write_run_file(self, run: object) -> None:
         _write(self.run_file, json.dumps(run, indent=2) + "\n")
 
+    def read_run_file(self) -> dict[str, Any] | None:
+        """None unless a stack runs here."""
+        try:
+            return dict(json.loads(self.run_file.read_text(encoding="utf-8")))
+        except (OSError, ValueError):
+            return None
+
     def remove_run_file(self) -> None:
         self.run_file.unlink(missing_ok=True)
+
+    def _key_file(self, name: str) -> Path:
+        path = self.path / name
+        if not path.exists():
+            _write(path, secrets.token_urlsafe(48) + "\n")
+        return path
 
 
 def _write(path: Path, text: str) -> None:

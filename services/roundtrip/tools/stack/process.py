@@ -52,6 +52,11 @@ class ManagedProcess:
     def stopped(self) -> bool:
         return self._stopped.is_set()
 
+    @property
+    def has_failed(self) -> bool:
+        """Whether it has ended since `start`."""
+        return self._last_exit is not None
+
     def start(self) -> None:
         """Starts a process that is new or was stopped, without waiting until it is ready."""
         if not self.stopped:
@@ -110,13 +115,15 @@ class ManagedProcess:
     def is_ready(self) -> bool:
         return is_ready(self.role)
 
-    def await_ready(self, check: Callable[[], None] = lambda: None) -> None:
-        """`check` is called between probes, and may raise. Raises CannotRun after READY_S."""
-        deadline = time.monotonic() + READY_S
+    def await_ready(
+        self, check: Callable[[], None] = lambda: None, most_s: float = READY_S
+    ) -> None:
+        """`check` is called between probes, and may raise. Raises CannotRun after `most_s`."""
+        deadline = time.monotonic() + most_s
         while not self.is_ready():
             check()
             if time.monotonic() > deadline:
-                raise CannotRun(f"{self.role.name} was not ready in {READY_S:g} s: see {self.log}")
+                raise CannotRun(f"{self.role.name} was not ready in {most_s:g} s: see {self.log}")
             time.sleep(_POLL_S)
 
     def check_startup(self) -> None:

@@ -12,9 +12,11 @@ from roundtrip.tools.home import data_home
 
 class StackSettings(Settings):
     data: Path = Field(default_factory=lambda: data_home() / "server")
-    """The folder for the games, the signing key, the logs and run.json."""
+    """The folder for the games, the keys, the admin database, the logs and run.json."""
     lan: bool = False
     """Open the gateway, and nothing else, to the local network."""
+    admin: bool = True
+    """Run the admin service too, on loopback."""
     replicas: Annotated[int, Field(ge=1, le=16)] = 1
     """How many of each service run. Gateways after the first get free ports."""
     nats_nodes: int = 1

@@ -5,9 +5,10 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Self
 
-from roundtrip.mesh.membership import GATEWAY, SERVICES
+from roundtrip.mesh.membership import ADMIN, GATEWAY, SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack.data_dir import DataDir
 from roundtrip.tools.stack.network import Ports
@@ -17,6 +18,7 @@ from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.tools.stack.topology import NATS, Endpoints, Role, Topology, Via
 
 _TRIM_LOGS_S = 10
+_ADMIN_READY_S = 45
 
 
 class Stack:
@@ -45,6 +47,7 @@ class Stack:
         self._via = via
         self._cleanup = contextlib.ExitStack()
         self._running = False
+        self._given_up: set[ManagedProcess] = set()
         self._run_file_lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -74,6 +77,16 @@ class Stack:
         """Every gateway's gRPC address."""
         return [process.role.address for process in self.replicas(GATEWAY)]
 
+    @property
+    def admin(self) -> Role | None:
+        """The first admin replica, unless there is none or it could not start."""
+        running = (each.role for each in self.replicas(ADMIN) if each not in self._given_up)
+        return next(running, None)
+
+    @property
+    def admin_key_file(self) -> Path:
+        return self.settings.admin_key_file or self.data_dir.admin_key_file()
+
     def replicas(self, service: str) -> list[ManagedProcess]:
         """The processes of a service, or of `nats`."""
         return [process for process in self.processes if process.role.service == service]
@@ -102,7 +115,8 @@ class Stack:
 
         def check() -> None:
             for process in starting:
-                process.check_startup()
+                if process.role.service != ADMIN:
+                    process.check_startup()
 
         stopped = [process for process in self.processes if process.stopped]
         nats = [process for process in stopped if process.role.service == NATS]
@@ -111,7 +125,21 @@ class Stack:
                 process.start()
                 starting.append(process)
             for process in processes:
-                process.await_ready(check)
+                if process.role.service == ADMIN:
+                    self._await_admin(process)
+                else:
+                    process.await_ready(check)
+
+    def _await_admin(self, process: ManagedProcess) -> None:
+        """People can play without it."""
+        self._given_up.discard(process)
+        try:
+            process.await_ready(process.check_startup, _ADMIN_READY_S)
+        except CannotRun as failure:
+            self._report(f"{failure}. Going on without it.")
+            if process.has_failed:
+                process.stop()
+                self._given_up.add(process)
 
     def _start(self, cleanup: contextlib.ExitStack) -> None:
         lock = self.data_dir.lock()
@@ -165,8 +193,16 @@ class Stack:
             {"service": process.role.service, "pid": process.pid, "metrics": process.role.metrics}
             | ({"web": process.role.web, "grpc": process.role.address} if process.role.web else {})
             for process in self.processes
+            if process not in self._given_up
         ]
         endpoints = {"web": self.web, "grpc": self.grpc} if self.replicas(GATEWAY) else {}
+        if admin := self.admin:
+            key_file = str(self.admin_key_file.absolute())
+            endpoints |= {
+                "admin": admin.console,
+                "admin_grpc": admin.address,
+                "admin_key_file": key_file,
+            }
         # The address of somebody else's NATS may hold a password.
         nats = {"nats": self.nats_url} if self.settings.runs_nats else {}
         self.data_dir.write_run_file({**endpoints, **nats, "processes": processes})

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from pydantic import SecretStr
 
 from roundtrip.bus import versions
-from roundtrip.mesh.membership import GATEWAY
+from roundtrip.mesh.membership import ADMIN, GATEWAY
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import host_port
 from roundtrip.runtime.settings import Settings
@@ -41,6 +42,7 @@ class Role:
     """Of a service's gRPC, or of NATS for its clients."""
     metrics: str
     web: str = ""
+    console: str = ""
     environment: dict[str, str] | None = field(default=None, repr=False)
 
 
@@ -69,6 +71,7 @@ class Topology:
         self.lan: Endpoints | None = None
         # These come first, so that a port in use is reported before anything is fetched.
         self._first_gateway = self._take_asked_ports() if GATEWAY in services else {}
+        self._first_console_port = self._take_console_port() if ADMIN in services else 0
         self.roles = self._nats_roles(report) if settings.runs_nats else []
         self.nats_url = (
             ",".join(f"nats://{role.address}" for role in self.roles)
@@ -94,6 +97,13 @@ class Topology:
                 f"{self._scheme}://{host}:{ports['web_port']}", f"{host}:{ports['grpc_port']}"
             )
         return ports
+
+    def _take_console_port(self) -> int:
+        """A free one by default, since stacks with different --port run side by side."""
+        is_asked = "admin_port" in self._settings.model_fields_set
+        return self._ports.take(
+            LOOPBACK, self._settings.admin_port if is_asked else 0, "--admin-port"
+        )
 
     def _nats_roles(self, report: Callable[[str], None]) -> list[Role]:
         settings = self._settings
@@ -173,7 +183,10 @@ class Topology:
                 "metrics_port": self._ports.take(metrics_host),
             }
         values = shared | ports | {"host": host, "advertise_host": _local_host(host)}
-        name = f"{service}-{replica + 1}"
+        name, console = f"{service}-{replica + 1}", ""
+        if service == ADMIN:
+            values |= self._admin_settings(replica)
+            console = f"http://{LOOPBACK}:{values['admin_port']}"
         if nodes := {role.name: role.address for role in self.roles if role.service == NATS}:
             values["nats"] = ",".join(self._urls(name, nodes))
         inherited = {key: text for key, text in os.environ.items() if not key.startswith(_PREFIX)}
@@ -189,8 +202,17 @@ class Topology:
             address=host_port(_local_host(host), ports["grpc_port"]),
             metrics=f"http://{host_port(_local_host(metrics_host), ports['metrics_port'])}/metrics",
             web=web if ports["web_port"] else "",
+            console=console,
             environment=inherited | own,
         )
+
+    def _admin_settings(self, replica: int) -> dict[str, object]:
+        settings, file = self._settings, quote(str(self._data_dir.admin_database))
+        return {
+            "admin_port": self._ports.take() if replica else self._first_console_port,
+            "admin_database": settings.admin_database.get_secret_value() or f"sqlite:///{file}",
+            "admin_key_file": settings.admin_key_file or self._data_dir.admin_key_file(),
+        }
 
 
 def _local_host(host: str) -> str:

@@ -1,0 +1,77 @@
+"""The audit log. An entry is stored before its call is carried out, so no call goes unrecorded."""
+
+import json
+
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+from sqlalchemy import insert, select, update
+
+from roundtrip.admin.context import Caller, Context, Handlers
+from roundtrip.admin.fields import read_limit, read_position, timestamp
+from roundtrip.admin.tables import audit_entries
+from roundtrip.v1 import admin_pb2 as api
+
+STARTED = "started"
+DONE = "done"
+
+_FILTERS = ("operator", "method", "player_id", "room_id")
+_LONGEST_ID = 40
+
+
+async def record(
+    context: Context,
+    caller: Caller,
+    method: str,
+    request: Message | None = None,
+    outcome: str = STARTED,
+) -> int:
+    """Returns the entry's id."""
+    fields = MessageToDict(request, preserving_proto_field_name=True) if request else {}
+    statement = insert(audit_entries).values(
+        at_ms=context.now_ms(),
+        operator=caller.name,
+        method=method,
+        player_id=fields.get("player_id", "")[:_LONGEST_ID],
+        room_id=fields.get("room_id", "")[:_LONGEST_ID],
+        request=json.dumps(fields, ensure_ascii=False),
+        outcome=outcome,
+    )
+    async with context.database.write() as connection:
+        return int((await connection.execute(statement.returning(audit_entries.c.id))).scalar_one())
+
+
+async def finish(context: Context, entry_id: int, outcome: str) -> None:
+    statement = update(audit_entries).where(audit_entries.c.id == entry_id).values(outcome=outcome)
+    async with context.database.write() as connection:
+        await connection.execute(statement)
+
+
+async def list_entries(
+    context: Context, _: Caller, request: api.ListAuditEntriesRequest
+) -> api.ListAuditEntriesResponse:
+    limit = read_limit(request.limit)
+    query = select(audit_entries).order_by(audit_entries.c.id.desc()).limit(limit + 1)
+    for name in _FILTERS:
+        if wanted := getattr(request, name).strip():
+            query = query.where(audit_entries.c[name] == wanted)
+    if request.after:
+        query = query.where(audit_entries.c.id < read_position(request.after))
+    async with context.database.read() as connection:
+        rows = (await connection.execute(query)).all()
+    entries = (
+        api.AuditEntry(
+            at=timestamp(row.at_ms),
+            operator=row.operator,
+            method=row.method,
+            player_id=row.player_id,
+            room_id=row.room_id,
+            request=row.request,
+            outcome=row.outcome,
+        )
+        for row in rows[:limit]
+    )
+    last = str(rows[limit - 1].id) if len(rows) > limit else ""
+    return api.ListAuditEntriesResponse(entries=entries, next=last)
+
+
+HANDLERS: Handlers = {api.ListAuditEntriesRequest: list_entries}

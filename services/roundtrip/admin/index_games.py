@@ -1,0 +1,113 @@
+"""Indexes games and trades. Each step can be repeated, and in any order."""
+
+from sqlalchemy import bindparam, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from roundtrip.admin.database import add_to, insert_new
+from roundtrip.admin.fields import DAY_MS
+from roundtrip.admin.index_players import note_visit
+from roundtrip.admin.tables import game_totals, games, position_totals, seats, trades
+from roundtrip.room_codes import code_of_room
+from roundtrip.v1.events_pb2 import ServiceEvent
+from roundtrip.v1.room_pb2 import Outcome
+from roundtrip.v1.table_pb2 import Result, Setup
+
+CLOSED = "closed"
+
+
+async def game_began(connection: AsyncConnection, event: ServiceEvent) -> None:
+    await _add_game(connection, event.game_began.room_id, event.game_began.setup, event.at_ms)
+
+
+async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
+    ended, outcome = event.game_ended, event.game_ended.outcome
+    setup = Setup(plan=outcome.plan, board_hash=ended.board_hash, first_seat=ended.first_seat)
+    await _add_game(connection, outcome.room_id, setup, event.at_ms - ended.time_ms)
+    this_game = games.c.room_id == outcome.room_id
+    game = (await connection.execute(select(games).where(this_game))).one()
+    if game.ended_ms is not None:
+        return
+    ended_ms, ending = max(event.at_ms, game.began_ms), _ending(outcome)
+    figures = {"rounds": ended.rounds, "time_ms": ended.time_ms}
+    await connection.execute(
+        update(games).where(this_game).values(ended_ms=ended_ms, ending=ending, **figures)
+    )
+    await _note_standings(connection, outcome)
+
+    key = {"day": ended_ms // DAY_MS, "game": game.game}
+    await add_to(
+        connection,
+        game_totals,
+        key | {"kind": game.kind, "ending": ending},
+        games=1,
+        completed_games=int(outcome.HasField("result") and not outcome.lost_seats),
+        time_ms=ended.time_ms,
+    )
+    size = len(outcome.plan.occupants)
+    for standing in outcome.result.standings:
+        place = key | {"seats": size, "position": (standing.seat - ended.first_seat) % size + 1}
+        await add_to(connection, position_totals, place, games=1, wins=int(standing.rank == 1))
+
+
+async def trade_made(connection: AsyncConnection, event: ServiceEvent) -> None:
+    trade = event.trade_made
+    await insert_new(
+        connection,
+        trades,
+        room_id=trade.room_id,
+        number=trade.number,
+        at_ms=event.at_ms,
+        proposer=trade.proposer,
+        receiver=trade.receiver,
+        terms=trade.terms.SerializeToString(),
+    )
+
+
+async def _add_game(connection: AsyncConnection, room_id: str, setup: Setup, began_ms: int) -> None:
+    plan = setup.plan
+    player_ids = [each.player.id for each in plan.occupants if each.HasField("player")]
+    if not await insert_new(
+        connection,
+        games,
+        room_id=room_id,
+        code=code_of_room(room_id),
+        game=plan.game,
+        kind="rated" if plan.rated else "unrated" if len(player_ids) > 1 else "solo",
+        options=dict(plan.options),
+        board_hash=setup.board_hash,
+        first_seat=setup.first_seat,
+        began_ms=began_ms,
+        ending="",
+    ):
+        return
+    shared = {"room_id": room_id, "began_ms": began_ms, "lost_seat": False}
+    rows = [
+        shared | {"seat": seat, "player_id": occupant.player.id or None, "bot": occupant.bot}
+        for seat, occupant in enumerate(plan.occupants, 1)
+    ]
+    await connection.execute(insert(seats), rows)
+    for player_id in player_ids:
+        await note_visit(connection, player_id, began_ms, games=1)
+
+
+async def _note_standings(connection: AsyncConnection, outcome: Outcome) -> None:
+    standings = {each.seat: each for each in outcome.result.standings}
+    rows = []
+    for seat in range(1, len(outcome.plan.occupants) + 1):
+        standing, is_lost = standings.get(seat, Result.Standing()), seat in outcome.lost_seats
+        rows.append(
+            {"at": seat, "rank": standing.rank, "worth": standing.worth, "lost_seat": is_lost}
+        )
+    statement = update(seats).where(
+        seats.c.room_id == outcome.room_id, seats.c.seat == bindparam("at")
+    )
+    await connection.execute(statement, rows)
+
+
+def _ending(outcome: Outcome) -> str:
+    if not outcome.HasField("result"):
+        return CLOSED
+    # A later release may have reasons that this one has no name for.
+    if outcome.result.reason not in Result.Reason.values():
+        return "unspecified"
+    return Result.Reason.Name(outcome.result.reason).removeprefix("REASON_").lower()

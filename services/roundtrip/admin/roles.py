@@ -1,0 +1,41 @@
+"""Who may call which method, and what the audit log records. Nobody may call one that is left out.
+
+A method that changes anything, or reads what players did in private, is audited.
+"""
+
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+
+from roundtrip.v1 import admin_pb2 as api
+from roundtrip.v1.admin_pb2 import ROLE_MODERATOR, ROLE_OWNER, ROLE_VIEWER, Role
+
+
+class Access(NamedTuple):
+    least_role: Role.ValueType
+    is_audited: bool = True
+
+
+ACCESS: dict[type[Message], Access] = {
+    api.GetOperatorRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.CreateSignInLinkRequest: Access(ROLE_VIEWER),
+    api.FindPlayersRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetPlayerRecordRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.FindGamesRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetGameRecordRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetGameReplayRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetStatsRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.ExportCsvRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.ListLiveRoomsRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetGameChatRequest: Access(ROLE_MODERATOR),
+    api.GetGameTradesRequest: Access(ROLE_MODERATOR),
+    api.CloseLiveRoomRequest: Access(ROLE_MODERATOR),
+    api.ListCredentialsRequest: Access(ROLE_OWNER, is_audited=False),
+    api.CreateCredentialRequest: Access(ROLE_OWNER),
+    api.RevokeCredentialRequest: Access(ROLE_OWNER),
+    api.ListAuditEntriesRequest: Access(ROLE_OWNER, is_audited=False),
+}
+
+
+def may_call(role: Role.ValueType, request: type[Message]) -> bool:
+    return request in ACCESS and ACCESS[request].least_role <= role

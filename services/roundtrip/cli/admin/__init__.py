@@ -1,0 +1,19 @@
+"""`roundtrip admin`."""
+
+from roundtrip.cli.admin import access, games, players, rooms, stats
+from roundtrip.cli.admin.command import group
+
+admin = group(
+    """Support, statistics and moderation, through the admin service.
+
+    On this machine, name the folder of a running `roundtrip up` with --data. Otherwise give
+    --server, and a key with --key-file or in ROUNDTRIP_ADMIN_KEY. These options and --json may
+    come before or after a subcommand.
+    """
+)
+admin.add_typer(players.commands, name="players")
+admin.add_typer(games.commands, name="games")
+admin.add_typer(rooms.commands, name="rooms")
+admin.add_typer(access.credentials, name="credentials")
+admin.add_typer(stats.commands)
+admin.add_typer(access.commands)
