@@ -25,9 +25,12 @@ def check_id(text: str, field: str) -> str:
     return text
 
 
-def account_id(issuer: str, subject: str) -> str:
+def account_digest(issuer: str, subject: str) -> bytes:
     """An account's own id may be any text, or an e-mail address that others must not see."""
-    digest = hashlib.sha256(f"{issuer}\0{subject}".encode()).digest()
+    return hashlib.sha256(f"{issuer}\0{subject}".encode()).digest()
+
+
+def account_id(digest: bytes) -> str:
     return ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
 
 

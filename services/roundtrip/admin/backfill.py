@@ -32,7 +32,7 @@ from roundtrip.v1.events_pb2 import ServiceEvent
 from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.room_pb2 import Outcome
-from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_CLOSED, PHASE_OVER, Update
+from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_CLOSED, PHASE_OVER, Player, Update
 
 log = structlog.get_logger()
 
@@ -171,15 +171,14 @@ class Backfill:
 def _outcome(last: Update) -> Outcome:
     table = last.table
     seats = enumerate(zip(table.setup.plan.occupants, table.seats, strict=True), 1)
+    humans = [(at, seat) for at, (occupant, seat) in seats if occupant.HasField("player")]
+    gone = [(at, seat) for at, seat in humans if seat.control == CONTROL_BOT]
     return Outcome(
         room_id=last.room_id,
         plan=table.setup.plan,
         result=table.result if table.phase == PHASE_OVER else None,
-        lost_seats=[
-            at
-            for at, (occupant, seat) in seats
-            if occupant.HasField("player") and seat.control == CONTROL_BOT and not seat.retired
-        ],
+        lost_seats=[at for at, seat in gone if not seat.retired],
+        everybody_left=table.phase == PHASE_CLOSED and len(gone) == len(humans),
     )
 
 
@@ -189,8 +188,9 @@ def _chat_event(message: StoredMessage) -> ServiceEvent:
 
 def _profile_event(message: StoredMessage) -> ServiceEvent | None:
     with contextlib.suppress(DecodeError):
-        if (player := Profile.FromString(message.data).player).id:
-            return events.player_renamed(player, message.at_ms)
+        profile, player_id = Profile.FromString(message.data), message.subject.rpartition(".")[2]
+        if nickname := profile.nickname or profile.player.nickname:
+            return events.player_renamed(Player(id=player_id, nickname=nickname), message.at_ms)
     return None
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from roundtrip.admin import engine_client
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import DAY_MS, read_day, read_limit, read_position, timestamp
-from roundtrip.admin.players import present_nickname
+from roundtrip.admin.players import ids_of, present_nickname
 from roundtrip.admin.tables import chat_lines, games, players, seats, trades
 from roundtrip.client.client import REPLAY_FORMAT
 from roundtrip.ids import check_id
@@ -31,9 +31,10 @@ _BOARD_S = 1
 async def find_games(
     context: Context, _: Caller, request: api.FindGamesRequest
 ) -> api.FindGamesResponse:
-    limit = read_limit(request.limit)
+    limit, player_id = read_limit(request.limit), request.player_id.strip()
     async with context.database.read() as connection:
-        rows = (await connection.execute(_search(request).limit(limit + 1))).all()
+        player_ids = await ids_of(connection, check_id(player_id, "player_id")) if player_id else []
+        rows = (await connection.execute(_search(request, player_ids).limit(limit + 1))).all()
         records = await game_records(connection, rows[:limit])
     last = rows[limit - 1] if len(rows) > limit else None
     after = f"{last.began_ms}.{last.room_id}" if last else ""
@@ -135,17 +136,17 @@ def trade_record(row: Row[Any]) -> api.TradeRecord:
     )
 
 
-def _search(request: api.FindGamesRequest) -> Select[Any]:
+def _search(request: api.FindGamesRequest, player_ids: list[str]) -> Select[Any]:
     query, ordered = select(games), games
-    if request.player_id:
+    if player_ids:
         query, ordered = query.join(seats, seats.c.room_id == games.c.room_id), seats
-        query = query.where(seats.c.player_id == check_id(request.player_id.strip(), "player_id"))
+        query = query.where(seats.c.player_id.in_(player_ids))
     began_ms, room_id = ordered.c.began_ms, ordered.c.room_id
     if code := request.code.strip():
         query = query.where(_has_code(code))
     if request.game:
         # With a code or a player, the game's own index would be the slower way.
-        is_narrow = request.code or request.player_id
+        is_narrow = code or player_ids
         query = query.where((games.c.game + "" if is_narrow else games.c.game) == request.game)
     if request.from_day:
         query = query.where(began_ms >= read_day(request.from_day, "from_day") * DAY_MS)

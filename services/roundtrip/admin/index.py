@@ -19,6 +19,7 @@ INDEXERS: dict[str, Callable[[AsyncConnection, ServiceEvent], Awaitable[None]]] 
     "line_said": index_players.line_said,
     "player_renamed": index_players.player_renamed,
     "player_seen": index_players.player_seen,
+    "guest_linked": index_players.guest_linked,
     "queue_waited": index_activity.queue_waited,
     "players_online": index_activity.online_counted,
 }

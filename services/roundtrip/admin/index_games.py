@@ -106,7 +106,7 @@ async def _note_standings(connection: AsyncConnection, outcome: Outcome) -> None
 
 def _ending(outcome: Outcome) -> str:
     if not outcome.HasField("result"):
-        return CLOSED
+        return "abandoned" if outcome.everybody_left else CLOSED
     # A later release may have reasons that this one has no name for.
     if outcome.result.reason not in Result.Reason.values():
         return "unspecified"

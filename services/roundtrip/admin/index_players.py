@@ -21,10 +21,16 @@ async def player_seen(connection: AsyncConnection, event: ServiceEvent) -> None:
 
 async def player_renamed(connection: AsyncConnection, event: ServiceEvent) -> None:
     """It is no visit, since a moderator may have done it."""
-    player = event.player_renamed
-    if not await connection.scalar(select(players.c.id).where(players.c.id == player.id)):
-        await note_visit(connection, player.id, event.at_ms)
-    await _note_nickname(connection, player, event.at_ms)
+    await _ensure_player(connection, event.player_renamed.id, event.at_ms)
+    await _note_nickname(connection, event.player_renamed, event.at_ms)
+
+
+async def guest_linked(connection: AsyncConnection, event: ServiceEvent) -> None:
+    link = event.guest_linked
+    for player_id in (link.guest_id, link.account_id):
+        await _ensure_player(connection, player_id, event.at_ms)
+    statement = update(players).where(players.c.id == link.guest_id)
+    await connection.execute(statement.values(linked_to=link.account_id))
 
 
 async def line_said(connection: AsyncConnection, event: ServiceEvent) -> None:
@@ -67,6 +73,11 @@ async def note_visit(
         await add_to(connection, day_totals, {"day": day}, players=1, new_players=int(is_first))
         if before and is_first:
             await add_to(connection, day_totals, {"day": first_day}, new_players=-1)
+
+
+async def _ensure_player(connection: AsyncConnection, player_id: str, at_ms: int) -> None:
+    if not await connection.scalar(select(players.c.id).where(players.c.id == player_id)):
+        await note_visit(connection, player_id, at_ms)
 
 
 async def _note_nickname(connection: AsyncConnection, player: Player, at_ms: int) -> None:

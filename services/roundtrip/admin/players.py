@@ -5,11 +5,12 @@ import contextlib
 from typing import Any
 
 from sqlalchemy import Row, case, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import folded, read_limit, timestamp
 from roundtrip.admin.tables import players
-from roundtrip.ids import ACCOUNT, account_id, check_id
+from roundtrip.ids import ACCOUNT, account_digest, account_id, check_id
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.nicknames import without_number
 from roundtrip.refusal import Refused
@@ -28,7 +29,7 @@ async def find_players(
     limit, text = read_limit(request.limit), request.text.strip()
     query = select(players.c.id).limit(limit + 1)
     if text:
-        ids = [text, account_id(context.settings.issuer, text)]
+        ids = [text, account_id(account_digest(context.settings.issuer, text))]
         name = folded(without_number(text))
         is_named = players.c.search.startswith(f"{name}\n", autoescape=True)
         query = query.where(
@@ -60,6 +61,12 @@ async def get_player_record(
     return response
 
 
+async def ids_of(connection: AsyncConnection, player_id: str) -> list[str]:
+    """The player's id, and those of the guests whose records the player has taken over."""
+    linked = await connection.scalars(select(players.c.id).where(players.c.linked_to == player_id))
+    return [player_id, *linked]
+
+
 def player_record(row: Row[Any]) -> api.PlayerRecord:
     return api.PlayerRecord(
         id=row.id,
@@ -70,6 +77,7 @@ def player_record(row: Row[Any]) -> api.PlayerRecord:
         games=row.games,
         account=row.id.startswith(ACCOUNT),
         deleted_at=timestamp(row.deleted_ms),
+        linked_to=row.linked_to,
     )
 
 

@@ -52,6 +52,8 @@ players = Table(
     count("games"),
     # No name or line from before this is indexed.
     Column("deleted_ms", BigInteger),
+    Column("linked_to", Text),
+    Index("players_by_link", "linked_to"),
 )
 
 games = Table(

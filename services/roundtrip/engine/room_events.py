@@ -5,11 +5,11 @@ An engine that loads a room tells again whatever the engine before it may not ha
 
 import contextlib
 
-from roundtrip.table.outcome import outcome
 from roundtrip.engine.pages import page_of, parse_page
 from roundtrip.engine.storage import CorruptRecord
 from roundtrip.runtime import events
 from roundtrip.runtime.outbox import Outbox
+from roundtrip.table.outcome import outcome
 from roundtrip.table.transition import Transition
 from roundtrip.v1.room_pb2 import Record, Room
 

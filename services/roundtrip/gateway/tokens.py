@@ -1,8 +1,6 @@
 """Who a client is: a guest with a token of ours, or an app's user with one of its issuer's."""
 
-import base64
 import contextlib
-import hashlib
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +10,7 @@ import jwt
 from roundtrip.gateway.issuer_keys import IssuerKeys
 from roundtrip.gateway.signing_keys import SigningKeys
 from roundtrip.gateway.text import clean_text
-from roundtrip.ids import ACCOUNT
+from roundtrip.ids import account_digest, account_id
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
@@ -100,10 +98,8 @@ class _Issuer:
 
     def check(self, token: str, header: dict[str, Any]) -> Identity:
         settings, claims = self._settings, self._verify(token, header)
-        # An account's own id may be any text, or an e-mail address that others must not see.
-        digest = hashlib.sha256(f"{settings.issuer}\0{claims['sub']}".encode()).digest()
-        player_id = ACCOUNT + base64.urlsafe_b64encode(digest[:15]).decode()
-        player = Player(id=player_id, nickname=self._nickname(claims, digest))
+        digest = account_digest(settings.issuer, claims["sub"])
+        player = Player(id=account_id(digest), nickname=self._nickname(claims, digest))
         expires_at = float(claims["exp"]) + _ISSUER_CLOCK_LEEWAY_S
         issued_at = float(claims.get("iat", 0))
         return Identity(player, expires_at, is_guest=False, issued_at=issued_at, token=token)

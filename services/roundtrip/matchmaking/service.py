@@ -114,7 +114,9 @@ class Matchmaker(Listener):
         self._queue = MatchQueue(
             node, *stores, index, presence, reserver, rooms, engine, jobs, settings, restrictions
         )
-        self.nicknames = nicknames = Nicknames(profiles, restrictions, *stores, tasks, node.now, node.outbox)
+        self.nicknames = nicknames = Nicknames(
+            profiles, restrictions, *stores, tasks, node.now, node.outbox
+        )
         self.block_lists = block_lists = BlockLists(profiles, restrictions, nicknames, *stores)
         self.account_links = AccountLinks(
             profiles, block_lists, self.leaderboards, self.player_actions.withdraw, node.outbox

@@ -203,12 +203,15 @@ class PlayerRecord(_message.Message):
     GAMES_FIELD_NUMBER: _builtins.int
     ACCOUNT_FIELD_NUMBER: _builtins.int
     DELETED_AT_FIELD_NUMBER: _builtins.int
+    LINKED_TO_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     nickname: _builtins.str
     """Empty if it is unknown or has been deleted."""
     games: _builtins.int
     account: _builtins.bool
     """The player signs in through an app, and is no guest."""
+    linked_to: _builtins.str
+    """A guest's: the account that has taken over its record. That account's games include these."""
     @_builtins.property
     def former_nicknames(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The last ten, latest first."""
@@ -230,10 +233,11 @@ class PlayerRecord(_message.Message):
         games: _builtins.int = ...,
         account: _builtins.bool = ...,
         deleted_at: _timestamp_pb2.Timestamp | None = ...,
+        linked_to: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["deleted_at", b"deleted_at", "first_seen_at", b"first_seen_at", "last_seen_at", b"last_seen_at"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "deleted_at", b"deleted_at", "first_seen_at", b"first_seen_at", "former_nicknames", b"former_nicknames", "games", b"games", "id", b"id", "last_seen_at", b"last_seen_at", "nickname", b"nickname"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "deleted_at", b"deleted_at", "first_seen_at", b"first_seen_at", "former_nicknames", b"former_nicknames", "games", b"games", "id", b"id", "last_seen_at", b"last_seen_at", "linked_to", b"linked_to", "nickname", b"nickname"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -411,7 +415,7 @@ class GameRecord(_message.Message):
     first_seat: _builtins.int
     ending: _builtins.str
     """Empty while it runs. Then `last_standing`, `last_round`, `hard_stop` or `goal`, as in Result,
-    or `closed` if it has no result.
+    or, with no result, `abandoned` if everybody left and `closed` if an operator closed it.
     """
     rounds: _builtins.int
     time_ms: _builtins.int

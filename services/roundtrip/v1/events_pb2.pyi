@@ -183,6 +183,28 @@ class ServiceEvent(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class GuestLinked(_message.Message):
+        """An app's account has taken over a guest's record."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        GUEST_ID_FIELD_NUMBER: _builtins.int
+        ACCOUNT_ID_FIELD_NUMBER: _builtins.int
+        guest_id: _builtins.str
+        account_id: _builtins.str
+        def __init__(
+            self,
+            *,
+            guest_id: _builtins.str = ...,
+            account_id: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id", "guest_id", b"guest_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     AT_MS_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
@@ -194,6 +216,7 @@ class ServiceEvent(_message.Message):
     PLAYER_SEEN_FIELD_NUMBER: _builtins.int
     QUEUE_WAITED_FIELD_NUMBER: _builtins.int
     PLAYERS_ONLINE_FIELD_NUMBER: _builtins.int
+    GUEST_LINKED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A repeat has the same id."""
     at_ms: _builtins.int
@@ -218,6 +241,8 @@ class ServiceEvent(_message.Message):
     def queue_waited(self) -> Global___ServiceEvent.QueueWaited: ...
     @_builtins.property
     def players_online(self) -> Global___ServiceEvent.PlayersOnline: ...
+    @_builtins.property
+    def guest_linked(self) -> Global___ServiceEvent.GuestLinked: ...
     def __init__(
         self,
         *,
@@ -232,12 +257,13 @@ class ServiceEvent(_message.Message):
         player_seen: _table_pb2.Player | None = ...,
         queue_waited: Global___ServiceEvent.QueueWaited | None = ...,
         players_online: Global___ServiceEvent.PlayersOnline | None = ...,
+        guest_linked: Global___ServiceEvent.GuestLinked | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game_began", b"game_began", "game_ended", b"game_ended", "kind", b"kind", "line_said", b"line_said", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "kind", b"kind", "line_said", b"line_said", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "game_began", b"game_began", "game_ended", b"game_ended", "id", b"id", "kind", b"kind", "line_said", b"line_said", "player_id", b"player_id", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "id", b"id", "kind", b"kind", "line_said", b"line_said", "player_id", b"player_id", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_began", "game_ended", "trade_made", "line_said", "player_renamed", "player_seen", "queue_waited", "players_online"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_began", "game_ended", "trade_made", "line_said", "player_renamed", "player_seen", "queue_waited", "players_online", "guest_linked"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

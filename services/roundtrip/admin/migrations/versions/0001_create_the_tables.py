@@ -1,4 +1,4 @@
-"""Create the index, the credentials and the audit log."""
+"""Create the tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -144,8 +144,10 @@ def upgrade() -> None:
         sa.Column("last_seen_ms", sa.BigInteger(), nullable=False),
         sa.Column("games", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("deleted_ms", sa.BigInteger(), nullable=True),
+        sa.Column("linked_to", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("players_by_link", "players", ["linked_to"], unique=False)
     op.create_table(
         "position_totals",
         sa.Column("day", sa.Integer(), autoincrement=False, nullable=False),
