@@ -7,7 +7,8 @@ INSTALLED := .venv/.installed
 NODE_MODULES := $(WEB)/node_modules/.package-lock.json
 # Folders are listed too, so that a file's removal counts as a change.
 PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find proto \
-	$(WEB)/src/ $(WEB)/static services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
+	$(WEB)/src/ $(WEB)/console $(WEB)/static \
+	services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
 	-name gen -prune -o ! -path $(WEB)/src/ -print)
 PEERS_MODULES := benchmarks/peers/node_modules/.package-lock.json
 RELEASE := 5f0b176
@@ -61,7 +62,7 @@ generate: install ## Generate the Python code of proto/, and the table of settin
 install: $(INSTALLED) ## Install the locked Python packages into .venv.
 	@$(BIN)/python -m compileall -q services/roundtrip
 
-page: $(PAGE) ## Build the browser page.
+page: $(PAGE) ## Build the players' page and the operators' console.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy

@@ -1,4 +1,4 @@
-"""Builds the browser page into a wheel, so that running the wheel needs no Node."""
+"""Builds the browser page and the console into a wheel, so that running the wheel needs no Node."""
 
 import shutil
 import subprocess
@@ -21,6 +21,7 @@ class PageHook(BuildHookInterface):
             subprocess.run([npm, "ci", "--include=dev"], cwd=web, check=True)
         subprocess.run([npm, "run", "build"], cwd=web, check=True)
         build_data["artifacts"].append("/services/roundtrip/gateway/page")
+        build_data["artifacts"].append("/services/roundtrip/admin/console")
 
 
 def _is_installed(web: Path) -> bool:

@@ -1,11 +1,12 @@
 version: v2
 clean: true
 inputs:
-  # The public protos: these two import all the others.
+  # The public protos: these import all the others.
   - directory: ../../proto
     paths:
       - ../../proto/roundtrip/v1/socket.proto
       - ../../proto/roundtrip/v1/replay.proto
+      - ../../proto/roundtrip/v1/moderation.proto
 plugins:
   - local: protoc-gen-es
     out: src/gen

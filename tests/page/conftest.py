@@ -16,7 +16,7 @@ NO_TIPS = "try { localStorage.setItem('roundtrip.tips', 'false') } catch {}"
 @pytest.fixture(scope="session", autouse=True)
 def bundle():
     """Builds the page if its sources are newer."""
-    folders = (WEB / "src", WEB / "static", WEB.parent / "roundtrip" / "catalogue")
+    folders = (WEB / "src", WEB / "console", WEB / "static", WEB.parent / "roundtrip" / "catalogue")
     sources = [file for folder in folders for file in folder.rglob("*.*") if file.suffix != ".pyc"]
     built = BUNDLE / "index.html"
     if not built.exists() or max(file.stat().st_mtime for file in sources) > built.stat().st_mtime:

@@ -16,13 +16,11 @@ interface Props {
 
 export function ReplayControls({ playback, showResult }: Props) {
   const [sharing, setSharing] = useState(false);
-  const { table, position, length } = playback;
-  const playing = playback.playing.value;
+  const { table, length } = playback;
   const toResult = () => {
     playback.seek(length);
     showResult();
   };
-  // No button is disabled at either end, which would drop the keyboard's focus.
   return (
     <div class="replay">
       <div class="row">
@@ -37,26 +35,7 @@ export function ReplayControls({ playback, showResult }: Props) {
         />
       </div>
       <div class="row">
-        <Button
-          repeatable
-          icon="left"
-          label={t("replay.back")}
-          onPress={() => playback.seek(position - 1)}
-        />
-        <Button
-          variant="primary"
-          icon={playing ? "pause" : "play"}
-          label={t(playing ? "replay.pause" : "replay.play")}
-          onPress={() => (playing ? playback.pause() : playback.play())}
-        />
-        <Button repeatable icon="right" label={t("replay.step")} onPress={() => playback.step()} />
-        <Button
-          repeatable
-          label={t("replay.speed", { speed: playback.speed.value })}
-          onPress={() => playback.changeSpeed()}
-        >
-          {playback.speed.value}×
-        </Button>
+        <PlaybackButtons playback={playback} />
         <CheckDice table={table} />
       </div>
       {sharing && (
@@ -69,5 +48,35 @@ export function ReplayControls({ playback, showResult }: Props) {
         </Dialog>
       )}
     </div>
+  );
+}
+
+export function PlaybackButtons({ playback }: { playback: Playback }) {
+  const { position } = playback;
+  const playing = playback.playing.value;
+  // No button is disabled at either end, which would drop the keyboard's focus.
+  return (
+    <>
+      <Button
+        repeatable
+        icon="left"
+        label={t("replay.back")}
+        onPress={() => playback.seek(position - 1)}
+      />
+      <Button
+        variant="primary"
+        icon={playing ? "pause" : "play"}
+        label={t(playing ? "replay.pause" : "replay.play")}
+        onPress={() => (playing ? playback.pause() : playback.play())}
+      />
+      <Button repeatable icon="right" label={t("replay.step")} onPress={() => playback.step()} />
+      <Button
+        repeatable
+        label={t("replay.speed", { speed: playback.speed.value })}
+        onPress={() => playback.changeSpeed()}
+      >
+        {playback.speed.value}×
+      </Button>
+    </>
   );
 }
