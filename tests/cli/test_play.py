@@ -45,6 +45,12 @@ def test_two_terminals_chat_trade_play_come_back_and_leave(stack, start):
 
     joon.type("say 안녕 {bank} [bold]")
     mina.expect(r"\[chat\] .*: 안녕 \{bank\} \[bold\]$")
+    joon.type("block P1")
+    joon.expect("Mina is blocked")
+    joon.type("unblock")
+    joon.expect(r"1\) Mina")
+    joon.type("unblock mina")
+    joon.expect("Mina is no longer blocked")
     mina.type("offer receiver=P2 give-cash=lots")
     mina.expect("Cannot read give-cash=lots. Type it as: offer receiver=N give_cash=N")
     mina.type("offer receiver=P2 give-cash=50")

@@ -18,7 +18,7 @@ from typing import NamedTuple
 _SCREEN = re.compile(
     r"/(?:(?:r|play|watch|replay)/[^/]{1,200}"
     r"|(?:rules|quick|profile|leaderboard)(?:/[^/]{1,200})?"
-    r"|tables|transfer|check)?/?"
+    r"|tables|transfer|account|check)?/?"
 )
 _HTML = "text/html; charset=utf-8"
 _TYPES = {

@@ -78,5 +78,5 @@ def _merged(record: Profile, before: Profile, account: Player, guest_id: str) ->
     blocked = {each.id: each for each in (*before.blocked, *record.blocked)}
     del merged.blocked[:]
     merged.blocked.extend(x for x in blocked.values() if x.id not in (account.id, guest_id))
-    del merged.blocked[2 * MOST_BLOCKED :]
+    del merged.blocked[MOST_BLOCKED:]
     return merged

@@ -55,10 +55,8 @@ class Nicknames:
 
     async def of_caller(self, caller: Player) -> Player:
         """A token may be older than the latest rename."""
-        nickname = self._renamed(caller.id)
-        if not (nickname or caller.id.startswith(ACCOUNT)):
-            nickname = ((await self._profiles.read(caller.id)).value or Profile()).nickname
-        return Player(id=caller.id, nickname=nickname or caller.nickname)
+        profile = (await self._profiles.read(caller.id)).value or Profile()
+        return as_named_now(self._restrictions, caller, profile)
 
     async def look_up(self, players: Iterable[Player]) -> None:
         """Gives each of a list's players their current nickname, in place."""
@@ -76,6 +74,8 @@ class Nicknames:
     async def sync(self, player: Player) -> str:
         """Writes the current nickname to the profile, the ticket and the lobby. One attempt."""
         entry = await self._profiles.read(player.id)
+        if entry.key != player.id:
+            return player.nickname  # A guest's name does not pass to its account.
         renamed = (await self._restrictions.read(player.id)).rename.nickname
         profile = copy.copy(entry.value or Profile())
         profile.nickname = renamed or profile.nickname
@@ -121,6 +121,18 @@ class Nicknames:
                 nickname = nickname_in((await self._profiles.read(player_id)).value or Profile())
             _remember(self._cache, player_id, (self._now(), nickname))
         return nickname
+
+
+def as_named_now(restrictions: Restrictions, player: Player, profile: Profile) -> Player:
+    renamed = restrictions.get(player.id).rename.nickname or profile.nickname
+    return Player(id=player.id, nickname=renamed or player.nickname)
+
+
+def apply_renames(restrictions: Restrictions, players: Iterable[Player]) -> None:
+    """In place and with no read, for names that were current within the last day."""
+    for player in players:
+        renamed = restrictions.get(player.id).rename.nickname
+        player.nickname = renamed or without_number(player.nickname)
 
 
 def _remember(cache: OrderedDict[str, Value], key: str, value: Value) -> None:

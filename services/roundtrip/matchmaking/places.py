@@ -10,6 +10,7 @@ from roundtrip.matchmaking import blocking
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import CachedBucket, Entry, TypedBucket
+from roundtrip.matchmaking.nicknames import apply_renames
 from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.room_lifecycle import RoomLifecycle
@@ -81,13 +82,16 @@ class PlaceViews:
         view = self.view_of(lobby)
         if view.host_id == player_id:
             view.removed.extend(lobby.removed_players)
+            apply_renames(self._restrictions, view.removed)
         if waits := [self._index.waited_s(each.player_id) for each in lobbies.queued(lobby)]:
             left_s = self._settings.queue_bots_after_seconds - max(waits)
             view.starts_in_ms = max(0, round(left_s * 1000))
         return self._with_offer(player_id, Place(lobby=view))
 
     def view_of(self, lobby: StoredLobby) -> Lobby:
-        return lobbies.view_of(lobby, self._presence.is_connected)
+        view = lobbies.view_of(lobby, self._presence.is_connected)
+        apply_renames(self._restrictions, view.awaited)
+        return view
 
     def list_tables(self) -> ListTablesResponse:
         """The newest listed lobbies with a seat to take, and the newest listed games."""

@@ -9,6 +9,7 @@ from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import Entry, TypedBucket
+from roundtrip.matchmaking.nicknames import as_named_now
 from roundtrip.matchmaking.places import PlaceViews
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.reservations import Reserver
@@ -114,7 +115,9 @@ class PlayerActions:
                 return place
         if len(self._index.waiting) >= self._settings.max_tickets:
             raise Refused(codes.REFUSAL_CODE_SERVICE_FULL)
-        points = ratings.points(ratings.skill_of(await self._may_queue(player.id), criteria.game))
+        profile = await self._may_queue(player.id)
+        player = as_named_now(self._restrictions, player, profile)
+        points = ratings.points(ratings.skill_of(profile, criteria.game))
         ticket = StoredTicket(id=ticket_id, player=player, criteria=criteria, points=points)
         await self._reserver.release(reservation)
         if reservation.value and reservation.value.code:

@@ -10,6 +10,7 @@ from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.ids import check_id
 from roundtrip.matchmaking.kv import retry_on_conflict
+from roundtrip.matchmaking.nicknames import apply_renames
 from roundtrip.matchmaking.service import Matchmaker
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import Context, Handler, Handlers, caller_of, method_of
@@ -51,7 +52,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
         api.ReadmitPlayerRequest: lambda me, it: host.readmit(me.id, it.player_id),
         api.StartGameRequest: lambda me, _: host.start(me.id),
-        api.JoinQueueRequest: named(player.join_queue),
+        api.JoinQueueRequest: player.join_queue,
     }
 
     async def list_tables(*_: object) -> Message:
@@ -75,13 +76,17 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         ),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
-        api.GetProfileRequest: lambda it, at: matchmaker.profiles.get(_caller(at), it.player_id),
     }
     return {request: partial(_retry, each) for request, each in attempts.items()}
 
 
 def _profile_handlers(matchmaker: Matchmaker) -> Handlers:
     block_lists = matchmaker.block_lists
+
+    async def get_profile(request: api.GetProfileRequest, context: Context) -> Message:
+        profile = await matchmaker.profiles.get(_caller(context), request.player_id)
+        apply_renames(matchmaker.restrictions, [profile.player])
+        return profile
 
     async def block(request: api.BlockPlayerRequest, context: Context) -> Message:
         blocked = await block_lists.block(_caller(context), request.player_id)
@@ -103,6 +108,7 @@ def _profile_handlers(matchmaker: Matchmaker) -> Handlers:
         return internal.MoveRecordResponse()
 
     return {
+        api.GetProfileRequest: get_profile,
         api.BlockPlayerRequest: block,
         api.UnblockPlayerRequest: unblock,
         api.ListBlockedRequest: list_blocked,

@@ -8,6 +8,7 @@ import { QuickMatch } from "./matchmaking/quick-match";
 import { RematchOffer } from "./matchmaking/rematch-offer";
 import { followedRoom } from "./navigation";
 import { session } from "./net/session";
+import { SignedOut } from "./player/signed-out";
 import { Transfer } from "./player/transfer";
 import { ReplayScreen } from "./replay/screen";
 import { path } from "./router";
@@ -21,6 +22,7 @@ import { lazyScreen } from "./ui/lazy";
 import { Toast } from "./ui/toast";
 
 const Profile = lazyScreen(async () => (await import("./player/profile")).Profile);
+const Account = lazyScreen(async () => (await import("./player/account")).Account);
 const Leaderboard = lazyScreen(async () => (await import("./player/leaderboard")).Leaderboard);
 
 /** Keyed by the path's first segment; each is given the second, or "". */
@@ -35,6 +37,7 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["profile", (playerId) => <Profile playerId={playerId} />],
   ["leaderboard", (game) => <Leaderboard game={game} />],
   ["transfer", () => <Transfer />],
+  ["account", () => <Account />],
   ["replay", (roomId) => <ReplayScreen roomId={roomId} />],
   ["check", () => <CheckFile />],
 ]);
@@ -46,11 +49,21 @@ const GRACE_MS = 500;
 export function Page() {
   const [, screen = "", argument = ""] = path.value.split("/");
   const isSignedOut = !session.player.value && !!session.refusal.value;
+  const isRevoked = session.revoked.value;
+  // A transfer's link is the way back in.
+  const isOpen = PUBLIC_SCREENS.includes(screen) || (screen === "transfer" && !!location.hash);
+  if (isRevoked && !isOpen)
+    return (
+      <>
+        <SignedOut />
+        <Toast />
+      </>
+    );
   return (
     <>
       <RematchOffer />
       {ROUTES.get(screen)?.(argument) ?? <MessageScreen text={t("not_found")} />}
-      {!(isSignedOut && PUBLIC_SCREENS.includes(screen)) && <ConnectionStatus />}
+      {!(isSignedOut && PUBLIC_SCREENS.includes(screen)) && !isRevoked && <ConnectionStatus />}
       <OffTable />
       <Toast />
     </>

@@ -9,7 +9,7 @@ from typing import TypeVar
 from roundtrip.client import Client, Refused, has_ended
 from roundtrip.tools.choices import is_away
 from roundtrip.tools.screen import show
-from roundtrip.tools.terminal import formatting
+from roundtrip.tools.terminal import blocking, formatting
 from roundtrip.tools.terminal.options import LEVELS
 from roundtrip.tools.terminal.renderer import Renderer
 from roundtrip.tools.terminal.stdin import typed_lines
@@ -22,7 +22,19 @@ from roundtrip.v1.table_pb2 import Update
 Value = TypeVar("Value")
 
 _EMOTICONS = {name.removeprefix("EMOTICON_").lower(): each for name, each in Emoticon.items()[1:]}
-_HELP = ("number", "status", "say", "emote", "bot", "start", "pause", "resume", "leave", "quit")
+_HELP = (
+    "number",
+    "status",
+    "say",
+    "emote",
+    "block",
+    "bot",
+    "start",
+    "pause",
+    "resume",
+    "leave",
+    "quit",
+)
 
 
 class KeyboardInput:
@@ -63,6 +75,10 @@ class KeyboardInput:
             case "emote":
                 if emoticon := self._one_of(_EMOTICONS, rest):
                     await client.say(emoticon)
+            case "block":
+                await blocking.block(client, renderer, rest)
+            case "unblock":
+                await blocking.unblock(client, renderer, rest)
             case "bot":
                 if level := self._one_of(LEVELS, rest or "normal"):
                     await client.add_bot(level)

@@ -5,6 +5,7 @@ import { type ChatLine, Emoticon, type PlayResponse_Chat, type Say, SaySchema } 
 import { describeRefusal, t } from "../i18n/template";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
+import { isBlocked } from "../player/blocks";
 import { stored } from "../storage";
 import { toast } from "../ui/toast";
 
@@ -92,7 +93,8 @@ export function keyOf(line: ChatLine): string {
 }
 
 function isUnmuted(line: ChatLine): boolean {
-  return !muted.value.includes(line.player?.id ?? "");
+  const id = line.player?.id ?? "";
+  return !muted.value.includes(id) && !isBlocked(id);
 }
 
 function onChat({ roomId, lines }: PlayResponse_Chat): void {

@@ -3,6 +3,7 @@ import { Emoticon } from "#v1/gateway";
 import type { Occupant } from "#v1/table";
 import { bidiIsolate, t } from "../i18n/template";
 import { session } from "../net/session";
+import { BlockButton } from "../player/block-button";
 import { useAnchor } from "../ui/anchor";
 import { Button, classes } from "../ui/button";
 import { focusPrompt } from "../ui/focus";
@@ -104,6 +105,9 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
                 {t(isMuted(id) ? "chat.unmute" : "chat.mute", { name: bidiIsolate(nickname) })}
               </span>
             </Button>
+          ))}
+          {others.map((player) => (
+            <BlockButton key={`block ${player.id}`} player={player} />
           ))}
         </div>
       )}

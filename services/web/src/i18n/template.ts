@@ -30,7 +30,9 @@ export function t(key: string, values: object = {}, scope?: Scope): string {
 
 export function describeRefusal(refusal: Refusal, scope?: Scope): string {
   const key = `refusal.${RefusalCode[refusal.code]?.toLowerCase()}`;
-  return t(hasKey(key) ? key : "refusal.unspecified", refusal.arguments, scope);
+  const { limit, reason } = refusal.arguments;
+  const found = [`${key}.${limit ?? reason}`, key].find(hasKey);
+  return t(found ?? "refusal.unspecified", refusal.arguments, scope);
 }
 
 /** A oneof's case as the protos and the catalogue spell it. */

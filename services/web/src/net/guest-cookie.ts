@@ -26,8 +26,10 @@ export async function restoreFromGuestCookie(): Promise<void> {
   try {
     const response = await request("POST");
     if (response.status === 429 || response.status >= 500) throw new Refused(unavailable());
-    if (response.status !== 200 || load("token", "")) return;
-    const { token, transfer } = await response.json();
+    if (!response.ok || load("token", "")) return;
+    // Of a guest whose token is refused, only the secret comes back.
+    const refused = { token: "", transfer: response.headers.get("Roundtrip-Transfer") };
+    const { token, transfer } = response.status === 200 ? await response.json() : refused;
     save("token", token);
     if (transfer) save("transfer", { secret: transfer, expiresAt: 0, settledAt: 0 });
   } catch {

@@ -9,11 +9,12 @@ import { randomNickname } from "../i18n/nickname";
 import { load, onSavedElsewhere, save } from "../storage";
 import { backoffMs, retryAfterMs } from "./backoff";
 import { restoreFromGuestCookie, saveGuestCookie } from "./guest-cookie";
+import { newId } from "./ids";
 import { isRefused, Refused, type Request, Socket } from "./socket";
 
 const INVALID_TOKEN_CODES = [RefusalCode.BAD_TOKEN, RefusalCode.TOKEN_EXPIRED];
 const DAY_S = 86400;
-const { createGuest, renewGuest } = GatewayService.method;
+const { createGuest, renewGuest, signOutElsewhere } = GatewayService.method;
 
 type Listener = (kind: PlayResponse["kind"]) => void;
 
@@ -25,6 +26,8 @@ class Session {
   readonly online = signal(false);
   /** Why the service refused the session. Cleared by the next `welcome`. */
   readonly refusal = signal<Refusal | undefined>(undefined);
+  /** The guest's token is revoked. Nothing signs in again until the player says so. */
+  readonly revoked = signal(false);
   private roomId = "";
   private helloRoomId = "";
   private renewalTimer = 0;
@@ -80,7 +83,27 @@ class Session {
     input: MessageInitShape<I>,
   ) {
     await this.signIn();
+    return this.callAsStored(method, input);
+  }
+
+  /** A call with the stored token, whatever has become of it. */
+  callAsStored<I extends DescMessage, O extends DescMessage>(
+    method: DescMethodUnary<I, O>,
+    input: MessageInitShape<I>,
+  ) {
     return this.socket.call(method, input, load("token", ""));
+  }
+
+  async createGuest() {
+    return this.socket.call(createGuest, { nickname: await randomNickname() });
+  }
+
+  /** The request's id is stored: with it any tab gets the new token, even if the reply is lost. */
+  async signOutElsewhere(): Promise<void> {
+    const requestId = newId();
+    await this.signIn();
+    save("signOut", requestId);
+    this.saveGuest(await this.callAsStored(signOutElsewhere, { requestId }));
   }
 
   /** Calls that are made meanwhile wait for the new name. */
@@ -118,17 +141,33 @@ class Session {
       try {
         return await this.renew("");
       } catch (error) {
+        if (isRevoked(error)) return this.repeatSignOut(error);
         if (!isRefused(error, ...INVALID_TOKEN_CODES)) return;
       }
     }
     const stale = load("token", "");
-    const guest = await this.socket.call(createGuest, { nickname: await randomNickname() });
+    const guest = await this.createGuest();
     // Another tab may have been quicker, and both must be one player.
     if (load("token", "") === stale) this.saveGuest(guest);
   }
 
+  private async repeatSignOut(revoked: unknown): Promise<void> {
+    try {
+      const requestId = load("signOut", "");
+      if (!requestId) throw revoked;
+      this.saveGuest(await this.callAsStored(signOutElsewhere, { requestId }));
+    } catch (error) {
+      if (isRevoked(error)) {
+        this.player.value = this.place.value = undefined;
+        this.revoked.value = true;
+        save("room", "");
+      }
+      throw error;
+    }
+  }
+
   private async renew(nickname: string): Promise<void> {
-    this.saveGuest(await this.socket.call(renewGuest, { nickname }, load("token", "")));
+    this.saveGuest(await this.callAsStored(renewGuest, { nickname }));
     if (this.online.peek()) this.sendHello();
   }
 
@@ -136,6 +175,7 @@ class Session {
     save("token", token);
     save("player", player?.id);
     this.player.value = player;
+    this.revoked.value = false;
     void saveGuestCookie();
   }
 
@@ -149,7 +189,7 @@ class Session {
       if (!(error instanceof Refused)) throw error;
       const { refusal } = error;
       this.noteRefusal(refusal);
-      if (refusal.code === RefusalCode.GUESTS_OFF) return;
+      if (refusal.code === RefusalCode.GUESTS_OFF || isRevoked(error)) return;
       const waitMs = Math.max(retryAfterMs(refusal), backoffMs(this.signInFailures++));
       this.retryIn(waitMs, () => this.greet());
     }
@@ -203,6 +243,10 @@ class Session {
     if (refusal.arguments.limit === "max_connections_per_player") this.socket.suspend();
     else this.socket.retry(retryAfterMs(refusal));
   }
+}
+
+function isRevoked(error: unknown): boolean {
+  return error instanceof Refused && error.refusal.arguments.reason === "revoked";
 }
 
 export const session = new Session();

@@ -8,6 +8,7 @@ import { classes } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Layout, LoadingScreen } from "../ui/layout";
+import { BlockButton } from "./block-button";
 import { describeNoChange } from "./no-change";
 import { RatingChart, shortDate } from "./rating-history";
 import "./player.css";
@@ -49,6 +50,14 @@ export function Profile({ playerId }: { playerId: string }) {
           <Icon name="swap" />
           {t("transfer.title")}
         </a>
+      )}
+      {isOwn ? (
+        <a class="button" href="/account">
+          <Icon name="person" />
+          {t("account.title")}
+        </a>
+      ) : (
+        profile.player && <BlockButton player={profile.player} />
       )}
     </Layout>
   );

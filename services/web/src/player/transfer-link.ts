@@ -1,7 +1,6 @@
 // The old browser's side of a transfer: creates the link, and signs out once it is redeemed.
 import { signal } from "@preact/signals";
 import { GatewayService } from "#v1/gateway";
-import { randomNickname } from "../i18n/nickname";
 import { clearGuestCookie, saveGuestCookie } from "../net/guest-cookie";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
@@ -9,7 +8,7 @@ import { redirect } from "../router";
 import { load, onSavedElsewhere, save } from "../storage";
 
 const POLL_MS = 2000;
-const { createGuest, createTransfer, getTransfer } = GatewayService.method;
+const { createTransfer, getTransfer } = GatewayService.method;
 
 export interface TransferLink {
   secret: string;
@@ -49,7 +48,7 @@ export function startTransferPolling(): void {
   session.listen((kind) => kind.case === "welcome" && reload());
   const poll = async () => {
     try {
-      if (session.online.peek()) await signOutIfMoved();
+      if (session.online.peek() || session.revoked.peek()) await signOutIfMoved();
     } catch (error) {
       // The next poll retries.
       if (!(error instanceof Refused)) throw error;
@@ -63,12 +62,13 @@ async function signOutIfMoved(): Promise<void> {
   const link = transferLink.peek();
   if (!link) return;
   const isCurrent = () => transferLink.peek()?.secret === link.secret;
-  const isSettled = Date.now() > link.settledAt;
-  if (!(await session.call(getTransfer, { secret: link.secret })).redeemed) {
+  // A revoked token's link can no longer be redeemed.
+  const isSettled = Date.now() > link.settledAt || session.revoked.peek();
+  if (!(await session.callAsStored(getTransfer, { secret: link.secret })).redeemed) {
     if (isSettled && isCurrent()) clearTransferLink();
     return;
   }
-  const newGuest = await session.callAnonymous(createGuest, { nickname: await randomNickname() });
+  const newGuest = await session.createGuest();
   if (!isCurrent()) return;
   clearTransferLink();
   hasMoved.value = true;

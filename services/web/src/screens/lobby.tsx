@@ -15,7 +15,7 @@ import { Nickname } from "../ui/nickname";
 import { BOT_LEVELS, BotTag, levelKey, nameAtSeat } from "../ui/occupant";
 import { QrCode, ShareLink } from "../ui/share";
 import { Token } from "../ui/token";
-import { join, leaveLobby } from "./invitation";
+import { leaveLobby } from "./invitation";
 import { LobbyRulesForm } from "./lobby-rules";
 import "./lobby.css";
 
@@ -77,7 +77,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
           </div>
         )}
         <RemovedPlayers lobby={lobby} />
-        <Nickname onRenamed={() => join(lobby.code)} />
+        <Nickname />
       </section>
       <LobbyRulesForm games={games} lobby={lobby} editable={isHost} />
       <footer class="row">

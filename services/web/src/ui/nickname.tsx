@@ -6,12 +6,11 @@ import { toastOnRefusal } from "./toast";
 const MAX_LENGTH = 20;
 
 /** The guest's name, saved when the input loses focus. */
-export function Nickname({ onRenamed }: { onRenamed?(): Promise<unknown> }) {
+export function Nickname() {
   const [draft, setDraft] = useState<string>();
   const saved = session.player.value?.nickname ?? "";
   const save = async (typed: string) => {
-    if (typed.trim() && typed !== saved)
-      await toastOnRefusal(session.rename(typed).then(onRenamed));
+    if (typed.trim() && typed !== saved) await toastOnRefusal(session.rename(typed));
     setDraft(undefined);
   };
   return (
