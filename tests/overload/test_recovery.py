@@ -59,7 +59,7 @@ async def test_one_slow_subscribe_strands_nobody_else_of_a_crowd():
 
 async def test_a_command_that_waits_for_room_in_the_window_is_delayed():
     replica = Replica(ENGINE)
-    pending = PendingCommands(replica.node)
+    pending = PendingCommands(replica.node, slow_move_ms=250)
     for number in range(257):
         session = Session(Discarding(), None, player_id=f"player-{number}", room_id="room")
         pending.submit(session, Command(id="one", room_id="room"))
@@ -92,6 +92,21 @@ def timers(left_ms):
         alarm={"prompt": 7, "seat": 1},
         alarm_left_ms=left_ms,
     )
+
+
+def test_a_prompt_that_waited_for_a_new_games_player_is_recovered_when_they_come():
+    absent = timers(1000)
+    absent.holders[0].connected, absent.holders[0].hold_left_ms = False, 60_000
+    room = WatchedRoom(0, 1000, absent, received_at=0, awaited={"player"}, awaits_until=30)
+    room.next_event(4, {}, ["gateway"], print)
+    room.next_event(5, {}, ["gateway"], print)
+
+    room.set_timers(timers(0), 6)
+    room.probe_acks["gateway"] = 7
+    events = [room.next_event(7, {"player": ["gateway"]}, ["gateway"], print) for _ in range(2)]
+
+    assert events[0] is None
+    assert events[1].recover
 
 
 def test_a_prompt_that_a_gateway_held_back_is_recovered_once_before_it_runs_out():

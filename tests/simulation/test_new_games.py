@@ -1,6 +1,7 @@
 """Outages that strike before a player has got to the table."""
 
 import contextlib
+import math
 
 import pytest
 from tests.simulation.staging import friends, staged, strangers
@@ -62,3 +63,17 @@ def test_a_ticket_outlasts_a_partition_that_leaves_its_gateway_alone(is_one_way)
         world.scheduler.run_until(3)
         name = world.clients[0].gateway.node.name
         world.network.cut(paths, OUTAGE_S)
+
+
+def test_a_hold_does_not_run_while_no_clock_watches_a_new_game():
+    world = staged(0, [friends(4)], OUTAGE_S, last_round_ms=80_000)
+    with world.running():
+        world.injector.expect_membership_changes(OUTAGE_S)
+        for clock in world.cluster.ready("clock"):
+            world.cluster.stop(clock)
+        world.scheduler.after(10, world.cluster.start, "clock")
+        world.scheduler.run_until(10)
+        client = world.clients[0]
+        client._context.excuses.to_prompt[client.player_id] = math.inf
+        client.stay_away(10)  # Of a hold of 15 s.
+        world.play_out()

@@ -103,3 +103,30 @@ def test_a_ticket_outlasts_a_split_that_began_while_the_matchmaker_was_cut_off()
         world.network.cut(lambda *ends: matchmaker.node.name in ends, 6)
         split(world, world.clients[0].gateway)
         world.play_out()
+
+
+def test_a_player_who_is_sent_away_counts_as_missing():
+    world = staged(0, [friends(4)], SPLIT_S)
+    with world.running():
+        world.scheduler.run_until(3)
+        client = next(each for each in world.clients if each.update.own.choices)
+        gateway, engine = client.gateway, owner_of(world, client)
+        ends = {gateway.node.name, engine.node.name}
+        world.network.cut(lambda *path: set(path) == ends, SPLIT_S)
+        world.injector.expect_membership_changes(SPLIT_S)
+        gateway.node.listener._evacuation.quota = lambda stranded: stranded
+        client._back_off = lambda: world.scheduler.after(20, client._connect)
+        world.play_out()
+
+
+def test_players_who_wait_for_a_game_leave_a_gateway_that_no_clock_hears():
+    world = staged(0, [strangers(1)], SPLIT_S, queue_bots_after_seconds=10)
+    with world.running():
+        world.scheduler.run_until(3)
+        (client,) = world.clients
+        unheard = client.gateway
+        world.network.cut(lambda one, other: one == unheard.node.name != other, SPLIT_S)
+        world.injector.expect_membership_changes(SPLIT_S)
+        world.scheduler.run_until(11)
+        assert client.gateway is not unheard
+        world.play_out()

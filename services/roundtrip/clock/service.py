@@ -21,6 +21,7 @@ from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING
 _REPEAT_S = 0.4
 _LONGEST_REPEAT_S = 3.0
 _TIMER_SLACK_S = 0.001
+_NEW_S = 2
 _EVENTS_IN_FLIGHT = 128
 _CHECKS_AT_ONCE = 512
 
@@ -49,7 +50,10 @@ class Clock(Listener):
         completed: set[int] = set()
         for report in batch.presence:
             completed |= self._presence.apply(sender, report)
-            touched += (each.room_id for each in report.rooms)
+            for at in report.rooms:
+                touched.append(at.room_id)
+                if at.evacuated and (left := self.rooms.get(at.room_id)):
+                    left.note_outage()
         for room_id, room in self.rooms.items() if completed else ():
             if room.partition in completed:
                 room.missed_presence = True
@@ -116,7 +120,8 @@ class Clock(Listener):
         if timers.number == 1:
             room.awaited.update(holder.player_id for holder in timers.holders)
         # Unless the room is new, nobody has been watching it.
-        if timers.number > 1 or (next_due_ms(timers) or 0) <= 0:
+        is_new = timers.number == 1 and timers.idle_ms < _NEW_S * self._ms_per_s
+        if not is_new or (next_due_ms(timers) or 0) <= 0:
             room.note_outage()
 
     def _check_all(self, room_ids: Iterable[str]) -> None:

@@ -49,7 +49,7 @@ class WatchedRoom:
     """Set while the room needs a recovery later than this epoch."""
     _is_outage_new: bool = False
     _held_prompt: int = 0
-    """The latest whose connected player could not be vouched for, long after it fell due."""
+    """The latest that was kept open long after it fell due."""
     _recovered_prompt: int = 0
     _missing: frozenset[str] = frozenset()
     _grace_ends_at: float = 0
@@ -100,7 +100,7 @@ class WatchedRoom:
                 return player_id is None
             is_awaited = player_id in self.awaited or (self.awaits_all and player_id not in present)
             if is_awaited and now < self.awaits_until:
-                self.missed_presence = True
+                self.missed_presence, self._held_prompt = True, timers.alarm.prompt
                 return False
             due_at = self.received_at + due_ms / self.ms_per_s
             needed = present.get(player_id) or gateways
@@ -109,24 +109,19 @@ class WatchedRoom:
                 probe(gateway)
             if silent and now - due_at > _HELD_BACK_S:
                 self.missed_presence = True
-            if player_id in present:
-                return self._may_fire(overdue_s=now - due_at, is_acked=not silent)
-            return not silent
+            if silent and now - due_at > _STALLED_S:
+                self._held_prompt = timers.alarm.prompt
+            return not silent and (player_id not in present or self._may_fire())
 
         return reconcile(timers, age_ms, connected, is_reachable)
 
-    def _may_fire(self, overdue_s: float, is_acked: bool) -> bool:
-        """A prompt that a gateway held back for long gets one recovery first.
-
-        The gateway asks for that itself, but not if its client has moved to another meanwhile.
-        """
+    def _may_fire(self) -> bool:
+        """A prompt that was held back for long gets one recovery first, if its player is there."""
         prompt = self.timers.alarm.prompt
-        if not is_acked and overdue_s > _STALLED_S:
-            self._held_prompt = prompt
-        if is_acked and self._held_prompt == prompt != self._recovered_prompt:
+        if self._held_prompt == prompt != self._recovered_prompt:
             self._recovered_prompt, self._outage_epoch = prompt, self.timers.epoch
             return False
-        return is_acked
+        return True
 
     def _note_returns(self, now: float, present: dict[str, list[str]]) -> None:
         timers = self.timers

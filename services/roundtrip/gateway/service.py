@@ -219,7 +219,11 @@ class Gateway(Listener):
         self._fetch_overdue_places()
         is_busy = not self._admission.admits(Priority.BROWSING)
         self._activity.on_heartbeat(self._status.players_online, is_busy=is_busy)
-        self._evacuate(list(self.subscriptions.stranded_sessions()))
+        stranded = dict.fromkeys(self.subscriptions.stranded_sessions())
+        if not self._node.is_heard_by_all(CLOCK):
+            # A game may begin without them, and nobody would know where they are.
+            stranded |= dict.fromkeys(each for each in self._sessions if not each.room_id)
+        self._evacuate(stranded)
 
     def on_cut_off(self) -> None:
         self.subscriptions.tell_stalls()
@@ -228,7 +232,10 @@ class Gateway(Listener):
     def _evacuate(self, stranded: Collection[Session]) -> None:
         for session in list(islice(stranded, self._evacuation.quota(len(stranded)))):
             metrics.EVACUATED.inc()
+            room_id = session.room_id if session.is_seated is not False else ""
             self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
+            if room_id:
+                self.subscriptions.report_evacuation(room_id)
 
     def _can_hear(self, room_id: str, clock: str) -> bool:
         """Whether the room's players could have answered through this gateway, had they tried."""

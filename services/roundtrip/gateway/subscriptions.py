@@ -126,6 +126,13 @@ class Subscriptions:
         rooms = (_presence(room) for room in self._rooms.values() if room.partition in partitions)
         self._presence.report_partitions(clock, partitions, rooms)
 
+    def report_evacuation(self, room_id: str) -> None:
+        """So that the clock takes its player for missing, and not for disconnected."""
+        room = self._rooms.get(room_id)
+        report = _presence(room) if room else RoomPresence.AtRoom(room_id=room_id)
+        report.evacuated = True
+        self._presence.report(report)
+
     def on_heartbeat(self) -> None:
         membership, uptime = self._node.membership, self._node.uptime()
         for engine in [each for each, at in self._heard_at.items() if uptime - at > _SILENCE_S]:

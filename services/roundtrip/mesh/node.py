@@ -121,8 +121,7 @@ class Node:
     def is_heard_by_all(self, service: str) -> bool:
         """For a service whose replicas send a batch at every heartbeat to each that they hear."""
         peers = (self.membership.peers[name] for name in self.membership.names(service))
-        since = self.uptime() - PEER_TIMEOUT_S
-        return all(peer.batch_at >= since for peer in peers if peer.protocol)
+        return all(at.heard_at - at.batch_at <= PEER_TIMEOUT_S for at in peers if at.protocol)
 
     def to_owner(self, service: str, key: str) -> Batch:
         """The batch for a room's owner in a service; with no owner, one that goes nowhere."""

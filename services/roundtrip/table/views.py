@@ -83,7 +83,7 @@ def show_own(
 
 def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
     result = RoomTimers(room_id=room.id, number=room.number, epoch=room.epoch, phase=room.phase)
-    result.recovered_epoch = room.recovered_epoch
+    result.recovered_epoch, result.idle_ms = room.recovered_epoch, elapsed_ms
     for player_id, seat in holders(room).items():
         state = room.seats[seat - 1]
         result.holders.add(

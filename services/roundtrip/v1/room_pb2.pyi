@@ -499,12 +499,15 @@ class RoomTimers(_message.Message):
     ALARM_FIELD_NUMBER: _builtins.int
     ALARM_LEFT_MS_FIELD_NUMBER: _builtins.int
     RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
+    IDLE_MS_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     number: _builtins.int
     epoch: _builtins.int
     phase: _table_pb2.Phase.ValueType
     alarm_left_ms: _builtins.int
     recovered_epoch: _builtins.int
+    idle_ms: _builtins.int
+    """Game time since the room last changed."""
     @_builtins.property
     def holders(self) -> _containers.RepeatedCompositeFieldContainer[Global___RoomTimers.Holder]: ...
     @_builtins.property
@@ -522,10 +525,11 @@ class RoomTimers(_message.Message):
         alarm: Global___Alarm | None = ...,
         alarm_left_ms: _builtins.int = ...,
         recovered_epoch: _builtins.int = ...,
+        idle_ms: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "alarm_left_ms", b"alarm_left_ms", "epoch", b"epoch", "holders", b"holders", "number", b"number", "phase", b"phase", "recovered_epoch", b"recovered_epoch", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alarm", b"alarm", "alarm_left_ms", b"alarm_left_ms", "epoch", b"epoch", "holders", b"holders", "idle_ms", b"idle_ms", "number", b"number", "phase", b"phase", "recovered_epoch", b"recovered_epoch", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -78,6 +78,10 @@ class SimulatedClient:
     def gateway(self) -> Replica | None:
         return self._connection.gateway if self._connection else None
 
+    @property
+    def is_connected(self) -> bool:
+        return self._protocol.state.connected
+
     def arrive(self) -> None:
         self._scheduler.trace(f"{self.player_id} {self.behaviour.value}")
         if self.behaviour in (Behaviour.SILENT, Behaviour.NO_SHOW):
@@ -105,6 +109,11 @@ class SimulatedClient:
                 self._scheduler.after(self._random.uniform(*_CROWDED_RETURN_S), self._connect)
             else:
                 self._back_off()
+
+    def break_connection(self) -> None:
+        """Its own network fails for a moment, which an attempt that is under way outlasts."""
+        if self.is_connected:
+            self.lose_connection()
 
     def stay_away(self, real_s: float) -> None:
         self._is_absent = True

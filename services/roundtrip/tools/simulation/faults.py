@@ -196,7 +196,7 @@ class FaultInjector:
 
     def _broken_connections(self, lasts_s: float) -> str:
         for client in self._clients:
-            self._scheduler.after(self._random.uniform(0, lasts_s), client.lose_connection)
+            self._scheduler.after(self._random.uniform(0, lasts_s), client.break_connection)
         return "every client's, once"
 
     def _victim(self) -> Replica:

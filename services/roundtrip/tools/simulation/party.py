@@ -80,6 +80,8 @@ class SimulatedParty:
     async def _queue(self, client: SimulatedClient) -> None:
         rules, random = self._party.rules, self._context.random
         await asyncio.sleep(random.uniform(0, 0.5))
+        while not client.is_connected:  # noqa: ASYNC110  A ticket needs a stream.
+            await asyncio.sleep(_RETRY_S)
         request = api.JoinQueueRequest(
             request_id=client.player_id, game=rules.game, seats=rules.seats
         )

@@ -29,6 +29,8 @@ class ResyncChecker:
         for subscribe in batch.subscribes:
             if not subscribe.snapshot:  # A client that has just come needs one.
                 self.repeats["subscribe", subscribe.room_id] += 1
+        for event in batch.timer_events:  # Each is answered with the room's timers, changed or not.
+            self._latest.pop(("timers", event.room_id, ""), None)
         for kind, room_id, source, content in _states(batch):
             if self._latest.get((kind, room_id, source)) == content:
                 self.repeats[kind, room_id] += 1
