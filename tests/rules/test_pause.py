@@ -2,10 +2,10 @@
 
 import pytest
 
-from roundtrip.engine.archive import outcome
 from roundtrip.games.registry import GAMES, load_game
 from roundtrip.refusal import Refused
 from roundtrip.table import step
+from roundtrip.table.outcome import outcome
 from roundtrip.table.pause import MAX_PAUSE_MS
 from roundtrip.table.rng import SEEDED
 from roundtrip.table.setup import new_room
