@@ -37,7 +37,7 @@ export function Seats({ table }: AtTable) {
             )}
             <span class="tags">
               {leads && (
-                <span class="tag leader" title={t("seat.leader")}>
+                <span class="tag crown" title={t("seat.leader")}>
                   <Icon name="crown" />
                   <span class="sr-only">{t("seat.leader")}</span>
                 </span>
