@@ -34,5 +34,7 @@ class Authenticator:
 
     def nickname_of(self, identity: Identity) -> str:
         player = identity.player
-        nickname = self._restrictions.get(player.id).rename.nickname or player.nickname
-        return self._nicknames.or_numbered(player.id, nickname)
+        renamed = self._restrictions.get(player.id).rename.nickname
+        if identity.generation is not None and not renamed:
+            return player.nickname  # It was judged when the token was signed.
+        return self._nicknames.or_numbered(player.id, renamed or player.nickname)

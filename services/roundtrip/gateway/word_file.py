@@ -5,9 +5,13 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
+import structlog
+
 from roundtrip.gateway.text_file import read_lines
 from roundtrip.gateway.word_list import WordList, key_of
 from roundtrip.runtime.errors import CannotRun
+
+log = structlog.get_logger()
 
 _BUILT_IN = Path(__file__).parent / "words"
 MOST_WORDS = 20_000
@@ -27,6 +31,8 @@ def load_word_list(file: Path | None) -> WordList:
     """The operator's words replace the built-in ones, whose exceptions stay. Raises CannotRun."""
     built_in = _read(_BUILT_IN / "default.txt")
     own = _read(file) if file else built_in
+    if not own.words:
+        log.warning("the word list has no words, so none is masked", file=str(file))
     return WordList(own.words, built_in.exceptions + own.exceptions)
 
 

@@ -198,13 +198,18 @@ class LoadRoom:
         numbers = [player.number for player in self._players]
         await self._until(lambda: [player.number for player in self._players] != numbers)
 
-    async def _move(self, mover: LoadPlayer) -> None:
-        counters, move = self._worker.counters, choose(mover.update, self._worker.load.trades)
+    async def _move(self, mover: LoadPlayer, *, may_trade: bool = True) -> None:
+        trades = self._worker.load.trades if may_trade else 0
+        counters, move = self._worker.counters, choose(mover.update, trades)
         submission = mover.protocol.submit(new_command(Command(move=move), mover.update))
         await mover.flush()
         await self._until(lambda: submission.answer)
         answer = submission.answer
         assert answer
+        if answer.refusal.arguments.get("limit") == "offers":
+            # Without the load key, players wait between offers like anybody else.
+            await self._move(mover, may_trade=False)
+            return
         if not (number := answer.update):
             raise Refused.of(answer.refusal)
         counters.commands += 1
