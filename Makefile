@@ -66,7 +66,7 @@ page: $(PAGE) ## Build the players' page and the operators' console.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
-.PHONY: check-page check-browsers check-partition
+.PHONY: check-backup check-page check-browsers check-partition
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -79,6 +79,10 @@ check-partition: install ## Cut the gateway's NATS node from the clock's, and ch
 
 check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
 	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)
+
+check-backup: install ## Back up under load, and restore into empty stacks, on SQLite and PostgreSQL.
+	@scripts/require.sh postgres
+	$(BIN)/pytest tests/backup/check_load.py $(ARGS)
 
 check-nats: install ## Race the fence on each nats-server that is accepted, and fill its disk.
 	$(BIN)/pytest -o 'python_files=check_*.py' tests/bus $(ARGS)
@@ -105,6 +109,7 @@ check-monitoring: install ## Have Prometheus scrape a stack, and try every dashb
 	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py
 
 check-deploy: install page ## Check the manifests behind a real proxy, the Compose file and the alerts.
+	@scripts/require.sh postgres
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure

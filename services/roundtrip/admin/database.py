@@ -33,7 +33,7 @@ _WRITES = "roundtrip_writes"
 class Database:
     def __init__(self, address: str, password: str = "") -> None:
         """Connects when it is first used. Raises CannotRun."""
-        self.url = _parse(address, password)
+        self.url = parse_address(address, password)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.is_up = True
         self._engine = create_engine(self.url, _STATEMENT_S)
@@ -138,7 +138,7 @@ def database_errors() -> Iterator[None]:
         raise StoreUnavailable(str(error) or repr(error)) from error
 
 
-def _parse(address: str, password: str) -> URL:
+def parse_address(address: str, password: str) -> URL:
     wanted = "set ROUNDTRIP_ADMIN_DATABASE to postgresql://USER@HOST/NAME or sqlite:///FILE."
     if not address:
         raise CannotRun(f"The admin service needs a database: {wanted}")

@@ -34,6 +34,10 @@ _CREATE_TIMEOUTS_S = (0.5, 0.5, 0.5, 0.5, TIMEOUT_S)
 """Mostly short: a consumer can be placed on a node that has just died, which never answers."""
 
 
+def stream_of(bucket: str) -> str:
+    return f"KV_{bucket}"
+
+
 class Watcher(Protocol):
     def load(self, everything: dict[str, tuple[int, bytes]]) -> None:
         """Every key's revision and value, in place of all that was known."""
@@ -46,7 +50,7 @@ class NatsBucket:
     def __init__(self, store: Store, name: str, keep_s: float | None = None) -> None:
         """With `keep_s`, a key goes when it has not been written for that long."""
         self._store = store
-        self._stream = f"KV_{name}"
+        self._stream = stream_of(name)
         self._prefix = f"$KV.{name}."
         self._keep_s = keep_s
 

@@ -6,9 +6,9 @@ from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.store import Store
 from roundtrip.v1.room_pb2 import Outcome
 
-_ROOMS, _ROOM = "ROOMS", "roundtrip.room"
-_ARCHIVES, _ARCHIVE = "ARCHIVES", "roundtrip.archive"
-_BOARDS, _BOARD = "BOARDS", "roundtrip.board"
+ROOMS, _ROOM = "ROOMS", "roundtrip.room"
+ARCHIVES, _ARCHIVE = "ARCHIVES", "roundtrip.archive"
+BOARDS, _BOARD = "BOARDS", "roundtrip.board"
 _DAY_S = 86_400
 
 
@@ -22,55 +22,55 @@ class RoomStorage:
     async def declare(self, keep_replays_days: float) -> None:
         # No age limit, and never the oldest thrown out: that is a quiet room's record.
         rooms = api.StreamConfig(
-            name=_ROOMS,
+            name=ROOMS,
             subjects=[f"{_ROOM}.*"],
             max_msgs_per_subject=1,
             discard=api.DiscardPolicy.NEW,
         )
         archives = api.StreamConfig(
-            name=_ARCHIVES,
+            name=ARCHIVES,
             subjects=[f"{_ARCHIVE}.*.*"],
             max_msgs_per_subject=1,
             max_age=keep_replays_days * _DAY_S,
         )
-        boards = api.StreamConfig(name=_BOARDS, subjects=[f"{_BOARD}.*"], max_msgs_per_subject=1)
+        boards = api.StreamConfig(name=BOARDS, subjects=[f"{_BOARD}.*"], max_msgs_per_subject=1)
         for config in (rooms, archives, boards):
             await self._store.declare(config)
         await self._outcomes.declare()
 
     async def monitor(self) -> None:
-        await self._store.monitor(_ROOMS, _ARCHIVES)
+        await self._store.monitor(ROOMS, ARCHIVES)
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._store.append(f"{_ROOM}.{room_id}", record, after)
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None:
-        return await self._store.last(_ROOMS, f"{_ROOM}.{room_id}")
+        return await self._store.last(ROOMS, f"{_ROOM}.{room_id}")
 
     async def room_ids(self) -> list[str]:
-        subjects = await self._store.subjects(_ROOMS, f"{_ROOM}.*")
+        subjects = await self._store.subjects(ROOMS, f"{_ROOM}.*")
         return [subject.removeprefix(f"{_ROOM}.") for subject in subjects]
 
     async def purge(self, room_id: str) -> None:
-        await self._store.purge(_ROOMS, f"{_ROOM}.{room_id}")
+        await self._store.purge(ROOMS, f"{_ROOM}.{room_id}")
 
     async def put_archive(self, room_id: str, page: int, data: bytes) -> None:
         await self._store.append(f"{_ARCHIVE}.{room_id}.{page}", data)
 
     async def get_archive(self, room_id: str, page: int) -> bytes | None:
-        found = await self._store.last(_ARCHIVES, f"{_ARCHIVE}.{room_id}.{page}")
+        found = await self._store.last(ARCHIVES, f"{_ARCHIVE}.{room_id}.{page}")
         return found[1] if found else None
 
     async def archived_room_ids(self) -> list[str]:
         """Those that have a first page."""
-        subjects = await self._store.subjects(_ARCHIVES, f"{_ARCHIVE}.*.0")
+        subjects = await self._store.subjects(ARCHIVES, f"{_ARCHIVE}.*.0")
         return [subject.split(".")[-2] for subject in subjects]
 
     async def archived_ms(self, room_id: str) -> int | None:
         """When the latest page was archived. A wildcard would have the server scan the stream."""
         latest, page = None, 0
         while found := await self._store.message(
-            _ARCHIVES, last_by_subj=f"{_ARCHIVE}.{room_id}.{page}"
+            ARCHIVES, last_by_subj=f"{_ARCHIVE}.{room_id}.{page}"
         ):
             latest, page = found, page + 1
         return latest.at_ms if latest else None
@@ -79,7 +79,7 @@ class RoomStorage:
         await self._store.append(f"{_BOARD}.{board_hash}", data)
 
     async def get_board(self, board_hash: str) -> bytes | None:
-        found = await self._store.last(_BOARDS, f"{_BOARD}.{board_hash}")
+        found = await self._store.last(BOARDS, f"{_BOARD}.{board_hash}")
         return found[1] if found else None
 
     async def enqueue_outcome(self, outcome: Outcome) -> None:

@@ -27,6 +27,8 @@ log = structlog.get_logger()
 Result = TypeVar("Result")
 
 TIMEOUT_S = 2.0
+RESTORING = "RESTORING"
+"""A stream that exists from the start of a restore until its end."""
 _DECLARE_S = 60
 _MONITOR_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
@@ -96,10 +98,11 @@ class Store:
 
     async def declare(self, config: api.StreamConfig) -> None:
         """Makes a stream, or brings it up to date. Raises CannotRun."""
-        self._check_copies(self.replicas)
+        self.check_copies(self.replicas)
         config = replace(config, num_replicas=self.replicas, storage=api.StorageType.FILE)
 
         async def attempt() -> None:
+            await self._check_not_restoring()
             try:
                 found = await self.jetstream.stream_info(config.name or "")
             except NotFoundError:
@@ -109,10 +112,17 @@ class Store:
 
         await self.retry_at_startup(f"the stream {config.name}", attempt)
 
+    async def _check_not_restoring(self) -> None:
+        with contextlib.suppress(NotFoundError):
+            await self.jetstream.stream_info(RESTORING)
+            raise CannotRun(
+                "A restore into this store has not finished: wait for it, or restore again."
+            )
+
     async def _update(self, old: api.StreamConfig, new: api.StreamConfig) -> None:
         """Never lowers the copies, or one process with the default setting would cost them all."""
         copies = max(old.num_replicas or 1, self.replicas)
-        self._check_copies(copies)
+        self.check_copies(copies)
         await self.jetstream.update_stream(replace(new, num_replicas=copies))
         if copies > self.replicas:
             log.warning(
@@ -126,7 +136,7 @@ class Store:
                 to_seconds=new.max_age,
             )
 
-    def _check_copies(self, copies: int) -> None:
+    def check_copies(self, copies: int) -> None:
         server = self.client.connected_server_version
         if copies > 1 and (0, 0) < (server.major, server.minor) < versions.OLDEST_THAT_REPLICATES:
             raise CannotRun(

@@ -15,6 +15,8 @@ COMMANDS = (
     "serve",
     "rooms",
     "admin",
+    "backup",
+    "restore",
     "script",
     "arena",
     "tune",

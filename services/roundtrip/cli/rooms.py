@@ -1,6 +1,5 @@
 """`roundtrip rooms`."""
 
-import os
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import Annotated
@@ -11,14 +10,13 @@ import uvloop
 from roundtrip.bus.operator_connection import connect_as_operator
 from roundtrip.bus.room_operator import Operator
 from roundtrip.cli.flags import read_settings
+from roundtrip.cli.storage_settings import data_dir_of, running_nats
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun, StoreUnavailable
 from roundtrip.runtime.logs import configure_logs
 from roundtrip.runtime.settings import Settings
 from roundtrip.tools.rooms.report import describe_listings, describe_room
 from roundtrip.tools.screen import printable, show
-from roundtrip.tools.stack.data_dir import DataDir
-from roundtrip.tools.stack.settings import StackSettings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import PHASE_CLOSED
 
@@ -118,14 +116,5 @@ def _run(data: Path | None, work: Callable[[Operator], Awaitable[Iterable[str]]]
 
 
 def _settings(data: Path | None) -> Settings:
-    if data is None and os.environ.get("ROUNDTRIP_NATS"):
-        return read_settings(Settings, {})
-    folder = DataDir(read_settings(StackSettings, {"data": data}).data)
-    if (run := folder.read_run_file()) is None:
-        raise CannotRun(
-            f"Roundtrip is not running on {folder.path}: "
-            "name its folder with --data, or set ROUNDTRIP_NATS."
-        )
-    if "nats" not in run:
-        raise CannotRun("That stack was given its NATS: leave out --data, and set ROUNDTRIP_NATS.")
-    return read_settings(Settings, {"nats": run["nats"]})
+    folder = data_dir_of(data)
+    return read_settings(Settings, {"nats": running_nats(folder)} if folder else {})

@@ -47,6 +47,9 @@ class SigningKeys:
                 f"characters that starts with neither # nor {_ACCEPT_ONLY}"
             )
 
+    def __contains__(self, key_id: str) -> bool:
+        return key_id in self._accepted
+
     def __getitem__(self, key_id: str) -> bytes:
         if key_id not in self._accepted and (line := self._comment_lines.pop(key_id, 0)):
             log.warning("a token names a comment of the signing key file as its key", line=line)

@@ -20,6 +20,7 @@ class DataDir:
         self.logs = self.path / "logs"
         self.run_file = self.path / "run.json"
         self.admin_database = self.path / "admin.db"
+        self.signing_keys = self.path / "signing.key"
 
     def lock(self) -> int:
         """Makes the folder and claims it, until every copy of the descriptor is closed."""
@@ -42,8 +43,22 @@ class DataDir:
             f"Roundtrip is already running on {self.path}: stop it, or choose another --data."
         )
 
+    def is_in_use(self) -> bool:
+        try:
+            with (self.path / "lock").open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
     def signing_key_file(self) -> Path:
-        return self._key_file("signing.key")
+        return self._key_file(self.signing_keys.name)
+
+    def prefer_signing_keys(self, keys: str) -> None:
+        """Puts them before the folder's own, which are still accepted."""
+        own = self.signing_key_file().read_text(encoding="utf-8-sig")
+        if not own.startswith(keys):
+            _write(self.signing_keys, f"{keys}\n{own}")
 
     def admin_key_file(self) -> Path:
         return self._key_file("admin.key")

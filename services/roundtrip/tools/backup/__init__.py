@@ -1,0 +1,1 @@
+"""`roundtrip backup` and `roundtrip restore`."""
