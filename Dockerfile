@@ -1,4 +1,4 @@
-# One image for all five services: its arguments are those of `roundtrip`, such as `serve engine`.
+# One image for all the services: its arguments are those of `roundtrip`, such as `serve engine`.
 
 ARG PYTHON_IMAGE=docker.io/library/python:3.11-slim-bookworm
 ARG NODE_IMAGE=docker.io/library/node:22-bookworm-slim
@@ -22,6 +22,9 @@ RUN python3 -m venv --without-pip /opt/roundtrip \
         --no-cache-dir --constraint requirements.lock .
 
 FROM ${PYTHON_IMAGE}
+# pg_dump and pg_restore, for `roundtrip backup` and `restore`, of the manifests' PostgreSQL version.
+RUN apt-get update && apt-get install --yes --no-install-recommends postgresql-client-15 \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/roundtrip /opt/roundtrip
 ENV PATH=/opt/roundtrip/bin:$PATH PYTHONUNBUFFERED=1
 # A number, since Kubernetes cannot tell from a name that it is not root.

@@ -51,7 +51,9 @@ write_random nats-client.env ROUNDTRIP_NATS_PASSWORD=
 write_random nats-routes.env ROUTE_PASSWORD=
 write_random load-key.env ROUNDTRIP_LOAD_KEY=
 write_random grafana.env GF_SECURITY_ADMIN_PASSWORD=
+write_random postgres.env ROUNDTRIP_ADMIN_DATABASE_PASSWORD=
 write_random signing.key
+write_random admin.key
 if ! certificate_will_do; then
     if [ -e tls.crt ] || [ -e tls.key ]; then
         certificate_says -subject | grep -q "$OWN" ||

@@ -64,6 +64,47 @@ services:
   bots:
     <<: *service
     command: [serve, bots]
+  admin:
+    <<: *service
+    # No replica calls it, so it advertises no address.
+    entrypoint: [roundtrip]
+    command: [serve, admin]
+    environment:
+      <<: *settings
+      ROUNDTRIP_ADMIN_PORT: 8081
+      ROUNDTRIP_ADMIN_DATABASE: postgresql://roundtrip@postgres:5432/roundtrip
+      ROUNDTRIP_ADMIN_KEY_FILE: /run/secrets/admin.key
+      # For `roundtrip backup` and `restore`, which are run in this container.
+      ROUNDTRIP_SIGNING_KEY_FILE: /run/secrets/signing.key
+    env_file: [../secrets/nats-client.env, ../secrets/postgres.env]
+    secrets: [admin.key, signing.key]
+    ports: ["127.0.0.1:8081:8081"]
+    networks: [default, database]
+    depends_on:
+      nats: {condition: service_healthy}
+      postgres: {condition: service_healthy}
+
+  postgres:
+    <<: *container
+    # The major version of the pg_dump in the Dockerfile.
+    image: docker.io/library/postgres:15-bookworm
+    entrypoint: [sh]
+    command: [/etc/postgres/postgres.sh]
+    user: "999:999"
+    environment: {PGDATA: /var/lib/postgresql/data/roundtrip}
+    env_file: [../secrets/postgres.env]
+    read_only: true
+    shm_size: 256mb
+    stop_grace_period: 60s
+    networks: [database]
+    tmpfs: ["/var/run/postgresql:mode=1777"]
+    volumes:
+      - ../kubernetes/base/postgres.sh:/etc/postgres/postgres.sh:ro
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: [CMD, pg_isready, --host=/var/run/postgresql, --username=postgres]
+      interval: 5s
+      start_period: 120s
 
   nats:
     <<: *container
@@ -109,12 +150,17 @@ services:
       - ../monitoring/grafana/dashboards:/etc/grafana/dashboards:ro
       - grafana:/var/lib/grafana
 
+networks:
+  database: {internal: true}
+
 secrets:
+  admin.key: {file: ../secrets/admin.key}
   signing.key: {file: ../secrets/signing.key}
   tls.crt: {file: ../secrets/tls.crt}
   tls.key: {file: ../secrets/tls.key}
 
 volumes:
   nats:
+  postgres:
   prometheus:
   grafana:

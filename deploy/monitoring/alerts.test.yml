@@ -415,3 +415,111 @@ tests:
             exp_annotations:
               summary: nats-0 stores 85% of max_file_store.
               runbook: docs/operating.md#roundtripnatsstorenearlimit
+
+  - name: a deployment without admin does not miss it
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_ready{service="gateway", instance="gateway-1"}'
+        values: 1x30
+    alert_rule_test:
+      - {eval_time: 20m, alertname: RoundtripAdminDown, exp_alerts: []}
+
+  - name: admin is missed when it is not ready or has vanished, but no game is
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_ready{service="gateway", instance="gateway-1"}'
+        values: 1x30
+      - series: 'roundtrip_ready{service="matchmaking", instance="matchmaking-1"}'
+        values: 1x30
+      - series: 'roundtrip_ready{service="engine", instance="engine-1"}'
+        values: 1x30
+      - series: 'roundtrip_ready{service="clock", instance="clock-1"}'
+        values: 1x30
+      - series: 'roundtrip_ready{service="bots", instance="bots-1"}'
+        values: 1x30
+      - series: 'up{service="admin", instance="admin-1"}'
+        values: 1x18 stale
+      - series: 'roundtrip_ready{service="admin", instance="admin-1"}'
+        values: 1x8 0x9 stale
+      - series: 'roundtrip_partitions{service="engine", instance="engine-1"}'
+        values: 256x30
+      - series: 'roundtrip_partitions_owned{service="admin", instance="admin-1"}'
+        values: 0x18 stale
+    alert_rule_test:
+      - {eval_time: 8m, alertname: RoundtripAdminDown, exp_alerts: []}
+      - {eval_time: 12m, alertname: RoundtripAdminDown, exp_alerts: []}
+      - eval_time: 16m
+        alertname: RoundtripAdminDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No replica of admin is ready. Games go on.
+              runbook: docs/operating.md#roundtripadmindown
+      - eval_time: 29m
+        alertname: RoundtripAdminDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No replica of admin is ready. Games go on.
+              runbook: docs/operating.md#roundtripadmindown
+      - {eval_time: 16m, alertname: RoundtripServiceDown, exp_alerts: []}
+    promql_expr_test:
+      - {eval_time: 5m, expr: 'service:roundtrip_partitions:unowned{service="admin"}', exp_samples: []}
+
+  - name: the database is down only when no replica reaches it
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_admin_database_up{instance="admin-1"}'
+        values: 0x20
+      - series: 'roundtrip_admin_database_up{instance="admin-2"}'
+        values: 1x9 0x10
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoundtripAdminDatabaseDown, exp_alerts: []}
+      - eval_time: 14m
+        alertname: RoundtripAdminDatabaseDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The admin service cannot reach its database. Games go on.
+              runbook: docs/operating.md#roundtripadmindatabasedown
+
+  - name: catching up after an outage is not an alert, and staying behind is
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_admin_events_behind'
+        values: 50000x4 0x4 50000x20
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoundtripAdminBehind, exp_alerts: []}
+      - {eval_time: 15m, alertname: RoundtripAdminBehind, exp_alerts: []}
+      - eval_time: 22m
+        alertname: RoundtripAdminBehind
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The admin service is far behind on events.
+              runbook: docs/operating.md#roundtripadminbehind
+
+  - name: events are lost by a publisher, or expire in the stream
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_events_dropped_total'
+        values: 0x9 3x50
+      - series: 'roundtrip_admin_event_gaps_total'
+        values: 0x39 1x20
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoundtripEventsLost, exp_alerts: []}
+      - {eval_time: 35m, alertname: RoundtripEventsLost, exp_alerts: []}
+      - eval_time: 12m
+        alertname: RoundtripEventsLost
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Events were dropped before the admin service indexed them.
+              runbook: docs/operating.md#roundtripeventslost
+      - eval_time: 42m
+        alertname: RoundtripEventsLost
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Events were dropped before the admin service indexed them.
+              runbook: docs/operating.md#roundtripeventslost

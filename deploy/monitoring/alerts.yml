@@ -14,14 +14,14 @@ groups:
         expr: |
           clamp_min(
             scalar(max(roundtrip_partitions)) - (
-              sum by (service) (roundtrip_partitions_owned{service!="gateway"})
+              sum by (service) (roundtrip_partitions_owned{service!~"gateway|admin"})
               or service:roundtrip_none{service!="gateway"}
             ),
             0
           )
 
       - alert: RoundtripServiceDown
-        expr: service:roundtrip_ready:sum == 0
+        expr: service:roundtrip_ready:sum{service!="admin"} == 0
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -185,3 +185,39 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} stores {{ $value | humanizePercentage }} of max_file_store."
           runbook: docs/operating.md#roundtripnatsstorenearlimit
+
+      - alert: RoundtripAdminDown
+        # A deployment may have no admin service, so only one that has been seen is missed.
+        expr: |
+          count(last_over_time(up{service="admin"}[1d]))
+          unless count(roundtrip_ready{service="admin"} == 1)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: No replica of admin is ready. Games go on.
+          runbook: docs/operating.md#roundtripadmindown
+
+      - alert: RoundtripAdminDatabaseDown
+        expr: max(roundtrip_admin_database_up) == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: The admin service cannot reach its database. Games go on.
+          runbook: docs/operating.md#roundtripadmindatabasedown
+
+      - alert: RoundtripAdminBehind
+        expr: min(roundtrip_admin_events_behind) > 10000
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The admin service is far behind on events.
+          runbook: docs/operating.md#roundtripadminbehind
+
+      - alert: RoundtripEventsLost
+        expr: |
+          sum(increase(roundtrip_events_dropped_total[15m])) > 0
+          or sum(increase(roundtrip_admin_event_gaps_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Events were dropped before the admin service indexed them.
+          runbook: docs/operating.md#roundtripeventslost

@@ -20,7 +20,7 @@ scrape_configs:
           - __meta_kubernetes_pod_label_app_kubernetes_io_component
           - __meta_kubernetes_pod_container_port_name
           - __meta_kubernetes_pod_phase
-        regex: roundtrip;(gateway|matchmaking|engine|clock|bots);metrics;Running
+        regex: roundtrip;(gateway|matchmaking|engine|clock|bots|admin);metrics;Running
       - source_labels: [__meta_kubernetes_pod_label_app_kubernetes_io_component]
         target_label: service
       - source_labels: [__meta_kubernetes_pod_name]

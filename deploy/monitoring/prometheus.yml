@@ -9,7 +9,7 @@ rule_files:
 scrape_configs:
   - job_name: roundtrip
     dns_sd_configs:
-      - names: [gateway, matchmaking, engine, clock, bots]
+      - names: [gateway, matchmaking, engine, clock, bots, admin]
         type: A
         port: 9100
         refresh_interval: 15s

@@ -11,4 +11,6 @@ secretGenerator:
   - {name: nats-routes, envs: [nats-routes.env]}
   - {name: load-key, envs: [load-key.env]}
   - {name: signing-key, files: [signing.key]}
+  - {name: postgres, envs: [postgres.env]}
+  - {name: admin-key, files: [admin.key]}
   - {name: tls, type: kubernetes.io/tls, files: [tls.crt, tls.key]}

@@ -15,6 +15,8 @@ replacements:
         fieldPaths: ["spec.template.spec.containers.[name=roundtrip].image"]
       - select: {kind: Job}
         fieldPaths: ["spec.template.spec.containers.[name=roundtrip].image"]
+      - select: {kind: CronJob}
+        fieldPaths: ["spec.jobTemplate.spec.template.spec.containers.[name=roundtrip].image"]
   - source: {kind: ConfigMap, name: site, fieldPath: data.HOST}
     targets:
       - select: {kind: Ingress}
@@ -53,6 +55,8 @@ replacements:
   - source: {kind: ConfigMap, name: site, fieldPath: data.PROMETHEUS_NAMESPACE}
     targets:
       - select: {kind: NetworkPolicy, name: nats}
+        fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]
+      - select: {kind: NetworkPolicy, name: admin}
         fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]
       - select: {kind: NetworkPolicy, name: services}
         fieldPaths: [spec.ingress.0.from.0.namespaceSelector.matchExpressions.0.values.0]

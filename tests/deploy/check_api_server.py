@@ -18,7 +18,7 @@ def overlay(request, kubectl, installation):
     assert applied.returncode == 0, applied.stderr
     yield folder
     # A StatefulSet's volumes cannot be changed, and the overlays' differ.
-    kubectl("delete", "--namespace=roundtrip", "statefulset/nats").check_returncode()
+    kubectl("delete", "--namespace=roundtrip", "statefulset", "--all").check_returncode()
 
 
 def test_an_overlay_and_the_load_test_are_accepted_without_a_warning(kubectl, overlay):
@@ -41,6 +41,17 @@ def test_a_faulty_manifest_would_be_refused(
     applied = kubectl("apply", "--dry-run=server", "--filename=-", text=faulty)
     assert applied.returncode != 0
     assert complaint in applied.stderr
+
+
+def test_the_commands_of_a_restore_are_accepted(kubectl, overlay):
+    for words in (
+        "scale deployment --all --replicas=0",
+        "create job restore --from=cronjob/restore",
+        "delete job restore",
+        "scale deployment --all --replicas=1",
+    ):
+        done = kubectl("--namespace=roundtrip", *words.split())
+        assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_the_optional_components_are_accepted_without_a_warning(kubectl, customized):

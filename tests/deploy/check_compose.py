@@ -2,16 +2,15 @@
 
 import contextlib
 import json
-import subprocess
 from functools import partial
 from pathlib import Path
 
 import pytest
 import yaml
 from tests.deploy.installation import SITE, Installation
-from tests.deploy.loopback import Loopback, entrypoint_of, fetch
+from tests.deploy.loopback import OWN_ADMIN, Loopback, entrypoint_of, fetch
 
-from roundtrip.mesh.membership import GATEWAY, SERVICES
+from roundtrip.mesh.membership import ADMIN, GATEWAY, SERVICES
 from roundtrip.runtime.settings import Settings
 
 
@@ -30,18 +29,22 @@ def mounts_of(compose, name):
         return path.read_text()
 
     service = compose["services"][name]
-    return {
-        each["target"]: read(Path(each["source"])) if each["type"] == "bind" else {}
-        for each in service.get("volumes", [])
-    } | {
-        each["target"]: read(Path(compose["secrets"][each["source"]]["file"]))
-        for each in service.get("secrets", [])
-    }
+    return (
+        {
+            each["target"]: read(Path(each["source"])) if each["type"] == "bind" else {}
+            for each in service.get("volumes", [])
+        }
+        | {
+            each["target"]: read(Path(compose["secrets"][each["source"]]["file"]))
+            for each in service.get("secrets", [])
+        }
+        | {each.partition(":")[0]: {} for each in service.get("tmpfs", [])}
+    )
 
 
 def test_each_service_runs_the_one_image_with_settings_that_exist(compose):
     variables = {f"ROUNDTRIP_{name.upper()}" for name in Settings.model_fields}
-    for name in SERVICES:
+    for name in (*SERVICES, ADMIN):
         service = compose["services"][name]
         assert (service["image"], service["command"]) == (SITE["IMAGE"], ["serve", name])
         assert service["environment"].keys() <= variables
@@ -49,8 +52,21 @@ def test_each_service_runs_the_one_image_with_settings_that_exist(compose):
     assert public_url == f"https://{SITE['HOST']}"
 
 
-def test_compose_runs_the_nats_that_kubernetes_runs(compose, manifests):
-    assert compose["services"]["nats"]["image"] == manifests.workloads["nats"].container["image"]
+@pytest.mark.parametrize("name", ["nats", "postgres"])
+def test_compose_runs_the_servers_that_kubernetes_runs(compose, manifests, name):
+    assert compose["services"][name]["image"] == manifests.workloads[name].container["image"]
+
+
+def test_only_admin_shares_a_network_with_the_database_and_nothing_waits_for_either(compose):
+    services = compose["services"]
+    [network] = services["postgres"]["networks"]
+    assert compose["networks"][network]["internal"]
+    assert {name for name in services if network in services[name]["networks"]} == {
+        ADMIN,
+        "postgres",
+    }
+    for name in services.keys() - {ADMIN}:
+        assert not {ADMIN, "postgres"} & services[name].get("depends_on", {}).keys()
 
 
 def test_only_the_gateway_is_published_beyond_the_host(compose):
@@ -79,7 +95,7 @@ def test_prometheus_finds_its_rules_and_every_service(compose):
     }
     assert scraped == {
         (name, compose["services"][name]["environment"]["ROUNDTRIP_METRICS_PORT"])
-        for name in SERVICES
+        for name in (*SERVICES, ADMIN)
     } | {("nats-exporter", "9100")}
 
 
@@ -103,20 +119,23 @@ def test_the_services_become_healthy_and_play_moves_over_tls(tmp_path):
         compose = installation.compose()
         services = compose["services"]
         loopback.aliases["nats:4222"] = f"{nats}:4222"
+        loopback.aliases["postgres:5432"] = f"{loopback.address('postgres')}:5432"
 
         def is_healthy(name):
             _, *command = services[name]["healthcheck"]["test"]
             command = [each.replace("127.0.0.1", loopback.address(name)) for each in command]
             if command[0] == "wget":  # The image has it, and this machine may not.
                 return fetch(command[-1]) is not None
-            return subprocess.run(command, capture_output=True, timeout=30).returncode == 0
+            return loopback.execute(name, *command).returncode == 0
 
-        for names in (["nats"], SERVICES):
+        for names in (["nats", "postgres"], [*SERVICES, ADMIN]):
             for name in names:
                 service = services[name]
                 entrypoint = service.get("entrypoint") or entrypoint_of(service["image"])
                 command = [*entrypoint, *service["command"]]
-                loopback.start(name, command, service["environment"], mounts_of(compose, name))
+                user = int(service.get("user", "0").partition(":")[0])
+                mounts = mounts_of(compose, name)
+                loopback.start(name, command, service["environment"], mounts, user)
             for name in names:
                 loopback.wait_until(name, partial(is_healthy, name))
 
@@ -134,3 +153,5 @@ def test_the_services_become_healthy_and_play_moves_over_tls(tmp_path):
             where = [f"--transport={transport}", f"--target={gateway}:{port}"]
             loopback.start(transport, [*load.split(), *where], {}, {})
             assert loopback.moves_of_load_test(transport) > 0
+        done = loopback.execute(ADMIN, "roundtrip", "admin", "stats", OWN_ADMIN)
+        assert done.returncode == 0, done.stderr

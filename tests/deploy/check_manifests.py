@@ -2,11 +2,11 @@
 
 import re
 
-from tests.deploy.installation import SITE
+from tests.deploy.installation import ROOT, SITE, Installation
 from tests.deploy.manifests import COMPONENT, Manifests
 
 from roundtrip.gateway.routes import SERVICES as PUBLIC_SERVICES
-from roundtrip.mesh.membership import GATEWAY, SERVICES
+from roundtrip.mesh.membership import ADMIN, GATEWAY, SERVICES
 from roundtrip.runtime.process import LIVENESS
 from roundtrip.runtime.settings import Settings
 
@@ -16,11 +16,11 @@ LONG_GAME_S = 6 * 3600
 
 
 def services_of(manifests):
-    return [manifests.workloads[name] for name in SERVICES]
+    return [manifests.workloads[name] for name in (*SERVICES, ADMIN)]
 
 
 def test_each_service_has_a_deployment_that_serves_it(manifests):
-    assert set(manifests.named("Deployment")) == set(SERVICES)
+    assert set(manifests.named("Deployment")) == {*SERVICES, ADMIN}
     for each in services_of(manifests):
         assert each.container["args"] == ["serve", each.name]
 
@@ -32,7 +32,7 @@ def test_pods_carry_the_labels_by_which_they_are_scraped(manifests):
 
 def test_the_image_and_the_host_come_from_the_one_file(manifests):
     assert not re.findall(rf"\b(?:{'|'.join(SITE)})\b", manifests.text)
-    for each in [*services_of(manifests), manifests.workloads["load"]]:
+    for each in [*services_of(manifests), *map(manifests.workloads.get, ("load", "restore"))]:
         assert each.container["image"] == SITE["IMAGE"]
     gateway = manifests.workloads[GATEWAY].environment()
     assert gateway["ROUNDTRIP_PUBLIC_URL"] == f"https://{SITE['HOST']}"
@@ -40,9 +40,9 @@ def test_the_image_and_the_host_come_from_the_one_file(manifests):
 
 
 def test_every_variable_is_a_setting_and_every_file_is_mounted(manifests):
-    for each in [*services_of(manifests), manifests.workloads["load"]]:
+    for each in [*services_of(manifests), *map(manifests.workloads.get, ("load", "restore"))]:
         environment = each.environment()
-        assert environment.keys() <= VARIABLES
+        assert environment.keys() - {"TMPDIR"} <= VARIABLES
         files = {f"{path}/{name}" for path, names in each.mounts().items() for name in names}
         assert {text for key, text in environment.items() if key.endswith("_FILE")} == files
 
@@ -55,7 +55,7 @@ def test_the_load_job_has_the_gateways_key(manifests):
 def test_the_declared_ports_are_those_that_the_settings_open(manifests):
     for each in services_of(manifests):
         environment = each.environment(address="192.0.2.7")
-        names = ["grpc", "metrics", *["web"] * (each.name == GATEWAY)]
+        names = ["grpc", "metrics", *{GATEWAY: ["web"], ADMIN: ["admin"]}.get(each.name, ())]
         opened = {name: int(environment[f"ROUNDTRIP_{name.upper()}_PORT"]) for name in names}
         assert each.ports == opened
         assert environment["ROUNDTRIP_HOST"] == environment["ROUNDTRIP_METRICS_HOST"] == "0.0.0.0"
@@ -100,6 +100,7 @@ def test_the_store_is_copied_to_every_node_and_fills_under_half_a_volume(manifes
     assert int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) < volume_mb / 2
     limit_mb = 1024 * int(nats.environment()["MAX_FILE_STORE"].removesuffix("Gi"))
     assert 2 * int(settings["ROUNDTRIP_STORE_BUDGET_MB"]) <= limit_mb <= volume_mb * 0.8
+    assert Settings.model_fields["events_budget_mb"].default < limit_mb / 8
 
 
 def test_spreading_needs_zone_labels_only_where_it_is_asked_to(manifests, customized):
@@ -169,7 +170,7 @@ def test_other_namespaces_reach_only_the_gateway_and_the_metrics(manifests):
     assert reached_from(SITE["GATEWAY_NAMESPACE"]) == public
     assert reached_from(manifests.workloads["load"]) == public
     assert reached_from(SITE["PROMETHEUS_NAMESPACE"]) == {
-        (name, "metrics") for name in (*SERVICES, "nats")
+        (name, "metrics") for name in (*SERVICES, ADMIN, "nats")
     }
     assert reached_from("default") == set()
 
@@ -178,3 +179,62 @@ def test_pods_call_out_only_for_dns(manifests):
     for each in manifests.workloads.values():
         assert manifests.lets_through(each, "kube-system", 53)
         assert not manifests.lets_through(each, "default", 443)
+
+
+def test_no_pod_reaches_admin_and_only_admin_and_a_restore_reach_the_database(manifests):
+    def callers_of(name):
+        receiver = manifests.workloads[name]
+        return {
+            each.name
+            for each in manifests.workloads.values()
+            for port in receiver.ports.values()
+            if manifests.lets_through(each, receiver, port)
+        }
+
+    assert callers_of(ADMIN) == set()
+    assert callers_of("postgres") == {ADMIN, "restore"}
+    assert callers_of("engine") & callers_of("matchmaking") >= {ADMIN}
+    assert callers_of("nats") >= {ADMIN, "restore"}
+    for service in manifests.named("Service").values():
+        assert service["spec"]["selector"][COMPONENT] != ADMIN
+        assert service["spec"].get("type", "ClusterIP") == "ClusterIP"
+
+
+def test_the_services_that_players_reach_have_none_of_admins_secrets(manifests):
+    secrets = [
+        *manifests.data("Secret", "postgres").values(),
+        *manifests.data("Secret", "admin-key").values(),
+    ]
+    for each in map(manifests.workloads.get, (*SERVICES, "load")):
+        given = f"{each.environment()} {each.mounts()}"
+        assert not any(secret.strip() in given for secret in secrets)
+
+
+def test_the_image_has_the_pg_dump_of_the_databases_version(manifests):
+    version = re.search(r"postgres:(\d+)", manifests.workloads["postgres"].container["image"])[1]
+    assert (
+        f" postgresql-client-{version} " in (ROOT / "Dockerfile").read_text().split("\nFROM ")[-1]
+    )
+
+
+def test_without_admin_the_five_services_are_all_that_is_left(tmp_path):
+    installation = Installation(tmp_path)
+    installation.make_secrets().check_returncode()
+    installation.turn_on("small", "../without-admin")
+    manifests = Manifests(installation.render("small"))
+    assert manifests.workloads.keys() == {*SERVICES, "nats", "restore"}
+    assert manifests.named("HorizontalPodAutoscaler").keys() == set(SERVICES)
+    for name in (GATEWAY, "restore"):
+        assert manifests.workloads[name].environment()["ROUNDTRIP_ADMIN_DATABASE"] == ""
+
+
+def test_the_components_give_each_service_what_it_needs(customized):
+    manifests = Manifests(customized.render("production"))
+    issuers = {
+        manifests.workloads[name].environment()["ROUNDTRIP_ISSUER"] for name in (GATEWAY, ADMIN)
+    }
+    assert issuers == {"https://accounts.example.com"}
+    for each in services_of(manifests):
+        traces = each.name in (GATEWAY, "engine")
+        assert ("ROUNDTRIP_OTLP_ENDPOINT" in each.environment()) == traces
+        assert manifests.lets_through(each, "monitoring", 4317) == traces

@@ -9,10 +9,10 @@ import nats
 import psutil
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from tests.deploy.installation import SITE, run
-from tests.deploy.loopback import Loopback, entrypoint_of, fetch
+from tests.deploy.installation import SITE
+from tests.deploy.loopback import OWN_ADMIN, Loopback, entrypoint_of, fetch
 
-from roundtrip.mesh.membership import GATEWAY, SERVICES
+from roundtrip.mesh.membership import ADMIN, GATEWAY, SERVICES
 from roundtrip.runtime.settings import Settings
 
 # The last value of a flag counts, so these shrink the Job's own command.
@@ -40,14 +40,35 @@ class Cluster(Loopback):
 
     def start_pod(self, pod, *more):
         workload = self.pods[pod]
-        command = [*entrypoint_of(workload.container["image"]), *workload.container["args"], *more]
-        self.start(pod, command, workload.environment(pod, self.address(pod)), workload.mounts())
+        container = workload.container
+        entrypoint = container.get("command") or entrypoint_of(container["image"])
+        command = [*entrypoint, *container.get("args", ()), *more]
+        user = workload.pod["securityContext"]["runAsUser"] if workload.name == "postgres" else None
+        environment = workload.environment(pod, self.address(pod))
+        self.start(pod, command, environment, workload.mounts(), user)
+
+    def start_ready(self, *names):
+        """All at once, as an apply starts them."""
+        pods = self.pods_of(*names)
+        for pod in pods:
+            self.start_pod(pod)
+        for pod in pods:
+            for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+                if probe in self.pods[pod].container:
+                    self.wait_until(pod, partial(self.passes, pod, probe))
+
+    def output_of(self, pod, *command, **options):
+        done = self.execute(pod, *command, **options)
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout
 
     def url(self, pod, port, path):
         return f"http://{self.address(pod)}:{self.pods[pod].port(port)}{path}"
 
     def passes(self, pod, probe):
         probe = self.pods[pod].container[probe]
+        if asked := probe.get("exec"):
+            return self.execute(pod, *asked["command"]).returncode == 0
         if asked := probe.get("httpGet"):
             return fetch(self.url(pod, asked["port"], asked["path"])) is not None
         target = f"{self.address(pod)}:{probe['grpc']['port']}"
@@ -61,13 +82,7 @@ class Cluster(Loopback):
 @pytest.fixture(scope="module")
 def cluster(manifests, tmp_path_factory):
     with contextlib.closing(Cluster(tmp_path_factory.mktemp("pods"), manifests)) as cluster:
-        # All at once, as an apply starts them.
-        pods = cluster.pods_of("nats", *SERVICES)
-        for pod in pods:
-            cluster.start_pod(pod)
-        for pod in pods:
-            for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
-                cluster.wait_until(pod, partial(cluster.passes, pod, probe))
+        cluster.start_ready("nats", "postgres", *SERVICES, ADMIN)
         yield cluster
 
 
@@ -83,6 +98,7 @@ def test_the_load_job_plays_moves_over_calls_that_the_policies_allow(
     calls = {(cluster.pods[a], cluster.pods[b], port) for a, b, port in cluster.calls()}
     pairs = {(caller.name, receiver.name) for caller, receiver, _ in calls}
     assert pairs >= {("nats", "nats"), (GATEWAY, "matchmaking"), ("matchmaking", "engine")}
+    assert pairs >= {(ADMIN, "nats"), (ADMIN, "postgres")}
     for caller, receiver, port in calls:
         assert manifests.lets_through(caller, receiver, port), (caller.name, receiver.name, port)
 
@@ -90,14 +106,30 @@ def test_the_load_job_plays_moves_over_calls_that_the_policies_allow(
 def test_an_operator_lists_the_rooms_from_within_an_engines_pod(cluster):
     cluster.start_pod("load-0", *BRIEFLY, "--seconds=1", "--idle")
     cluster.finish("load-0")
-    environment = psutil.Process(cluster.processes["engine-0"].pid).environ()
-    assert "travel" in run("roundtrip", "rooms", "list", env=environment)
+    assert b"travel" in cluster.output_of("engine-0", "roundtrip", "rooms", "list")
+
+
+def test_an_operator_gets_a_link_to_the_console_from_within_an_admin_pod(cluster):
+    link = cluster.output_of("admin-0", "roundtrip", "admin", "sign-in", OWN_ADMIN).decode()
+    assert f":{cluster.pods['admin-0'].port('admin')}/" in link
+    assert "<html" in fetch(cluster.url("admin-0", "admin", "/"))
+
+
+def test_the_database_wants_its_password_and_gives_it_no_superuser(cluster):
+    def ask(user, password):
+        address = f"postgresql://{user}:{password}@postgres:5432/roundtrip"
+        return cluster.execute("admin-0", "psql", "-XAtw", address, "-c", "SHOW is_superuser")
+
+    password = cluster.pods["admin-0"].environment()["ROUNDTRIP_ADMIN_DATABASE_PASSWORD"]
+    assert ask("roundtrip", password).stdout == b"off\n"
+    assert b"password authentication failed" in ask("roundtrip", "roundtrip").stderr
+    assert b"no pg_hba.conf entry" in ask("postgres", password).stderr
 
 
 def test_the_page_names_the_host_and_every_replica_has_metrics(cluster):
     for pod in cluster.pods_of(GATEWAY):
         assert f"https://{SITE['HOST']}" in fetch(cluster.url(pod, "web", "/"))
-    for pod in cluster.pods_of(*SERVICES):
+    for pod in cluster.pods_of(*SERVICES, ADMIN):
         assert "\nroundtrip_ready " in fetch(cluster.url(pod, "metrics", "/metrics"))
 
 
@@ -138,7 +170,7 @@ async def test_nats_refuses_a_client_without_the_password(cluster):
 
 
 def test_every_service_stops_within_its_grace_period(cluster):
-    """Last, since it leaves only NATS running."""
-    for pod in cluster.pods_of(*SERVICES):
+    """Last, since it leaves only NATS and PostgreSQL running."""
+    for pod in cluster.pods_of(*SERVICES, ADMIN):
         cluster.processes[pod].terminate()
         cluster.finish(pod, cluster.pods[pod].pod["terminationGracePeriodSeconds"])

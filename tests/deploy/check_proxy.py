@@ -22,15 +22,16 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from tests.deploy import frozen_client
 from tests.deploy.check_pods import Cluster
 from tests.deploy.control_plane import control_plane
-from tests.deploy.installation import ROOT, SITE, Installation
+from tests.deploy.installation import LISTED_WORD, ROOT, SITE, Installation
 from tests.deploy.manifests import Manifests
 from tests.fixtures.stacks import eventually
-from tests.services.gameplay import catch_up, mover, play_on, sit_down
+from tests.services.gameplay import catch_up, mover, play_on, refusal, sit_down
 
 from roundtrip.games.registry import load_game
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.v1.gateway_pb2 import PlayRequest
 from roundtrip.v1.gateway_pb2_grpc import GatewayServiceStub
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NICKNAME_NOT_ALLOWED
 from roundtrip.v1.table_pb2 import PHASE_OVER, PHASE_RUNNING
 
 NOTICED_S = 10
@@ -113,6 +114,7 @@ def _install(folder, port):
     installation.add_components(
         "small", json.dumps({"keys": [key]}), board.replace("Taipei", "Tainan")
     )
+    installation.turn_on("small", "../without-admin")
     with (installation.deploy / "kubernetes/base/settings.env").open("a") as settings:
         settings.write(
             "ROUNDTRIP_COMMANDS_PER_MINUTE=100000\nROUNDTRIP_MESSAGES_PER_MINUTE=100000\n"
@@ -173,6 +175,13 @@ def test_the_page_and_its_script_are_served(proxy):
     assert (status, "https://localhost/r/K7M2QX" in document) == (200, True)
     assert proxy.ask("HEAD", re.search(r'src="([^"]+)"', document)[1])[0] == 200
     assert proxy.ask("GET", "/r/K7M2QX", **{"If-None-Match": headers["ETag"]})[0] == 304
+
+
+async def test_the_mounted_word_list_is_used(proxy, connect):
+    client = await connect(proxy.links("grpc"), nickname="Blueberry")
+    assert (
+        await refusal(client.renew_guest(LISTED_WORD))
+    ).code == REFUSAL_CODE_NICKNAME_NOT_ALLOWED
 
 
 async def test_the_mounted_issuer_and_board_are_used(proxy, connect):

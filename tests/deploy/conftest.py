@@ -20,9 +20,10 @@ def manifests(request, installation):
 
 @pytest.fixture(scope="session")
 def customized(tmp_path_factory):
-    """Its production overlay has the Ingress, zones, an issuer and a board."""
+    """Its production overlay has the Ingress, zones, an issuer, a board, words and tracing."""
     installation = Installation(tmp_path_factory.mktemp("customized"))
     installation.make_secrets().check_returncode()
     installation.edit("kubernetes/production/kustomization.yaml", "../gateway-api", "../ingress")
     installation.add_components("production", "{}", "{}")
+    installation.turn_on("production", "../../site/tracing")
     return installation

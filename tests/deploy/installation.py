@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+LISTED_WORD = "gooseberry"
 SITE = {
     "IMAGE": "registry.test:5000/games/roundtrip:7",
     "HOST": "play.roundtrip.test",
@@ -56,9 +57,19 @@ class Installation:
         assert old in file.read_text()
         file.write_text(file.read_text().replace(old, new))
 
+    def turn_on(self, overlay, component):
+        """One of those that an overlay lists in comments."""
+        self.edit(
+            f"kubernetes/{overlay}/kustomization.yaml", f"# - {component}\n", f"- {component}\n"
+        )
+
     def add_components(self, overlay, key_set, board):
-        """Turns on those that an overlay lists in comments."""
-        self.edit(f"kubernetes/{overlay}/kustomization.yaml", "# - ../", "- ../")
+        for component in (
+            "../zones",
+            *(f"../../site/{it}" for it in ("issuer", "boards", "words")),
+        ):
+            self.turn_on(overlay, component)
+        (self.deploy / "site/words/words.txt").write_text(f"{LISTED_WORD}\n")
         (self.deploy / "site/issuer/jwks.json").write_text(key_set)
         (self.deploy / "site/boards/travel.json").write_text(board)
 

@@ -8,8 +8,11 @@ import contextlib
 import json
 import os
 import re
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
@@ -17,10 +20,13 @@ from pathlib import Path
 import psutil
 import pytest
 from tests.deploy.installation import ROOT
+from tests.fixtures.postgres import find_programs
 
 from roundtrip.bus.versions import SHIPPED
 from roundtrip.tools.stack.nats_server import find_nats_server
 
+OWN_ADMIN = "--server=0.0.0.0:8051"
+"""For `roundtrip admin` within a container, whose 127.0.0.1 would be its own."""
 _PATIENCE_S = 90
 _AS_CONTAINERD_LIMITS_IT = ["sh", "-c", 'ulimit -S -n 1024 && exec "$@"', "sh"]
 
@@ -46,15 +52,24 @@ class Loopback:
         """From a HOST:PORT to the ADDRESS:PORT that it stands for."""
         self._folder = folder
         self._addresses = {}
+        self._roots = {}
+        self._relocators = {}
 
     def address(self, name):
         # The process id keeps two runs on one machine apart.
         network = f"127.{1 + os.getpid() // 256 % 250}.{os.getpid() % 256}"
         return self._addresses.setdefault(name, f"{network}.{len(self._addresses) + 1}")
 
-    def start(self, name, command, environment, mounts):
-        """`mounts` gives, by path, a file's text or a folder's files."""
-        root, address = self._folder / name, self.address(name)
+    def start(self, name, command, environment, mounts, user=None):
+        """`mounts` gives, by path, a file's text or a folder's files.
+
+        `user` takes effect under root, as which PostgreSQL does not run.
+        """
+        if user and name not in self._roots:
+            # Only its owner can enter the test's own folder.
+            self._roots[name] = Path(tempfile.mkdtemp(prefix="roundtrip-"))
+        root, address = self._roots.get(name, self._folder / name), self.address(name)
+        user = user if os.geteuid() == 0 else None
 
         def relocate(text):
             for path in mounts:
@@ -66,7 +81,10 @@ class Loopback:
             _lay_out(root / path.lstrip("/"), content, relocate)
         _lay_out(root / "bin/hostname", f"#!/bin/sh\necho {address}\n", str)
         (root / "bin/hostname").chmod(0o755)
-        search = f"{root}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}"
+        for path in [root, *root.rglob("*")] if user else ():
+            os.chown(path, user, user)
+        self._relocators[name] = relocate
+        search = f"{root}/bin:{Path(sys.executable).parent}:{find_programs()}:{os.environ['PATH']}"
         with (root / "log").open("w") as log:
             self.processes[name] = subprocess.Popen(
                 [*_AS_CONTAINERD_LIMITS_IT, *map(relocate, command)],
@@ -75,10 +93,20 @@ class Loopback:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
+                user=user,
+                group=user,
             )
 
     def log(self, name):
-        return (self._folder / name / "log").read_text()
+        return (self._roots.get(name, self._folder / name) / "log").read_text()
+
+    def execute(self, name, *command, **options):
+        """Runs a command as if within a container, and returns it once it has ended."""
+        environment = psutil.Process(self.processes[name].pid).environ()
+        command = list(map(self._relocators[name], command))
+        return subprocess.run(
+            command, env=environment, capture_output=True, timeout=_PATIENCE_S, **options
+        )
 
     def wait_until(self, name, condition):
         deadline = time.monotonic() + _PATIENCE_S
@@ -108,9 +136,12 @@ class Loopback:
         }
 
     def close(self):
-        for process in self.processes.values():
-            process.kill()
+        for name, process in self.processes.items():
+            # PostgreSQL must end its children itself.
+            process.send_signal(signal.SIGQUIT if name in self._roots else signal.SIGKILL)
             process.wait()
+        for root in self._roots.values():
+            shutil.rmtree(root)
 
 
 def _lay_out(path, content, relocate):

@@ -17,13 +17,13 @@ def selects(selector, labels):
 
 
 class Workload:
-    """A Deployment, StatefulSet or Job, as seen from one container of its pods."""
+    """A Deployment, StatefulSet, Job or CronJob, as seen from one container of its pods."""
 
     def __init__(self, manifests, resource, container=0):
         self._manifests = manifests
         self.name = resource["metadata"]["name"]
         self.kind = resource["kind"]
-        self.spec = resource["spec"]
+        self.spec = resource["spec"].get("jobTemplate", resource)["spec"]
         self.labels = self.spec["template"]["metadata"]["labels"]
         self.pod = self.spec["template"]["spec"]
         self.container, *later = self.pod["containers"][container:]
@@ -61,11 +61,14 @@ class Workload:
             claim["metadata"]["name"]: {} for claim in self.spec.get("volumeClaimTemplates", [])
         }
         for volume in self.pod.get("volumes", []):
-            volumes[volume["name"]] = (
-                self._manifests.data("ConfigMap", volume["configMap"]["name"])
-                if "configMap" in volume
-                else self._manifests.data("Secret", volume["secret"]["secretName"])
-            )
+            match volume:
+                case {"configMap": {"name": name}}:
+                    files = self._manifests.data("ConfigMap", name)
+                case {"emptyDir": _}:
+                    files = {}
+                case _:
+                    files = self._manifests.data("Secret", volume["secret"]["secretName"])
+            volumes[volume["name"]] = files
         mounts = self.container.get("volumeMounts", [])
         return {mount["mountPath"]: volumes[mount["name"]] for mount in mounts}
 
@@ -77,7 +80,7 @@ class Manifests:
         self.workloads = {
             each["metadata"]["name"]: Workload(self, each)
             for each in self.resources
-            if "template" in each.get("spec", {})
+            if {"template", "jobTemplate"} & each.get("spec", {}).keys()
         }
         (self.namespace,) = self.named("Namespace")
 

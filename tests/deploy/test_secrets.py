@@ -5,6 +5,8 @@ import pytest
 from cryptography import x509
 from tests.deploy.installation import SITE, Installation, run
 
+from roundtrip.admin.key_file import read_key_file
+
 
 @pytest.fixture
 def fresh(tmp_path):
@@ -46,6 +48,16 @@ def test_a_second_run_writes_only_what_is_missing(fresh):
     (fresh.secrets / "load-key.env").unlink()
     assert fresh.make_secrets().stdout == "Wrote deploy/secrets/load-key.env\n"
     assert {name for name, _ in before.items() ^ contents(fresh).items()} == {"load-key.env"}
+
+
+def test_an_upgrade_adds_admins_secrets_and_keeps_the_others(fresh):
+    for name in ("admin.key", "postgres.env"):
+        (fresh.secrets / name).unlink()
+    before = contents(fresh)
+    fresh.make_secrets().check_returncode()
+    assert before.items() < contents(fresh).items()
+    assert read_key_file(fresh.secrets / "admin.key")
+    assert contents(fresh)["postgres.env"].startswith("ROUNDTRIP_ADMIN_DATABASE_PASSWORD=")
 
 
 def test_the_self_signed_certificate_follows_the_host(fresh):

@@ -21,7 +21,7 @@ import pytest
 import yaml
 from tests.fixtures.stacks import eventually
 
-from roundtrip.mesh.membership import SERVICES
+from roundtrip.mesh.membership import ADMIN, SERVICES
 from roundtrip.tools.stack.network import Ports
 from roundtrip.tools.stack.topology import NATS
 from roundtrip.v1.table_pb2 import Command
@@ -29,6 +29,7 @@ from roundtrip.v1.table_pb2 import Command
 MONITORING = Path(__file__).parents[2] / "deploy/monitoring"
 EXPORTER = MONITORING.parent / "kubernetes/base/nats_exporter.py"
 DASHBOARD = json.loads((MONITORING / "grafana/dashboards/roundtrip.json").read_text())
+SCRAPED = (*SERVICES, ADMIN)
 LOAD_KEY = "the-monitoring-check's-key"
 READY = "sum(service:roundtrip_ready:sum) + sum(nats_healthy)"
 POD = "__meta_kubernetes_pod_"
@@ -50,7 +51,7 @@ def under_kubernetes(role):
 
 @pytest.fixture(scope="module")
 def stack(stack_factory):
-    with stack_factory(replicas=2, load_key=LOAD_KEY) as stack:
+    with stack_factory(SCRAPED, replicas=2, load_key=LOAD_KEY) as stack:
         yield stack
 
 
@@ -63,7 +64,7 @@ def roles(stack):
     monitor = urllib.parse.urlsplit(nats.metrics).netloc
     flags = [f"--monitor={monitor}", f"--store={stack.data_dir.path}", f"--port={port}"]
     with subprocess.Popen([sys.executable, "-S", EXPORTER, *flags]) as exporter:
-        services = [each.role for service in SERVICES for each in stack.replicas(service)]
+        services = [each.role for service in SCRAPED for each in stack.replicas(service)]
         yield [*services, replace(nats, metrics=f"http://127.0.0.1:{port}/metrics")]
         exporter.terminate()
 
@@ -124,10 +125,21 @@ async def test_every_query_of_the_dashboard_returns_data(stack, roles, connect, 
         for idler in idlers:
             await idler.join_queue("highway", 2)
         assert (await idlers[0].submit(await illegal_command(idlers[0]))).HasField("refusal")
+        stats = [
+            sys.executable,
+            "-m",
+            "roundtrip",
+            "admin",
+            "stats",
+            f"--data={stack.data_dir.path}",
+        ]
+        await asyncio.to_thread(subprocess.run, stats, check=True, stdout=subprocess.DEVNULL)
         load = [sys.executable, "-m", "roundtrip", "load", "--rooms=50", "--bots=1"]
         load += ["--seconds=25", f"--target={stack.web}", f"--load-key={LOAD_KEY}"]
         await asyncio.to_thread(subprocess.run, load, check=True)
         await eventually(lambda: any(values(ask, "roundtrip_defaults_total")))
+        await asyncio.to_thread(subprocess.run, stats, check=True, stdout=subprocess.DEVNULL)
+        await eventually(lambda: values(ask, "sum(roundtrip_admin_calls_total) >= 2"))
 
         found = {
             f"{panel['title']}: {target['legendFormat']}": values(
@@ -141,6 +153,8 @@ async def test_every_query_of_the_dashboard_returns_data(stack, roles, connect, 
         assert [name for name, figures in found.items() if not figures] == []
         assert found["Unowned partitions: unowned"] == [0]
         assert found["Moves a second: moves"][0] > 0
+        assert found["Events a second: indexed"][0] > 0
+        assert found["Admin calls and database: replicas that reach the database"] == [2]
 
         # A rule that names a metric wrongly would pass its own test, and never fire.
         rules = [rule for group in ask("rules")["groups"] for rule in group["rules"]]
@@ -169,6 +183,6 @@ async def test_the_kubernetes_jobs_keep_each_pods_metrics_port(roles, tmp_path):
     async with prometheus(roles, tmp_path, "kubernetes.yml", under_kubernetes) as ask:
         targets = [each["labels"] for each in ask("targets")["activeTargets"]]
     assert sorted((each["job"], each.get("service"), each["instance"]) for each in targets) == [
-        *(("roundtrip", each, f"{each}-{number}") for each in sorted(SERVICES) for number in "12"),
+        *(("roundtrip", each, f"{each}-{number}") for each in sorted(SCRAPED) for number in "12"),
         ("roundtrip-nats", None, "nats-1"),
     ]

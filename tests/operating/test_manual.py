@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from roundtrip.mesh.membership import SERVICES
+from roundtrip.mesh.membership import ADMIN, SERVICES
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/operating.md").read_text(encoding="utf-8")
@@ -22,7 +22,7 @@ def test_each_alert_has_a_test():
 def test_the_manual_lists_the_metrics_that_the_services_have():
     defined = {
         name + "_total" * (kind == "Counter")
-        for package in (*SERVICES, "mesh", "runtime", "bus")
+        for package in (*SERVICES, ADMIN, "mesh", "runtime", "bus")
         for file in (ROOT / "services/roundtrip" / package).rglob("*.py")
         for kind, name in re.findall(r'(\w+)\(\s*"roundtrip_(\w+)"', file.read_text("utf-8"))
     }

@@ -59,3 +59,15 @@ spec:
   metrics:
     - type: Resource
       resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: admin
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: admin}
+  minReplicas: 2
+  maxReplicas: 4
+  metrics:
+    - type: Resource
+      resource: {name: cpu, target: {type: AverageValue, averageValue: 500m}}

@@ -51,3 +51,12 @@ spec:
   maxUnavailable: 1
   selector:
     matchLabels: {app.kubernetes.io/component: bots}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: admin
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app.kubernetes.io/component: admin}

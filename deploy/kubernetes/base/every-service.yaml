@@ -1,4 +1,4 @@
-# A patch: what the five Deployments of services.yaml have in common.
+# A patch: what the Deployments of services.yaml and admin.yaml have in common.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

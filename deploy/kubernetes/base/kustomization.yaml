@@ -6,6 +6,9 @@ resources:
   - namespace.yaml
   - nats.yaml
   - services.yaml
+  - admin.yaml
+  - postgres.yaml
+  - restore.yaml
   - autoscaling.yaml
   - disruption.yaml
   - network.yaml
@@ -23,3 +26,5 @@ configMapGenerator:
     envs: [settings.env]
   - name: nats
     files: [nats.conf, nats_exporter.py]
+  - name: postgres
+    files: [postgres.sh]

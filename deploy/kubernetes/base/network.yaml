@@ -78,7 +78,7 @@ spec:
             matchExpressions:
               - key: app.kubernetes.io/component
                 operator: In
-                values: [gateway, matchmaking, engine, clock, bots]
+                values: [gateway, matchmaking, engine, clock, bots, admin, restore]
       ports:
         - port: 4222
     - from:

@@ -7,8 +7,11 @@ resources: [../base, ../../secrets]
 components:
   - ../gateway-api # Or ../ingress.
   # - ../zones
+  # - ../without-admin
   # - ../../site/issuer
   # - ../../site/boards
+  # - ../../site/words
+  # - ../../site/tracing
   - ../../site
 
 patches:

@@ -7,8 +7,11 @@ resources: [../base, ../../secrets]
 components:
   - ../gateway-api # Or ../ingress.
   # - ../zones
+  # - ../without-admin
   # - ../../site/issuer
   # - ../../site/boards
+  # - ../../site/words
+  # - ../../site/tracing
   - ../../site
 
 configMapGenerator:
@@ -26,7 +29,7 @@ patches:
       - op: replace
         path: /spec/template/spec/containers/0/resources/requests
         value: {cpu: 100m, memory: 128Mi}
-  - target: {kind: StatefulSet, name: nats}
+  - target: {kind: StatefulSet}
     patch: |-
       - {op: replace, path: /spec/volumeClaimTemplates/0/spec/resources/requests/storage, value: 5Gi}
   - patch: |-

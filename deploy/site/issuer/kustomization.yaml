@@ -3,6 +3,10 @@ apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 
 configMapGenerator:
+  # The admin service needs the name too, to find a player by their `sub`.
+  - name: settings
+    behavior: merge
+    literals: [ROUNDTRIP_ISSUER=https://accounts.example.com]
   - name: issuer-keys
     files: [jwks.json]
     options:
@@ -20,7 +24,6 @@ patches:
             containers:
               - name: roundtrip
                 env:
-                  - {name: ROUNDTRIP_ISSUER, value: "https://accounts.example.com"}
                   - {name: ROUNDTRIP_ISSUER_AUDIENCE, value: roundtrip}
                   - {name: ROUNDTRIP_ISSUER_KEYS_FILE, value: /etc/issuer/jwks.json}
                   - {name: ROUNDTRIP_GUESTS, value: "true"}
