@@ -21,7 +21,6 @@ from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING
 _REPEAT_S = 0.4
 _LONGEST_REPEAT_S = 3.0
 _TIMER_SLACK_S = 0.001
-_NEW_S = 2
 _EVENTS_IN_FLIGHT = 128
 _CHECKS_AT_ONCE = 512
 
@@ -120,8 +119,7 @@ class Clock(Listener):
         if timers.number == 1:
             room.awaited.update(holder.player_id for holder in timers.holders)
         # Unless the room is new, nobody has been watching it.
-        is_new = timers.number == 1 and timers.idle_ms < _NEW_S * self._ms_per_s
-        if not is_new or (next_due_ms(timers) or 0) <= 0:
+        if not room.is_new(now) or (next_due_ms(timers) or 0) <= 0:
             room.note_outage()
 
     def _check_all(self, room_ids: Iterable[str]) -> None:

@@ -24,6 +24,7 @@ from roundtrip.v1.room_pb2 import RoomTimers, TimerEvent
 _HELD_BACK_S = 0.75
 """Longer than a probe takes, unless a gateway is withholding its acknowledgement."""
 _STALLED_S = 2.0
+_NEW_S = 2.0
 
 
 @dataclass(slots=True, eq=False)
@@ -58,6 +59,11 @@ class WatchedRoom:
         self.timers, self.received_at = timers, now
         if self._outage_epoch is not None and timers.recovered_epoch > self._outage_epoch:
             self._outage_epoch = None
+
+    def is_new(self, now: float) -> bool:
+        """Whether it was made just now, so that an outage can have cost its players nothing."""
+        idle_s = self.timers.idle_ms / self.ms_per_s + now - self.received_at
+        return self.timers.number == 1 and idle_s < _NEW_S
 
     def note_outage(self) -> None:
         self._outage_epoch, self._is_outage_new = self.timers.epoch, True
@@ -136,8 +142,8 @@ class WatchedRoom:
                 self._missing, self._outage_epoch = still, timers.epoch
         if self.missed_presence:
             self.missed_presence = False
-            # Nobody knows how long such a player has been waiting. Before the first has come,
-            # though, no time has passed.
+            # Nobody knows how long such a player has been waiting, or, before the first has
+            # come, how much of the holds has run with somebody there.
             has_returned = (not at.connected and at.player_id in present for at in timers.holders)
-            if timers.number > 1 and any(has_returned):
+            if not self.is_new(now) and any(has_returned):
                 self._outage_epoch = timers.epoch
