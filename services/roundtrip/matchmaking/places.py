@@ -98,6 +98,7 @@ class PlaceViews:
         listing = ListTablesResponse()
         for lobby in self._newest(self._index.listed_lobbies):
             listing.lobbies.append(self.view_of(lobby))
+            del listing.lobbies[-1].awaited[:]  # The game before a rematch may have been private.
         for lobby in self._newest(self._index.listed_games):
             listing.games.add(room_id=lobby.room_id, plan=lobbies.plan_of(lobby))
         return listing

@@ -1,7 +1,7 @@
 """Decides what a game does to each of its players' ratings. No I/O.
 
 Each player is rated against those opponents who count for them, which may be none.
-docs/matchmaking.md has the rules as players read them.
+docs/ratings.md has the rules as players read them.
 """
 
 from collections.abc import Mapping

@@ -83,8 +83,11 @@ function PastGameRow({ past, name }: { past: PastGame; name: string }) {
   const { roomId, plan, seat, rank, lostSeat, pointsGained, endedAt } = past;
   return (
     <li>
-      <b class={classes("rank-badge", rank === 1 && "first")}>{rank ? t(`rank.${rank}`) : "–"}</b>
+      <b class={classes("rank-badge", rank === 1 && !lostSeat && "first")}>
+        {rank ? t(`rank.${rank}`) : "–"}
+      </b>
       <OccupantList
+        details={past.noChange > 0 && <p class="muted-text no-change">{describeNoChange(past)}</p>}
         roomId={roomId}
         occupants={plan?.occupants.filter((_, index) => index + 1 !== seat) ?? []}
       >
@@ -99,7 +102,6 @@ function PastGameRow({ past, name }: { past: PastGame; name: string }) {
         <time class="muted-text" dateTime={new Date(endedAt * 1000).toISOString()}>
           {shortDate(endedAt)}
         </time>
-        {past.noChange > 0 && <small class="muted-text no-change">{describeNoChange(past)}</small>}
       </OccupantList>
       <a class="button" href={`/replay/${roomId}`}>
         {t("replay.title")}
