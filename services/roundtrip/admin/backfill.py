@@ -25,6 +25,7 @@ from roundtrip.bus.chat import CHAT, stored_line
 from roundtrip.bus.kv import PROFILE_BUCKETS, NatsBucket
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import StoredMessage
+from roundtrip.mesh.membership import ENGINE
 from roundtrip.refusal import Refused
 from roundtrip.runtime import events
 from roundtrip.runtime.errors import StoreUnavailable, internal_error
@@ -37,7 +38,7 @@ from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_CLOSED, PHASE_OVER, Player
 log = structlog.get_logger()
 
 _CHUNK = 500
-_RETRY_S = 2
+_FIRST_RETRY_S = 1
 _SHORTEST_PAUSE_S = 60
 _LONGEST_PAUSE_S = 6 * 3600
 _PAUSE_FACTOR = 200
@@ -57,15 +58,17 @@ class Backfill:
         indexer.on_gap = self._on_gap
 
     async def run(self) -> None:
+        retry_s = _FIRST_RETRY_S
         while await self._indexer.caught_up.wait():
             self._wanted.clear()
             began, pause_s = time.monotonic(), float(_SHORTEST_PAUSE_S)
             try:
                 await self.run_once()
                 pause_s = max(pause_s, _PAUSE_FACTOR * (time.monotonic() - began))
+                retry_s = _FIRST_RETRY_S
             except (StoreUnavailable, Refused) as error:
                 log.debug("the backfill waits", cause=str(error))
-                pause_s = _RETRY_S
+                pause_s, retry_s = retry_s, min(2 * retry_s, _SHORTEST_PAUSE_S)
             except Exception:
                 internal_error("the backfill failed")
             with contextlib.suppress(TimeoutError):
@@ -99,15 +102,19 @@ class Backfill:
         await self._close_lost_games(stored, listed_ms)
 
     async def _add_game(self, room_id: str) -> None:
+        began = time.monotonic()
         try:
             updates = await engine_client.history(self._context.bus.rpc_client, room_id)
             told = await self._events_of(updates)
         except Refused as refused:
-            if refused.code == REFUSAL_CODE_UNAVAILABLE:
+            if not self._context.bus.membership.names(ENGINE):
                 raise
             log.warning("a game cannot be indexed", room=room_id, cause=str(refused))
-            self._unreadable.add(room_id)
+            if refused.code != REFUSAL_CODE_UNAVAILABLE:
+                self._unreadable.add(room_id)
         else:
+            # So that the engines, which have games to run, spend under a third of their time here.
+            await asyncio.sleep(2 * (time.monotonic() - began))
             await self._index(told)
             metrics.BACKFILLED.inc()
 

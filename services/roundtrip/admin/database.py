@@ -36,20 +36,21 @@ class Database:
         self.url = parse_address(address, password)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.is_up = True
+        self.is_migrating = False
         self._engine = create_engine(self.url, _STATEMENT_S)
         # SQLite has one writer, and the others poll for its lock in no order.
         self._writing = asyncio.Lock() if self.is_sqlite else contextlib.nullcontext()
 
     @contextlib.asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
-        with database_errors():
+        with self._usable():
             async with self._engine.connect() as connection:
                 yield connection
 
     @contextlib.asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
         """One transaction. It must not call another service, or open a second."""
-        with database_errors():
+        with self._usable():
             async with self._writing, for_writing(self._engine).begin() as connection:
                 yield connection
 
@@ -69,6 +70,11 @@ class Database:
 
     async def close(self) -> None:
         await self._engine.dispose()
+
+    def _usable(self) -> contextlib.AbstractContextManager[None]:
+        if self.is_migrating:
+            raise StoreUnavailable("the database is not migrated yet")
+        return database_errors()
 
 
 def insert(connection: AsyncConnection, table: Table) -> sqlite.Insert | postgresql.Insert:

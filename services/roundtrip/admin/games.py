@@ -145,9 +145,8 @@ def _search(request: api.FindGamesRequest, player_ids: list[str]) -> Select[Any]
     if code := request.code.strip():
         query = query.where(_has_code(code))
     if request.game:
-        # With a code or a player, the game's own index would be the slower way.
-        is_narrow = code or player_ids
-        query = query.where((games.c.game + "" if is_narrow else games.c.game) == request.game)
+        # With a code, the expression keeps the game's index, which is the slower, out of it.
+        query = query.where((ordered.c.game + "" if code else ordered.c.game) == request.game)
     if request.from_day:
         query = query.where(began_ms >= read_day(request.from_day, "from_day") * DAY_MS)
     if request.to_day:

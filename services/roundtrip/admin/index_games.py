@@ -80,7 +80,7 @@ async def _add_game(connection: AsyncConnection, room_id: str, setup: Setup, beg
         ending="",
     ):
         return
-    shared = {"room_id": room_id, "began_ms": began_ms, "lost_seat": False}
+    shared = {"room_id": room_id, "game": plan.game, "began_ms": began_ms, "lost_seat": False}
     rows = [
         shared | {"seat": seat, "player_id": occupant.player.id or None, "bot": occupant.bot}
         for seat, occupant in enumerate(plan.occupants, 1)

@@ -70,7 +70,7 @@ class Indexer:
         self.caught_up.set()
 
     async def _index_batch(self) -> bool:
-        """Returns whether there may be more."""
+        """Returns whether more is known to be waiting."""
         first, last = await self._reader.bounds()
         self.behind = max(0, last - max(self._cursor.sequence, first - 1))
         if self.caught_up.is_set() and last == self._cursor.sequence:
@@ -88,11 +88,12 @@ class Indexer:
         end = min(last, start + _BATCH - 1)
         messages = await self._reader.read(range(start, end + 1))
         at_end = _checksum(messages[-1]) if messages and messages[-1].sequence == end else ""
-        if await self._index(cursor, _Cursor(end, at_end), messages) and (
-            0 < cursor.sequence < first - 1
-        ):
+        if not await self._index(cursor, _Cursor(end, at_end), messages):
+            return True
+        if 0 < cursor.sequence < first - 1:
             self.on_gap()
-        return True
+        self.behind = last - end
+        return end < last
 
     async def _was_rewound(self, cursor: _Cursor) -> bool:
         """After a restore or a power cut, a stream gives the same sequences to other messages."""

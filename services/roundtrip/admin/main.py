@@ -25,13 +25,14 @@ from roundtrip.runtime.tasks import Tasks
 
 
 async def run(process: Process) -> None:
-    settings, tasks, has_started = process.settings, Tasks(), False
+    settings, tasks = process.settings, Tasks()
     if not settings.admin_port:
         raise CannotRun("The console needs a port that is not 0: set ROUNDTRIP_ADMIN_PORT.")
     database = Database(
         settings.admin_database.get_secret_value(),
         settings.admin_database_password.get_secret_value(),
     )
+    database.is_migrating = True
 
     def fail(failure: CannotRun) -> None:
         if not process.stopping.is_set():
@@ -39,7 +40,6 @@ async def run(process: Process) -> None:
 
     async def start(context: Context) -> None:
         """The process answers its probes meanwhile, since the database may be long in coming."""
-        nonlocal has_started
         try:
             await EventStream(context.bus.store, settings).declare()
             await migrate(database.url)
@@ -49,8 +49,8 @@ async def run(process: Process) -> None:
             fail(CannotRun("The database could not be migrated; the log has the cause."))
             raise
         else:
+            database.is_migrating = False
             start_background_work(context, tasks)
-            has_started = True
 
     async with contextlib.AsyncExitStack() as cleanup:
         cleanup.push_async_callback(database.close)
@@ -66,7 +66,7 @@ async def run(process: Process) -> None:
         await cleanup.enter_async_context(serve_web(settings, routes))
         tasks.spawn(_measure_loop_lag())
         tasks.spawn(start(context))
-        await process.serve(lambda: has_started and database.is_up)
+        await process.serve(lambda: database.is_up and not database.is_migrating)
         # Calls in progress still need the database.
         await process.stop_server()
 

@@ -89,12 +89,13 @@ seats = Table(
     key("seat", Integer),
     Column("player_id", Text),
     count("bot"),
-    # The game's, so that one index pages through a player's games.
+    # These two are the game's, so that one index searches a player's games.
+    required("game"),
     required("began_ms", BigInteger),
     count("rank"),
     count("worth"),
     required("lost_seat", Boolean),
-    Index("seats_by_player", "player_id", "began_ms", "room_id"),
+    Index("seats_by_player", "player_id", "began_ms", "room_id", "game"),
     sqlite_with_rowid=False,
 )
 

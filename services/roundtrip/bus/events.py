@@ -21,7 +21,8 @@ _DAY_S = 86_400
 
 class EventStream:
     def __init__(self, store: Store, settings: Settings) -> None:
-        self._store = store
+        # Its own, so that a write which this stream ignores is not taken for a full disk.
+        self._store = Store(store.client, store.replicas)
         self._settings = settings
         self._is_declared = False
         self._declaring = asyncio.Lock()

@@ -51,17 +51,17 @@ class RetryingOutbox(Outbox):
 
     async def run(self) -> None:
         """Publishes for ever, oldest first."""
-        retry_s = 0.0
+        retry_s, at_once = 0.0, 1
         while await self._has_work.wait():
-            # While the stream fails, one event at a time finds out when it works again.
-            batch = list(islice(self._pending, 1 if retry_s else _AT_ONCE))
+            batch = list(islice(self._pending, at_once))
             if failures := list(filter(None, await asyncio.gather(*map(self._send, batch)))):
                 if not retry_s:
                     log.warning("events cannot be published", cause=failures[0])
-                retry_s = min(2 * retry_s or _FIRST_RETRY_S, _LONGEST_RETRY_S)
+                # One event at a time finds out when the stream works again.
+                retry_s, at_once = min(2 * retry_s or _FIRST_RETRY_S, _LONGEST_RETRY_S), 1
                 await asyncio.sleep(retry_s)
             else:
-                retry_s = 0.0
+                retry_s, at_once = 0.0, _AT_ONCE
             if not self._pending:
                 self._has_work.clear()
                 self._is_empty.set()

@@ -1024,7 +1024,7 @@ class ExportCsvRequest(_message.Message):
     TO_DAY_FIELD_NUMBER: _builtins.int
     table: _builtins.str
     """`days`, `online`, `games`, `waits` or `seat_wins`, as in GetStatsResponse; or `players`, the
-    latest 5,000 who were last seen on those days.
+    latest 2,000 who were last seen on those days.
     """
     from_day: _builtins.str
     to_day: _builtins.str

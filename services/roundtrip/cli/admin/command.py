@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from roundtrip.cli.admin.connection import Connection, find_server
+from roundtrip.runtime.errors import CannotRun
 
 Command = Callable[..., None]
 
@@ -52,6 +53,9 @@ def command(commands: typer.Typer, name: str) -> Callable[[Command], Command]:
         def run(**arguments: Any) -> None:
             context = arguments["context"]
             _note_options(**{each: arguments.pop(each) for each in shared})
+            for name, value in arguments.items():
+                if isinstance(value, str) and value != value.encode(errors="replace").decode():
+                    raise CannotRun(f"The {name} is not in this terminal's encoding.")
             options = dict(context.meta[_OPTIONS])
             as_json = options.pop("as_json", False)
             with contextlib.closing(Connection(*find_server(**options), as_json)) as connection:

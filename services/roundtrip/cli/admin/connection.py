@@ -12,7 +12,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from roundtrip.admin.key_file import KEY, read_key_file
-from roundtrip.catalogue.i18n import Translator
+from roundtrip.catalogue.i18n import Translator, load_templates
 from roundtrip.cli.flags import read_settings
 from roundtrip.refusal import code_name
 from roundtrip.runtime.errors import CannotRun
@@ -85,7 +85,7 @@ class Connection:
             if cause := _CAUSES.get(refused.code):
                 return cause.format_map(dict(refused.refusal.arguments))
             key = f"refusal.{code_name(refused.code)}"
-            return Translator("en", {}).fill(key, dict(refused.refusal.arguments))
+            return Translator("en", load_templates("en")).fill(key, dict(refused.refusal.arguments))
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
             return f"{self._server} is not the admin service, or is of an earlier release."
         if error.code() == grpc.StatusCode.RESOURCE_EXHAUSTED:

@@ -207,10 +207,14 @@ class Topology:
         )
 
     def _admin_settings(self, replica: int) -> dict[str, object]:
-        settings, file = self._settings, quote(str(self._data_dir.admin_database))
+        settings, file = self._settings, self._data_dir.admin_database
+        if not (database := settings.admin_database.get_secret_value()):
+            if not file.exists():
+                file.touch(mode=0o600)  # It will hold chat.
+            database = f"sqlite:///{quote(str(file))}"
         return {
             "admin_port": self._ports.take() if replica else self._first_console_port,
-            "admin_database": settings.admin_database.get_secret_value() or f"sqlite:///{file}",
+            "admin_database": database,
             "admin_key_file": settings.admin_key_file or self._data_dir.admin_key_file(),
         }
 

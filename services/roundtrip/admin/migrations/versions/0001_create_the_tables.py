@@ -164,6 +164,7 @@ def upgrade() -> None:
         sa.Column("seat", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("player_id", sa.Text(), nullable=True),
         sa.Column("bot", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("game", sa.Text(), nullable=False),
         sa.Column("began_ms", sa.BigInteger(), nullable=False),
         sa.Column("rank", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("worth", sa.BigInteger(), server_default="0", nullable=False),
@@ -171,7 +172,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("room_id", "seat"),
         sqlite_with_rowid=False,
     )
-    op.create_index("seats_by_player", "seats", ["player_id", "began_ms", "room_id"], unique=False)
+    op.create_index(
+        "seats_by_player", "seats", ["player_id", "began_ms", "room_id", "game"], unique=False
+    )
     op.create_table(
         "sessions",
         sa.Column("token_hash", sa.Text(), autoincrement=False, nullable=False),
