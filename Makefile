@@ -66,7 +66,7 @@ page: $(PAGE) ## Build the players' page and the operators' console.
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
-.PHONY: check-backup check-page check-browsers check-partition
+.PHONY: check-backup check-page check-browsers check-partition check-admin
 
 simulate: install ## Check the services under faults, on simulated time.
 	@exec $(BIN)/roundtrip simulate $(ARGS)
@@ -76,6 +76,10 @@ chaos: install ## Harm a cluster's processes, network and disk, and check that n
 
 check-partition: install ## Cut the gateway's NATS node from the clock's, and check that no seat is lost.
 	@exec $(BIN)/python -m benchmarks.overload partition $(ARGS)
+
+check-admin: install ## Kill the admin service, and its database, for a minute under load.
+	@scripts/require.sh postgres
+	$(BIN)/pytest --capture=no tests/admin/check_outages.py $(ARGS)
 
 check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
 	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)
@@ -113,7 +117,7 @@ check-deploy: install page ## Check the manifests behind a real proxy, the Compo
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure
-.PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page
+.PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page bench-admin
 
 bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
 	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
@@ -132,6 +136,10 @@ bench-ratings: install ## Play a season of honest players and cheats, and print 
 
 bench-page: install page ## Compare move latency with and without a flood of page loads.
 	@exec $(BIN)/python -m benchmarks.page $(ARGS)
+
+bench-admin: install ## Time the console's queries with a million games, on both databases.
+	@scripts/require.sh postgres
+	@exec $(BIN)/python -m benchmarks.admin $(ARGS)
 
 ##@ Deploy and release
 .PHONY: image secrets release-protos

@@ -24,7 +24,7 @@ TIME_SCALE = 5
 GAME_S = 20 * 60 / TIME_SCALE
 SAMPLE_S = 5
 JUDGED = ("memory, MB", "subscriptions", "live store, KB")
-KEPT_ON_PURPOSE = ("archives", "profiles", "accounts", "leaderboards", "boards")
+KEPT_ON_PURPOSE = ("archives", "profiles", "accounts", "leaderboards", "boards", "events")
 
 
 def sample(stack: Stack) -> dict[str, float]:

@@ -28,7 +28,7 @@ MOUNT = f'mount -t tmpfs -o size={DISK_MB}m tmpfs "$0" && exec "$@"'
 async def up_on_a_small_disk(folder, version):
     """Yields the disk as it is seen from outside, and run.json."""
     flags = [f"--data={folder}", "--port=0", f"--nats-server={server(version)}"]
-    command = [sys.executable, "-m", "roundtrip", "up", *flags]
+    command = [sys.executable, "-m", "roundtrip", "up", "--no-admin", *flags]
     up = await asyncio.create_subprocess_exec(
         "unshare", "-Urm", "sh", "-c", MOUNT, folder, *command
     )

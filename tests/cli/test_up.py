@@ -14,7 +14,7 @@ from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import sit_down
 
-from roundtrip.mesh.membership import SERVICES
+from roundtrip.mesh.membership import ADMIN, SERVICES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.stack import topology
 from roundtrip.tools.stack.data_dir import DataDir
@@ -25,8 +25,8 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import PHASE_RUNNING
 
 
-def start_up(start, data):
-    up = start("up", "--data", data, "--port", 0)
+def start_up(start, data, *flags):
+    up = start("up", "--data", data, "--port", 0, *flags)
     up.expect("Data and logs")
     return up, read_run(data)
 
@@ -53,7 +53,7 @@ def living(processes):
 
 async def test_a_game_goes_on_after_ctrl_c_and_nothing_outlives_up(start, connect, tmp_path):
     data = tmp_path / "자료 folder"
-    up, first = start_up(start, data)
+    up, first = start_up(start, data, "--no-admin")
     key = (data / "signing.key").read_text()
     mina, joon = [await connect(first["grpc"]) for _ in range(2)]
     await joon.join_lobby((await mina.create_lobby(LobbyRules(game="travel"))).lobby.code)
@@ -70,7 +70,7 @@ async def test_a_game_goes_on_after_ctrl_c_and_nothing_outlives_up(start, connec
     assert living(children) == []
     assert not (data / "run.json").exists()
 
-    up, second = start_up(start, data)
+    up, second = start_up(start, data, "--no-admin")
     back = await connect(second["grpc"], token=mover.token)
     after = await back.wait_for_update(lambda each: each.own.choices or each.number > before.number)
     assert (after.room_id, after.game) == (before.room_id, before.game)
@@ -84,13 +84,16 @@ async def test_a_game_goes_on_after_ctrl_c_and_nothing_outlives_up(start, connec
 async def test_up_lists_its_processes_restarts_them_and_keeps_its_folder(start, tmp_path):
     up, listed = start_up(start, tmp_path)
     by_service = {each["service"]: each for each in listed["processes"]}
-    assert by_service.keys() == {"nats", *SERVICES}
-    assert [status_of(each["metrics"]) for each in listed["processes"]] == [200] * 6
+    assert by_service.keys() == {"nats", *SERVICES, ADMIN}
+    assert [status_of(each["metrics"]) for each in listed["processes"]] == [200] * 7
     gateway = by_service["gateway"]
     assert (gateway["web"], gateway["grpc"]) == (listed["web"], listed["grpc"])
     assert listed["web"] in up.output
     assert listed["grpc"] in up.output
-    assert (tmp_path / "signing.key").stat().st_mode & 0o077 == 0
+    assert f"{listed['admin']}/#link=" in up.output
+    for secret in ("signing.key", "admin.key"):
+        assert (tmp_path / secret).stat().st_mode & 0o077 == 0
+        assert (tmp_path / secret).read_text().strip() not in up.output + json.dumps(listed)
     hosts = {
         connection.laddr.ip.removeprefix("::ffff:")
         for each in listed["processes"]
@@ -130,13 +133,13 @@ def test_the_commands_that_up_prints_work_when_pasted(start, tmp_path):
 
     paste("In a terminal", " --name Joon")
     assert "Joon" in paste("List the rooms")
+    assert "/#link=" in paste("A new sign-in")
 
 
 async def test_up_keeps_its_games_in_a_running_nats_and_starts_none(
     start, connect, nats_url, tmp_path
 ):
-    start("up", "--data", tmp_path, "--port", 0, "--nats", nats_url).expect("Data and logs")
-    listed = read_run(tmp_path)
+    _, listed = start_up(start, tmp_path, "--nats", nats_url, "--no-admin")
     room_id = await sit_down([await connect(listed["grpc"])], bots=1)
 
     assert {each["service"] for each in listed["processes"]} == set(SERVICES)
@@ -161,21 +164,30 @@ def test_a_service_that_cannot_start_stops_the_stack_and_says_why(tmp_path):
     assert not any(psutil.pid_exists(member.pid) for member in stack.processes)
 
 
+def test_an_admin_service_that_cannot_start_is_left_out_and_says_why(tmp_path):
+    (tmp_path / "admin.db").write_text("Not a database. " * 100)
+    said = []
+    with Stack(StackSettings(data=tmp_path), [ADMIN], said.append) as stack:
+        assert stack.admin is None
+        assert "admin" not in read_run(tmp_path)
+    assert re.search(r"admin-1 could not start: .*admin.db: file is not a database", said[-1])
+
+
 @pytest.fixture
 def plan(tmp_path):
     """The processes that `up` would start."""
     with contextlib.closing(Ports()) as ports:
 
-        def plan(**settings):
+        def plan(services=SERVICES, **settings):
             settings = StackSettings(data=tmp_path, web_port=0, **settings)
-            return topology.Topology(settings, SERVICES, DataDir(tmp_path), ports, print).roles
+            return topology.Topology(settings, services, DataDir(tmp_path), ports, print).roles
 
         yield plan
 
 
 def test_lan_opens_the_gateway_alone(plan, monkeypatch):
     monkeypatch.setattr(topology, "lan_address", lambda: "192.168.0.7")
-    nats, gateway, *others = plan(lan=True)
+    nats, gateway, *others = plan((*SERVICES, ADMIN), lan=True)
     port = gateway.environment["ROUNDTRIP_WEB_PORT"]
     assert gateway.environment["ROUNDTRIP_HOST"] == "0.0.0.0"
     assert gateway.environment["ROUNDTRIP_PUBLIC_URL"] == f"http://192.168.0.7:{port}"

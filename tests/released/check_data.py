@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 
 import pytest
 from google.protobuf import json_format
@@ -32,6 +33,7 @@ async def test_a_released_data_folder_opens_whole_and_its_games_go_on(tmp_path):
             games = await asyncio.gather(*(begin_game(run["grpc"], game) for game in GAMES))
             lobby = await open_lobby(run["grpc"])
         with TODAY.up(data) as run:
+            await assert_indexed(data, finished_id)
             await start_lobby(run["grpc"], *lobby)
             assert await read_records(run["grpc"], rivals, finished_id) == records
             await asyncio.gather(*(resume_game(run["grpc"], *game) for game in games))
@@ -66,6 +68,20 @@ async def read_records(gateway, tokens, room_id):
             "leaderboard": known(await mina.get_leaderboard("travel")),
             "replay": known([replay])[0],
         }
+
+
+async def assert_indexed(data, room_id):
+    """The admin service has found the game and its players by itself."""
+
+    async def ask(*arguments):
+        printed = await asyncio.to_thread(TODAY.run, "admin", "--data", data, "--json", *arguments)
+        return json.loads(printed)
+
+    while not (games := (await ask("games", "list", "--code", room_id))["games"]):  # noqa: ASYNC110
+        await asyncio.sleep(0.5)
+    assert (games[0]["kind"], bool(games[0]["ending"])) == ("rated", True)
+    [mina] = (await ask("players", "find", "민아"))["players"]
+    assert (await ask("games", "list", "--player", mina["id"]))["games"] == games
 
 
 async def begin_game(gateway, game):

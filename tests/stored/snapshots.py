@@ -61,7 +61,7 @@ async def _play(stack):
             await client.wait_for_update(lambda it: all(seat.connected for seat in it.table.seats))
         pair.sort(key=lambda client: client.state.update.own.seat)
         finished = pair[0].state.room_id
-        await _finish(pair)
+        await finish(pair)
         profile = await eventually(lambda: _profile_with_a_game(clients[0]))
         running = {}
         for game, table in (("travel", clients[:2]), ("highway", clients[2:])):
@@ -81,7 +81,7 @@ async def _play(stack):
         }
 
 
-async def _finish(pair):
+async def finish(pair):
     """The first seat gives all its cash away, so the game is soon over."""
     while (update := pair[0].state.update).table.HasField("prompt"):
         cash = update.game.travel.players[0].cash

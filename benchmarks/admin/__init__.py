@@ -1,0 +1,1 @@
+"""How long the console's queries take in a large database."""
