@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Refusal } from "#v1/refusal";
 import { language, switchLanguage } from "../i18n/language";
 import { describeRefusal, t } from "../i18n/template";
-import { placePath } from "../navigation";
+import { followedRoom, placePath } from "../navigation";
 import { path } from "../router";
 import { Button } from "./button";
 
@@ -18,6 +18,7 @@ interface Props {
 /** The top bar and the column of every screen but the table. */
 export function Layout(props: Props) {
   const own = placePath();
+  const isPaused = own.startsWith("/play/") && !!followedRoom.value?.table.value?.view.pauseLeftMs;
   return (
     <div class="layout">
       <header class="top-bar">
@@ -32,6 +33,7 @@ export function Layout(props: Props) {
       {own && own !== path.value && (
         <a class="button primary back-link" href={own}>
           {t(BACK_LABELS[own.split("/")[1] ?? ""] ?? "back.game")}
+          {isPaused && <small>{t("pause.on")}</small>}
         </a>
       )}
     </div>
