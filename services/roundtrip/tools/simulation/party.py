@@ -11,13 +11,17 @@ from roundtrip.tools.simulation.client import ClientContext, SimulatedClient
 from roundtrip.tools.simulation.scenario import Behaviour, Party
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1.refusal_pb2 import (
+    REFUSAL_CODE_ALREADY_STARTED,
     REFUSAL_CODE_NOT_IN_LOBBY,
     REFUSAL_CODE_ROOM_FULL,
+    REFUSAL_CODE_ROOM_GONE,
     REFUSAL_CODE_UNAVAILABLE,
 )
 from roundtrip.v1.table_pb2 import Player
 
 _RETRY_S = 0.5
+_TOO_LATE = (REFUSAL_CODE_ROOM_FULL, REFUSAL_CODE_ALREADY_STARTED, REFUSAL_CODE_ROOM_GONE)
+"""A lobby that has taken a ticket starts by itself, to keep the ticket's time."""
 
 
 class SimulatedParty:
@@ -73,9 +77,10 @@ class SimulatedParty:
         try:
             await self._call(guest, api.JoinLobbyRequest(code=code))
         except Refused as refused:
-            if refused.code != REFUSAL_CODE_ROOM_FULL or not self._party.rules.open_to_queue:
+            if refused.code not in _TOO_LATE or not self._party.rules.open_to_queue:
                 raise
-            await self._queue(guest)  # A stranger was quicker.
+            if not guest.room_id:
+                await self._queue(guest)  # A stranger was quicker.
 
     async def _queue(self, client: SimulatedClient) -> None:
         rules, random = self._party.rules, self._context.random
