@@ -1,5 +1,6 @@
 """`roundtrip chaos`."""
 
+import asyncio
 import json
 import secrets
 import signal
@@ -68,7 +69,10 @@ def chaos(
         else:
             _remark(f"While it runs, they are in {stack.data_dir.path}")
         config = ChaosConfig(rooms, faults, moves, pause, seed, kinds)
-        report = uvloop.run(run_chaos(stack, network, disk, config, _log))
+        try:
+            report = uvloop.run(run_chaos(stack, network, disk, config, _log))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
         _print(report, seed)
         if report.results.failures:
             raise typer.Exit(1)

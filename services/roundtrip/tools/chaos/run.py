@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import random
+import signal
 import time
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -97,8 +98,10 @@ async def run_chaos(
 
         rng = random.Random(config.seed)
         rounds = Rounds(stack, Faults(stack, network, disk, rng), rng).of_kinds(config.kinds)
-        moves = 0
+        moves, shown, interrupted = 0, set[str](), _interruption(say)
         while report.faults.total() < config.faults or moves < config.moves:
+            if interrupted.is_set():
+                break
             each = next(rounds)
             say(f"{each.kind}: {each.detail}")
             stalls.begin(each.kind)
@@ -116,6 +119,10 @@ async def run_chaos(
                 f"  stalled {stalls.longest_s:.1f} s; so far {report.faults.total()} faults, "
                 f"{moves} moves, {len(report.results.failures)} failures"
             )
+            for failure in report.results.failures:
+                if failure not in shown:
+                    shown.add(failure)
+                    say(f"  FAILED {failure.splitlines()[0]}")
             if moves == before and report.faults.total() >= config.faults:
                 break
         stalls.begin("")
@@ -123,6 +130,23 @@ async def run_chaos(
         await asyncio.gather(*(_end(*pair, report) for pair in zip(rooms, games, strict=True)))
     report.seconds = time.monotonic() - began_at
     return report
+
+
+def _interruption(say: Callable[[str], None]) -> asyncio.Event:
+    """Set by the first Ctrl-C or SIGTERM. A second one ends the run at once."""
+    loop, interrupted = asyncio.get_running_loop(), asyncio.Event()
+    run = asyncio.current_task()
+
+    def interrupt() -> None:
+        if interrupted.is_set() and run:
+            run.cancel()
+        else:
+            say("Ending after this round, with the usual checks. Interrupt again to stop at once.")
+        interrupted.set()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, interrupt)
+    return interrupted
 
 
 def _room(
