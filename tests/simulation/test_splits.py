@@ -119,6 +119,17 @@ def test_a_player_who_is_sent_away_counts_as_missing():
         world.play_out()
 
 
+def test_players_who_wait_for_a_game_leave_a_gateway_that_has_only_a_clock_on_its_side():
+    world = staged(0, [strangers(1)], SPLIT_S, queue_bots_after_seconds=30)
+    with world.running():
+        world.scheduler.run_until(3)
+        (client,) = world.clients
+        stranded = client.gateway
+        split(world, stranded, *world.cluster.ready("clock"))
+        world.scheduler.run_until(11)
+        assert client.gateway is not stranded
+
+
 def test_players_who_wait_for_a_game_leave_a_gateway_that_no_clock_hears():
     world = staged(0, [strangers(1)], SPLIT_S, queue_bots_after_seconds=10)
     with world.running():

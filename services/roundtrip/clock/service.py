@@ -51,8 +51,8 @@ class Clock(Listener):
             completed |= self._presence.apply(sender, report)
             for at in report.rooms:
                 touched.append(at.room_id)
-                if at.evacuated and (left := self.rooms.get(at.room_id)):
-                    left.note_outage()
+                if at.outage and (struck := self.rooms.get(at.room_id)):
+                    struck.note_outage()
         for room_id, room in self.rooms.items() if completed else ():
             if room.partition in completed:
                 room.missed_presence = True

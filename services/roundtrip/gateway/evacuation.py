@@ -7,7 +7,7 @@ its players must get there before the clock's grace for missing players ends.
 
 import math
 
-from roundtrip.mesh.membership import CLOCK, GATEWAY, Peer
+from roundtrip.mesh.membership import CLOCK, ENGINE, GATEWAY, MATCHMAKING, Peer
 from roundtrip.mesh.node import Node
 
 _CUT_OFF_WAIT_S = 4
@@ -24,7 +24,7 @@ class Evacuation:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._knows_others = False
-        self._peer_lost_at = -math.inf
+        self._peer_lost_at = self._service_lost_at = -math.inf
         self._stranded_since: float | None = None
         self._checked_at = self._per_s = 0.0
 
@@ -32,6 +32,15 @@ class Evacuation:
         self._knows_others |= peer.service == GATEWAY
         if peer.service in (CLOCK, GATEWAY) and not peer.has_left:
             self._peer_lost_at = self._node.now()
+        elif not peer.has_left:
+            self._service_lost_at = self._node.now()
+
+    def is_isolated(self) -> bool:
+        """Whether it is unheard, or has just lost every service that could give a player a game."""
+        node, names = self._node, self._node.membership.names
+        is_recent = node.now() - self._service_lost_at < _SUSPECT_S
+        has_lost_all = is_recent and not (names(ENGINE) or names(MATCHMAKING))
+        return has_lost_all or not node.is_heard_by_all(CLOCK)
 
     def quota(self, stranded: int) -> int:
         """How many to send away now, of the clients that this gateway cannot serve."""
@@ -51,5 +60,5 @@ class Evacuation:
 
     def _may_be_split(self) -> bool:
         node = self._node
-        is_heard = node.membership.names(CLOCK) and node.is_heard_by_all(CLOCK)
-        return not is_heard or node.now() - self._peer_lost_at < _SUSPECT_S
+        is_recent = node.now() - self._peer_lost_at < _SUSPECT_S
+        return is_recent or self.is_isolated() or not node.membership.names(CLOCK)

@@ -172,7 +172,9 @@ class Gateway(Listener):
             self._status.refresh(player_id)
         for probe in batch.probes:
             untold = (self._status.is_yet_to_be_told(each, probe.room_id) for each in probe.absent)
-            if not any(untold) and self._can_hear(probe.room_id, sender):
+            if any(untold):
+                self.subscriptions.report_outage(probe.room_id)
+            elif self._can_hear(probe.room_id, sender):
                 self._node.batcher.to(sender).probe_acks.append(probe)
 
     def resync(self, peer: Peer, partitions: set[int]) -> None:
@@ -220,7 +222,7 @@ class Gateway(Listener):
         is_busy = not self._admission.admits(Priority.BROWSING)
         self._activity.on_heartbeat(self._status.players_online, is_busy=is_busy)
         stranded = dict.fromkeys(self.subscriptions.stranded_sessions())
-        if not self._node.is_heard_by_all(CLOCK):
+        if self._evacuation.is_isolated():
             # A game may begin without them, and nobody would know where they are.
             stranded |= dict.fromkeys(each for each in self._sessions if not each.room_id)
         self._evacuate(stranded)
@@ -235,7 +237,7 @@ class Gateway(Listener):
             room_id = session.room_id if session.is_seated is not False else ""
             self.disconnect(session, Refused(codes.REFUSAL_CODE_UNAVAILABLE))
             if room_id:
-                self.subscriptions.report_evacuation(room_id)
+                self.subscriptions.report_outage(room_id)
 
     def _can_hear(self, room_id: str, clock: str) -> bool:
         """Whether the room's players could have answered through this gateway, had they tried."""

@@ -126,11 +126,11 @@ class Subscriptions:
         rooms = (_presence(room) for room in self._rooms.values() if room.partition in partitions)
         self._presence.report_partitions(clock, partitions, rooms)
 
-    def report_evacuation(self, room_id: str) -> None:
-        """So that the clock takes its player for missing, and not for disconnected."""
+    def report_outage(self, room_id: str) -> None:
+        """One of its players is absent by our fault, which the clock cannot see."""
         room = self._rooms.get(room_id)
         report = _presence(room) if room else RoomPresence.AtRoom(room_id=room_id)
-        report.evacuated = True
+        report.outage = True
         self._presence.report(report)
 
     def on_heartbeat(self) -> None:

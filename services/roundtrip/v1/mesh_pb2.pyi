@@ -408,10 +408,10 @@ class RoomPresence(_message.Message):
 
         ROOM_ID_FIELD_NUMBER: _builtins.int
         PLAYER_IDS_FIELD_NUMBER: _builtins.int
-        EVACUATED_FIELD_NUMBER: _builtins.int
+        OUTAGE_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
-        evacuated: _builtins.bool
-        """The gateway has just sent one of them away to find another."""
+        outage: _builtins.bool
+        """The gateway has just sent one of its players away, or could not tell one of the room."""
         @_builtins.property
         def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
         def __init__(
@@ -419,11 +419,11 @@ class RoomPresence(_message.Message):
             *,
             room_id: _builtins.str = ...,
             player_ids: _abc.Iterable[_builtins.str] | None = ...,
-            evacuated: _builtins.bool = ...,
+            outage: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["evacuated", b"evacuated", "player_ids", b"player_ids", "room_id", b"room_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["outage", b"outage", "player_ids", b"player_ids", "room_id", b"room_id"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
