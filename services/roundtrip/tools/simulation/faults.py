@@ -38,7 +38,7 @@ class FaultInjector:
         self._store = store
         self._cluster = cluster
         self._clients = clients
-        self._ends_at = 0.0
+        self._ends_at = self._paused_until = 0.0
         self._at_next_room: Callable[[float], str] | None = None
 
     def schedule(self, faults_s: float) -> None:
@@ -76,7 +76,7 @@ class FaultInjector:
             self._scheduler.after(self._random.uniform(0, 0.05), self._inject, fault, lasts_s)
 
     def expect_membership_changes(self, for_s: float) -> None:
-        until = self._scheduler.now + for_s + _NOTICED_WITHIN_S
+        until = max(self._scheduler.now, self._paused_until) + for_s + _NOTICED_WITHIN_S
         self.membership_changes_until = max(self.membership_changes_until, until)
 
     def turns_s(self, lasts_s: float) -> Iterator[float]:
@@ -117,6 +117,7 @@ class FaultInjector:
     def _pause_host(self, lasts_s: float) -> str:
         """Every replica stands still at once, so none has missed anything of another's."""
         lasts_s = min(lasts_s, 10)
+        self._paused_until = max(self._paused_until, self._scheduler.now + lasts_s)
         for replica in self._cluster.replicas:
             self._cluster.freeze(replica, lasts_s)
         if self.membership_changes_until > self._scheduler.now:
