@@ -15,8 +15,9 @@ from random import Random
 
 from benchmarks.ratings import games
 
+from roundtrip import outcomes
 from roundtrip.games.game import Game
-from roundtrip.matchmaking import abandons, leaderboards, outcomes, records, verdict
+from roundtrip.matchmaking import abandons, leaderboards, records, verdict
 from roundtrip.v1.matchmaking_pb2 import NO_CHANGE_ENDED_EARLY, NO_CHANGE_GIVEN_AWAY
 from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.room_pb2 import Outcome

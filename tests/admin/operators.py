@@ -53,7 +53,7 @@ class LocalAdmin:
 
     def __init__(self, settings, database, bus=None):
         self.now_ms = NOON_MS
-        self.context = Context(settings, database, bus, lambda: self.now_ms)
+        self.context = Context(settings, database, bus, None, lambda: self.now_ms)
 
     def connect(self, bus):
         self.context = dataclasses.replace(self.context, bus=bus)

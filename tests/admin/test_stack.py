@@ -37,7 +37,7 @@ ROOT = Path(__file__).parents[2]
 ROLES = ("viewer", "moderator", "owner")
 SERVICES = {method_of(request).containing_service for request in HANDLERS}
 REQUESTS = {x.name: GetMessageClass(x.input_type) for each in SERVICES for x in each.methods}
-MANUAL = (ROOT / "docs/admin.md").read_text(encoding="utf-8")
+MANUAL = "".join((ROOT / f"docs/{x}.md").read_text("utf-8") for x in ("admin", "moderation"))
 LEAST_ROLES = {
     method: role
     for role, row in re.findall(rf"(?m)^\| ({'|'.join(ROLES)}) \|(.*)", MANUAL)

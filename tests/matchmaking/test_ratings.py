@@ -2,7 +2,7 @@
 
 import pytest
 
-from roundtrip.matchmaking.outcomes import ranks
+from roundtrip.outcomes import ranks
 from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import Result
 

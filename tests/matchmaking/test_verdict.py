@@ -7,9 +7,10 @@ import pytest
 from benchmarks.ratings.games import RatedGame, honest_game
 from benchmarks.ratings.season import Season, is_taken_for_thrown
 
+from roundtrip import outcomes
 from roundtrip.games.registry import load_game
 from roundtrip.ids import new_id
-from roundtrip.matchmaking import abandons, leaderboards, outcomes, ratings, records, verdict
+from roundtrip.matchmaking import abandons, leaderboards, ratings, records, verdict
 from roundtrip.table import step
 from roundtrip.table.outcome import outcome as outcome_of
 from roundtrip.v1 import matchmaking_pb2 as api

@@ -76,9 +76,10 @@ async def test_nonsense_is_refused_and_breaks_nothing(start_stack, connect):
 
     socket = await open_socket()
     for round_ in range(12):
-        guest = await socket.call("GatewayService/CreateGuest", CreateGuestRequest())
-        token = CreateGuestResponse.FromString(guest.response).token
         for path, method in METHODS.items():
+            # A guest of its own, since some calls make their token void.
+            guest = await socket.call("GatewayService/CreateGuest", CreateGuestRequest())
+            token = CreateGuestResponse.FromString(guest.response).token
             data = fill(GetMessageClass(method.input_type)(), rng, texts).SerializeToString()
             request = mangle(data, rng) if round_ % 3 == 0 else data
             reply = await socket.call(path.removeprefix("/roundtrip.v1."), request, token)

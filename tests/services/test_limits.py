@@ -9,9 +9,9 @@ from tests.services.connections import RawSocket
 from tests.services.gameplay import ROLL, mover, refusal, sit_down, table_of
 
 from roundtrip.gateway.limits import Limits, Rate, Source
-from roundtrip.gateway.text import clean_text
 from roundtrip.refusal import Refused, code_name
 from roundtrip.runtime.settings import Settings
+from roundtrip.text import clean_text
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import (
     CreateGuestRequest,

@@ -13,6 +13,7 @@ from roundtrip.admin import (
 from roundtrip.admin.backfill import Backfill
 from roundtrip.admin.context import Context, Handlers
 from roundtrip.admin.indexer import Indexer
+from roundtrip.admin.moderation import service as moderation
 from roundtrip.admin.retention import run_retention
 from roundtrip.bus.events import EVENTS, stored_event
 from roundtrip.runtime.tasks import Tasks
@@ -23,6 +24,7 @@ HANDLERS: Handlers = {
     **csv_export.HANDLERS,
     **games.HANDLERS,
     **live_rooms.HANDLERS,
+    **moderation.HANDLERS,
     **players.HANDLERS,
     **stats.HANDLERS,
 }
@@ -36,3 +38,4 @@ def start_background_work(context: Context, tasks: Tasks) -> None:
     tasks.spawn(indexer.run())
     tasks.spawn(Backfill(context, indexer).run())
     tasks.spawn(run_retention(context))
+    moderation.start_background_work(context, tasks)

@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 
 from roundtrip.admin.database import Database
 from roundtrip.bus.operator_connection import OperatorConnection
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1.admin_pb2 import Role
 
@@ -18,6 +19,7 @@ class Context:
     database: Database
     bus: OperatorConnection
     """JetStream, and calls to the other services."""
+    restrictions: Restrictions
     now_ms: Callable[[], int]
 
 

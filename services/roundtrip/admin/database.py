@@ -54,6 +54,16 @@ class Database:
             async with self._writing, for_writing(self._engine).begin() as connection:
                 yield connection
 
+    async def checkpoint(self) -> None:
+        """Empties SQLite's write-ahead log, in which deleted text would stay."""
+        if self.is_sqlite:
+            async with self._writing, self.read() as connection:
+                # Through the driver, since it cannot be done in a transaction.
+                driver: Any = (await connection.get_raw_connection()).driver_connection
+                [(is_busy, *_)] = await driver.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+            if is_busy:
+                raise StoreUnavailable("the write-ahead log is being read")
+
     async def monitor(self) -> None:
         """Runs for ever, noting whether the database answers."""
         while True:

@@ -45,7 +45,7 @@ async def get_game_record(
     context: Context, _: Caller, request: api.GetGameRecordRequest
 ) -> api.GetGameRecordResponse:
     async with context.database.read() as connection:
-        [record] = await game_records(connection, [await _game(connection, request.room_id)])
+        [record] = await game_records(connection, [await require_game(connection, request.room_id)])
         lines, deals = [
             await connection.scalar(select(func.count()).where(table.c.room_id == record.room_id))
             for table in (chat_lines, trades)
@@ -81,7 +81,7 @@ async def get_game_trades(
     context: Context, _: Caller, request: api.GetGameTradesRequest
 ) -> api.GetGameTradesResponse:
     async with context.database.read() as connection:
-        game = await _game(connection, request.room_id)
+        game = await require_game(connection, request.room_id)
         query = select(trades).where(trades.c.room_id == game.room_id).order_by(trades.c.number)
         rows = await connection.execute(query)
     response = api.GetGameTradesResponse(trades=map(trade_record, rows))
@@ -165,7 +165,7 @@ def _has_code(text: str) -> ColumnElement[bool]:
         return games.c.room_id == text.rstrip("/").rpartition("/")[2]
 
 
-async def _game(connection: AsyncConnection, room_id: str) -> Row[Any]:
+async def require_game(connection: AsyncConnection, room_id: str) -> Row[Any]:
     query = select(games).where(games.c.room_id == check_id(room_id, "room_id"))
     if (row := (await connection.execute(query)).first()) is None:
         raise Refused(REFUSAL_CODE_ROOM_GONE)

@@ -6,6 +6,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from roundtrip.admin.database import add_to, insert_new
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index_players import note_visit
+from roundtrip.admin.moderation import farms
 from roundtrip.admin.tables import game_totals, games, position_totals, seats, trades
 from roundtrip.room_codes import code_of_room
 from roundtrip.v1.events_pb2 import ServiceEvent
@@ -33,6 +34,7 @@ async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
         update(games).where(this_game).values(ended_ms=ended_ms, ending=ending, **figures)
     )
     await _note_standings(connection, outcome)
+    await farms.note_game(connection, outcome, ended_ms)
 
     key = {"day": ended_ms // DAY_MS, "game": game.game}
     await add_to(

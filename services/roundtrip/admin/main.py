@@ -16,11 +16,14 @@ from roundtrip.admin.web import serve_web
 from roundtrip.bus.connection import CONNECT_S
 from roundtrip.bus.events import EventStream
 from roundtrip.bus.operator_connection import connect_as_operator
+from roundtrip.bus.reports import ReportStream
+from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.mesh.membership import ADMIN
 from roundtrip.mesh.node import HEARTBEAT_S, LOOP_LAG
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.events import now_ms
 from roundtrip.runtime.process import Process
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.tasks import Tasks
 
 
@@ -42,6 +45,7 @@ async def run(process: Process) -> None:
         """The process answers its probes meanwhile, since the database may be long in coming."""
         try:
             await EventStream(context.bus.store, settings).declare()
+            await ReportStream(context.bus.store).declare(settings.keep_events_days)
             await migrate(database.url)
         except CannotRun as failure:
             fail(failure)
@@ -59,7 +63,8 @@ async def run(process: Process) -> None:
         )
         cleanup.callback(process.stopping.set)
         cleanup.push_async_callback(tasks.cancel)
-        context = Context(settings, database, bus, now_ms)
+        restrictions = Restrictions(await open_restrictions(bus.store), time.time)
+        context = Context(settings, database, bus, restrictions, now_ms)
         admin, authenticator = Admin(context, HANDLERS), Authenticator(context)
         add_methods(process.server, admin, authenticator)
         routes = ConnectApi(admin, authenticator, settings.admin_url).routes()

@@ -8,6 +8,8 @@ from roundtrip.admin import tables
 from roundtrip.admin.context import Context
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index import writing_index
+from roundtrip.admin.moderation import tables as moderation
+from roundtrip.admin.moderation.farms import KEEP_WINS_DAYS
 from roundtrip.ids import ACCOUNT
 from roundtrip.runtime.errors import StoreUnavailable, internal_error
 
@@ -35,6 +37,11 @@ async def prune(context: Context) -> None:
         (tables.chat_lines.c.at_ms, settings.admin_keep_chat_days),
         # An id must outlast its event, which is read again if the stream is restored.
         (tables.indexed_events.c.indexed_ms, settings.keep_events_days + 1),
+        (moderation.reports.c.at_ms, settings.admin_keep_reports_days),
+        (moderation.report_lines.c.reported_ms, settings.admin_keep_reports_days),
+        (moderation.sanctions.c.ends_ms, settings.admin_keep_reports_days),
+        (moderation.rated_wins.c.at_ms, KEEP_WINS_DAYS),
+        (moderation.farm_flags.c.at_ms, KEEP_WINS_DAYS),
         (tables.gateway_counts.c.at_ms, 1),
         (tables.sessions.c.expires_ms, 0),
     ):
@@ -48,6 +55,7 @@ async def prune(context: Context) -> None:
     )
     async with writing_index(context.database) as connection:
         await connection.execute(expired.values(nicknames=[], search=""))
+    await context.database.checkpoint()
 
 
 async def _delete_before(context: Context, column: Column[int], cutoff_ms: int) -> None:

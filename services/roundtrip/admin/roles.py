@@ -8,6 +8,7 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from roundtrip.v1 import admin_pb2 as api
+from roundtrip.v1 import moderation_pb2 as moderation
 from roundtrip.v1.admin_pb2 import ROLE_MODERATOR, ROLE_OWNER, ROLE_VIEWER, Role
 
 
@@ -34,6 +35,27 @@ ACCESS: dict[type[Message], Access] = {
     api.CreateCredentialRequest: Access(ROLE_OWNER),
     api.RevokeCredentialRequest: Access(ROLE_OWNER),
     api.ListAuditEntriesRequest: Access(ROLE_OWNER, is_audited=False),
+    moderation.GetAnnouncementRequest: Access(ROLE_VIEWER, is_audited=False),
+    moderation.ListSanctionsRequest: Access(ROLE_VIEWER, is_audited=False),
+    moderation.ListLeaderboardLinesRequest: Access(ROLE_VIEWER, is_audited=False),
+    moderation.ListVoidedGamesRequest: Access(ROLE_VIEWER, is_audited=False),
+    moderation.ListReportsRequest: Access(ROLE_MODERATOR, is_audited=False),
+    moderation.ListFarmFlagsRequest: Access(ROLE_MODERATOR, is_audited=False),
+    moderation.GetReportRequest: Access(ROLE_MODERATOR),
+    moderation.ResolveReportRequest: Access(ROLE_MODERATOR),
+    moderation.DismissFarmFlagRequest: Access(ROLE_MODERATOR),
+    moderation.WarnPlayerRequest: Access(ROLE_MODERATOR),
+    moderation.MutePlayerRequest: Access(ROLE_MODERATOR),
+    moderation.RenamePlayerRequest: Access(ROLE_MODERATOR),
+    moderation.BanPlayerRequest: Access(ROLE_MODERATOR),
+    moderation.LiftSanctionRequest: Access(ROLE_MODERATOR),
+    moderation.VoidGameRequest: Access(ROLE_OWNER),
+    moderation.RemoveLeaderboardLineRequest: Access(ROLE_OWNER),
+    moderation.RestoreLeaderboardLineRequest: Access(ROLE_OWNER),
+    moderation.ExportPlayerRequest: Access(ROLE_OWNER),
+    moderation.DeletePlayerRequest: Access(ROLE_OWNER),
+    moderation.SetNoticeRequest: Access(ROLE_OWNER),
+    moderation.SetMaintenanceRequest: Access(ROLE_OWNER),
 }
 
 

@@ -14,7 +14,6 @@ import nats.errors
 import structlog
 from nats.aio.msg import Msg
 from nats.js import api
-from nats.js.errors import APIError, ServiceUnavailableError
 
 from roundtrip.bus.store import TIMEOUT_S, Store, StoredMessage, store_errors
 from roundtrip.runtime.errors import StoreFull, StoreUnavailable
@@ -86,15 +85,7 @@ class NatsBucket:
 
     async def drop(self, revision: int) -> None:
         """Removes one write, if it is still there. A later write to its key is untouched."""
-        with store_errors():
-            try:
-                # Erasing has the server overwrite the message on disk, which is slow.
-                await self._store.call(
-                    f"STREAM.MSG.DELETE.{self._stream}", seq=revision, no_erase=True
-                )
-            except APIError as error:
-                if isinstance(error, ServiceUnavailableError):
-                    raise
+        await self._store.delete(self._stream, revision)
 
     async def watch(self, watcher: Watcher) -> None:
         """Keeps a watcher up to date until cancelled, loading afresh after any gap or silence."""

@@ -1,9 +1,12 @@
 """The rooms' records, their archives and the boards, in JetStream."""
 
+from collections.abc import AsyncIterator
+
 from nats.js import api
 
 from roundtrip.bus.outcomes import Outcomes
 from roundtrip.bus.store import Store
+from roundtrip.bus.stream_reader import StreamReader
 from roundtrip.v1.room_pb2 import Outcome
 
 ROOMS, _ROOM = "ROOMS", "roundtrip.room"
@@ -65,6 +68,11 @@ class RoomStorage:
         """Those that have a first page."""
         subjects = await self._store.subjects(ARCHIVES, f"{_ARCHIVE}.*.0")
         return [subject.split(".")[-2] for subject in subjects]
+
+    async def first_pages(self, after: int) -> AsyncIterator[tuple[int, str, bytes]]:
+        """Those after a sequence, each with its sequence and its room's id."""
+        async for each in StreamReader(self._store, ARCHIVES).scan(f"{_ARCHIVE}.*.0", after):
+            yield each.sequence, each.subject.split(".")[-2], each.data
 
     async def archived_ms(self, room_id: str) -> int | None:
         """When the latest page was archived. A wildcard would have the server scan the stream."""

@@ -15,7 +15,7 @@ import nats.errors
 import structlog
 from nats.aio.client import Client
 from nats.js import api
-from nats.js.errors import APIError, NotFoundError
+from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
 from roundtrip.bus import versions
 from roundtrip.bus.capacity import Capacity
@@ -231,6 +231,16 @@ class Store:
             if offset + len(page) >= info.get("total", 0):
                 return found
             offset += len(page) - _LIST_OVERLAP
+
+    async def delete(self, stream: str, sequence: int) -> None:
+        """Removes one message, if it is still there."""
+        with store_errors():
+            try:
+                # Erasing has the server overwrite the message on disk, which is slow.
+                await self.call(f"STREAM.MSG.DELETE.{stream}", seq=sequence, no_erase=True)
+            except APIError as error:
+                if isinstance(error, ServiceUnavailableError):
+                    raise
 
     async def purge(self, stream: str, subject: str) -> None:
         with store_errors():

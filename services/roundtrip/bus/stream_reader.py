@@ -1,7 +1,9 @@
 """Reads a stream by sequence, from its leader, with no consumer: the caller keeps its place."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+
+from nats.js.errors import NotFoundError
 
 from roundtrip.bus.store import Store, StoredMessage, store_errors
 
@@ -23,3 +25,17 @@ class StreamReader:
         """Those that are still stored."""
         reads = (self._store.message(self._stream, seq=sequence) for sequence in sequences)
         return [message for message in await asyncio.gather(*reads) if message]
+
+    async def scan(self, subject: str = ">", after: int = 0) -> AsyncIterator[StoredMessage]:
+        """One at a time to the very end, so that a message which is replaced is not missed."""
+        while found := await self._store.message(self._stream, seq=after + 1, next_by_subj=subject):
+            after = found.sequence
+            yield found
+
+    async def exists(self) -> bool:
+        with store_errors():
+            try:
+                await self._store.call(f"STREAM.INFO.{self._stream}")
+            except NotFoundError:
+                return False
+        return True

@@ -10,7 +10,7 @@ from roundtrip.bus.store import Store
 from roundtrip.runtime.errors import Conflict
 from roundtrip.v1.transfer_pb2 import Transfer
 
-_STREAM, _SUBJECT = "TRANSFERS", "roundtrip.transfer"
+TRANSFERS, _SUBJECT = "TRANSFERS", "roundtrip.transfer"
 _TAKEN_STREAM, _TAKEN_SUBJECT = "TRANSFERS_TAKEN", "roundtrip.taken"
 _MOST = 100_000
 
@@ -24,7 +24,7 @@ class TransferStream:
     async def declare(self, valid_s: float) -> None:
         await self._store.declare(
             api.StreamConfig(
-                name=_STREAM,
+                name=TRANSFERS,
                 subjects=[f"{_SUBJECT}.*"],
                 max_msgs_per_subject=1,
                 max_msgs=_MOST,
@@ -65,5 +65,5 @@ class TransferStream:
         return await self._store.last(_TAKEN_STREAM, f"{_TAKEN_SUBJECT}.{key}") is not None
 
     async def _read(self, key: str) -> tuple[int, Transfer]:
-        sequence, data = await self._store.last(_STREAM, f"{_SUBJECT}.{key}") or (0, b"")
+        sequence, data = await self._store.last(TRANSFERS, f"{_SUBJECT}.{key}") or (0, b"")
         return sequence, Transfer.FromString(data)

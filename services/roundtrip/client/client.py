@@ -12,6 +12,7 @@ from roundtrip.client.failover import Failover
 from roundtrip.client.feed import Feed
 from roundtrip.client.identity import IdentityCalls
 from roundtrip.client.link import Link, Response
+from roundtrip.client.moderation import ModerationCalls
 from roundtrip.client.protocol import ClientProtocol, new_command
 from roundtrip.client.state import has_ended
 from roundtrip.client.stream import Found, ReconnectingStream
@@ -40,7 +41,7 @@ MOST_REQUEST_BYTES = 16384
 """A gateway's default limit. It disconnects on more, which would look like an outage."""
 
 
-class Client(IdentityCalls):
+class Client(IdentityCalls, ModerationCalls):
     """One player. `state` is what it knows now, and `listen` gives each message as it comes.
 
     What is refused raises Refused: for a call, with UNAVAILABLE if no gateway decided within

@@ -1,5 +1,6 @@
 """What a client knows from its stream. No I/O."""
 
+from roundtrip.v1.conduct_pb2 import Standing
 from roundtrip.v1.gateway_pb2 import ChatLine, PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.replay_pb2 import Replay
@@ -17,6 +18,8 @@ class State:
     def __init__(self, room_id: str) -> None:
         self.connected = False
         self.welcome = PlayResponse.Welcome()
+        self.standing = Standing()
+        """The player's sanctions, and the operator's announcement."""
         self.place: Place | None = None
         self.room_id = room_id
         """The room that is followed."""
@@ -47,6 +50,9 @@ class State:
                 self._on_place(message.place)
             case "welcome":
                 self.connected, self.welcome = True, message.welcome
+                self.standing = message.welcome.standing
+            case "standing":
+                self.standing = message.standing
             case "goodbye":
                 self.connected, self._left_room_id = False, ""
             case "stalled":

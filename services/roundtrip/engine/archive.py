@@ -23,7 +23,7 @@ async def archive(storage: Storage, room: Room, page: bytes) -> None:
 
 async def is_archived_to_the_end(storage: Storage, room: Room) -> bool:
     index = page_of(room.number)
-    while archived := await _fetch(storage, room.id, index):
+    while archived := await fetch_archive(storage, room.id, index):
         if not archived.more:
             return True
         index += 1
@@ -50,7 +50,7 @@ async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list
     for index in range(first, first + _PAGES_AN_ANSWER):
         if record and index >= (latest := page_of(record.room.number)):
             page, more = record.page if index == latest else b"", False
-        elif archived := await _fetch(storage, room_id, index):
+        elif archived := await fetch_archive(storage, room_id, index):
             page, more = archived.page, archived.more
         elif record:
             raise CorruptRecord("a page of its archive is missing")
@@ -64,7 +64,7 @@ async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list
     return pages, more
 
 
-async def _fetch(storage: Storage, room_id: str, index: int) -> Archive | None:
+async def fetch_archive(storage: Storage, room_id: str, index: int) -> Archive | None:
     if (data := await storage.get_archive(room_id, index)) is None:
         return None
     archived = read_stored(Archive, data, "a page of its archive is damaged")

@@ -18,6 +18,7 @@ from roundtrip.engine.offers import limit_offers
 from roundtrip.engine.own_events import private_entries
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
 from roundtrip.engine.publisher import Publisher, room_update
+from roundtrip.engine.renaming import renamed_page, renamed_room
 from roundtrip.engine.room_events import EndEvent, tell_trades
 from roundtrip.engine.storage import Storage, write_record
 from roundtrip.games.game import Game, Millis, Seat
@@ -30,11 +31,14 @@ from roundtrip.table.seats import seat_of
 from roundtrip.table.timing import has_ended, next_alarm_ms
 from roundtrip.table.transition import Transition
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.engine_pb2 import CloseRoomRequest, RemovePlayerRequest, RenameInRoomRequest
 from roundtrip.v1.mesh_pb2 import RoomUpdate
 from roundtrip.v1.room_pb2 import Record, Room, RoomTimers, TimerEvent
 from roundtrip.v1.table_pb2 import PHASE_RUNNING, Answer, Command, Update
 
 log = structlog.get_logger()
+
+OperatorRequest = CloseRoomRequest | RemovePlayerRequest | RenameInRoomRequest
 
 _LONGEST_GAP_MS = 3_600_000
 """Longer than any hold. It keeps a room's times within 32 bits."""
@@ -116,9 +120,19 @@ class LiveRoom:
         await self._commit(step.recover(self.game, self.room))
         self.recovered_at = self._stepped_at
 
-    async def close(self) -> None:
-        if not has_ended(self.room):
-            await self._commit(step.close(self.game, self.room, self._elapsed_ms()))
+    async def apply_from_operator(self, request: OperatorRequest) -> None:
+        if isinstance(request, RenameInRoomRequest):
+            page = renamed_page(self._page.data, request.players)
+            await self._store(renamed_room(self.room, request.players), page)
+        if has_ended(self.room):
+            return
+        game, room, elapsed_ms = self.game, self.room, self._elapsed_ms()
+        if isinstance(request, CloseRoomRequest):
+            await self._commit(step.close(game, room, elapsed_ms))
+        elif isinstance(request, RenameInRoomRequest):
+            await self._commit(step.refresh(game, room, elapsed_ms))
+        elif seat := seat_of(room, request.player_id):
+            await self._commit(step.remove_player(game, room, elapsed_ms, seat))
 
     async def apply_timer_event(self, event: TimerEvent) -> None:
         elapsed_ms, before = self._elapsed_ms(), self.room

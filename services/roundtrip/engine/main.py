@@ -7,7 +7,9 @@ from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.engine import metrics
 from roundtrip.engine.build import build
 from roundtrip.engine.game_cache import GameCache
+from roundtrip.engine.player_api import PlayerApi
 from roundtrip.engine.room_actor import STATES
+from roundtrip.engine.rpc import player_handlers
 from roundtrip.engine.service import Engine
 from roundtrip.games.boards import BadBoard
 from roundtrip.games.registry import GAMES, load_game
@@ -36,6 +38,8 @@ async def run(process: Process) -> None:
             bus.node, settings, bus.tasks, storage, game_cache, is_store_full, process.tracer
         )
         add_handlers(process.server, handlers)
+        players = PlayerApi(bus.node, storage, engine, storage.first_pages)
+        add_handlers(process.server, player_handlers(players))
         for state in STATES:
             metrics.ROOMS.labels(state).set_function(partial(_count, engine, state))
         metrics.STORE_BUDGET.set(budget_bytes)

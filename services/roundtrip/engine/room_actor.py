@@ -12,7 +12,7 @@ import structlog
 
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import is_archived_to_the_end
-from roundtrip.engine.live_room import EngineContext, LiveRoom
+from roundtrip.engine.live_room import EngineContext, LiveRoom, OperatorRequest
 from roundtrip.engine.room_events import tell_loaded
 from roundtrip.engine.storage import NewerFormat, read_record
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
@@ -25,7 +25,7 @@ from roundtrip.v1.table_pb2 import PHASE_CLOSED, Answer, Phase, Update
 
 log = structlog.get_logger()
 
-RoomMessage = RoutedCommand | TimerEvent | Subscribe | CloseRoomRequest
+RoomMessage = RoutedCommand | TimerEvent | Subscribe | OperatorRequest
 
 STATES = ("running", "paused", "over", "closed", "loading", "broken")
 
@@ -218,7 +218,7 @@ class RoomActor:
         elif isinstance(message, Subscribe):
             await self._subscribe(live, sender, message)
         else:
-            await live.close()
+            await live.apply_from_operator(message)
             self.send_timers()
 
     async def _apply(

@@ -3,6 +3,7 @@
 from google.protobuf.message import Message
 
 from roundtrip.engine.operator_api import OperatorApi
+from roundtrip.engine.player_api import PlayerApi
 from roundtrip.engine.room_api import RoomApi
 from roundtrip.runtime.rpc import Context, Handlers, caller_of
 from roundtrip.table.outcome import outcome
@@ -43,4 +44,12 @@ def handlers(rooms: RoomApi, operator: OperatorApi) -> Handlers:
         internal.ListRoomsRequest: lambda it, _: operator.list_rooms(it.after),
         internal.InspectRoomRequest: lambda it, _: operator.inspect(it.room_id, it.records),
         internal.CloseRoomRequest: close_room,
+    }
+
+
+def player_handlers(players: PlayerApi) -> Handlers:
+    return {
+        internal.RemovePlayerRequest: lambda it, _: players.remove(it),
+        internal.RenameInRoomRequest: lambda it, _: players.rename(it),
+        internal.SearchArchiveRequest: lambda it, _: players.search_archive(it),
     }

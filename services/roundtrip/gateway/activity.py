@@ -30,6 +30,12 @@ class ActivityReporter:
         if not is_told and len(self._waiting) < _MOST_KEPT:
             self._waiting[player_id] = nickname, at_ms
 
+    def forget(self, player_id: str) -> None:
+        """Nothing more is told of a player who is being deleted."""
+        self._waiting.pop(player_id, None)
+        self._told_on.pop(player_id, None)
+        self._node.outbox.withdraw(player_id)
+
     def on_heartbeat(self, online: int, *, is_busy: bool) -> None:
         now, outbox = self._node.now(), self._node.outbox
         pause_s = _CHANGE_AFTER_S if online != self._online else events.ONLINE_EVERY_S

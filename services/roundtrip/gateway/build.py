@@ -5,11 +5,13 @@ from functools import partial
 from typing import NamedTuple
 
 from roundtrip.bus.rpc_client import RpcClient
+from roundtrip.gateway.address_bans import AddressBans
 from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat, ChatLog
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.service import Gateway
+from roundtrip.gateway.standings import Standings
 from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity
 from roundtrip.gateway.word_file import load_reserved_names, load_word_list
@@ -30,6 +32,7 @@ class Built(NamedTuple):
     chat: Chat
     authenticator: Authenticator
     nicknames: NicknameRules
+    standings: Standings
 
 
 def build(
@@ -42,12 +45,14 @@ def build(
     check_token: Callable[[str], Identity],
     page_version: str = "",
     tracer: Tracer | None = None,
+    address_hashes: Callable[[str], list[str]] = lambda _: [],
 ) -> Built:
     limits, admission = Limits(settings, node.now), Admission()
     may_read = partial(admission.admits, Priority.BROWSING)
     words = load_word_list(settings.word_list_file)
     nicknames = NicknameRules(words, load_reserved_names(), settings.max_nickname_length)
     authenticator = Authenticator(check_token, restrictions, nicknames)
+    standings = Standings(restrictions, AddressBans(restrictions, tasks, address_hashes))
     chat = Chat(chat_log, tasks, restrictions, words, settings.max_chat_length, may_read)
     gateway = node.listener = Gateway(
         node,
@@ -58,12 +63,13 @@ def build(
         chat=chat,
         authenticator=authenticator,
         restrictions=restrictions,
+        standings=standings,
         fetch_place=partial(_fetch_place, rpc_client),
         page_version=page_version,
         tracer=tracer,
     )
     tasks.spawn(restrictions.watch())
-    return Built(gateway, limits, admission, chat, authenticator, nicknames)
+    return Built(gateway, limits, admission, chat, authenticator, nicknames, standings)
 
 
 async def _fetch_place(rpc_client: RpcClient, player: Player) -> Place:

@@ -7,7 +7,6 @@ from typing import Protocol
 from roundtrip.gateway.links import mask_links
 from roundtrip.gateway.roster import Roster
 from roundtrip.gateway.session import Session
-from roundtrip.gateway.text import clean_text
 from roundtrip.gateway.word_list import WordList
 from roundtrip.ids import check_id
 from roundtrip.nicknames import told_apart, without_number
@@ -16,6 +15,7 @@ from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.work_queue import WorkQueue
+from roundtrip.text import clean_text
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayResponse, Say
 from roundtrip.v1.table_pb2 import Player

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from google.protobuf.message import Message
 
+from roundtrip.gateway.address_bans import AddressBans
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.revocation import generation_of, is_revoked, revoke, revoked
@@ -32,6 +33,8 @@ _SYNC_S = 1.0
 
 Relay = Callable[[str, Message, Player | None], Awaitable[bytes]]
 """Makes a call on a service behind the gateway: (service, request, caller) -> response."""
+LocalHandlers = dict[type[Message], Callable[[Any, Source, Any], Awaitable[Message]]]
+"""Each takes the caller's Identity, if it needs a token, its source and the request."""
 
 
 class Transfers(Protocol):
@@ -54,9 +57,9 @@ class IdentityCalls:
     _limits: Limits
     _relay: Relay
     _transfers: Transfers
+    _address_bans: AddressBans
 
-    def handlers(self) -> dict[type[Message], Callable[[Any, Source, Any], Awaitable[Message]]]:
-        """Each takes the caller's Identity, if it needs a token, its source and the request."""
+    def handlers(self) -> LocalHandlers:
         return {
             api.CreateGuestRequest: self._create_guest,
             api.RenewGuestRequest: self._renew_guest,
@@ -75,6 +78,7 @@ class IdentityCalls:
         player_id = new_load_test_id() if source.is_load_test else new_id()
         nickname = request.nickname and self._nicknames.check(request.nickname)
         guest = Player(id=player_id, nickname=nickname or numbered_nickname(player_id))
+        await self._address_bans.mark_if_banned(player_id, source)
         return api.CreateGuestResponse(token=self._tokens.sign(guest), player=guest)
 
     async def _renew_guest(

@@ -78,6 +78,8 @@ class Limits:
         self.guests = rate("guests_per_hour", _HOUR_S)
         rate("rooms_per_hour", _HOUR_S)
         self.profile_changes = rate("profile_changes_per_hour", _HOUR_S)
+        rate("reports_per_hour", _HOUR_S)
+        self.reports = rate("reports_per_player_per_hour", _HOUR_S)
         self.wrong_codes = rate("wrong_codes_per_hour", _HOUR_S)
         self._settings = settings
         self._proxies = [ipaddress.ip_network(each) for each in listed(settings.trusted_proxies)]

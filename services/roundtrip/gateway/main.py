@@ -1,10 +1,13 @@
 """Starts a gateway."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 from roundtrip.bus.chat import ChatStream
 from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.indexed_data import ask_for_indexed_data
+from roundtrip.bus.reports import ReportStream
 from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.bus.transfers import TransferStream
@@ -13,6 +16,8 @@ from roundtrip.gateway.build import build
 from roundtrip.gateway.guest_cookie import GuestCookie
 from roundtrip.gateway.identity_calls import TRANSFER_S, IdentityCalls
 from roundtrip.gateway.keepalive import Keepalive
+from roundtrip.gateway.own_data import OwnData
+from roundtrip.gateway.reports import Reports
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.static import StaticSite
 from roundtrip.gateway.tokens import Tokens
@@ -31,7 +36,7 @@ async def run(process: Process) -> None:
         rpc_client = RpcClient(bus.node.membership)
         chat_stream, transfers = ChatStream(bus.store, bus.node.outbox), TransferStream(bus.store)
         restrictions = Restrictions(await open_restrictions(bus.store), time.time)
-        gateway, limits, admission, chat, authenticator, nicknames = build(
+        gateway, limits, admission, chat, authenticator, nicknames, standings = build(
             bus.node,
             settings,
             bus.tasks,
@@ -41,15 +46,31 @@ async def run(process: Process) -> None:
             tokens.check,
             site.version,
             process.tracer,
+            tokens.hashes_of,
         )
         await chat_stream.open(settings.keep_chat_hours, chat.on_line)
         await transfers.declare(TRANSFER_S)
+        report_stream = ReportStream(bus.store)
+        await report_stream.declare(settings.keep_events_days)
         metrics.ROOMS_FOLLOWED.set_function(lambda: len(gateway.subscriptions))
         await bus.store.retry_at_startup("the restrictions", restrictions.wait_until_loaded)
-        identity_calls = IdentityCalls(
-            tokens, authenticator, restrictions, nicknames, limits, rpc_client.relay, transfers
+        relay, ask_admin = rpc_client.relay, partial(ask_for_indexed_data, bus.store.client)
+        address_bans = standings.address_bans
+        local = (
+            IdentityCalls(
+                tokens,
+                authenticator,
+                restrictions,
+                nicknames,
+                limits,
+                relay,
+                transfers,
+                address_bans,
+            ).handlers()
+            | Reports(report_stream, chat_stream, relay, limits).handlers()
+            | OwnData(authenticator, restrictions, limits, relay, chat_stream, ask_admin).handlers()
         )
-        calls = UnaryCalls(authenticator, limits, admission, rpc_client.relay, identity_calls)
+        calls = UnaryCalls(authenticator, limits, admission, relay, standings, local)
         keepalive, callers = Keepalive(), Callers(settings, limits)
         bus.tasks.spawn(keepalive.run())
         rpc = PublicRpc(gateway, calls, limits, keepalive, settings.max_backlog_bytes)

@@ -15,14 +15,17 @@ from roundtrip.gateway.pending_commands import PendingCommands
 from roundtrip.gateway.player_status import PlayerStatus
 from roundtrip.gateway.roster import Roster
 from roundtrip.gateway.session import Connection, Session
+from roundtrip.gateway.standings import Standings
 from roundtrip.gateway.stream_auth import StreamAuth
 from roundtrip.gateway.subscriptions import Subscriptions
 from roundtrip.ids import check_id
 from roundtrip.mesh.membership import CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Listener, Node
 from roundtrip.refusal import Refused
+from roundtrip.runtime.deletion import is_under_way
 from roundtrip.runtime.errors import internal_error
 from roundtrip.runtime.restrictions import Restrictions
+from roundtrip.runtime.sanctions import ANNOUNCEMENT
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.tracing import Tracer
@@ -51,6 +54,7 @@ class Gateway(Listener):
         chat: Chat,
         authenticator: Authenticator,
         restrictions: Restrictions,
+        standings: Standings,
         fetch_place: Callable[[Player], Awaitable[Place]],
         page_version: str = "",
         tracer: Tracer | None = None,
@@ -67,7 +71,8 @@ class Gateway(Listener):
         self._settings = settings
         self._limits = limits
         self._chat = chat
-        self._auth = StreamAuth(authenticator, settings, page_version, self.disconnect)
+        self._auth = StreamAuth(authenticator, standings, settings, page_version, self.disconnect)
+        self._standings = standings
         self._restrictions = restrictions
         restrictions.listeners.append(self._on_restriction)
         self._pending = PendingCommands(node, settings.slow_move_ms, tracer)
@@ -121,6 +126,7 @@ class Gateway(Listener):
                 self._follow(session, request.follow.room_id)
             elif kind == "say":
                 self._limits.chat_lines.spend(session.source, session.player_id)
+                self._standings.check_may_chat(session.player_id)
                 self._chat.say(session, request.say)
             else:
                 raise Refused(codes.REFUSAL_CODE_MALFORMED, field="kind")
@@ -272,8 +278,12 @@ class Gateway(Listener):
             limit = "max_connections_per_player"
             self.disconnect(oldest, Refused(codes.REFUSAL_CODE_TOO_MANY, limit=limit, most=most))
 
-    def _on_restriction(self, player_id: str) -> None:
-        for session in self._status.sessions_of(player_id):
+    def _on_restriction(self, key: str) -> None:
+        if is_under_way(self._restrictions.get(key)):
+            self._activity.forget(key)
+        for session in list(self._sessions) if key == ANNOUNCEMENT else ():
+            self._auth.tell_standing(session)
+        for session in self._status.sessions_of(key):
             self._auth.check_again(session)
 
     def _follow(self, session: Session, room_id: str) -> None:

@@ -36,6 +36,8 @@ class Session:
     """Empty until Hello."""
     nickname: str = ""
     identity: Identity | None = None
+    standing: bytes = b""
+    """The last Standing that it was sent."""
     expiry: asyncio.TimerHandle | None = field(default=None, repr=False)
     is_closed: bool = False
 

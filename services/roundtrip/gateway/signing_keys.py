@@ -1,6 +1,7 @@
 """The file of keys for guests' tokens."""
 
 import hashlib
+import hmac
 import re
 from pathlib import Path
 
@@ -49,6 +50,12 @@ class SigningKeys:
 
     def __contains__(self, key_id: str) -> bool:
         return key_id in self._accepted
+
+    def hashes_of(self, address: str) -> list[str]:
+        """Under each key, the one that signs first. Without the key it cannot be undone."""
+        keys = {self.signing_id: self[self.signing_id]} | self._accepted
+        message = f"address {address}".encode()
+        return [hmac.digest(key, message, "sha256")[:16].hex() for key in keys.values()]
 
     def __getitem__(self, key_id: str) -> bytes:
         if key_id not in self._accepted and (line := self._comment_lines.pop(key_id, 0)):

@@ -9,11 +9,11 @@ import jwt
 
 from roundtrip.gateway.issuer_keys import IssuerKeys
 from roundtrip.gateway.signing_keys import SigningKeys
-from roundtrip.gateway.text import clean_text
 from roundtrip.ids import account_digest, account_id
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
+from roundtrip.text import clean_text
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
 
@@ -52,6 +52,9 @@ class Tokens:
     def require_guests(self) -> None:
         if not self._settings.guests:
             raise Refused(codes.REFUSAL_CODE_GUESTS_OFF)
+
+    def hashes_of(self, address: str) -> list[str]:
+        return self._keys.hashes_of(address) if self._settings.guests else []
 
     def new_expiry(self) -> int:
         """Of a guest's token that is signed now."""

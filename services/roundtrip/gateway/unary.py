@@ -7,10 +7,11 @@ from google.protobuf.message_factory import GetMessageClass
 
 from roundtrip.gateway.admission import Admission
 from roundtrip.gateway.authenticator import Authenticator
-from roundtrip.gateway.identity_calls import IdentityCalls, Relay
+from roundtrip.gateway.identity_calls import LocalHandlers, Relay
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.metrics import count_refusal
 from roundtrip.gateway.routes import METHODS, ROUTES, Route
+from roundtrip.gateway.standings import Standings
 from roundtrip.gateway.tokens import Identity
 from roundtrip.mesh.membership import BOTS, GATEWAY
 from roundtrip.refusal import Refused
@@ -41,13 +42,15 @@ class UnaryCalls:
         limits: Limits,
         admission: Admission,
         relay: Relay,
-        identity_calls: IdentityCalls,
+        standings: Standings,
+        local: LocalHandlers,
     ) -> None:
         self._authenticator = authenticator
         self._limits = limits
         self._admission = admission
         self._relay = relay
-        self._local = identity_calls.handlers()
+        self._standings = standings
+        self._local = dict(local)
         self._local[api.GetHintRequest] = self._get_hint
 
     async def answer(self, call: Call) -> bytes:
@@ -94,6 +97,7 @@ class UnaryCalls:
         identity = None
         if route.needs_token:
             identity = self._authenticator.identify(call.token, even_if_revoked=route.takes_revoked)
+            self._standings.check_call(identity, call.source, request)
         async with self._admission.slot(route.service, route.priority):
             if route.service == GATEWAY:
                 handler = self._local[type(request)]

@@ -7,6 +7,7 @@ on it only leads to the account's, so the result of a game that the guest had le
 import copy
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from roundtrip.ids import ACCOUNT, check_id
 from roundtrip.matchmaking.block_lists import MOST_BLOCKED, BlockLists
@@ -14,8 +15,9 @@ from roundtrip.matchmaking.kv import Entry
 from roundtrip.matchmaking.leaderboards import Leaderboards
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.refusal import Refused
-from roundtrip.runtime import events
+from roundtrip.runtime import events, sanctions
 from roundtrip.runtime.outbox import Outbox
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.matchmaking_state_pb2 import Profile
@@ -27,6 +29,7 @@ class AccountLinks:
     _profiles: Profiles
     _block_lists: BlockLists
     _leaderboards: Leaderboards
+    _restrictions: Restrictions
     _withdraw: Callable[[str], Awaitable[Place]]
     _outbox: Outbox
 
@@ -41,6 +44,8 @@ class AccountLinks:
             raise Refused(codes.REFUSAL_CODE_ALREADY_LINKED)
         self._outbox.add(events.guest_linked(guest_id, account.id, events.now_ms()))
 
+        inherit = partial(sanctions.inherit, await self._restrictions.read(guest_id))
+        await self._restrictions.change(account.id, inherit)
         profile = (await self._profiles.read(account.id)).value or Profile()
         for game in profile.skills:
             await self._leaderboards.update(game, [profile])

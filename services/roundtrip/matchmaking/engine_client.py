@@ -11,11 +11,17 @@ from roundtrip.v1.engine_pb2 import (
     CreateRoomResponse,
     GetRoomRequest,
     GetRoomResponse,
+    ListRoomsRequest,
+    ListRoomsResponse,
+    RemovePlayerRequest,
+    RenameInRoomRequest,
+    SearchArchiveRequest,
+    SearchArchiveResponse,
 )
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.gateway_pb2 import ListGamesRequest, ListGamesResponse
 from roundtrip.v1.room_pb2 import Outcome
-from roundtrip.v1.table_pb2 import Plan, Update
+from roundtrip.v1.table_pb2 import Plan, Player, Update
 
 _GAMES_TTL_S = 30
 
@@ -61,3 +67,35 @@ class GrpcEngineClient:
             if refused.code in (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_ROOM_BROKEN):
                 return None
             raise
+
+
+class GrpcRoomEditor:
+    def __init__(self, rpc_client: RpcClient) -> None:
+        self._rpc_client = rpc_client
+
+    async def remove_player(self, room_id: str, player_id: str) -> None:
+        request = RemovePlayerRequest(room_id=room_id, player_id=player_id)
+        await self._rpc_client.relay(ENGINE, request)
+
+    async def rename_in_room(self, room_id: str, players: Sequence[Player]) -> None:
+        await self._rpc_client.relay(ENGINE, RenameInRoomRequest(room_id=room_id, players=players))
+
+    async def rename_everywhere(self, players: Sequence[Player]) -> None:
+        """Rooms go first, since one is archived before its record is dropped."""
+        player_ids, listing = {player.id for player in players}, ListRoomsRequest()
+        while True:
+            rooms = await self._rpc_client.call(ENGINE, listing, ListRoomsResponse)
+            for room in rooms.rooms:
+                if any(each.player.id in player_ids for each in room.plan.occupants):
+                    await self.rename_in_room(room.id, players)
+            listing.after = rooms.next
+            if not listing.after:
+                break
+        search = SearchArchiveRequest(players=players)
+        while True:
+            found = await self._rpc_client.call(ENGINE, search, SearchArchiveResponse)
+            for room_id in found.room_ids:
+                await self.rename_in_room(room_id, players)
+            search.after = found.next
+            if not search.after:
+                break

@@ -7,6 +7,8 @@ from roundtrip.ids import check_id
 from roundtrip.matchmaking import ratings
 from roundtrip.matchmaking.kv import TypedBucket, retry_on_conflict
 from roundtrip.matchmaking.profiles import Profiles
+from roundtrip.runtime.deletion import is_gone
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.v1.matchmaking_pb2 import GetLeaderboardResponse
 from roundtrip.v1.matchmaking_state_pb2 import Leaderboard, Profile
 
@@ -18,13 +20,16 @@ _MOST_KEPT = 1000
 
 
 class Leaderboards:
-    def __init__(self, store: TypedBucket[Leaderboard], profiles: Profiles) -> None:
+    def __init__(
+        self, store: TypedBucket[Leaderboard], profiles: Profiles, restrictions: Restrictions
+    ) -> None:
         self._store = store
         self._profiles = profiles
+        self._restrictions = restrictions
 
     async def get(self, game: str, player_id: str = "") -> GetLeaderboardResponse:
         leaderboard = (await self._store.get(game)).value or Leaderboard()
-        rows = ranked(leaderboard.entries)
+        rows = ranked(self._listed(game, leaderboard.entries))
         own = next((row for row in rows if row.player.id == player_id), None)
         if player_id and own is None:
             profile = (await self._profiles.read(check_id(player_id, "player_id"))).value
@@ -56,11 +61,17 @@ class Leaderboards:
 
         await self._change(game, renew)
 
+    def _listed(self, game: str, rows: Iterable[Row]) -> Iterable[Row]:
+        for row in rows:
+            restriction = self._restrictions.get(row.player.id)
+            if not (game in restriction.unlisted_games or is_gone(row.player.id, restriction)):
+                yield row
+
     async def _change(self, game: str, change: Callable[[list[Row]], Iterable[Row]]) -> None:
         async def attempt() -> None:
             entry = await self._store.get(game)
             old = list(entry.value.entries) if entry.value else []
-            new = sorted(change(old), key=_order)[:_MOST_KEPT]
+            new = sorted(self._listed(game, change(old)), key=_order)[:_MOST_KEPT]
             if new != old:
                 await self._store.put(entry, Leaderboard(entries=new))
 

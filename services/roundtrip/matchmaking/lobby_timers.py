@@ -45,6 +45,7 @@ class LobbyTimers:
     _rooms: RoomLifecycle
     _engine: EngineClient
     _settings: Settings
+    _is_in_maintenance: Callable[[], bool]
     _seen: dict[str, _Seen] = field(default_factory=dict)
 
     def forget(self, code: str) -> None:
@@ -129,7 +130,7 @@ class LobbyTimers:
         """Starts the game for the lobby's tickets, or else puts them back in the queue."""
         queued = lobbies.queued(lobby)
         lacks_humans = lobbies.empty_seats(lobby) and any(each.humans_only for each in queued)
-        if is_anybody_absent or lacks_humans:
+        if is_anybody_absent or lacks_humans or self._is_in_maintenance():
             await self._requeue(entry)
             return
         starting = lobbies.starting(lobby, await self._engine.game(lobby.rules.game))

@@ -5,9 +5,10 @@ import time
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.kv import LOBBIES, NatsBucket
 from roundtrip.bus.outcomes import Outcomes
+from roundtrip.bus.personal_data import PersonalDataStreams
 from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
-from roundtrip.matchmaking.build import build
+from roundtrip.matchmaking.build import build, build_moderation
 from roundtrip.matchmaking.closed_lobbies import KEEP_CLOSED_S
 from roundtrip.matchmaking.service import Buckets
 from roundtrip.runtime.process import Process
@@ -43,6 +44,10 @@ async def run(process: Process) -> None:
             rpc_client,
             time.time,
         )
-        add_handlers(process.server, handlers)
+        stores = PersonalDataStreams(bus.store, settings)
+        moderation = build_moderation(
+            bus.node, settings, bus.tasks, matchmaker, stores, rpc_client, time.time
+        )
+        add_handlers(process.server, {**handlers, **moderation})
         bus.tasks.spawn(outcomes.monitor())
         await serve_on(bus, process, matchmaker.is_loaded)

@@ -10,3 +10,6 @@ QUEUE_WAIT = Histogram(
     buckets=(0.25, 0.5, 1, 2, 4, 8, 12, 16, 30, 60, 120, 300),
 )
 RESULTS = Counter("roundtrip_results_counted", "Results that have been written to profiles.")
+OLDEST_DELETION = Gauge(
+    "roundtrip_oldest_deletion_seconds", "How long the oldest unfinished deletion has waited."
+)

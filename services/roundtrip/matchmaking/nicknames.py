@@ -68,6 +68,10 @@ class Nicknames:
             _remember(self._token_names, caller.id, caller.nickname)
             self._syncs.add(caller.id)
 
+    def forget_caller(self, player_id: str) -> None:
+        """So that an account's next call brings its app's name back, once a rename is lifted."""
+        self._token_names.pop(player_id, None)
+
     def sync_soon(self, player_id: str) -> None:
         self._syncs.add(player_id)
 
@@ -78,9 +82,11 @@ class Nicknames:
             return player.nickname  # A guest's name does not pass to its account.
         renamed = (await self._restrictions.read(player.id)).rename.nickname
         profile = copy.copy(entry.value or Profile())
-        profile.nickname = renamed or profile.nickname
+        profile.nickname = renamed or ("" if player.id.startswith(ACCOUNT) else profile.nickname)
         nickname = profile.nickname or player.nickname or nickname_in(profile)
-        if renamed or (entry.value and nickname != entry.value.player.nickname):
+        if renamed or (
+            entry.value and (nickname != entry.value.player.nickname or profile != entry.value)
+        ):
             profile.player.nickname = nickname
             if profile != entry.value:
                 await self._profiles.write(entry, profile)

@@ -58,6 +58,12 @@ class Profiles:
         profile.player.id, profile.player.nickname = old.key, nickname_in(profile)
         return await self._store(old.key).put(old, profile)
 
+    async def delete(self, player_id: str) -> None:
+        """A linked guest's id no longer leads to the account, which stays. One attempt."""
+        entry = await self._store(player_id).get(player_id)
+        if entry.value or entry.is_damaged:
+            await self._store(player_id).put(entry, None)
+
     def _store(self, player_id: str) -> TypedBucket[Profile]:
         return self._accounts if player_id.startswith(ACCOUNT) else self._guests
 

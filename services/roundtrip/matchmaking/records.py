@@ -2,7 +2,8 @@
 
 import copy
 
-from roundtrip.matchmaking import abandons, outcomes, ratings
+from roundtrip import outcomes
+from roundtrip.matchmaking import abandons, ratings
 from roundtrip.matchmaking.verdict import DAY_S, LEAD_S
 from roundtrip.v1.matchmaking_pb2 import GetProfileResponse, PastGame, RatingHistory
 from roundtrip.v1.matchmaking_state_pb2 import Profile, RecordedGame

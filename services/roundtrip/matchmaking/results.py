@@ -7,11 +7,12 @@ the first write fixes that decision, and after a crash halfway the rest get the 
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Protocol
 
-from roundtrip.matchmaking import abandons, metrics, outcomes, records, verdict
+from roundtrip import outcomes
+from roundtrip.matchmaking import abandons, metrics, records, verdict
 from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.refusal import Refused
@@ -32,9 +33,11 @@ class Results:
     _engine: OutcomeSource
     _wall_time_s: Callable[[], float]
 
-    async def record(self, outcome: Outcome) -> tuple[RecordedGame, list[Profile]]:
+    async def record(
+        self, outcome: Outcome, deleted: Container[str] = ()
+    ) -> tuple[RecordedGame, list[Profile]]:
         """Returns what was decided, and the players' profiles with the game in them."""
-        return await retry_on_conflict(lambda: self._try_record(outcome))
+        return await retry_on_conflict(lambda: self._try_record(outcome, deleted))
 
     async def note_if_abandoned(self, room_id: str, player_id: str) -> None:
         """A leaver is free to queue long before the game that they left has an outcome."""
@@ -74,7 +77,9 @@ class Results:
                 cost.queue_wait_ms = abandons.wait_ms(profiles[seat], now_s)
         return cost
 
-    async def _try_record(self, outcome: Outcome) -> tuple[RecordedGame, list[Profile]]:
+    async def _try_record(
+        self, outcome: Outcome, deleted: Container[str]
+    ) -> tuple[RecordedGame, list[Profile]]:
         # In the order of their ids, so that two games of the same players are decided in turn.
         players = dict(sorted(outcomes.players(outcome).items(), key=lambda each: each[1].id))
         entries = {seat: await self._profiles.read(player.id) for seat, player in players.items()}
@@ -82,7 +87,7 @@ class Results:
         counted = {seat: records.counted(each, outcome.room_id) for seat, each in profiles.items()}
         decided = (each.game for each in counted.values() if each and each.HasField("game"))
         game = next(decided, None) or verdict.decide(outcome, profiles, int(self._wall_time_s()))
-        uncounted = [seat for seat in players if not counted[seat]]
+        uncounted = [at for at in players if not (counted[at] or players[at].id in deleted)]
         for seat in uncounted:
             profiles[seat].player.CopyFrom(players[seat])
             records.add_game(profiles[seat], outcome, game, seat)

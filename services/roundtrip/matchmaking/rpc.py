@@ -11,12 +11,15 @@ from google.protobuf.message_factory import GetMessageClass
 from roundtrip.ids import check_id
 from roundtrip.matchmaking.kv import retry_on_conflict
 from roundtrip.matchmaking.nicknames import apply_renames
+from roundtrip.matchmaking.records_api import RecordsApi
 from roundtrip.matchmaking.service import Matchmaker
+from roundtrip.matchmaking.voiding import Voiding
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import Context, Handler, Handlers, caller_of, method_of
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1 import profiles_pb2 as internal
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1 import records_pb2 as records
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_MAINTENANCE, REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
 _CALL_TIMEOUT_S = 2.8
@@ -39,20 +42,28 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
 
         return act
 
+    def starting(action: Action) -> Action:
+        async def act(me: Player, request: Message) -> api.Place:
+            if matchmaker.is_in_maintenance():
+                raise Refused(REFUSAL_CODE_MAINTENANCE)
+            return await action(me, request)
+
+        return act
+
     # Each of these answers with the caller's place.
     actions: dict[type[Message], Action] = {
         api.GetPlaceRequest: get_place,
-        api.CreateLobbyRequest: named(player.create_lobby),
+        api.CreateLobbyRequest: starting(named(player.create_lobby)),
         api.JoinLobbyRequest: named(lambda me, it: player.join_lobby(me, it.code)),
         api.WithdrawRequest: lambda me, _: player.withdraw(me.id),
-        api.RematchRequest: named(lambda me, it: player.rematch(me, it.room_id)),
+        api.RematchRequest: starting(named(lambda me, it: player.rematch(me, it.room_id))),
         api.DeclineRematchRequest: lambda me, it: player.decline_rematch(me.id, it.room_id),
         api.ConfigureLobbyRequest: lambda me, it: host.configure(me.id, it.rules),
         api.AddBotRequest: lambda me, it: host.add_bot(me.id, it),
         api.RemoveMemberRequest: lambda me, it: host.remove(me.id, it.member_id),
         api.ReadmitPlayerRequest: lambda me, it: host.readmit(me.id, it.player_id),
-        api.StartGameRequest: lambda me, _: host.start(me.id),
-        api.JoinQueueRequest: player.join_queue,
+        api.StartGameRequest: starting(lambda me, _: host.start(me.id)),
+        api.JoinQueueRequest: starting(player.join_queue),
     }
 
     async def list_tables(*_: object) -> Message:
@@ -76,6 +87,15 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         ),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
+    }
+    return {request: partial(_retry, each) for request, each in attempts.items()}
+
+
+def records_handlers(players: RecordsApi, voiding: Voiding) -> Handlers:
+    attempts: dict[type[Message], Handler] = {
+        records.ReadPlayerDataRequest: lambda it, _: players.read(it),
+        records.SetUnlistedRequest: lambda it, _: players.set_unlisted(it),
+        records.UndoRatingsRequest: lambda it, _: voiding.undo_ratings(it),
     }
     return {request: partial(_retry, each) for request, each in attempts.items()}
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from roundtrip.matchmaking import outcomes
+from roundtrip import outcomes
+from roundtrip.ids import ACCOUNT
 from roundtrip.matchmaking.absences import Absences
 from roundtrip.matchmaking.account_links import AccountLinks
 from roundtrip.matchmaking.block_lists import BlockLists
@@ -31,7 +32,9 @@ from roundtrip.matchmaking.room_lifecycle import EngineClient, RoomLifecycle
 from roundtrip.matchmaking.visits import Visits
 from roundtrip.mesh.membership import GATEWAY, Peer
 from roundtrip.mesh.node import Listener, Node
+from roundtrip.runtime import deletion
 from roundtrip.runtime.restrictions import Restrictions, RestrictionsBucket
+from roundtrip.runtime.sanctions import ANNOUNCEMENT
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import matchmaking_state_pb2 as stored
@@ -71,6 +74,8 @@ class Matchmaker(Listener):
         self._maintenance = KeyedTasks(tasks)
         self._pruned_at = node.now()
 
+        self.periodic: list[Callable[[], None]] = []
+        """Each is called at every heartbeat."""
         self.engine = engine
         self.restrictions = restrictions = Restrictions(buckets.restrictions, wall_time_s)
         restrictions.listeners.append(self._on_restriction)
@@ -83,7 +88,7 @@ class Matchmaker(Listener):
         )
         self.results = results = Results(profiles, engine, wall_time_s)
         self.leaderboards = Leaderboards(
-            TypedBucket(buckets.leaderboards, stored.Leaderboard), profiles
+            TypedBucket(buckets.leaderboards, stored.Leaderboard), profiles, restrictions
         )
         rematches = TypedBucket(buckets.rematches, stored.StoredRematch)
         closed = ClosedLobbies(TypedBucket(buckets.closed_lobbies, stored.ClosedLobby))
@@ -119,7 +124,12 @@ class Matchmaker(Listener):
         )
         self.block_lists = block_lists = BlockLists(profiles, restrictions, nicknames, *stores)
         self.account_links = AccountLinks(
-            profiles, block_lists, self.leaderboards, self.player_actions.withdraw, node.outbox
+            profiles,
+            block_lists,
+            self.leaderboards,
+            restrictions,
+            self.player_actions.withdraw,
+            node.outbox,
         )
         self.restriction_expiry = RestrictionExpiry(
             restrictions, nicknames, block_lists, wall_time_s
@@ -137,7 +147,16 @@ class Matchmaker(Listener):
             jobs,
             settings,
             self._absences,
-            LobbyTimers(self.lobbies, index, self._absences, reserver, rooms, engine, settings),
+            LobbyTimers(
+                self.lobbies,
+                index,
+                self._absences,
+                reserver,
+                rooms,
+                engine,
+                settings,
+                self.is_in_maintenance,
+            ),
         )
 
     def is_loaded(self) -> bool:
@@ -145,11 +164,17 @@ class Matchmaker(Listener):
             self.reservations.loaded and self.lobbies.loaded and self.restrictions.loaded.is_set()
         )
 
+    def is_in_maintenance(self) -> bool:
+        return self.restrictions.get(ANNOUNCEMENT).announcement.maintenance
+
     async def record_outcome(self, outcome: Outcome) -> None:
         """Records the result and frees the players. Idempotent, even after a crash halfway."""
         try:
             if outcomes.is_recorded(outcome):
-                _, profiles = await self.results.record(outcome)
+                players = outcomes.players(outcome).values()
+                deleted = deletion.deleted_among(players, self.restrictions.get)
+                deletion.remove_names(players, deleted)
+                _, profiles = await self.results.record(outcome, deleted)
                 if outcome.plan.rated:
                     await self.leaderboards.update(outcome.plan.game, profiles)
         except Exception:
@@ -187,9 +212,12 @@ class Matchmaker(Listener):
     def on_heartbeat(self) -> None:
         if not self.is_loaded():
             return
-        self._queue.match()
+        if not self.is_in_maintenance():
+            self._queue.match()
         self._janitor.run_once()
         self._visits.run_once()
+        for run_once in self.periodic:
+            run_once()
         if self._node.now() - self._pruned_at > _PRUNE_S and self._node.owns("/leaderboards"):
             self._pruned_at = self._node.now()
             self._maintenance.start(["/leaderboards"], self._prune_leaderboards)
@@ -198,8 +226,10 @@ class Matchmaker(Listener):
     def _on_restriction(self, player_id: str) -> None:
         if self._index.rematch_offers(player_id):
             self._notifier.send([player_id])
+        self.nicknames.forget_caller(player_id)
         is_renamed = self.restrictions.get(player_id).HasField("rename")
-        if is_renamed and self.restrictions.loaded.is_set() and self._node.owns(player_id):
+        needs_sync = is_renamed or player_id.startswith(ACCOUNT)  # An account's can be lifted.
+        if needs_sync and self.restrictions.loaded.is_set() and self._node.owns(player_id):
             self.nicknames.sync_soon(player_id)
 
     async def _prune_leaderboards(self) -> None:

@@ -7,7 +7,8 @@ docs/ratings.md has the rules as players read them.
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from roundtrip.matchmaking import outcomes, ratings
+from roundtrip import outcomes
+from roundtrip.matchmaking import ratings
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1.matchmaking_state_pb2 import Profile, RecordedGame, Skill
 from roundtrip.v1.room_pb2 import Outcome

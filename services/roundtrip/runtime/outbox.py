@@ -30,6 +30,9 @@ class Outbox:
     def add(self, event: ServiceEvent, on_stored: Callable[[], None] = lambda: None) -> None:
         on_stored()
 
+    def withdraw(self, player_id: str) -> None:
+        """Empties the events of a player's that have yet to be stored."""
+
 
 class RetryingOutbox(Outbox):
     def __init__(self, publish: Callable[[ServiceEvent], Awaitable[None]]) -> None:
@@ -48,6 +51,11 @@ class RetryingOutbox(Outbox):
             self._has_work.set()
         else:
             DROPPED.inc()
+
+    def withdraw(self, player_id: str) -> None:
+        for event, _ in self._pending.values():
+            if event.player_id == player_id:
+                event.ClearField("kind")
 
     async def run(self) -> None:
         """Publishes for ever, oldest first."""

@@ -80,7 +80,7 @@ class Settings(BaseSettings):
     otlp_endpoint: Annotated[str, AfterValidator(_check_collector)] = ""
     """The OTLP/gRPC collector for traces of moves, such as http://collector:4317."""
     keep_events_days: Positive = 7
-    """How long events, chat among them, stay in the stream from which the admin service reads."""
+    """How long events and reports, chat among them, wait for the admin service to read them."""
     events_budget_mb: Annotated[int, Field(ge=1)] = 256
     """The size of that stream, past which its oldest events are dropped."""
 
@@ -173,6 +173,10 @@ class Settings(BaseSettings):
     """New lobbies, rematches and tickets from one address."""
     profile_changes_per_hour: Count = 1000
     """Renames, blocks, sign-outs and links to accounts from one address."""
+    reports_per_hour: Count = 100
+    """Reports from one address."""
+    reports_per_player_per_hour: Count = 10
+    """Reports from one player."""
     wrong_codes_per_hour: Count = 100
     """Room codes and transfer links that lead nowhere, from one address."""
     max_connections: Count = 20_000
@@ -197,3 +201,5 @@ class Settings(BaseSettings):
     """The console's address, such as https://admin.example.com, if it is not on loopback."""
     admin_keep_chat_days: Positive = 30
     """How long the admin service keeps chat."""
+    admin_keep_reports_days: Positive = 180
+    """How long it keeps a report with its evidence, and a sanction that has ended."""

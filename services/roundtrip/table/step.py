@@ -101,6 +101,19 @@ def close(game: Game, room: Room, elapsed_ms: Millis) -> Transition:
     return transition
 
 
+def remove_player(game: Game, room: Room, elapsed_ms: Millis, seat: Seat) -> Transition:
+    """Gives a seat to a bot, on the operator's word. The table sees only that its player left."""
+    transition = Transition(game, room, elapsed_ms, SEEDED)
+    absence.lose_seat(transition, seat, Event(left=Event.AtSeat(seat=seat)))
+    absence.update_phase(transition)
+    return transition
+
+
+def refresh(game: Game, room: Room, elapsed_ms: Millis) -> Transition:
+    """Changes nothing, so that every client gets a new view."""
+    return Transition(game, room, elapsed_ms, SEEDED)
+
+
 def _unpause(transition: Transition) -> None:
     if is_paused_by_player(transition.room):
         pause.end(transition.room)

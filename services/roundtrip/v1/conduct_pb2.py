@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/conduct.proto\x12\x0croundtrip.v1\"\x81\x01\n\x08Sanction\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.roundtrip.v1.SanctionKind\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\n\n\x02\x61t\x18\x04 \x01(\r\x12\r\n\x05until\x18\x05 \x01(\r\x12\x14\n\x0c\x61\x63knowledged\x18\x06 \x01(\x08\"_\n\x0c\x41nnouncement\x12\x11\n\tnotice_ko\x18\x01 \x01(\t\x12\x11\n\tnotice_en\x18\x02 \x01(\t\x12\x14\n\x0cnotice_until\x18\x03 \x01(\r\x12\x13\n\x0bmaintenance\x18\x04 \x01(\x08*\x92\x01\n\x0cReportReason\x12\x1d\n\x19REPORT_REASON_UNSPECIFIED\x10\x00\x12\x16\n\x12REPORT_REASON_CHAT\x10\x01\x12\x16\n\x12REPORT_REASON_NAME\x10\x02\x12\x1a\n\x16REPORT_REASON_CHEATING\x10\x03\x12\x17\n\x13REPORT_REASON_OTHER\x10\x04*\x91\x01\n\x0cSanctionKind\x12\x1d\n\x19SANCTION_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15SANCTION_KIND_WARNING\x10\x01\x12\x16\n\x12SANCTION_KIND_MUTE\x10\x02\x12\x18\n\x14SANCTION_KIND_RENAME\x10\x03\x12\x15\n\x11SANCTION_KIND_BAN\x10\x04\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/conduct.proto\x12\x0croundtrip.v1\"\x81\x01\n\x08Sanction\x12\n\n\x02id\x18\x01 \x01(\t\x12(\n\x04kind\x18\x02 \x01(\x0e\x32\x1a.roundtrip.v1.SanctionKind\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\n\n\x02\x61t\x18\x04 \x01(\r\x12\r\n\x05until\x18\x05 \x01(\r\x12\x14\n\x0c\x61\x63knowledged\x18\x06 \x01(\x08\"_\n\x0c\x41nnouncement\x12\x11\n\tnotice_ko\x18\x01 \x01(\t\x12\x11\n\tnotice_en\x18\x02 \x01(\t\x12\x14\n\x0cnotice_until\x18\x03 \x01(\r\x12\x13\n\x0bmaintenance\x18\x04 \x01(\x08\"g\n\x08Standing\x12)\n\tsanctions\x18\x01 \x03(\x0b\x32\x16.roundtrip.v1.Sanction\x12\x30\n\x0c\x61nnouncement\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.Announcement*\x92\x01\n\x0cReportReason\x12\x1d\n\x19REPORT_REASON_UNSPECIFIED\x10\x00\x12\x16\n\x12REPORT_REASON_CHAT\x10\x01\x12\x16\n\x12REPORT_REASON_NAME\x10\x02\x12\x1a\n\x16REPORT_REASON_CHEATING\x10\x03\x12\x17\n\x13REPORT_REASON_OTHER\x10\x04*\x91\x01\n\x0cSanctionKind\x12\x1d\n\x19SANCTION_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15SANCTION_KIND_WARNING\x10\x01\x12\x16\n\x12SANCTION_KIND_MUTE\x10\x02\x12\x18\n\x14SANCTION_KIND_RENAME\x10\x03\x12\x15\n\x11SANCTION_KIND_BAN\x10\x04\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +32,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.conduct_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_REPORTREASON']._serialized_start=274
-  _globals['_REPORTREASON']._serialized_end=420
-  _globals['_SANCTIONKIND']._serialized_start=423
-  _globals['_SANCTIONKIND']._serialized_end=568
+  _globals['_REPORTREASON']._serialized_start=379
+  _globals['_REPORTREASON']._serialized_end=525
+  _globals['_SANCTIONKIND']._serialized_start=528
+  _globals['_SANCTIONKIND']._serialized_end=673
   _globals['_SANCTION']._serialized_start=45
   _globals['_SANCTION']._serialized_end=174
   _globals['_ANNOUNCEMENT']._serialized_start=176
   _globals['_ANNOUNCEMENT']._serialized_end=271
+  _globals['_STANDING']._serialized_start=273
+  _globals['_STANDING']._serialized_end=376
 # @@protoc_insertion_point(module_scope)

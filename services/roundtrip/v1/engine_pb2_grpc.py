@@ -145,7 +145,7 @@ class EngineService:
 
 
 class OperatorServiceStub:
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret.
     """
 
     def __init__(self, channel):
@@ -169,10 +169,25 @@ class OperatorServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.FromString,
                 _registered_method=True)
+        self.RemovePlayer = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/RemovePlayer',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.RemovePlayerRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.RemovePlayerResponse.FromString,
+                _registered_method=True)
+        self.RenameInRoom = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/RenameInRoom',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.RenameInRoomRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.RenameInRoomResponse.FromString,
+                _registered_method=True)
+        self.SearchArchive = channel.unary_unary(
+                '/roundtrip.v1.OperatorService/SearchArchive',
+                request_serializer=roundtrip_dot_v1_dot_engine__pb2.SearchArchiveRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_engine__pb2.SearchArchiveResponse.FromString,
+                _registered_method=True)
 
 
 class OperatorServiceServicer:
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret.
     """
 
     def ListRooms(self, request, context):
@@ -196,6 +211,28 @@ class OperatorServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RemovePlayer(self, request, context):
+        """These two may be repeated too. Only a room's owner changes its record.
+        A bot takes the player's seat, as if they had left.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenameInRoom(self, request, context):
+        """Changes nicknames in a room and in all of its history.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchArchive(self, request, context):
+        """The archived rooms in which any of these players has another nickname.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OperatorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -214,6 +251,21 @@ def add_OperatorServiceServicer_to_server(servicer, server):
                     request_deserializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.SerializeToString,
             ),
+            'RemovePlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemovePlayer,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.RemovePlayerRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.RemovePlayerResponse.SerializeToString,
+            ),
+            'RenameInRoom': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenameInRoom,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.RenameInRoomRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.RenameInRoomResponse.SerializeToString,
+            ),
+            'SearchArchive': grpc.unary_unary_rpc_method_handler(
+                    servicer.SearchArchive,
+                    request_deserializer=roundtrip_dot_v1_dot_engine__pb2.SearchArchiveRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_engine__pb2.SearchArchiveResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'roundtrip.v1.OperatorService', rpc_method_handlers)
@@ -223,7 +275,7 @@ def add_OperatorServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class OperatorService:
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret.
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret.
     """
 
     @staticmethod
@@ -297,6 +349,87 @@ class OperatorService:
             '/roundtrip.v1.OperatorService/CloseRoom',
             roundtrip_dot_v1_dot_engine__pb2.CloseRoomRequest.SerializeToString,
             roundtrip_dot_v1_dot_engine__pb2.CloseRoomResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemovePlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/RemovePlayer',
+            roundtrip_dot_v1_dot_engine__pb2.RemovePlayerRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.RemovePlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenameInRoom(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/RenameInRoom',
+            roundtrip_dot_v1_dot_engine__pb2.RenameInRoomRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.RenameInRoomResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchArchive(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.OperatorService/SearchArchive',
+            roundtrip_dot_v1_dot_engine__pb2.SearchArchiveRequest.SerializeToString,
+            roundtrip_dot_v1_dot_engine__pb2.SearchArchiveResponse.FromString,
             options,
             channel_credentials,
             insecure,

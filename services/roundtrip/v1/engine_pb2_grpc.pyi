@@ -67,7 +67,7 @@ class EngineServiceServicer(metaclass=_abc_1.ABCMeta):
 def add_EngineServiceServicer_to_server(servicer: EngineServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
 
 class OperatorServiceStub:
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret."""
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -79,10 +79,18 @@ class OperatorServiceStub:
     """Only the room's owner answers this and the next. The others say UNAVAILABLE."""
     CloseRoom: _grpc.UnaryUnaryMultiCallable[_engine_pb2.CloseRoomRequest, _engine_pb2.CloseRoomResponse]
     """Ends a game without a result. Repeating it, or closing a game that has ended, changes nothing."""
+    RemovePlayer: _grpc.UnaryUnaryMultiCallable[_engine_pb2.RemovePlayerRequest, _engine_pb2.RemovePlayerResponse]
+    """These two may be repeated too. Only a room's owner changes its record.
+    A bot takes the player's seat, as if they had left.
+    """
+    RenameInRoom: _grpc.UnaryUnaryMultiCallable[_engine_pb2.RenameInRoomRequest, _engine_pb2.RenameInRoomResponse]
+    """Changes nicknames in a room and in all of its history."""
+    SearchArchive: _grpc.UnaryUnaryMultiCallable[_engine_pb2.SearchArchiveRequest, _engine_pb2.SearchArchiveResponse]
+    """The archived rooms in which any of these players has another nickname."""
 
 @_typing.type_check_only
 class OperatorServiceAsyncStub(OperatorServiceStub):
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret."""
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListRooms: _aio.UnaryUnaryMultiCallable[_engine_pb2.ListRoomsRequest, _engine_pb2.ListRoomsResponse]  # type: ignore[assignment]
@@ -91,9 +99,17 @@ class OperatorServiceAsyncStub(OperatorServiceStub):
     """Only the room's owner answers this and the next. The others say UNAVAILABLE."""
     CloseRoom: _aio.UnaryUnaryMultiCallable[_engine_pb2.CloseRoomRequest, _engine_pb2.CloseRoomResponse]  # type: ignore[assignment]
     """Ends a game without a result. Repeating it, or closing a game that has ended, changes nothing."""
+    RemovePlayer: _aio.UnaryUnaryMultiCallable[_engine_pb2.RemovePlayerRequest, _engine_pb2.RemovePlayerResponse]  # type: ignore[assignment]
+    """These two may be repeated too. Only a room's owner changes its record.
+    A bot takes the player's seat, as if they had left.
+    """
+    RenameInRoom: _aio.UnaryUnaryMultiCallable[_engine_pb2.RenameInRoomRequest, _engine_pb2.RenameInRoomResponse]  # type: ignore[assignment]
+    """Changes nicknames in a room and in all of its history."""
+    SearchArchive: _aio.UnaryUnaryMultiCallable[_engine_pb2.SearchArchiveRequest, _engine_pb2.SearchArchiveResponse]  # type: ignore[assignment]
+    """The archived rooms in which any of these players has another nickname."""
 
 class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
-    """What `roundtrip rooms` asks. No gateway passes these on, and no answer holds a secret."""
+    """What `roundtrip rooms` and moderation ask. No gateway passes these on, and no answer holds a secret."""
 
     @_abc_1.abstractmethod
     def ListRooms(
@@ -118,5 +134,31 @@ class OperatorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_engine_pb2.CloseRoomResponse, _abc.Awaitable[_engine_pb2.CloseRoomResponse]]:
         """Ends a game without a result. Repeating it, or closing a game that has ended, changes nothing."""
+
+    @_abc_1.abstractmethod
+    def RemovePlayer(
+        self,
+        request: _engine_pb2.RemovePlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_engine_pb2.RemovePlayerResponse, _abc.Awaitable[_engine_pb2.RemovePlayerResponse]]:
+        """These two may be repeated too. Only a room's owner changes its record.
+        A bot takes the player's seat, as if they had left.
+        """
+
+    @_abc_1.abstractmethod
+    def RenameInRoom(
+        self,
+        request: _engine_pb2.RenameInRoomRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_engine_pb2.RenameInRoomResponse, _abc.Awaitable[_engine_pb2.RenameInRoomResponse]]:
+        """Changes nicknames in a room and in all of its history."""
+
+    @_abc_1.abstractmethod
+    def SearchArchive(
+        self,
+        request: _engine_pb2.SearchArchiveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_engine_pb2.SearchArchiveResponse, _abc.Awaitable[_engine_pb2.SearchArchiveResponse]]:
+        """The archived rooms in which any of these players has another nickname."""
 
 def add_OperatorServiceServicer_to_server(servicer: OperatorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

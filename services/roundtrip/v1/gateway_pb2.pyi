@@ -8,8 +8,10 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from roundtrip.v1 import conduct_pb2 as _conduct_pb2
 from roundtrip.v1 import games_pb2 as _games_pb2
 from roundtrip.v1 import matchmaking_pb2 as _matchmaking_pb2
+from roundtrip.v1 import player_data_pb2 as _player_data_pb2
 from roundtrip.v1 import refusal_pb2 as _refusal_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
@@ -344,6 +346,175 @@ class LinkAccountResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LinkAccountResponse: _TypeAlias = LinkAccountResponse  # noqa: Y015
+
+@_typing.final
+class ReportPlayerRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    LINE_ID_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    player_id: _builtins.str
+    reason: _conduct_pb2.ReportReason.ValueType
+    room_id: _builtins.str
+    """Optional: the room or lobby where it happened. If the caller sat there, its chat is evidence."""
+    line_id: _builtins.str
+    """Optional: the `say.id` of that player's line in that room."""
+    comment: _builtins.str
+    """Optional. Up to 300 characters."""
+    def __init__(
+        self,
+        *,
+        player_id: _builtins.str = ...,
+        reason: _conduct_pb2.ReportReason.ValueType = ...,
+        room_id: _builtins.str = ...,
+        line_id: _builtins.str = ...,
+        comment: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "line_id", b"line_id", "player_id", b"player_id", "reason", b"reason", "room_id", b"room_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportPlayerRequest: _TypeAlias = ReportPlayerRequest  # noqa: Y015
+
+@_typing.final
+class ReportPlayerResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReportPlayerResponse: _TypeAlias = ReportPlayerResponse  # noqa: Y015
+
+@_typing.final
+class AcknowledgeSanctionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SANCTION_ID_FIELD_NUMBER: _builtins.int
+    sanction_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        sanction_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sanction_id", b"sanction_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcknowledgeSanctionRequest: _TypeAlias = AcknowledgeSanctionRequest  # noqa: Y015
+
+@_typing.final
+class AcknowledgeSanctionResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcknowledgeSanctionResponse: _TypeAlias = AcknowledgeSanctionResponse  # noqa: Y015
+
+@_typing.final
+class ExportOwnDataRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AFTER_FIELD_NUMBER: _builtins.int
+    after: _builtins.str
+    """The `next` of the page before."""
+    def __init__(
+        self,
+        *,
+        after: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportOwnDataRequest: _TypeAlias = ExportOwnDataRequest  # noqa: Y015
+
+@_typing.final
+class ExportOwnDataResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    next: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def data(self) -> _player_data_pb2.PlayerData:
+        """To be merged into the pages before."""
+
+    def __init__(
+        self,
+        *,
+        data: _player_data_pb2.PlayerData | None = ...,
+        next: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "next", b"next"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportOwnDataResponse: _TypeAlias = ExportOwnDataResponse  # noqa: Y015
+
+@_typing.final
+class DeleteOwnDataRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POLL_FIELD_NUMBER: _builtins.int
+    poll: _builtins.bool
+    """Begins nothing, and only asks whether the deletion has finished."""
+    def __init__(
+        self,
+        *,
+        poll: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["poll", b"poll"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteOwnDataRequest: _TypeAlias = DeleteOwnDataRequest  # noqa: Y015
+
+@_typing.final
+class DeleteOwnDataResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FINISHED_FIELD_NUMBER: _builtins.int
+    finished: _builtins.bool
+    """Otherwise it goes on by itself."""
+    def __init__(
+        self,
+        *,
+        finished: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeleteOwnDataResponse: _TypeAlias = DeleteOwnDataResponse  # noqa: Y015
 
 @_typing.final
 class ListGamesRequest(_message.Message):
@@ -693,6 +864,7 @@ class PlayResponse(_message.Message):
         PUBLIC_URL_FIELD_NUMBER: _builtins.int
         PAGE_VERSION_FIELD_NUMBER: _builtins.int
         TOKEN_VALID_SECONDS_FIELD_NUMBER: _builtins.int
+        STANDING_FIELD_NUMBER: _builtins.int
         time_scale: _builtins.float
         """How many times faster than real time every duration passes: 1, except in tests."""
         public_url: _builtins.str
@@ -703,6 +875,10 @@ class PlayResponse(_message.Message):
         """Until the stream needs a newer token."""
         @_builtins.property
         def player(self) -> _table_pb2.Player: ...
+        @_builtins.property
+        def standing(self) -> _conduct_pb2.Standing:
+            """Unset if there is nothing to show."""
+
         def __init__(
             self,
             *,
@@ -711,10 +887,11 @@ class PlayResponse(_message.Message):
             public_url: _builtins.str = ...,
             page_version: _builtins.str = ...,
             token_valid_seconds: _builtins.int = ...,
+            standing: _conduct_pb2.Standing | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "standing", b"standing"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["page_version", b"page_version", "player", b"player", "public_url", b"public_url", "time_scale", b"time_scale", "token_valid_seconds", b"token_valid_seconds"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["page_version", b"page_version", "player", b"player", "public_url", b"public_url", "standing", b"standing", "time_scale", b"time_scale", "token_valid_seconds", b"token_valid_seconds"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -804,6 +981,7 @@ class PlayResponse(_message.Message):
     REFUSAL_FIELD_NUMBER: _builtins.int
     GOODBYE_FIELD_NUMBER: _builtins.int
     PONG_FIELD_NUMBER: _builtins.int
+    STANDING_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def welcome(self) -> Global___PlayResponse.Welcome:
         """Answers each Hello, and comes again when the player is renamed."""
@@ -840,6 +1018,10 @@ class PlayResponse(_message.Message):
     def pong(self) -> Global___PlayResponse.Pong:
         """Answers a Ping. It also comes unasked, so that a proxy keeps a quiet stream open."""
 
+    @_builtins.property
+    def standing(self) -> _conduct_pb2.Standing:
+        """Replaces Welcome's, whenever that changes."""
+
     def __init__(
         self,
         *,
@@ -853,12 +1035,13 @@ class PlayResponse(_message.Message):
         refusal: _refusal_pb2.Refusal | None = ...,
         goodbye: _refusal_pb2.Refusal | None = ...,
         pong: Global___PlayResponse.Pong | None = ...,
+        standing: _conduct_pb2.Standing | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chat", b"chat", "goodbye", b"goodbye", "kind", b"kind", "place", b"place", "pong", b"pong", "refusal", b"refusal", "stalled", b"stalled", "unfollowed", b"unfollowed", "update", b"update", "welcome", b"welcome"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chat", b"chat", "goodbye", b"goodbye", "kind", b"kind", "place", b"place", "pong", b"pong", "refusal", b"refusal", "stalled", b"stalled", "standing", b"standing", "unfollowed", b"unfollowed", "update", b"update", "welcome", b"welcome"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chat", b"chat", "goodbye", b"goodbye", "kind", b"kind", "place", b"place", "pong", b"pong", "refusal", b"refusal", "stalled", b"stalled", "unfollowed", b"unfollowed", "update", b"update", "welcome", b"welcome"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "chat", b"chat", "goodbye", b"goodbye", "kind", b"kind", "place", b"place", "pong", b"pong", "refusal", b"refusal", "stalled", b"stalled", "standing", b"standing", "unfollowed", b"unfollowed", "update", b"update", "welcome", b"welcome"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["welcome", "place", "update", "answer", "stalled", "unfollowed", "chat", "refusal", "goodbye", "pong"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["welcome", "place", "update", "answer", "stalled", "unfollowed", "chat", "refusal", "goodbye", "pong", "standing"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -70,6 +70,26 @@ class GatewayServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.FromString,
                 _registered_method=True)
+        self.ReportPlayer = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/ReportPlayer',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerResponse.FromString,
+                _registered_method=True)
+        self.AcknowledgeSanction = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/AcknowledgeSanction',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionResponse.FromString,
+                _registered_method=True)
+        self.ExportOwnData = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/ExportOwnData',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataResponse.FromString,
+                _registered_method=True)
+        self.DeleteOwnData = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/DeleteOwnData',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataResponse.FromString,
+                _registered_method=True)
         self.ListGames = channel.unary_unary(
                 '/roundtrip.v1.GatewayService/ListGames',
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.ListGamesRequest.SerializeToString,
@@ -154,6 +174,35 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReportPlayer(self, request, context):
+        """Signed. Tells the moderators of a player, their name, or a line of theirs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AcknowledgeSanction(self, request, context):
+        """Signed. Says that the player has read a sanction in their Standing. That ends a warning.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExportOwnData(self, request, context):
+        """Signed, even by a banned player. What is kept of the player, a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteOwnData(self, request, context):
+        """Signed, even by a banned player. It cannot be undone. From then on the token is refused by
+        every other call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListGames(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -232,6 +281,26 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.LinkAccount,
                     request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.SerializeToString,
+            ),
+            'ReportPlayer': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportPlayer,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerResponse.SerializeToString,
+            ),
+            'AcknowledgeSanction': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcknowledgeSanction,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionResponse.SerializeToString,
+            ),
+            'ExportOwnData': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExportOwnData,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataResponse.SerializeToString,
+            ),
+            'DeleteOwnData': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteOwnData,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataResponse.SerializeToString,
             ),
             'ListGames': grpc.unary_unary_rpc_method_handler(
                     servicer.ListGames,
@@ -454,6 +523,114 @@ class GatewayService:
             '/roundtrip.v1.GatewayService/LinkAccount',
             roundtrip_dot_v1_dot_gateway__pb2.LinkAccountRequest.SerializeToString,
             roundtrip_dot_v1_dot_gateway__pb2.LinkAccountResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportPlayer(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/ReportPlayer',
+            roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.ReportPlayerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AcknowledgeSanction(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/AcknowledgeSanction',
+            roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.AcknowledgeSanctionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportOwnData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/ExportOwnData',
+            roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.ExportOwnDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteOwnData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/DeleteOwnData',
+            roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.DeleteOwnDataResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,6 +46,16 @@ class GatewayServiceStub:
     """Signed. Revokes all the player's tokens, but for the one that it returns."""
     LinkAccount: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.LinkAccountRequest, _gateway_pb2.LinkAccountResponse]
     """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
+    ReportPlayer: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ReportPlayerRequest, _gateway_pb2.ReportPlayerResponse]
+    """Signed. Tells the moderators of a player, their name, or a line of theirs."""
+    AcknowledgeSanction: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.AcknowledgeSanctionRequest, _gateway_pb2.AcknowledgeSanctionResponse]
+    """Signed. Says that the player has read a sanction in their Standing. That ends a warning."""
+    ExportOwnData: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ExportOwnDataRequest, _gateway_pb2.ExportOwnDataResponse]
+    """Signed, even by a banned player. What is kept of the player, a page at a time."""
+    DeleteOwnData: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.DeleteOwnDataRequest, _gateway_pb2.DeleteOwnDataResponse]
+    """Signed, even by a banned player. It cannot be undone. From then on the token is refused by
+    every other call.
+    """
     ListGames: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]
     GetBoard: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]
     GetHistory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]
@@ -77,6 +87,16 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     """Signed. Revokes all the player's tokens, but for the one that it returns."""
     LinkAccount: _aio.UnaryUnaryMultiCallable[_gateway_pb2.LinkAccountRequest, _gateway_pb2.LinkAccountResponse]  # type: ignore[assignment]
     """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
+    ReportPlayer: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ReportPlayerRequest, _gateway_pb2.ReportPlayerResponse]  # type: ignore[assignment]
+    """Signed. Tells the moderators of a player, their name, or a line of theirs."""
+    AcknowledgeSanction: _aio.UnaryUnaryMultiCallable[_gateway_pb2.AcknowledgeSanctionRequest, _gateway_pb2.AcknowledgeSanctionResponse]  # type: ignore[assignment]
+    """Signed. Says that the player has read a sanction in their Standing. That ends a warning."""
+    ExportOwnData: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ExportOwnDataRequest, _gateway_pb2.ExportOwnDataResponse]  # type: ignore[assignment]
+    """Signed, even by a banned player. What is kept of the player, a page at a time."""
+    DeleteOwnData: _aio.UnaryUnaryMultiCallable[_gateway_pb2.DeleteOwnDataRequest, _gateway_pb2.DeleteOwnDataResponse]  # type: ignore[assignment]
+    """Signed, even by a banned player. It cannot be undone. From then on the token is refused by
+    every other call.
+    """
     ListGames: _aio.UnaryUnaryMultiCallable[_gateway_pb2.ListGamesRequest, _gateway_pb2.ListGamesResponse]  # type: ignore[assignment]
     GetBoard: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]  # type: ignore[assignment]
     GetHistory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]  # type: ignore[assignment]
@@ -147,6 +167,40 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.LinkAccountResponse, _abc.Awaitable[_gateway_pb2.LinkAccountResponse]]:
         """Signed, by a guest. Gives the guest's record to an app's account, and revokes its tokens."""
+
+    @_abc_1.abstractmethod
+    def ReportPlayer(
+        self,
+        request: _gateway_pb2.ReportPlayerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ReportPlayerResponse, _abc.Awaitable[_gateway_pb2.ReportPlayerResponse]]:
+        """Signed. Tells the moderators of a player, their name, or a line of theirs."""
+
+    @_abc_1.abstractmethod
+    def AcknowledgeSanction(
+        self,
+        request: _gateway_pb2.AcknowledgeSanctionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.AcknowledgeSanctionResponse, _abc.Awaitable[_gateway_pb2.AcknowledgeSanctionResponse]]:
+        """Signed. Says that the player has read a sanction in their Standing. That ends a warning."""
+
+    @_abc_1.abstractmethod
+    def ExportOwnData(
+        self,
+        request: _gateway_pb2.ExportOwnDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.ExportOwnDataResponse, _abc.Awaitable[_gateway_pb2.ExportOwnDataResponse]]:
+        """Signed, even by a banned player. What is kept of the player, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def DeleteOwnData(
+        self,
+        request: _gateway_pb2.DeleteOwnDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.DeleteOwnDataResponse, _abc.Awaitable[_gateway_pb2.DeleteOwnDataResponse]]:
+        """Signed, even by a banned player. It cannot be undone. From then on the token is refused by
+        every other call.
+        """
 
     @_abc_1.abstractmethod
     def ListGames(

@@ -43,6 +43,8 @@ class _NoChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoChange.Val
     """The player or the opponents lost their seats to an outage."""
     NO_CHANGE_CLOSED: _NoChange.ValueType  # 7
     """The operator closed the game."""
+    NO_CHANGE_VOIDED: _NoChange.ValueType  # 8
+    """The operator voided the game, and its points were given back."""
 
 class NoChange(_NoChange, metaclass=_NoChangeEnumTypeWrapper):
     """Why a rated game left a player's rating as it was."""
@@ -63,6 +65,8 @@ NO_CHANGE_OUTAGE: NoChange.ValueType  # 6
 """The player or the opponents lost their seats to an outage."""
 NO_CHANGE_CLOSED: NoChange.ValueType  # 7
 """The operator closed the game."""
+NO_CHANGE_VOIDED: NoChange.ValueType  # 8
+"""The operator voided the game, and its points were given back."""
 Global___NoChange: _TypeAlias = NoChange  # noqa: Y015
 
 @_typing.final

@@ -427,7 +427,10 @@ class Profile(_message.Message):
         ROOM_ID_FIELD_NUMBER: _builtins.int
         BEFORE_FIELD_NUMBER: _builtins.int
         GAME_FIELD_NUMBER: _builtins.int
+        POINTS_RETURNED_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
+        points_returned: _builtins.int
+        """Set once the game has been voided: what that added to the rating."""
         @_builtins.property
         def before(self) -> Global___Skill:
             """Of a rated game: the skill from which the others' changes are worked out."""
@@ -442,12 +445,15 @@ class Profile(_message.Message):
             room_id: _builtins.str = ...,
             before: Global___Skill | None = ...,
             game: Global___RecordedGame | None = ...,
+            points_returned: _builtins.int | None = ...,
         ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "game", b"game"]  # noqa: Y015
+        _HasFieldArgType: _TypeAlias = _typing.Literal["_points_returned", b"_points_returned", "before", b"before", "game", b"game", "points_returned", b"points_returned"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["before", b"before", "game", b"game", "room_id", b"room_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["_points_returned", b"_points_returned", "before", b"before", "game", b"game", "points_returned", b"points_returned", "room_id", b"room_id"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
+        _WhichOneofReturnType__points_returned: _TypeAlias = _typing.Literal["points_returned"]  # noqa: Y015
+        _WhichOneofArgType__points_returned: _TypeAlias = _typing.Literal["_points_returned", b"_points_returned"]  # noqa: Y015
+        def WhichOneof(self, oneof_group: _WhichOneofArgType__points_returned) -> _WhichOneofReturnType__points_returned | None: ...
 
     @_typing.final
     class Meeting(_message.Message):

@@ -172,12 +172,15 @@ class GetReportResponse(_message.Message):
     NICKNAME_FIELD_NUMBER: _builtins.int
     LINES_FIELD_NUMBER: _builtins.int
     LINE_ID_FIELD_NUMBER: _builtins.int
+    UPDATE_NUMBER_FIELD_NUMBER: _builtins.int
     comment: _builtins.str
     """The reporter's own words."""
     nickname: _builtins.str
     """The reported player's nickname at the time."""
     line_id: _builtins.str
     """The id (`line.say.id`) of the reported player's line that it is about, if any."""
+    update_number: _builtins.int
+    """Of the room's latest update at the time; 0 if it had not begun, or had been archived."""
     @_builtins.property
     def report(self) -> Global___ReportRecord: ...
     @_builtins.property
@@ -192,10 +195,11 @@ class GetReportResponse(_message.Message):
         nickname: _builtins.str = ...,
         lines: _abc.Iterable[_admin_pb2.ChatRecord] | None = ...,
         line_id: _builtins.str = ...,
+        update_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["report", b"report"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "line_id", b"line_id", "lines", b"lines", "nickname", b"nickname", "report", b"report"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comment", b"comment", "line_id", b"line_id", "lines", b"lines", "nickname", b"nickname", "report", b"report", "update_number", b"update_number"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -397,9 +401,7 @@ class SanctionRecord(_message.Message):
     def lifted_at(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def address_until(self) -> _timestamp_pb2.Timestamp:
-        """Of a ban: until when new guests from the player's address are kept from quick match and chat.
-        Unset if that was not asked for, or the address is not known.
-        """
+        """Of a ban: until when new guests from the player's address are kept from quick match and chat."""
 
     def __init__(
         self,

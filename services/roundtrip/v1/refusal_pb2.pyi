@@ -106,6 +106,17 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     """seat, square"""
     REFUSAL_CODE_PAUSE_USED_UP: _RefusalCode.ValueType  # 73
     """most, in minutes"""
+    REFUSAL_CODE_BANNED: _RefusalCode.ValueType  # 80
+    """Moderation. `until` is in seconds since 1970, and is 0 if it is for good.
+    reason, until
+    """
+    REFUSAL_CODE_MUTED: _RefusalCode.ValueType  # 81
+    """reason, until"""
+    REFUSAL_CODE_NICKNAME_LOCKED: _RefusalCode.ValueType  # 82
+    """reason, until"""
+    REFUSAL_CODE_ADDRESS_BANNED: _RefusalCode.ValueType  # 83
+    """hours"""
+    REFUSAL_CODE_MAINTENANCE: _RefusalCode.ValueType  # 84
     REFUSAL_CODE_NOT_A_CITY: _RefusalCode.ValueType  # 100
     """Travel."""
     REFUSAL_CODE_BAD_LEVEL: _RefusalCode.ValueType  # 101
@@ -143,6 +154,9 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_NO_SUCH_CREDENTIAL: _RefusalCode.ValueType  # 302
     REFUSAL_CODE_CREDENTIAL_EXISTS: _RefusalCode.ValueType  # 303
     REFUSAL_CODE_CREDENTIAL_IN_FILE: _RefusalCode.ValueType  # 304
+    REFUSAL_CODE_NO_SUCH_REPORT: _RefusalCode.ValueType  # 320
+    REFUSAL_CODE_GAME_NOT_RATED: _RefusalCode.ValueType  # 321
+    REFUSAL_CODE_TOO_OLD_TO_VOID: _RefusalCode.ValueType  # 322
 
 class RefusalCode(_RefusalCode, metaclass=_RefusalCodeEnumTypeWrapper):
     """A comment names the arguments that come with a code."""
@@ -228,6 +242,17 @@ REFUSAL_CODE_NOT_OWNER: RefusalCode.ValueType  # 72
 """seat, square"""
 REFUSAL_CODE_PAUSE_USED_UP: RefusalCode.ValueType  # 73
 """most, in minutes"""
+REFUSAL_CODE_BANNED: RefusalCode.ValueType  # 80
+"""Moderation. `until` is in seconds since 1970, and is 0 if it is for good.
+reason, until
+"""
+REFUSAL_CODE_MUTED: RefusalCode.ValueType  # 81
+"""reason, until"""
+REFUSAL_CODE_NICKNAME_LOCKED: RefusalCode.ValueType  # 82
+"""reason, until"""
+REFUSAL_CODE_ADDRESS_BANNED: RefusalCode.ValueType  # 83
+"""hours"""
+REFUSAL_CODE_MAINTENANCE: RefusalCode.ValueType  # 84
 REFUSAL_CODE_NOT_A_CITY: RefusalCode.ValueType  # 100
 """Travel."""
 REFUSAL_CODE_BAD_LEVEL: RefusalCode.ValueType  # 101
@@ -265,6 +290,9 @@ REFUSAL_CODE_ROLE_TOO_LOW: RefusalCode.ValueType  # 301
 REFUSAL_CODE_NO_SUCH_CREDENTIAL: RefusalCode.ValueType  # 302
 REFUSAL_CODE_CREDENTIAL_EXISTS: RefusalCode.ValueType  # 303
 REFUSAL_CODE_CREDENTIAL_IN_FILE: RefusalCode.ValueType  # 304
+REFUSAL_CODE_NO_SUCH_REPORT: RefusalCode.ValueType  # 320
+REFUSAL_CODE_GAME_NOT_RATED: RefusalCode.ValueType  # 321
+REFUSAL_CODE_TOO_OLD_TO_VOID: RefusalCode.ValueType  # 322
 Global___RefusalCode: _TypeAlias = RefusalCode  # noqa: Y015
 
 @_typing.final

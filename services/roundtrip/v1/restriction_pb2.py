@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from roundtrip.v1 import conduct_pb2 as roundtrip_dot_v1_dot_conduct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/restriction.proto\x12\x0croundtrip.v1\"\x9a\x02\n\x0bRestriction\x12\x38\n\nrevocation\x18\x01 \x01(\x0b\x32$.roundtrip.v1.Restriction.Revocation\x12\x30\n\x06rename\x18\x02 \x01(\x0b\x32 .roundtrip.v1.Restriction.Rename\x12\x0f\n\x07\x62locked\x18\x03 \x03(\t\x1a\x66\n\nRevocation\x12\n\n\x02\x61t\x18\x01 \x01(\x01\x12\x12\n\ngeneration\x18\x02 \x01(\r\x12\x13\n\x0blast_expiry\x18\x03 \x01(\x01\x12\x0f\n\x07request\x18\x04 \x01(\t\x12\x12\n\nkept_token\x18\x05 \x01(\x0c\x1a&\n\x06Rename\x12\n\n\x02\x61t\x18\x01 \x01(\x01\x12\x10\n\x08nickname\x18\x02 \x01(\tB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/restriction.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/conduct.proto\"\xf5\x04\n\x0bRestriction\x12\x38\n\nrevocation\x18\x01 \x01(\x0b\x32$.roundtrip.v1.Restriction.Revocation\x12\x30\n\x06rename\x18\x02 \x01(\x0b\x32 .roundtrip.v1.Restriction.Rename\x12\x0f\n\x07\x62locked\x18\x03 \x03(\t\x12)\n\tsanctions\x18\x04 \x03(\x0b\x32\x16.roundtrip.v1.Sanction\x12\x39\n\x0b\x61\x64\x64ress_ban\x18\x05 \x01(\x0b\x32$.roundtrip.v1.Restriction.AddressBan\x12\x19\n\x11\x62\x61nned_at_address\x18\x06 \x03(\t\x12\x16\n\x0eunlisted_games\x18\x07 \x03(\t\x12\x34\n\x08\x64\x65letion\x18\x08 \x01(\x0b\x32\".roundtrip.v1.Restriction.Deletion\x12\x30\n\x0c\x61nnouncement\x18\t \x01(\x0b\x32\x1a.roundtrip.v1.Announcement\x1a\x66\n\nRevocation\x12\n\n\x02\x61t\x18\x01 \x01(\x01\x12\x12\n\ngeneration\x18\x02 \x01(\r\x12\x13\n\x0blast_expiry\x18\x03 \x01(\x01\x12\x0f\n\x07request\x18\x04 \x01(\t\x12\x12\n\nkept_token\x18\x05 \x01(\x0c\x1a&\n\x06Rename\x12\n\n\x02\x61t\x18\x01 \x01(\x01\x12\x10\n\x08nickname\x18\x02 \x01(\t\x1a+\n\nAddressBan\x12\r\n\x05until\x18\x01 \x01(\x01\x12\x0e\n\x06hashes\x18\x02 \x03(\t\x1a+\n\x08\x44\x65letion\x12\n\n\x02\x61t\x18\x01 \x01(\x01\x12\x13\n\x0b\x66inished_at\x18\x02 \x01(\x01\x42*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,10 +33,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.restriction_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_RESTRICTION']._serialized_start=49
-  _globals['_RESTRICTION']._serialized_end=331
-  _globals['_RESTRICTION_REVOCATION']._serialized_start=189
-  _globals['_RESTRICTION_REVOCATION']._serialized_end=291
-  _globals['_RESTRICTION_RENAME']._serialized_start=293
-  _globals['_RESTRICTION_RENAME']._serialized_end=331
+  _globals['_RESTRICTION']._serialized_start=77
+  _globals['_RESTRICTION']._serialized_end=706
+  _globals['_RESTRICTION_REVOCATION']._serialized_start=474
+  _globals['_RESTRICTION_REVOCATION']._serialized_end=576
+  _globals['_RESTRICTION_RENAME']._serialized_start=578
+  _globals['_RESTRICTION_RENAME']._serialized_end=616
+  _globals['_RESTRICTION_ADDRESSBAN']._serialized_start=618
+  _globals['_RESTRICTION_ADDRESSBAN']._serialized_end=661
+  _globals['_RESTRICTION_DELETION']._serialized_start=663
+  _globals['_RESTRICTION_DELETION']._serialized_end=706
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from roundtrip.v1 import conduct_pb2 as _conduct_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -81,9 +82,61 @@ class Restriction(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class AddressBan(_message.Message):
+        """Part of a ban: new guests from the player's addresses are kept from quick match and chat."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        UNTIL_FIELD_NUMBER: _builtins.int
+        HASHES_FIELD_NUMBER: _builtins.int
+        until: _builtins.float
+        @_builtins.property
+        def hashes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+            """Of the addresses that gateways have seen the player at."""
+
+        def __init__(
+            self,
+            *,
+            until: _builtins.float = ...,
+            hashes: _abc.Iterable[_builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["hashes", b"hashes", "until", b"until"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class Deletion(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        AT_FIELD_NUMBER: _builtins.int
+        FINISHED_AT_FIELD_NUMBER: _builtins.int
+        at: _builtins.float
+        finished_at: _builtins.float
+        """When nothing was left of the player outside the admin service's database."""
+        def __init__(
+            self,
+            *,
+            at: _builtins.float = ...,
+            finished_at: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "finished_at", b"finished_at"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REVOCATION_FIELD_NUMBER: _builtins.int
     RENAME_FIELD_NUMBER: _builtins.int
     BLOCKED_FIELD_NUMBER: _builtins.int
+    SANCTIONS_FIELD_NUMBER: _builtins.int
+    ADDRESS_BAN_FIELD_NUMBER: _builtins.int
+    BANNED_AT_ADDRESS_FIELD_NUMBER: _builtins.int
+    UNLISTED_GAMES_FIELD_NUMBER: _builtins.int
+    DELETION_FIELD_NUMBER: _builtins.int
+    ANNOUNCEMENT_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def revocation(self) -> Global___Restriction.Revocation: ...
     @_builtins.property
@@ -92,16 +145,42 @@ class Restriction(_message.Message):
     def blocked(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A copy of the ids in the profile's block list."""
 
+    @_builtins.property
+    def sanctions(self) -> _containers.RepeatedCompositeFieldContainer[_conduct_pb2.Sanction]:
+        """At most one of each kind."""
+
+    @_builtins.property
+    def address_ban(self) -> Global___Restriction.AddressBan: ...
+    @_builtins.property
+    def banned_at_address(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Under `address.HASH`, and of a guest who was made there: whose AddressBan applies."""
+
+    @_builtins.property
+    def unlisted_games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The games whose leaderboards the player is kept off."""
+
+    @_builtins.property
+    def deletion(self) -> Global___Restriction.Deletion: ...
+    @_builtins.property
+    def announcement(self) -> _conduct_pb2.Announcement:
+        """Under `service.announcement`."""
+
     def __init__(
         self,
         *,
         revocation: Global___Restriction.Revocation | None = ...,
         rename: Global___Restriction.Rename | None = ...,
         blocked: _abc.Iterable[_builtins.str] | None = ...,
+        sanctions: _abc.Iterable[_conduct_pb2.Sanction] | None = ...,
+        address_ban: Global___Restriction.AddressBan | None = ...,
+        banned_at_address: _abc.Iterable[_builtins.str] | None = ...,
+        unlisted_games: _abc.Iterable[_builtins.str] | None = ...,
+        deletion: Global___Restriction.Deletion | None = ...,
+        announcement: _conduct_pb2.Announcement | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["rename", b"rename", "revocation", b"revocation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["address_ban", b"address_ban", "announcement", b"announcement", "deletion", b"deletion", "rename", b"rename", "revocation", b"revocation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "rename", b"rename", "revocation", b"revocation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["address_ban", b"address_ban", "announcement", b"announcement", "banned_at_address", b"banned_at_address", "blocked", b"blocked", "deletion", b"deletion", "rename", b"rename", "revocation", b"revocation", "sanctions", b"sanctions", "unlisted_games", b"unlisted_games"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,6 +2,7 @@ import "./page.css";
 import { render } from "preact";
 import { startChat } from "./chat/chat";
 import { startLanguage } from "./i18n/language";
+import { startStanding } from "./moderation/standing";
 import { startNavigation } from "./navigation";
 import { session } from "./net/session";
 import { reloadWhenOutdated } from "./net/version";
@@ -17,6 +18,7 @@ startTapGuard();
 startFocusRecovery();
 startNavigation();
 startChat();
+startStanding();
 startTransferPolling();
 reloadWhenOutdated();
 // A browser that is too old has been told so by index.html, and must not take a seat.

@@ -6,6 +6,8 @@ import { describeRefusal, t } from "./i18n/template";
 import { PublicListing } from "./matchmaking/public-listing";
 import { QuickMatch } from "./matchmaking/quick-match";
 import { RematchOffer } from "./matchmaking/rematch-offer";
+import { ModerationDialogs } from "./moderation/dialogs";
+import { ban } from "./moderation/standing";
 import { followedRoom } from "./navigation";
 import { session } from "./net/session";
 import { SignedOut } from "./player/signed-out";
@@ -22,6 +24,7 @@ import { lazyScreen } from "./ui/lazy";
 import { Toast } from "./ui/toast";
 
 const Profile = lazyScreen(async () => (await import("./player/profile")).Profile);
+const Banned = lazyScreen(async () => (await import("./moderation/sanction")).Banned);
 const Account = lazyScreen(async () => (await import("./player/account")).Account);
 const Leaderboard = lazyScreen(async () => (await import("./player/leaderboard")).Leaderboard);
 
@@ -52,10 +55,10 @@ export function Page() {
   const isRevoked = session.revoked.value;
   // A transfer's link is the way back in.
   const isOpen = PUBLIC_SCREENS.includes(screen) || (screen === "transfer" && !!location.hash);
-  if (isRevoked && !isOpen)
+  if ((isRevoked || ban.value) && !isOpen)
     return (
       <>
-        <SignedOut />
+        {ban.value && !isRevoked ? <Banned ban={ban.value} /> : <SignedOut />}
         <Toast />
       </>
     );
@@ -65,6 +68,7 @@ export function Page() {
       {ROUTES.get(screen)?.(argument) ?? <MessageScreen text={t("not_found")} />}
       {!(isSignedOut && PUBLIC_SCREENS.includes(screen)) && !isRevoked && <ConnectionStatus />}
       <OffTable />
+      <ModerationDialogs />
       <Toast />
     </>
   );

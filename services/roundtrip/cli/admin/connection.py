@@ -36,6 +36,7 @@ _ADDRESS = re.compile(r"(tls://)?([\w.-]+|\[[0-9a-fA-F:]+\]):\d{1,5}", re.ASCII)
 _CAUSES = {
     codes.REFUSAL_CODE_MALFORMED: "That is not a valid {field}.",
     codes.REFUSAL_CODE_TOO_LONG: "The {field} is longer than {most} characters.",
+    codes.REFUSAL_CODE_BLANK_TEXT: "The {field} is blank.",
     codes.REFUSAL_CODE_TOO_MANY: "There can be at most {most} {limit}.",
     codes.REFUSAL_CODE_ROOM_GONE: "There is no such game, or it is no longer kept.",
     codes.REFUSAL_CODE_UNAVAILABLE: "The admin service's database, or another service, is down.",

@@ -9,11 +9,10 @@ from google.protobuf.json_format import MessageToJson
 
 from roundtrip.cli.admin.command import After, FromDay, Limit, ToDay, command, group
 from roundtrip.cli.admin.connection import Connection
-from roundtrip.cli.admin.text import duration, next_page, occupant_name, table, when
+from roundtrip.cli.admin.text import duration, next_page, occupant_name, said, table, when
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.screen import show as show_line
 from roundtrip.v1 import admin_pb2 as api
-from roundtrip.v1.gateway_pb2 import Emoticon, Say
 
 commands = group("Find games, and read them.")
 
@@ -76,7 +75,7 @@ def chat(admin: Connection, room_id: RoomId) -> None:
     """Show a game's chat. The audit log records that."""
     found = admin.call(api.GetGameChatRequest(room_id=room_id), api.GetGameChatResponse)
     rows = (
-        (when(each.at), each.line.player.id, each.line.player.nickname, _said(each.line.say))
+        (when(each.at), each.line.player.id, each.line.player.nickname, said(each.line.say))
         for each in found.lines
     )
     admin.print(found, table(("TIME", "ID", "NICKNAME", "SAID"), rows, "No chat is kept."))
@@ -133,7 +132,3 @@ def _describe(games: Iterable[api.GameRecord]) -> Iterator[str]:
         for each in games
     )
     return table(("ROOM", "BEGAN", "GAME", "KIND", "ENDING", "PLAYERS"), rows, "No game matches.")
-
-
-def _said(say: Say) -> str:
-    return say.text or f"({Emoticon.Name(say.emoticon).removeprefix('EMOTICON_').lower()})"

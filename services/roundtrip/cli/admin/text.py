@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from roundtrip.tools.screen import printable
 from roundtrip.v1.admin_pb2 import Role
+from roundtrip.v1.gateway_pb2 import Emoticon, Say
 from roundtrip.v1.table_pb2 import BotLevel, Occupant
 
 
@@ -42,3 +43,7 @@ def occupant_name(occupant: Occupant) -> str:
     if occupant.HasField("player"):
         return occupant.player.nickname or occupant.player.id
     return f"({BotLevel.Name(occupant.bot).removeprefix('BOT_LEVEL_').lower()} bot)"
+
+
+def said(say: Say) -> str:
+    return say.text or f"({Emoticon.Name(say.emoticon).removeprefix('EMOTICON_').lower()})"

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from roundtrip import outcomes
 from roundtrip.matchmaking import lobby as lobbies
-from roundtrip.matchmaking import outcomes, ratings, records, verdict
+from roundtrip.matchmaking import ratings, records, verdict
 from roundtrip.room_codes import code_of_room
 from roundtrip.table.seats import holders
 from roundtrip.table.timing import has_ended

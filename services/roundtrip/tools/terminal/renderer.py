@@ -1,6 +1,7 @@
 """Prints what the stream brings, and the numbered choices."""
 
 import asyncio
+import contextlib
 import math
 from collections.abc import Iterable
 
@@ -10,10 +11,11 @@ from roundtrip.tools.choices import is_away
 from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import formatting
 from roundtrip.tools.terminal.options import PlayOptions
+from roundtrip.tools.terminal.standing import format_standing
 from roundtrip.v1.games_pb2 import GameOwn
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Lobby, Place
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BANNED, REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Update
 
 _MOST_OUTAGE_S = 120
@@ -30,11 +32,13 @@ class Renderer:
         self._client = client
         self._options = options
         self._place = Place()
+        self._told: list[str] = []
         self._give_up_at: float | None = None
 
     async def run(self, feed: Feed) -> Update | None:
         """Returns the game's last update, or None if the player was sent away before it began."""
         while True:
+            await self._show_standing()
             try:
                 async with asyncio.timeout_at(self._give_up_at):
                     message = await anext(feed)
@@ -152,6 +156,16 @@ class Renderer:
             is_host = lobby.host_id == self._client.player.id
             self.say("terminal.host" if is_host else "terminal.guest")
 
+    async def _show_standing(self) -> None:
+        standing = self._client.state.standing
+        told, self._told = self._told, list(format_standing(self.i18n, standing))
+        for line in self._told:
+            if line not in told:
+                show(line)
+        for sanction in standing.sanctions if self._told != told else ():
+            with contextlib.suppress(Refused):  # It is shown again next time.
+                await self._client.acknowledge_sanction(sanction.id)
+
     def _show_notice(self, message: PlayResponse) -> None:
         match message.WhichOneof("kind"):
             case "chat":
@@ -161,6 +175,8 @@ class Renderer:
                 self.say("terminal.stalled")
             case "unfollowed":
                 raise Refused.of(message.unfollowed.refusal)
+            case "goodbye" if message.goodbye.code == REFUSAL_CODE_BANNED:
+                raise Refused.of(message.goodbye)
             case "goodbye":
                 self.say("terminal.reconnecting")
                 self._give_up_at = asyncio.get_running_loop().time() + _MOST_OUTAGE_S

@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Emoticon } from "#v1/gateway";
 import type { Occupant } from "#v1/table";
 import { bidiIsolate, t } from "../i18n/template";
+import { ReportButton } from "../moderation/dialogs";
 import { session } from "../net/session";
 import { BlockButton } from "../player/block-button";
 import { useAnchor } from "../ui/anchor";
@@ -109,6 +110,7 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
           {others.map((player) => (
             <BlockButton key={`block ${player.id}`} player={player} />
           ))}
+          <ReportButton players={others} roomId={roomId} />
         </div>
       )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
@@ -122,6 +124,7 @@ function Panel({ roomId, occupants, onClose }: Props & { onClose(): void }) {
                 {seat > 0 && <Token seat={seat} />} <bdi>{line.player?.nickname}</bdi>
               </small>
               <span dir="auto">{chat.textOf(line.say)}</span>
+              {line.player && <ReportButton players={[line.player]} roomId={roomId} line={line} />}
             </p>
           );
         })}

@@ -1,15 +1,15 @@
 // Checks the dice of a table or a file, and saves replays. Loaded on first use.
+
 import { create } from "@bufbuild/protobuf";
 import type { Board } from "#v1/games";
 import { type Replay, ReplaySchema } from "#v1/replay";
 import { fetchHistory } from "../net/cache";
 import type { Table } from "../table/table";
+import { saveFile } from "../ui/save-file";
 import { notesFor } from "./notes";
 import { readReplay, writeReplay } from "./replay-file";
 import { Fault, type Summary } from "./verdict";
 import { verify } from "./verify";
-
-const DOWNLOAD_MS = 60000;
 
 export interface CheckResult {
   outcome: Summary | Fault;
@@ -37,11 +37,8 @@ export async function checkFile(file: Blob): Promise<CheckResult> {
 }
 
 export async function download(table: Table): Promise<void> {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(writeReplay(await replayOf(table)));
-  link.download = `roundtrip-${table.board.game}-${table.latest.peek().roomId}.json`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
+  const name = `roundtrip-${table.board.game}-${table.latest.peek().roomId}.json`;
+  saveFile(name, writeReplay(await replayOf(table)));
 }
 
 /** The updates that came live are used as they came, so what is checked is what was shown. */

@@ -142,6 +142,7 @@ class Session {
         return await this.renew("");
       } catch (error) {
         if (isRevoked(error)) return this.repeatSignOut(error);
+        if (isRefused(error, RefusalCode.BANNED)) throw error;
         if (!isRefused(error, ...INVALID_TOKEN_CODES)) return;
       }
     }
@@ -233,6 +234,8 @@ class Session {
   }
 
   private noteRefusal(refusal: Refusal): void {
+    // Signing in again finds the ban, and so keeps a socket open for the calls that still work.
+    if (refusal.code === RefusalCode.BANNED) this.signingIn = undefined;
     if (INVALID_TOKEN_CODES.includes(refusal.code)) this.signingIn = undefined;
     else if (refusal.code !== RefusalCode.UNAVAILABLE) this.refusal.value = refusal;
   }
@@ -246,7 +249,8 @@ class Session {
 }
 
 function isRevoked(error: unknown): boolean {
-  return error instanceof Refused && error.refusal.arguments.reason === "revoked";
+  const refusal = error instanceof Refused ? error.refusal : undefined;
+  return refusal?.code === RefusalCode.BAD_TOKEN && refusal.arguments.reason === "revoked";
 }
 
 export const session = new Session();

@@ -1,6 +1,7 @@
 // The player's nickname, devices and block list.
 import { bidiIsolate, t } from "../i18n/template";
 import { Listing } from "../matchmaking/public-listing";
+import { OwnData } from "../moderation/own-data";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";
@@ -42,6 +43,7 @@ export function Account() {
           );
         })}
       </Listing>
+      <OwnData />
     </Layout>
   );
 }

@@ -3,6 +3,7 @@ import { language, localName } from "../i18n/language";
 import { t } from "../i18n/template";
 import { useGame, useGameNames } from "../matchmaking/game-picker";
 import { Listing, OccupantList } from "../matchmaking/public-listing";
+import { ReportButton } from "../moderation/dialogs";
 import { session } from "../net/session";
 import { classes } from "../ui/button";
 import { useFetched } from "../ui/hooks";
@@ -59,6 +60,7 @@ export function Profile({ playerId }: { playerId: string }) {
       ) : (
         profile.player && <BlockButton player={profile.player} />
       )}
+      {profile.player && <ReportButton players={[profile.player]} />}
     </Layout>
   );
 }

@@ -4,6 +4,7 @@ import { type Result, Result_Margin, Result_Reason, type Result_Standing } from 
 import type { AtTable } from "../games/game";
 import { money } from "../i18n/format";
 import { hasKey, t } from "../i18n/template";
+import { playersAmong, ReportButton } from "../moderation/dialogs";
 import { Button, classes } from "../ui/button";
 import { Icon } from "../ui/icon";
 import { Token } from "../ui/token";
@@ -51,6 +52,7 @@ export function ResultView({ table, result, onClose, children }: Props) {
         <h2>{t("result.chart")}</h2>
         <WorthChart table={table} />
       </section>
+      <ReportButton players={playersAmong(table.occupants)} roomId={table.shown.value.roomId} />
       <footer class="button-row">
         {children}
         <Button onPress={onClose}>{t("result.board")}</Button>

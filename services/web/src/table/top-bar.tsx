@@ -3,6 +3,8 @@ import { Chat } from "../chat/panel";
 import type { AtTable } from "../games/game";
 import { minutes } from "../i18n/format";
 import { t } from "../i18n/template";
+import { Announcement } from "../moderation/announcement";
+import { playersAmong, ReportButton } from "../moderation/dialogs";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { ConfirmDialog } from "../ui/confirm";
@@ -35,6 +37,7 @@ export function TopBar({ table }: AtTable) {
         }}
       />
       {table.actions && table.seat > 0 && <Chat roomId={roomId} occupants={table.occupants} />}
+      {table.actions && <Announcement floating />}
       {open === "menu" && (
         <Dialog title={t("menu")} onClose={close}>
           {isOwnTurn(table) && (
@@ -58,6 +61,7 @@ export function TopBar({ table }: AtTable) {
             </Button>
           )}
           <LanguageButton />
+          <ReportButton players={playersAmong(table.occupants)} roomId={roomId} onOpen={close} />
           {!table.ended && table.actions && (
             <div class="field">
               {t("menu.watch_link")}

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import type { Refusal } from "#v1/refusal";
 import { language, switchLanguage } from "../i18n/language";
 import { describeRefusal, t } from "../i18n/template";
+import { Announcement } from "../moderation/announcement";
 import { followedRoom, placePath } from "../navigation";
 import { path } from "../router";
 import { Button } from "./button";
@@ -29,6 +30,7 @@ export function Layout(props: Props) {
         <LanguageButton variant="quiet" />
         {props.tools}
       </header>
+      <Announcement />
       <main class={props.class}>{props.children}</main>
       {own && own !== path.value && (
         <a class="button primary back-link" href={own}>

@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
-import type { ComponentType, FunctionComponent } from "preact";
+import type { ComponentChild, ComponentType, FunctionComponent } from "preact";
 import { lazyImport } from "../lazy-import";
 import { LoadingScreen } from "./layout";
 
 /** A screen whose code is fetched when it is first shown. */
 export function lazyScreen<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
+  meanwhile: ComponentChild = <LoadingScreen />,
 ): FunctionComponent<Props> {
   const loaded = signal<ComponentType<Props> | undefined>(undefined);
   let isAsked = false;
@@ -17,6 +18,6 @@ export function lazyScreen<Props extends object>(
       });
     }
     const Screen = loaded.value;
-    return Screen ? <Screen {...props} /> : <LoadingScreen />;
+    return Screen ? <Screen {...props} /> : meanwhile;
   };
 }

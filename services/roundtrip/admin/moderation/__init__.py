@@ -1,0 +1,1 @@
+"""The admin service's half of moderation and privacy: the methods of ModerationService."""

@@ -1,0 +1,110 @@
+"""Copies reports from their stream to the database. A report that it has is passed over."""
+
+import asyncio
+
+import structlog
+from sqlalchemy import insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from roundtrip.admin.context import Context
+from roundtrip.admin.database import insert_new
+from roundtrip.admin.fields import DAY_MS
+from roundtrip.admin.games import chat_record
+from roundtrip.admin.index import writing_index
+from roundtrip.admin.moderation.reports import OPEN
+from roundtrip.admin.moderation.tables import report_lines, reports
+from roundtrip.admin.tables import chat_lines, players
+from roundtrip.bus.reports import REPORTS
+from roundtrip.bus.stream_reader import StreamReader
+from roundtrip.runtime.deletion import remove_from_report
+from roundtrip.runtime.errors import StoreUnavailable, internal_error
+from roundtrip.v1.report_pb2 import StoredReport
+
+log = structlog.get_logger()
+
+_POLL_S = 0.5
+
+
+async def run_report_intake(context: Context) -> None:
+    reader, after = StreamReader(context.bus.store, REPORTS), 0
+    while True:
+        try:
+            last = (await reader.bounds())[1]
+            if last < after:  # The stream has been restored or replaced.
+                after = 0
+            async for message in reader.scan(after=after):
+                await _take(context, message.data)
+                after = message.sequence
+        except StoreUnavailable as error:
+            log.debug("reports wait", cause=str(error))
+        await asyncio.sleep(_POLL_S)
+
+
+async def add_report(context: Context, report: StoredReport) -> None:
+    if report.at_ms < context.now_ms() - context.settings.admin_keep_reports_days * DAY_MS:
+        return
+    # Under the index's lock, which a deletion takes too.
+    async with writing_index(context.database) as connection:
+        await _add_reported_line(connection, report)
+        remove_from_report(report, await _deleted_since(connection, report))
+        is_new = await insert_new(
+            connection,
+            reports,
+            id=report.id,
+            at_ms=report.at_ms,
+            reporter_id=report.reporter_id,
+            player_id=report.reported.id,
+            nickname=report.reported.nickname,
+            reason=report.reason,
+            comment=report.comment,
+            room_id=report.room_id,
+            line_id=report.line_id,
+            update_number=report.update_number,
+            state=OPEN,
+            resolved_by="",
+        )
+        rows = [
+            {
+                "report_id": report.id,
+                "position": position,
+                "reported_ms": report.at_ms,
+                "player_id": line.player.id,
+                "say_id": line.say.id,
+                "nickname": line.player.nickname,
+                "text": line.say.text,
+                "emoticon": line.say.emoticon,
+            }
+            for position, line in enumerate(report.lines)
+        ]
+        if is_new and rows:
+            await connection.execute(insert(report_lines), rows)
+
+
+async def _take(context: Context, data: bytes) -> None:
+    try:
+        await add_report(context, StoredReport.FromString(data))
+    except StoreUnavailable:
+        raise
+    except Exception:
+        internal_error("a report cannot be indexed")
+
+
+async def _add_reported_line(connection: AsyncConnection, report: StoredReport) -> None:
+    """Whoever said it may have pushed it out of the table's last lines since."""
+    wanted = report.reported.id, report.line_id
+    if report.line_id and all((each.player.id, each.say.id) != wanted for each in report.lines):
+        query = select(chat_lines).where(
+            chat_lines.c.player_id == report.reported.id,
+            chat_lines.c.say_id == report.line_id,
+            chat_lines.c.room_id == report.room_id,
+        )
+        if row := (await connection.execute(query)).first():
+            report.lines.insert(0, chat_record(row).line)
+
+
+async def _deleted_since(connection: AsyncConnection, report: StoredReport) -> set[str]:
+    named = {report.reporter_id, report.reported.id, *(line.player.id for line in report.lines)}
+    query = select(players.c.id).where(
+        players.c.id.in_(named), players.c.deleted_ms >= report.at_ms
+    )
+    return set(await connection.scalars(query))
