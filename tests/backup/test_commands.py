@@ -6,14 +6,14 @@ import stat
 from tests.backup.scenario import UNHURRIED, play_during, play_on, roundtrip, succeed
 from tests.fixtures.stacks import eventually
 
-from roundtrip.mesh.membership import ADMIN, SERVICES
+from roundtrip.mesh.membership import ADMIN, CLOCK, ENGINE, GATEWAY, MATCHMAKING
 
-ALL = (*SERVICES, ADMIN)
+NEEDED = (GATEWAY, MATCHMAKING, ENGINE, CLOCK, ADMIN)
 
 
 async def test_a_backup_taken_in_play_restores_into_a_new_folder(stack_factory, connect, tmp_path):
     file, old, new = tmp_path / "backup.zip", tmp_path / "old", tmp_path / "새 50%?"
-    with stack_factory(ALL, data=old, **UNHURRIED) as stack:
+    with stack_factory(NEEDED, data=old, **UNHURRIED) as stack:
         _, ended, games = await play_during(
             lambda: succeed("backup", file, "--data", old), stack, connect, tables=1
         )
@@ -23,7 +23,7 @@ async def test_a_backup_taken_in_play_restores_into_a_new_folder(stack_factory, 
 
     await succeed("restore", "-", "--data", new, stdin=file.read_bytes())
 
-    with stack_factory(ALL, data=new, **UNHURRIED) as stack:
+    with stack_factory(NEEDED, data=new, **UNHURRIED) as stack:
         await play_on(stack, connect, ended, games)
 
         async def counted():

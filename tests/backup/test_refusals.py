@@ -121,7 +121,9 @@ async def test_a_store_that_was_played_on_is_kept_and_an_unused_one_is_replaced(
     assert await rooms.room_ids() == ["own"]
 
     await rooms.purge("own")
+    await store.jetstream.add_stream(name="ANOTHER_APPS")
     await restore(backup, url, with_database=False)
+    assert "ANOTHER_APPS" in await counts(store)
     assert await rooms.room_ids() == ["saved"]
 
 

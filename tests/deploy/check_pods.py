@@ -111,8 +111,9 @@ def test_an_operator_lists_the_rooms_from_within_an_engines_pod(cluster):
 
 def test_an_operator_gets_a_link_to_the_console_from_within_an_admin_pod(cluster):
     link = cluster.output_of("admin-0", "roundtrip", "admin", "sign-in", OWN_ADMIN).decode()
-    assert f":{cluster.pods['admin-0'].port('admin')}/" in link
-    assert "<html" in fetch(cluster.url("admin-0", "admin", "/"))
+    forwarded = f"127.0.0.1:{cluster.pods['admin-0'].port('admin')}"
+    assert link.startswith(f"http://{forwarded}/")
+    assert "<html" in fetch(cluster.url("admin-0", "admin", "/"), Host=forwarded)
 
 
 def test_the_database_wants_its_password_and_gives_it_no_superuser(cluster):

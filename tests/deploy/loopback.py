@@ -37,10 +37,11 @@ def entrypoint_of(image):
     return re.search(r'(?m)^ENTRYPOINT \["(.*)"\]$', (ROOT / "Dockerfile").read_text()).groups()
 
 
-def fetch(url):
+def fetch(url, **headers):
     """A page's text, or None if it is not served."""
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with contextlib.suppress(OSError), opener.open(url, timeout=5) as response:
+    request = urllib.request.Request(url, headers=headers)
+    with contextlib.suppress(OSError), opener.open(request, timeout=5) as response:
         return response.read().decode()
     return None
 

@@ -52,8 +52,9 @@ async def restore_backup(
         await _mark(store)
         names = [each.name for each in manifest.streams]
         try:
-            for name in existing:
-                await delete_stream(store, name)
+            for name, messages in existing.items():
+                if messages or name in names:
+                    await delete_stream(store, name)
             for stream in manifest.streams:
                 await _restore_stream(store, backup, stream)
             if folder and manifest.signing_key_id and not settings.signing_key_file:
@@ -121,8 +122,8 @@ async def _check_stopped(inside: OperatorConnection) -> None:
         raise CannotRun(f"Stop the services first. These are running: {', '.join(running)}.")
 
 
-async def _check_empty(store: Store) -> list[str]:
-    """Returns the streams that there are, none of which holds anything worth keeping."""
+async def _check_empty(store: Store) -> dict[str, int]:
+    """Returns how many messages each stream has, none of which is worth keeping."""
     listed = await store.retry_at_startup("the list of streams", partial(list_streams, store))
     counts = {each["config"]["name"]: each["state"]["messages"] for each in listed}
     is_left_over = counts.pop(RESTORING, None) is not None
@@ -131,7 +132,7 @@ async def _check_empty(store: Store) -> list[str]:
         raise CannotRun(
             f"The store is not empty: {', '.join(used)} would be lost. Restore into a new one."
         )
-    return list(counts)
+    return counts
 
 
 async def _mark(store: Store) -> None:
