@@ -122,7 +122,7 @@ async def test_every_game_goes_on_or_verifies_and_is_indexed_once(
 
         async def is_indexed_once():
             listed = (await admin(new, "games", "list", "--limit=200"))["games"]
-            over = {each["roomId"] for each in listed if each.get("ending")}
+            over = {each["room_id"] for each in listed if each.get("ending")}
             counted = sum(int(each["games"]) for each in (await admin(new, "stats"))["games"])
             return len(listed) == len(restored) and over >= finished and counted == len(over)
 
