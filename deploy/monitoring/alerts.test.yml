@@ -523,3 +523,18 @@ tests:
             exp_annotations:
               summary: Events were dropped before the admin service indexed them.
               runbook: docs/operating.md#roundtripeventslost
+
+  - name: a deletion may take a while, but not over an hour
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_oldest_deletion_seconds'
+        values: 0+60x70
+    alert_rule_test:
+      - {eval_time: 59m, alertname: RoundtripDeletionOverdue, exp_alerts: []}
+      - eval_time: 62m
+        alertname: RoundtripDeletionOverdue
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A player's data has waited over an hour to be deleted.
+              runbook: docs/operating.md#roundtripdeletionoverdue

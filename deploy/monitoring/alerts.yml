@@ -221,3 +221,10 @@ groups:
         annotations:
           summary: Events were dropped before the admin service indexed them.
           runbook: docs/operating.md#roundtripeventslost
+
+      - alert: RoundtripDeletionOverdue
+        expr: max(roundtrip_oldest_deletion_seconds) > 3600
+        labels: {severity: warning}
+        annotations:
+          summary: A player's data has waited over an hour to be deleted.
+          runbook: docs/operating.md#roundtripdeletionoverdue

@@ -133,9 +133,10 @@ def test_the_services_become_healthy_and_play_moves_over_tls(tmp_path):
                 service = services[name]
                 entrypoint = service.get("entrypoint") or entrypoint_of(service["image"])
                 command = [*entrypoint, *service["command"]]
-                user = int(service.get("user", "0").partition(":")[0])
                 mounts = mounts_of(compose, name)
-                loopback.start(name, command, service["environment"], mounts, user)
+                loopback.start(
+                    name, command, service["environment"], mounts, refuses_root=name == "postgres"
+                )
             for name in names:
                 loopback.wait_until(name, partial(is_healthy, name))
 

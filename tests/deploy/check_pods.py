@@ -43,9 +43,10 @@ class Cluster(Loopback):
         container = workload.container
         entrypoint = container.get("command") or entrypoint_of(container["image"])
         command = [*entrypoint, *container.get("args", ()), *more]
-        user = workload.pod["securityContext"]["runAsUser"] if workload.name == "postgres" else None
         environment = workload.environment(pod, self.address(pod))
-        self.start(pod, command, environment, workload.mounts(), user)
+        self.start(
+            pod, command, environment, workload.mounts(), refuses_root=workload.name == "postgres"
+        )
 
     def start_ready(self, *names):
         """All at once, as an apply starts them."""

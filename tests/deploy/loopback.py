@@ -7,6 +7,7 @@ in its command, variables and files: the address for "everywhere", host names, a
 import contextlib
 import json
 import os
+import pwd
 import re
 import shutil
 import signal
@@ -54,23 +55,23 @@ class Loopback:
         self._folder = folder
         self._addresses = {}
         self._roots = {}
-        self._relocators = {}
+        self._contexts = {}
 
     def address(self, name):
         # The process id keeps two runs on one machine apart.
         network = f"127.{1 + os.getpid() // 256 % 250}.{os.getpid() % 256}"
         return self._addresses.setdefault(name, f"{network}.{len(self._addresses) + 1}")
 
-    def start(self, name, command, environment, mounts, user=None):
+    def start(self, name, command, environment, mounts, *, refuses_root=False):
         """`mounts` gives, by path, a file's text or a folder's files.
 
-        `user` takes effect under root, as which PostgreSQL does not run.
+        One that refuses to run as root, as PostgreSQL does, runs as `nobody` under root.
         """
-        if user and name not in self._roots:
+        if refuses_root and name not in self._roots:
             # Only its owner can enter the test's own folder.
             self._roots[name] = Path(tempfile.mkdtemp(prefix="roundtrip-"))
         root, address = self._roots.get(name, self._folder / name), self.address(name)
-        user = user if os.geteuid() == 0 else None
+        user = pwd.getpwnam("nobody").pw_uid if refuses_root and os.geteuid() == 0 else None
 
         def relocate(text):
             for path in mounts:
@@ -84,12 +85,13 @@ class Loopback:
         (root / "bin/hostname").chmod(0o755)
         for path in [root, *root.rglob("*")] if user else ():
             os.chown(path, user, user)
-        self._relocators[name] = relocate
         search = f"{root}/bin:{Path(sys.executable).parent}:{find_programs()}:{os.environ['PATH']}"
+        variables = {"PATH": search} | {key: relocate(text) for key, text in environment.items()}
+        self._contexts[name] = variables, relocate
         with (root / "log").open("w") as log:
             self.processes[name] = subprocess.Popen(
                 [*_AS_CONTAINERD_LIMITS_IT, *map(relocate, command)],
-                env={"PATH": search} | {key: relocate(text) for key, text in environment.items()},
+                env=variables,
                 cwd=root,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -103,8 +105,8 @@ class Loopback:
 
     def execute(self, name, *command, **options):
         """Runs a command as if within a container, and returns it once it has ended."""
-        environment = psutil.Process(self.processes[name].pid).environ()
-        command = list(map(self._relocators[name], command))
+        environment, relocate = self._contexts[name]
+        command = list(map(relocate, command))
         return subprocess.run(
             command, env=environment, capture_output=True, timeout=_PATIENCE_S, **options
         )
