@@ -25,6 +25,7 @@ from roundtrip.cli.temp_stack import temp_stack
 from roundtrip.mesh.membership import ADMIN, SERVICES
 from roundtrip.runtime.events import now_ms
 from roundtrip.v1 import admin_pb2 as api
+from roundtrip.v1 import moderation_pb2 as moderation
 
 MOST_MS = 200
 REPEATS = 9
@@ -38,6 +39,7 @@ async def queries(ask: Callable[[Message], Awaitable[dict]]) -> dict[str, Messag
     old = await ask(api.FindGamesRequest(to_day=long_ago))
     recent = (await ask(api.FindGamesRequest(limit=3)))["games"]
     old_game, traded = old["games"][0], max(recent, key=lambda each: len(each["seats"]) == 2)
+    [report] = (await ask(moderation.ListReportsRequest(limit=1)))["reports"]
     return {
         "players: the latest": api.FindPlayersRequest(),
         "players: in every name": api.FindPlayersRequest(text="guest"),
@@ -67,6 +69,12 @@ async def queries(ask: Callable[[Message], Awaitable[dict]]) -> dict[str, Messag
         "audit log: one operator": api.ListAuditEntriesRequest(operator="operator-3"),
         "audit log: no match": api.ListAuditEntriesRequest(operator="operator-3", method="SignIn"),
         "audit log: one room": api.ListAuditEntriesRequest(room_id=old_game["roomId"]),
+        "reports: the queue": moderation.ListReportsRequest(state="open", limit=200),
+        "reports: a regular's": moderation.ListReportsRequest(player_id=REGULAR),
+        "one report": moderation.GetReportRequest(report_id=report["id"]),
+        "sanctions: the latest": moderation.ListSanctionsRequest(),
+        "sanctions: a regular's": moderation.ListSanctionsRequest(player_id=REGULAR),
+        "farm flags": moderation.ListFarmFlagsRequest(),
         "credentials": api.ListCredentialsRequest(),
     }
 

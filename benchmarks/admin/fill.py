@@ -5,7 +5,7 @@ from sqlalchemy import URL, text
 from roundtrip.admin.database import create_engine
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index_activity import PEAK_STEPS_MS, WAIT_BARS_S
-from roundtrip.admin.tables import METADATA
+from roundtrip.admin.moderation.tables import METADATA
 from roundtrip.v1.travel_pb2 import TravelTerms
 
 DAYS = 366
@@ -74,6 +74,27 @@ def _statements(games: int, players: int, now_ms: int, json: str) -> list[str]:
             outcome)
         SELECT began_ms, 'operator-' || (rounds % 9), 'GetGameChat', '', room_id, '{}', 'done'
         FROM games WHERE rounds % 5 = 0""",
+        # One game in fifty is reported, and half of the reports are of the regular.
+        f"""INSERT INTO reports (id, at_ms, reporter_id, player_id, nickname, reason, comment,
+            room_id, line_id, state, resolved_by)
+        SELECT 'report-' || rounds, games.began_ms, 'player-' || (1000001 + rounds % {players - 1}),
+            player_id, '민아', 1, '', games.room_id, '',
+            CASE WHEN rounds % 7 = 0 THEN 'open' ELSE 'upheld' END, ''
+        FROM games JOIN seats ON seats.room_id = games.room_id AND seat = 1 + rounds / 50 % 2
+        WHERE rounds % 50 = 1 AND games.began_ms > {now_ms - _SEEN_DAYS * DAY_MS}""",
+        f"""INSERT INTO report_lines (report_id, position, reported_ms, player_id, say_id, nickname,
+            text)
+        {_numbers(50)}
+        SELECT id, n, at_ms, player_id, 'say-' || n, nickname, '좋은 게임!'
+        FROM reports CROSS JOIN numbers""",
+        """INSERT INTO sanctions (sanction_id, player_id, kind, reason, at_ms, operator, report_id,
+            lifted_by)
+        SELECT id, player_id, 2, 'Abuse', at_ms, 'operator-1', id, '' FROM reports""",
+        f"""INSERT INTO farm_flags (player_id, at_ms, wins, suspect_wins, signs, opponent_ids,
+            room_ids)
+        SELECT id, {now_ms}, 20, 5 + last_seen_ms % 15, CAST('["same_opponent"]' AS {json}),
+            CAST('["{REGULAR}"]' AS {json}), CAST('[]' AS {json})
+        FROM players WHERE id LIKE '%00'""",
         f"""INSERT INTO game_totals (day, game, kind, ending, games, completed_games, time_ms)
         SELECT {day}, game, kind, ending, count(*), count(*) * 4 / 5, sum(time_ms)
         FROM games GROUP BY 1, 2, 3, 4""",

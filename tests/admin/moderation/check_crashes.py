@@ -37,5 +37,5 @@ async def test_a_deletion_outlasts_crashes_and_the_admin_service_being_down(star
     await eventually(is_clean)
     await reports_of(Operator(stack), other, 2)
     record = await Operator(stack).call(GetPlayerRecordRequest(player_id=leaver.player.id))
-    assert record.player.HasField("deleted_at") and record.player.games == 2
+    assert record.player.HasField("deleted_at") and record.player.games == 3
     assert await is_clean()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+import nats
 from google.protobuf.json_format import MessageToDict
 from tests.admin.moderation.games import past_game, play_rated_game
 from tests.admin.moderation.test_reports import reports_of
@@ -12,6 +13,8 @@ from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import catch_up, choices, offer, play_until, refusal, sit_down
 
+from roundtrip.bus.room_storage import RoomStorage
+from roundtrip.bus.store import Store
 from roundtrip.nicknames import numbered_nickname
 from roundtrip.tools.verify.check import check
 from roundtrip.v1 import moderation_pb2 as api
@@ -24,6 +27,16 @@ FIRST_NAME, NAME, LINE, LOBBY_LINE = "Zebulon", "꼬마너구리", "quixotic jac
 TEXTS = (FIRST_NAME, NAME, LINE, LOBBY_LINE)
 
 
+async def leave_a_replay(stack, client):
+    """A game that no profile has, and whose record has been dropped."""
+    room_id = await sit_down([client], bots=1)
+    await client.leave()
+    async with await nats.connect(stack.nats_url) as connection:
+        storage = RoomStorage(Store(connection, 1))
+        await eventually(lambda: storage.get_archive(room_id, 0))
+        await storage.purge(room_id)
+
+
 async def leave_traces(stack, connect):
     """A player who is in every store, and is still playing. Also their opponent and rooms."""
     leaver, other, host = [await connect(stack, nickname=x) for x in (FIRST_NAME, "Other", "Host")]
@@ -33,6 +46,7 @@ async def leave_traces(stack, connect):
     await leaver.say(LOBBY_LINE)
     await host.remove_member(player_id)
     await host.block_player(player_id)
+    await leave_a_replay(stack, leaver)
     rated = await play_rated_game(other, leaver)
     await leaver.renew_guest(NAME)
     running = await sit_down([leaver, other])
@@ -65,7 +79,7 @@ async def test_an_operators_deletion_leaves_no_trace_and_the_others_records_whol
     data = await leaver.export_own_data()
     assert (data.player.nickname, data.former_nicknames) == (NAME, [FIRST_NAME])
     assert [each.text for each in data.chat] == [LOBBY_LINE, LINE]
-    assert [each.room_id for each in data.games] == [rated, running]
+    assert [each.room_id for each in data.games[1:]] == [rated, running]
     assert data.profile.ratings and data.reports and data.sanctions and not data.partial
 
     async def admin(*arguments):
