@@ -1,7 +1,6 @@
 """Reports, sanctions, the notice and one's own data, on a small phone."""
 
 import json
-import os
 
 import pytest
 from playwright.async_api import expect
@@ -23,10 +22,8 @@ def stack(shared_stack):
     return shared_stack(services=WITH_ADMIN)
 
 
-async def look(user, name):
+async def look(user):
     await user.page.evaluate("for (const each of document.getAnimations()) each.cancel()")
-    if folder := os.environ.get("SHOTS"):
-        await user.page.screenshot(path=f"{folder}/{user.language}-{name}.png")
     await user.check_screen()
 
 
@@ -49,19 +46,19 @@ async def test_a_player_reports_is_sanctioned_and_deletes_their_data(stack, open
     await user.press("chat")
     await user.say("그만하세요")
     await expect(user.chat_lines()).to_have_count(2)
-    await look(user, "chat")
+    await look(user)
     await user.press("report.line")
     await expect(dialog.locator("blockquote")).to_have_text(MARKUP)
-    await look(user, "report-line")
+    await look(user)
     report = await send_report(1)
     evidence = await owner.call(api.GetReportRequest(report_id=report.id))
     assert (report.reason, evidence.line_id) == (REPORT_REASON_CHAT, line.say.id)
     await user.press("close")
     await user.press("menu")
-    await look(user, "menu")
+    await look(user)
     await dialog.get_by_role("button", name=user.texts["report"]).click()
     await dialog.get_by_label(user.texts["report.reason"]).select_option(str(REPORT_REASON_NAME))
-    await look(user, "report")
+    await look(user)
     assert (await send_report(2)).reason == REPORT_REASON_NAME
 
     await owner.call(
@@ -70,7 +67,7 @@ async def test_a_player_reports_is_sanctioned_and_deletes_their_data(stack, open
     await expect(user.page.locator(".seat .name").first).to_have_text("Kind")
     await owner.call(api.MutePlayerRequest(player_id=own_id, reason=MARKUP, seconds=3600))
     await expect(dialog.locator("blockquote")).to_have_text(MARKUP)
-    await look(user, "mute")
+    await look(user)
     await user.press("sanction.read")
     try:
         await owner.call(api.SetNoticeRequest(notice_en=f"{MARKUP} Back at ten."))
@@ -78,15 +75,15 @@ async def test_a_player_reports_is_sanctioned_and_deletes_their_data(stack, open
         announcement = user.page.locator(".announcement")
         await expect(announcement).to_contain_text(user.texts["maintenance"])
         await expect(announcement).to_contain_text(MARKUP)
-        await look(user, "notice-table")
+        await look(user)
         await announcement.get_by_role("button").click()
         await expect(announcement).to_have_count(0)
         visitor = await open_browser(stack, size=SMALL)
         await visitor.text("maintenance").wait_for()
-        await look(visitor, "notice-home")
+        await look(visitor)
         await visitor.open("/account")
         await visitor.button("data.download").scroll_into_view_if_needed()
-        await look(visitor, "account")
+        await look(visitor)
     finally:
         await owner.call(api.SetMaintenanceRequest(on=False))
         await owner.call(api.SetNoticeRequest())
@@ -101,14 +98,14 @@ async def test_a_player_reports_is_sanctioned_and_deletes_their_data(stack, open
     await ban_notice(user.page).wait_for()
     await user.open("/")
     await ban_notice(user.page).wait_for()
-    await look(user, "banned")
+    await look(user)
     async with user.page.expect_download() as download:
         await user.press("data.download")
     data = json.loads((await (await download.value).path()).read_text(encoding="utf-8"))
     assert [each["text"] for each in data["chat"]] == ["그만하세요"]
     token = await user.token()
     await user.press("data.delete")
-    await look(user, "delete")
+    await look(user)
     await user.press("data.delete.action")
     await user.text("data.deleted").wait_for()
     assert await user.token() != token

@@ -27,7 +27,7 @@ async def test_a_page_whose_assets_are_missing_tries_again_into_its_seat(
     user = (await start_travel_game(stack, open_browser, connect)).user
     page = user.page
     script = asset("main-*.js")
-    code = (BUNDLE / "assets" / script).read_text(encoding="utf-8")
+    code = "".join(file.read_text(encoding="utf-8") for file in BUNDLE.glob("assets/*.js"))
     texts = asset("chunk-*.js", user.texts["transfer.moved"])
     game = re.search(r'travel:\{[^}]*import\("\./([^"]+)"', code)[1]
     missed = []

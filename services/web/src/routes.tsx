@@ -12,7 +12,6 @@ import { followedRoom } from "./navigation";
 import { session } from "./net/session";
 import { SignedOut } from "./player/signed-out";
 import { Transfer } from "./player/transfer";
-import { ReplayScreen } from "./replay/screen";
 import { path } from "./router";
 import { Home } from "./screens/home";
 import { Invitation } from "./screens/invitation";
@@ -23,10 +22,11 @@ import { MessageScreen } from "./ui/layout";
 import { lazyScreen } from "./ui/lazy";
 import { Toast } from "./ui/toast";
 
-const Profile = lazyScreen(async () => (await import("./player/profile")).Profile);
-const Banned = lazyScreen(async () => (await import("./moderation/sanction")).Banned);
-const Account = lazyScreen(async () => (await import("./player/account")).Account);
-const Leaderboard = lazyScreen(async () => (await import("./player/leaderboard")).Leaderboard);
+const Profile = lazyScreen(async () => (await import("./later-screens")).Profile);
+const Banned = lazyScreen(async () => (await import("./later-screens")).Banned);
+const Account = lazyScreen(async () => (await import("./later-screens")).Account);
+const ReplayScreen = lazyScreen(async () => (await import("./later-screens")).ReplayScreen);
+const Leaderboard = lazyScreen(async () => (await import("./later-screens")).Leaderboard);
 
 /** Keyed by the path's first segment; each is given the second, or "". */
 const ROUTES = new Map<string, (argument: string) => ComponentChild>([

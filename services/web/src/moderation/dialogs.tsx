@@ -20,8 +20,11 @@ export interface ReportSubject {
 
 const subject = signal<ReportSubject | undefined>(undefined);
 
-const ReportDialog = lazyScreen(async () => (await import("./report")).ReportDialog, null);
-const SanctionDialog = lazyScreen(async () => (await import("./sanction")).SanctionDialog, null);
+const ReportDialog = lazyScreen(async () => (await import("../later-screens")).ReportDialog, null);
+const SanctionDialog = lazyScreen(
+  async () => (await import("../later-screens")).SanctionDialog,
+  null,
+);
 
 export function ModerationDialogs() {
   useEffect(() => {
