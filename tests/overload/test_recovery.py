@@ -123,3 +123,25 @@ def test_a_prompt_that_a_gateway_held_back_is_recovered_once_before_it_runs_out(
     room.set_timers(recovered, 5)
     room.probe_acks["second"] = 7
     assert room.next_event(7, present, ["second"], print).HasField("alarm")
+
+
+def test_a_room_that_went_on_without_the_clock_is_recovered_when_its_engine_is_heard_again():
+    room = WatchedRoom(0, 1000, timers(20_000), received_at=0, has_lost_engines=True)
+    overdue = timers(0)
+    overdue.number, overdue.epoch, overdue.recovered_epoch, overdue.idle_ms = 7, 4, 4, 40_000
+
+    room.set_timers(overdue, 50)
+
+    assert room.next_event(50, {"player": ["gateway"]}, ["gateway"], print).recover
+
+
+async def test_a_gateway_that_is_behind_the_clock_has_its_engine_read_the_room_again():
+    replica = Replica(ENGINE)
+    subscriptions = following(replica, 1)
+    replica.sent()
+    subscriptions.on_update(ENGINE, snapshot("room-0"))
+    assert not subscriptions.catch_up("room-0", 1)
+
+    assert subscriptions.catch_up("room-0", 6)
+
+    assert [each.seen for _, batch in replica.sent() for each in batch.subscribes] == [6]

@@ -73,6 +73,9 @@ class Clock(Listener):
         self._presence.mark_stale(peer.name)
 
     def on_peer_down(self, peer: Peer) -> None:
+        if peer.service == ENGINE and not self._node.membership.names(ENGINE):
+            for room in self.rooms.values():
+                room.has_lost_engines = True
         if peer.service != GATEWAY:
             return
         now = self._node.now()
@@ -153,7 +156,9 @@ class Clock(Listener):
         def probe(gateway: str) -> None:
             if gateway in gateways:
                 absent = (at.player_id for at in room.timers.holders if at.player_id not in present)
-                node.batcher.to(gateway).probes.add(room_id=room_id, asked_at=now, absent=absent)
+                node.batcher.to(gateway).probes.add(
+                    room_id=room_id, asked_at=now, absent=absent, number=room.timers.number
+                )
 
         if self._unheard:
             room.extend_grace(now)

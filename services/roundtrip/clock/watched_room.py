@@ -35,6 +35,8 @@ class WatchedRoom:
     received_at: float
     missed_presence: bool = False
     """Since its last check, the report of a player's return may have been lost or late."""
+    has_lost_engines: bool = False
+    """Since its timers came. The engines may have gone on, on the other side of a split."""
     probe_acks: dict[str, float] = field(default_factory=dict)
     """For each gateway, when the latest probe that it acknowledged was sent."""
     event: TimerEvent | None = None
@@ -59,6 +61,9 @@ class WatchedRoom:
         self.timers, self.received_at = timers, now
         if self._outage_epoch is not None and timers.recovered_epoch > self._outage_epoch:
             self._outage_epoch = None
+        if self.has_lost_engines and timers.idle_ms > _STALLED_S * self.ms_per_s:
+            self.note_outage()
+        self.has_lost_engines = False
 
     def is_new(self, now: float) -> bool:
         """Whether it was made just now, so that an outage can have cost its players nothing."""

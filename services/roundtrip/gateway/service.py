@@ -180,6 +180,8 @@ class Gateway(Listener):
             untold = (self._status.is_yet_to_be_told(each, probe.room_id) for each in probe.absent)
             if any(untold):
                 self.subscriptions.report_outage(probe.room_id)
+            elif self.subscriptions.catch_up(probe.room_id, probe.number):
+                continue
             elif self._can_hear(probe.room_id, sender):
                 self._node.batcher.to(sender).probe_acks.append(probe)
 

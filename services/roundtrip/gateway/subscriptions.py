@@ -98,6 +98,15 @@ class Subscriptions:
     def is_stale(self, room_id: str) -> bool:
         return self._rooms.get(room_id) in self._stale_since
 
+    def catch_up(self, room_id: str, number: int) -> bool:
+        """True if it has yet to see this update, which a second owner may have written."""
+        room = self._rooms.get(room_id)
+        if room is None or room in self._stale_since or not 0 < room.number < number:
+            return False
+        subscribes = self._node.to_owner(ENGINE, room_id).subscribes
+        subscribes.add(room_id=room_id, seen=number, snapshot=True, recover=_has_players(room))
+        return True
+
     def is_queued(self, room_id: str) -> bool:
         """Whether the room only waits its turn to be subscribed to."""
         room = self._rooms.get(room_id)

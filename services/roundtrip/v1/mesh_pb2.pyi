@@ -468,9 +468,12 @@ class Probe(_message.Message):
     ROOM_ID_FIELD_NUMBER: _builtins.int
     ASKED_AT_FIELD_NUMBER: _builtins.int
     ABSENT_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     asked_at: _builtins.float
     """By the clock's own time."""
+    number: _builtins.int
+    """The latest update that the clock knows of."""
     @_builtins.property
     def absent(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those who hold a seat and are not connected to the room."""
@@ -481,10 +484,11 @@ class Probe(_message.Message):
         room_id: _builtins.str = ...,
         asked_at: _builtins.float = ...,
         absent: _abc.Iterable[_builtins.str] | None = ...,
+        number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "asked_at", b"asked_at", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["absent", b"absent", "asked_at", b"asked_at", "number", b"number", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
