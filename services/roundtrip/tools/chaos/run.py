@@ -119,10 +119,10 @@ async def run_chaos(
                 f"  stalled {stalls.longest_s:.1f} s; so far {report.faults.total()} faults, "
                 f"{moves} moves, {len(report.results.failures)} failures"
             )
-            for failure in report.results.failures:
-                if failure not in shown:
-                    shown.add(failure)
-                    say(f"  FAILED {failure.splitlines()[0]}")
+            for case in report.results.failures:
+                if case not in shown:
+                    shown.add(case)
+                    say(f"  FAILED {case.splitlines()[0]}")
             if moves == before and report.faults.total() >= config.faults:
                 break
         stalls.begin("")
