@@ -1,6 +1,5 @@
 """The gateway: opens and closes sessions, and routes their messages, over either transport."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Collection
 from itertools import islice
 
@@ -12,12 +11,10 @@ from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.evacuation import Evacuation
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.pending_commands import PendingCommands
-from roundtrip.gateway.player_status import PlayerStatus
-from roundtrip.gateway.roster import Roster
+from roundtrip.gateway.places import Places
 from roundtrip.gateway.session import Connection, Session
 from roundtrip.gateway.standings import Standings
 from roundtrip.gateway.stream_auth import StreamAuth
-from roundtrip.gateway.subscriptions import Subscriptions
 from roundtrip.ids import check_id
 from roundtrip.mesh.membership import CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Listener, Node
@@ -32,12 +29,10 @@ from roundtrip.runtime.tracing import Tracer
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
 from roundtrip.v1.matchmaking_pb2 import Place
-from roundtrip.v1.mesh_pb2 import Batch
-from roundtrip.v1.table_pb2 import PHASE_PAUSED, PHASE_RUNNING, Answer, Command, Player, Update
+from roundtrip.v1.mesh_pb2 import Batch, Probe
+from roundtrip.v1.table_pb2 import Answer, Command, Player
 
 _PONG = PlayResponse(pong=PlayResponse.Pong()).SerializeToString()
-_VIEW_WAIT_S = 1.5
-"""How long a Hello that names a room waits for the engine before matchmaking is asked."""
 _LARGEST_COMMAND = 2048
 """In bytes. A whole batch of them must fit in one NATS message."""
 
@@ -59,14 +54,8 @@ class Gateway(Listener):
         page_version: str = "",
         tracer: Tracer | None = None,
     ) -> None:
-        self._status = PlayerStatus(node, tasks, fetch_place, self._on_place)
-        self.subscriptions = Subscriptions(
-            node,
-            settings.max_spectators,
-            self._on_seat_change,
-            self._on_first_view,
-            self._status.refresh,
-        )
+        self._places = places = Places(node, tasks, chat, fetch_place, settings.max_spectators)
+        self._status, self.subscriptions = places.status, places.subscriptions
         self._node = node
         self._settings = settings
         self._limits = limits
@@ -82,8 +71,6 @@ class Gateway(Listener):
         self._activity = ActivityReporter(node)
         self._arrivals = 0
         self._was_cut_off = False
-        self._awaiting_view: dict[Session, float] = {}
-        """Sessions whose place is to be read off their room's first update, and since when."""
 
     # From clients.
 
@@ -152,17 +139,13 @@ class Gateway(Listener):
         if session not in self._sessions:
             return
         del self._sessions[session]
-        self._awaiting_view.pop(session, None)
         self._limits.disconnect(session.source)
         self._limits.messages.forget(session)
         if session.expiry:
             session.expiry.cancel()
         if session.player_id:
-            session.lobby_id = ""
             self._pending.abandon(session)
-            self._status.remove(session)
-            self.subscriptions.follow(session, "")
-            self._choose_chat(session)
+            self._places.remove(session)
 
     # From the other services.
 
@@ -180,9 +163,7 @@ class Gateway(Listener):
             untold = (self._status.is_yet_to_be_told(each, probe.room_id) for each in probe.absent)
             if any(untold):
                 self.subscriptions.report_outage(probe.room_id)
-            elif self.subscriptions.catch_up(probe.room_id, probe.number):
-                continue
-            elif self._can_hear(probe.room_id, sender):
+            elif self._can_hear(probe, sender):
                 self._node.batcher.to(sender).probe_acks.append(probe)
 
     def resync(self, peer: Peer, partitions: set[int]) -> None:
@@ -226,7 +207,7 @@ class Gateway(Listener):
         self._arrivals = 0
         self.subscriptions.on_heartbeat()
         self._pending.window.on_heartbeat()
-        self._fetch_overdue_places()
+        self._places.fetch_overdue()
         is_busy = not self._admission.admits(Priority.BROWSING)
         self._activity.on_heartbeat(self._status.players_online, is_busy=is_busy)
         stranded = dict.fromkeys(self.subscriptions.stranded_sessions())
@@ -247,8 +228,9 @@ class Gateway(Listener):
             if room_id:
                 self.subscriptions.report_outage(room_id)
 
-    def _can_hear(self, room_id: str, clock: str) -> bool:
+    def _can_hear(self, probe: Probe, clock: str) -> bool:
         """Whether the room's players could have answered through this gateway, had they tried."""
+        room_id = probe.room_id
         players = (
             each for each in self.subscriptions.sessions(room_id) if each.is_seated is not False
         )
@@ -256,6 +238,7 @@ class Gateway(Listener):
             self._admission.hears_everybody(self._node.now())
             and self._node.membership.owner(CLOCK, room_id) == clock
             and not self.subscriptions.is_stale(room_id)
+            and not self.subscriptions.catch_up(room_id, probe.number)
             and not any(self._pending.is_delayed(each.player_id, room_id) for each in players)
         )
 
@@ -267,9 +250,7 @@ class Gateway(Listener):
         session.player_id = player_id
         if hello.room_id:
             self._follow(session, hello.room_id)
-        if session.room_id:
-            self._awaiting_view[session] = self._node.now()
-        self._status.add(session, fetch_place=not session.room_id)
+        self._places.add(session)
         if not session.source.is_load_test:
             self._disconnect_oldest(session.player_id)
 
@@ -306,57 +287,3 @@ class Gateway(Listener):
             raise Refused(codes.REFUSAL_CODE_TOO_LONG, field="command", most=_LARGEST_COMMAND)
         blockers = self._restrictions.blockers_of(session.player_id)
         self._pending.submit(session, command, session.at_table(blockers) if blockers else ())
-
-    def _on_first_view(self, session: Session, public: bytes | None) -> None:
-        """Whoever holds a seat in an unfinished game is there and nowhere else."""
-        if self._awaiting_view.pop(session, None) is None:
-            return
-        table = Update.FromString(public or b"").table
-        if table.phase in (PHASE_RUNNING, PHASE_PAUSED):
-            seated = Place.Seated(room_id=session.room_id, game=table.setup.plan.game)
-            self._on_place(session, Place(room=seated))
-        else:
-            self._status.refresh(session.player_id)
-
-    def _fetch_overdue_places(self) -> None:
-        before = self._node.now() - _VIEW_WAIT_S
-        for session in [each for each, since in self._awaiting_view.items() if since < before]:
-            if not self.subscriptions.is_queued(session.room_id):
-                del self._awaiting_view[session]
-                self._status.refresh(session.player_id)
-
-    def _on_place(self, session: Session, place: Place) -> None:
-        self._awaiting_view.pop(session, None)
-        response = PlayResponse(place=place).SerializeToString(deterministic=True)
-        if session.is_seated is False and place.room.room_id == session.room_id != "":
-            # Matchmaking could not ask the engine in time, and took the seat to be still held.
-            asyncio.get_running_loop().call_later(1, self._on_seat_change, session)
-        if response == session.place:
-            return
-        is_first_with_room_named = session.place is None and bool(session.room_id)
-        was_in, was_waiting_in = session.own_room_id, session.lobby_id
-        session.place = response
-        session.own_room_id, session.lobby_id = place.room.room_id, place.lobby.room_id
-        if session.lobby_id:
-            session.lobby_roster = Roster.of_lobby(place.lobby)
-        session.connection.send(response)
-        has_new_room = session.own_room_id not in ("", was_in, session.room_id)
-        has_new_lobby = session.lobby_id not in ("", was_waiting_in, session.room_id)
-        has_moved = has_new_room or (has_new_lobby and session.is_seated)
-        if has_moved and not is_first_with_room_named:
-            self.subscriptions.follow(session, session.own_room_id)
-        self._choose_chat(session)
-
-    def _on_seat_change(self, session: Session) -> None:
-        # Nobody tells matchmaking of a seat that is lost in mid-game.
-        has_lost_seat = session.is_seated is False and session.room_id == session.own_room_id
-        if has_lost_seat or self._awaiting_view.pop(session, None) is not None:
-            self._status.refresh(session.player_id)
-        self._choose_chat(session)
-
-    def _choose_chat(self, session: Session) -> None:
-        # Until the engine has said who is seated, go by the place, or keep the lobby's chat.
-        is_expected = session.room_id in (session.own_room_id, session.chat_id)
-        is_seated = is_expected if session.is_seated is None else session.is_seated
-        in_room = session.room_id if is_seated else ""
-        self._chat.join(session, session.lobby_id or in_room)

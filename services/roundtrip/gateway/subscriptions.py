@@ -107,7 +107,7 @@ class Subscriptions:
         subscribes.add(room_id=room_id, seen=number, snapshot=True, recover=_has_players(room))
         return True
 
-    def is_queued(self, room_id: str) -> bool:
+    def awaits_busy_engine(self, room_id: str) -> bool:
         """Whether the room only waits its turn to be subscribed to."""
         room = self._rooms.get(room_id)
         return (
