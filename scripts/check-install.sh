@@ -19,8 +19,9 @@ play_on() {
     grpc=$("$1/bin/python" - "$1/data/run.json" <<'PYTHON'
 import json, sys, urllib.request
 run = json.load(open(sys.argv[1]))
-page = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(run["web"]).read()
-assert b"<script" in page, "the page is missing"
+opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+assert b"<script" in opener.open(run["web"]).read(), "the page is missing"
+assert b"<script" in opener.open(run["admin"]).read(), "the console is missing"
 print(run["grpc"])
 PYTHON
     )
@@ -28,7 +29,7 @@ PYTHON
     kill "$server"
     wait "$server" || true
     server=
-    echo "From $1: the page is served, and a game was played to its result."
+    echo "From $1: the page and the console are served, and a game was played to its result."
 }
 
 git clone --quiet "$root" source

@@ -49,6 +49,8 @@ def catalogue(language):
 
 
 class BrowserUser:
+    checks = (SERIOUS, TOO_SMALL)
+
     def __init__(self, page, stack, language, errors):
         self.page = page
         self.stack = stack
@@ -131,7 +133,7 @@ class BrowserUser:
         """axe-core finds nothing serious, nothing is too small to tap, and nothing sticks out."""
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate(AXE.read_text(encoding="utf-8"))
-        for check in (SERIOUS, TOO_SMALL):
+        for check in self.checks:
             found = await self.page.evaluate(check)
             assert not found, found
         assert await self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 from playwright.async_api import async_playwright, expect
-from tests.page.browser_user import BUNDLE, HOST, PHONE, TIMEOUT_MS, WEB, BrowserUser
+from tests.page.browser_user import BUNDLE, DESKTOP, HOST, PHONE, TIMEOUT_MS, WEB, BrowserUser
+from tests.page.console_user import ConsoleUser
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 """Those that scripts/require.sh accepts."""
@@ -25,35 +26,59 @@ def bundle():
 
 
 @pytest.fixture
-async def open_browser():
-    """`await open_browser(stack, path)`: a new person's browser at that address.
-
-    The test fails if a page throws, breaks its content security policy or asks another host.
-    """
-    named = os.environ.get("ROUNDTRIP_CHROMIUM")
-    chromium = next(filter(None, map(shutil.which, [named] if named else BROWSERS)), None)
-    assert chromium, "The page's tests need chromium on PATH, or named by ROUNDTRIP_CHROMIUM."
-    expect.set_options(timeout=TIMEOUT_MS)
+def page_errors():
+    """The test fails if a page throws, breaks its content security policy or asks another host."""
     errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+async def chromium(page_errors):
+    named = os.environ.get("ROUNDTRIP_CHROMIUM")
+    program = next(filter(None, map(shutil.which, [named] if named else BROWSERS)), None)
+    assert program, "The page's tests need chromium on PATH, or named by ROUNDTRIP_CHROMIUM."
+    expect.set_options(timeout=TIMEOUT_MS)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(
-            executable_path=chromium,
+            executable_path=program,
             args=[f"--host-resolver-rules=MAP {HOST} 127.0.0.1", "--no-proxy-server"],
         )
-
-        async def open_browser(
-            stack, path="/", *, language="en", size=PHONE, script=None, tips=False, **device
-        ):
-            context = await browser.new_context(locale=language, viewport=size, **device)
-            context.set_default_timeout(TIMEOUT_MS)
-            if not tips:
-                await context.add_init_script(NO_TIPS)
-            if script:
-                await context.add_init_script(script)
-            user = BrowserUser(await context.new_page(), stack, language, errors)
-            await user.open(path)
-            return user
-
-        yield open_browser
+        yield browser
         await browser.close()
-    assert errors == []
+
+
+@pytest.fixture
+def open_browser(chromium, page_errors):
+    """`await open_browser(stack, path)`: a new person's browser at that address."""
+
+    async def open_browser(
+        stack, path="/", *, language="en", size=PHONE, script=None, tips=False, **device
+    ):
+        context = await chromium.new_context(locale=language, viewport=size, **device)
+        context.set_default_timeout(TIMEOUT_MS)
+        if not tips:
+            await context.add_init_script(NO_TIPS)
+        if script:
+            await context.add_init_script(script)
+        user = BrowserUser(await context.new_page(), stack, language, page_errors)
+        await user.open(path)
+        return user
+
+    return open_browser
+
+
+@pytest.fixture
+def open_console(chromium, page_errors):
+    """`await open_console(stack, operator)`: a browser at the console, signed in by a link."""
+
+    async def open_console(stack, operator=None, *, language="en", size=DESKTOP):
+        context = await chromium.new_context(
+            locale=language, viewport=size, timezone_id="Asia/Seoul"
+        )
+        context.set_default_timeout(TIMEOUT_MS)
+        user = ConsoleUser(await context.new_page(), stack, language, page_errors)
+        await (user.sign_in_as(operator) if operator else user.open("/"))
+        return user
+
+    return open_console

@@ -1,7 +1,11 @@
 import re
 
+from playwright.async_api import expect
+from tests.admin.operators import WITH_ADMIN, Operator
 from tests.page.browser_user import catalogue
 from tests.page.console_user import CONSOLE, console_catalogue
+
+from roundtrip.v1.admin_pb2 import CreateSignInLinkRequest
 
 
 def test_both_languages_say_the_same_things_with_the_same_figures():
@@ -18,3 +22,25 @@ def test_every_key_that_the_console_names_is_in_a_catalogue():
         named = set(re.findall(rf'\b{function}\("([\w.]+)"', sources))
         assert len(named) > 10
         assert named - texts.keys() == set()
+
+
+async def test_a_link_signs_in_once_and_a_key_signs_in_where_the_url_leads(
+    start_stack, open_console
+):
+    stack = start_stack(services=WITH_ADMIN)
+    owner, user = Operator(stack), await open_console(stack)
+    heading, link = user.page.locator("h1"), (await owner.call(CreateSignInLinkRequest())).url
+
+    await user.page.goto(link)
+    await expect(heading).to_have_text(user.texts["overview"])
+    assert "#" not in user.page.url
+    await user.press("sign_out")
+    await expect(heading).to_have_text(user.texts["sign_in.title"])
+    await user.page.goto(link)
+    await expect(user.text("refusal.bad_key")).to_be_visible()
+
+    await user.open("/players?q=nobody")
+    await user.field("sign_in.key").fill(f" {owner.key} ")
+    await user.page.keyboard.press("Enter")
+    await expect(user.text("players.empty")).to_be_visible()
+    await expect(user.field("players.find")).to_have_value("nobody")

@@ -2,7 +2,8 @@
 import { language } from "#page/i18n/language";
 import { text } from "./text";
 
-const DAY_MS = 86_400_000;
+export const HOUR_S = 3600;
+export const DAY_S = 24 * HOUR_S;
 export const NO_VALUE = "–";
 
 export function count(value: number): string {
@@ -18,6 +19,18 @@ export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return text("duration.seconds", { seconds });
   return text("duration.minutes", { minutes: Math.floor(seconds / 60), seconds: seconds % 60 });
+}
+
+/** Rounded to whole minutes, hours or days. */
+export function period(seconds: number): string {
+  const [unit, size] =
+    seconds < HOUR_S ? ["minute", 60] : seconds < DAY_S ? ["hour", HOUR_S] : ["day", DAY_S];
+  const options = {
+    style: "unit",
+    unit,
+    unitDisplay: unit === "minute" ? "short" : "long",
+  } as const;
+  return Math.round(seconds / size).toLocaleString(language.value, options);
 }
 
 export function dateTime(date: Date): string {
@@ -37,7 +50,7 @@ export function shortDay(day: string): string {
 
 /** In UTC, as the API writes it. */
 export function daysAgo(days: number): string {
-  return new Date(Date.now() - days * DAY_MS).toISOString().slice(0, 10);
+  return new Date(Date.now() - days * DAY_S * 1000).toISOString().slice(0, 10);
 }
 
 function timeIn(date: Date, options: Intl.DateTimeFormatOptions): string {

@@ -1,4 +1,3 @@
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { useEffect, useRef } from "preact/hooks";
 import { textOf } from "#page/chat/chat";
 import { t } from "#page/i18n/template";
@@ -8,14 +7,15 @@ import { timeOfDay } from "../format";
 import { text } from "../text";
 import { Empty, Tag } from "../ui/screen";
 import { FreeText, PlayerLink, Time } from "../ui/values";
+import type { ReplayPoint } from "./replay";
 import "./games.css";
 
-export interface PicksTime {
-  /** Shows that time in the replay. */
-  onPick(at: Timestamp): void;
+export interface PicksPoint {
+  /** Shows it in the replay. */
+  onPick(point: ReplayPoint): void;
 }
 
-interface Props extends PicksTime {
+interface Props extends PicksPoint {
   lines: ChatRecord[];
   /** Whose lines stand out, and which of them was reported. */
   reported?: { playerId?: string; lineId: string };
@@ -48,11 +48,10 @@ export function ChatLog({ lines, reported, onPick }: Props) {
   );
 }
 
-export function TimeButton({ at, onPick }: PicksTime & { at?: Timestamp }) {
+export function TimeButton({ number, at, onPick }: PicksPoint & ReplayPoint) {
   if (!at) return null;
-  // A copy, so that picking the same time again moves the replay back to it.
   return (
-    <Button class="time-button" variant="quiet" icon="play" onPress={() => onPick({ ...at })}>
+    <Button class="time-button" variant="quiet" icon="play" onPress={() => onPick({ number, at })}>
       <span class="sr-only">{text("replay.show_time")}</span>
       <Time at={at} format={timeOfDay} />
     </Button>

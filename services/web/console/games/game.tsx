@@ -1,4 +1,3 @@
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { useState } from "preact/hooks";
 import { money } from "#page/i18n/format";
 import { t } from "#page/i18n/template";
@@ -17,7 +16,7 @@ import { FreeText, MAX_TEXT_LENGTH, OccupantLink, PlayerLink, Time } from "../ui
 import { GameTags, gameTitle } from "./list";
 import { CloseRoomButton } from "./live-rooms";
 import { ChatPanel, TradesPanel } from "./private-records";
-import { ReplayPanel } from "./replay";
+import { ReplayPanel, type ReplayPoint } from "./replay";
 
 const { listVoidedGames, voidGame } = ModerationService.method;
 
@@ -45,34 +44,32 @@ export function GameScreen({ id: roomId }: { id: string }) {
 }
 
 function Details({ game, chatLines, trades }: GetGameRecordResponse & { game: GameRecord }) {
-  const [shownAt, setShownAt] = useState<Timestamp>();
+  const [point, setPoint] = useState<ReplayPoint>();
   const options = Object.entries(game.options).map(([name, value]): [string, string] => [
     optionLabel(game.game, name),
     optionValue(game.game, name, value),
   ]);
   return (
-    <>
-      <Panel>
-        <Facts
-          of={[
-            [text("game.began"), game.beganAt && <Time at={game.beganAt} />],
-            [text("game.ended"), game.endedAt && <Time at={game.endedAt} />],
-            [text("game.length"), game.ending && duration(game.timeMs)],
-            [text("game.rounds"), game.rounds && count(game.rounds)],
-            ...options,
-            [text("game.id"), <code key="id">{game.roomId}</code>],
-          ]}
-        />
-      </Panel>
-      <div class="beside-replay">
-        <div>
-          <Seats game={game} />
-          <ChatPanel roomId={game.roomId} lineCount={chatLines} onPick={setShownAt} />
-          <TradesPanel game={game} tradeCount={trades} onPick={setShownAt} />
-        </div>
-        <ReplayPanel roomId={game.roomId} beganAt={game.beganAt} shownAt={shownAt} />
+    <div class="beside-replay">
+      <div>
+        <Panel>
+          <Facts
+            of={[
+              [text("game.began"), game.beganAt && <Time at={game.beganAt} />],
+              [text("game.ended"), game.endedAt && <Time at={game.endedAt} />],
+              [text("game.length"), game.ending && duration(game.timeMs)],
+              [text("game.rounds"), game.rounds && count(game.rounds)],
+              ...options,
+              [text("game.id"), <code key="id">{game.roomId}</code>],
+            ]}
+          />
+        </Panel>
+        <Seats game={game} />
+        <ChatPanel roomId={game.roomId} lineCount={chatLines} onPick={setPoint} />
+        <TradesPanel game={game} tradeCount={trades} onPick={setPoint} />
       </div>
-    </>
+      <ReplayPanel roomId={game.roomId} beganAt={game.beganAt} point={point} />
+    </div>
   );
 }
 

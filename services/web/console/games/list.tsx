@@ -13,6 +13,8 @@ import { Loaded, useQuery } from "../ui/query";
 import { Panel, Screen, Tag } from "../ui/screen";
 import { gamePath, OccupantLink, Time } from "../ui/values";
 
+const NO_RESULT_ENDINGS = ["abandoned", "closed"];
+
 export function Games() {
   const filters = {
     code: parameter("code"),
@@ -22,7 +24,7 @@ export function Games() {
     toDay: parameter("to"),
   };
   return (
-    <Screen title={text("games")}>
+    <Screen title={text("games")} lead={text("games.lead")}>
       <Filters>
         <TextFilter name="code" label={text("games.code")} />
         <TextFilter name="player" label={text("player.id")} />
@@ -105,7 +107,7 @@ export function GameTags({ game, isVoided }: { game: GameRecord; isVoided?: bool
     <>
       <Tag tone={kind === "rated" && "info"}>{nameOf("kind", kind)}</Tag>
       {ending ? (
-        <Tag tone={ending === "closed" && "caution"}>{nameOf("ending", ending)}</Tag>
+        <Tag tone={NO_RESULT_ENDINGS.includes(ending) && "caution"}>{nameOf("ending", ending)}</Tag>
       ) : (
         <Tag tone="good">{text("room.running")}</Tag>
       )}

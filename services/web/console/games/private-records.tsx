@@ -12,11 +12,11 @@ import { text } from "../text";
 import { Loaded, useQuery } from "../ui/query";
 import { Panel } from "../ui/screen";
 import { OccupantLink } from "../ui/values";
-import { ChatLog, type PicksTime, TimeButton } from "./chat-log";
+import { ChatLog, type PicksPoint, TimeButton } from "./chat-log";
 
 const { getGameChat, getGameTrades } = AdminService.method;
 
-export function ChatPanel(props: PicksTime & { roomId: string; lineCount: number }) {
+export function ChatPanel(props: PicksPoint & { roomId: string; lineCount: number }) {
   return (
     <AuditedPanel
       title={t("chat")}
@@ -30,7 +30,7 @@ export function ChatPanel(props: PicksTime & { roomId: string; lineCount: number
   );
 }
 
-export function TradesPanel(props: PicksTime & { game: GameRecord; tradeCount: number }) {
+export function TradesPanel(props: PicksPoint & { game: GameRecord; tradeCount: number }) {
   if (!props.tradeCount) return null;
   return (
     <AuditedPanel
@@ -75,12 +75,12 @@ function AuditedPanel({ title, method, size, summary, action, children }: Audite
   );
 }
 
-function Chat({ roomId, onPick }: PicksTime & { roomId: string }) {
+function Chat({ roomId, onPick }: PicksPoint & { roomId: string }) {
   const query = useQuery(getGameChat, { roomId }, { once: true });
   return <Loaded query={query}>{({ lines }) => <ChatLog lines={lines} onPick={onPick} />}</Loaded>;
 }
 
-function Trades({ game, onPick }: PicksTime & { game: GameRecord }) {
+function Trades({ game, onPick }: PicksPoint & { game: GameRecord }) {
   const query = useQuery(getGameTrades, { roomId: game.roomId }, { once: true });
   const side = (seat: number, cash = 0, squares: number[] = []) => {
     const names = squares.map((square) => localName(query.value?.squares[square]) || `#${square}`);
@@ -102,7 +102,7 @@ function Trades({ game, onPick }: PicksTime & { game: GameRecord }) {
                 {side(proposer, terms?.giveCash, terms?.give)}
                 {side(receiver, terms?.takeCash, terms?.take)}
               </div>
-              <TimeButton at={at} onPick={onPick} />
+              <TimeButton number={number} at={at} onPick={onPick} />
             </li>
           ))}
         </ol>

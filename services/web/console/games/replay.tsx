@@ -23,20 +23,26 @@ import { Empty, Panel } from "../ui/screen";
 import "#page/table/table.css";
 import "./games.css";
 
+/** A place in a game: an update's number where that is known, and otherwise a time. */
+export interface ReplayPoint {
+  number?: number;
+  at?: Timestamp;
+}
+
 interface Props {
   roomId: string;
   beganAt?: Timestamp;
-  /** The time to show. Without it, the replay opens at its end. */
-  shownAt?: Timestamp;
+  /** Without it, the replay opens at its end. */
+  point?: ReplayPoint;
 }
 
-export function ReplayPanel({ roomId, beganAt, shownAt }: Props) {
+export function ReplayPanel({ roomId, beganAt, point }: Props) {
   const query = useLoaded(() => fetchReplay(roomId), roomId, { once: true });
   const { replay, playback } = query.value ?? {};
   useEffect(() => () => playback?.seek(1), [playback]);
   useEffect(() => {
-    if (replay) playback?.seek(numberAt(replay, beganAt, shownAt));
-  }, [playback, !!beganAt, shownAt]);
+    if (replay) playback?.seek(numberAt(replay, beganAt, point));
+  }, [playback, !!beganAt, point]);
   const isRunning = replay && !replay.updates.at(-1)?.table?.seed.length;
   const save = () => replay && download(`roundtrip-${roomId}.json`, writeReplay(replay));
   return (
@@ -111,9 +117,10 @@ async function fetchReplay(roomId: string): Promise<{ replay?: Replay; playback?
   return { replay, playback: new Playback(table, replay.updates) };
 }
 
-/** Updates hold only game time, so after a pause this is later than `at` by the pause's length. */
-function numberAt({ updates }: Replay, beganAt?: Timestamp, at?: Timestamp): number {
+function numberAt({ updates }: Replay, beganAt?: Timestamp, { number, at }: ReplayPoint = {}) {
+  if (number) return Math.min(number, updates.length);
   if (!beganAt || !at) return updates.length;
+  // Updates hold only game time, so after a pause this is late by the pause's length.
   const timeMs = timestampMs(at) - timestampMs(beganAt);
   return updates.findLast(({ table }) => (table?.timeMs ?? 0) <= timeMs)?.number ?? 1;
 }

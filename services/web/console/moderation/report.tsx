@@ -1,4 +1,3 @@
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { useState } from "preact/hooks";
 import { bidiIsolate, t } from "#page/i18n/template";
 import { Button, classes } from "#page/ui/button";
@@ -8,7 +7,7 @@ import { type GetReportResponse, ModerationService, type ReportRecord } from "#v
 import { change } from "../api";
 import { count } from "../format";
 import { ChatLog } from "../games/chat-log";
-import { ReplayPanel } from "../games/replay";
+import { ReplayPanel, type ReplayPoint } from "../games/replay";
 import { text } from "../text";
 import { MAX_ROWS } from "../ui/pager";
 import { Loaded, useQuery } from "../ui/query";
@@ -36,10 +35,7 @@ function Report({ evidence, asRead }: { evidence: GetReportResponse; asRead: Rep
   // Reading the report again would be audited again, so its present state comes from the list.
   const all = useQuery(listReports, { playerId: player.id, limit: MAX_ROWS }).value?.reports;
   const report = all?.find(({ id }) => id === asRead.id) ?? asRead;
-  const reportedLine = evidence.lines.find(
-    ({ line }) => line?.player?.id === player.id && line.say?.id === evidence.lineId,
-  );
-  const [shownAt, setShownAt] = useState(reportedLine?.at ?? report.at);
+  const [point, setPoint] = useState<ReplayPoint>({ at: report.at });
   return (
     <Screen
       title={text("report.title", { name: bidiIsolate(playerName(report.reported ?? player)) })}
@@ -61,12 +57,12 @@ function Report({ evidence, asRead }: { evidence: GetReportResponse; asRead: Rep
               <ChatLog
                 lines={evidence.lines}
                 reported={{ playerId: player.id, lineId: evidence.lineId }}
-                onPick={setShownAt}
+                onPick={setPoint}
               />
             </Panel>
           )}
         </div>
-        {report.roomId && <ReportedGame roomId={report.roomId} shownAt={shownAt} />}
+        {report.roomId && <ReportedGame roomId={report.roomId} point={point} />}
       </div>
     </Screen>
   );
@@ -107,9 +103,9 @@ function Summary({ report, evidence: { nickname, comment }, reportCount = 0 }: S
   );
 }
 
-function ReportedGame({ roomId, shownAt }: { roomId: string; shownAt?: Timestamp }) {
+function ReportedGame({ roomId, point }: { roomId: string; point: ReplayPoint }) {
   const record = useQuery(AdminService.method.getGameRecord, { roomId }, { once: true });
-  return <ReplayPanel roomId={roomId} beganAt={record.value?.game?.beganAt} shownAt={shownAt} />;
+  return <ReplayPanel roomId={roomId} beganAt={record.value?.game?.beganAt} point={point} />;
 }
 
 /** Closes or reopens the report without a sanction, and leads on to the oldest open one. */

@@ -4,10 +4,11 @@ import { toast } from "#page/ui/toast";
 import { ReportReason } from "#v1/conduct";
 import { ModerationService, type ReportRecord } from "#v1/moderation";
 import { change } from "../api";
+import { DAY_S, HOUR_S } from "../format";
 import { mayCall } from "../operator";
 import { text } from "../text";
 import { Field, FormButton, type Values } from "../ui/form";
-import { DAY_S, HOUR_S, PeriodField } from "../ui/period-field";
+import { PeriodField } from "../ui/period-field";
 import { MAX_TEXT_LENGTH, type Named, playerName } from "../ui/values";
 
 const PERIODS_S = [HOUR_S, DAY_S, 7 * DAY_S, 30 * DAY_S, 365 * DAY_S];

@@ -40,12 +40,14 @@ export function SanctionList({ filters }: { filters: { playerId: string } }) {
 
 /** Nothing, for a player who is under none. */
 export function SanctionsInForce({ playerId }: { playerId: string }) {
-  const { value } = useQuery(listSanctions, { playerId, limit: MAX_ROWS });
-  const inForce = value?.sanctions.filter((record) => record.inForce);
-  if (!inForce?.length) return null;
+  const query = useQuery(listSanctions, { playerId, limit: MAX_ROWS });
+  const inForce = query.value?.sanctions.filter((record) => record.inForce) ?? [];
+  if (!inForce.length && !query.refusal) return null;
   return (
     <Panel class="in-force" title={text("sanctions.in_force")}>
-      <SanctionTable sanctions={inForce} namesPlayers={false} />
+      <Loaded query={query}>
+        {() => <SanctionTable sanctions={inForce} namesPlayers={false} />}
+      </Loaded>
     </Panel>
   );
 }

@@ -1,7 +1,7 @@
 // The charts that run over time.
 import { timestampDate } from "@bufbuild/protobuf/wkt";
 import type { GetStatsResponse, GetStatsResponse_Day } from "#v1/admin";
-import { dateTime, percent, shortDay } from "../format";
+import { dateTime, percent, period, shortDay } from "../format";
 import { text } from "../text";
 import { Empty, Panel } from "../ui/screen";
 import { BLUE, GREEN, GREY, PURPLE, YELLOW } from "./colours";
@@ -16,7 +16,7 @@ export function Online({ stats }: WithStats) {
   return (
     <ChartPanel
       label={text("chart.online")}
-      note={text("chart.online.note", { minutes: stats.onlineStepSeconds / 60 })}
+      note={text("chart.online.note", { step: period(stats.onlineStepSeconds) })}
       table="online"
       shape="area"
       series={[{ name: text("chart.online.series"), colour: BLUE }]}

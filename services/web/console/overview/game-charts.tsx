@@ -1,11 +1,11 @@
 // The charts that compare games, waits and seats.
 import type { ComponentChildren } from "preact";
 import type { GetStatsResponse_Games } from "#v1/admin";
-import { count, duration, percent } from "../format";
+import { count, percent, period } from "../format";
 import { nameOf, text } from "../text";
 import { Empty, Panel } from "../ui/screen";
 import { BarList } from "./bar-list";
-import { BLUE, GREEN, GREY, PURPLE, YELLOW } from "./colours";
+import { BLUE, GREEN, GREY, PURPLE, RED, YELLOW } from "./colours";
 import { CsvButton } from "./csv";
 import type { WithStats } from "./day-charts";
 import { sum } from "./time-chart";
@@ -15,7 +15,8 @@ const ENDING_COLOURS = {
   last_round: YELLOW,
   hard_stop: PURPLE,
   goal: GREEN,
-  closed: GREY,
+  abandoned: GREY,
+  closed: RED,
 };
 
 export function GamesByKind({ stats }: WithStats) {
@@ -46,7 +47,7 @@ export function Completion({ stats }: WithStats) {
     const games = sum(rows.map((row) => row.games));
     const completed = sum(rows.map((row) => row.completedGames));
     const meanMs = sum(rows.map((row) => row.games * row.meanTimeMs)) / games;
-    const figure = `${percent(completed, games)} · ${duration(meanMs)}`;
+    const figure = `${percent(completed, games)} · ${period(meanMs / 1000)}`;
     return { label, values: [completed / games], figure };
   });
   return (

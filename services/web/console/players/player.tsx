@@ -13,7 +13,7 @@ import { AuditList } from "../service/audit-log";
 import { nameOf, text } from "../text";
 import { Loaded, useQuery } from "../ui/query";
 import { Facts, Panel, Screen, Tabs } from "../ui/screen";
-import { playerName, playerPath, Time } from "../ui/values";
+import { PlayerLink, playerName, playerPath, Time } from "../ui/values";
 import { formerNames, PlayerKind } from "./list";
 import { PrivacyButtons } from "./privacy";
 
@@ -64,6 +64,10 @@ function Summary({ player, ratings }: { player: PlayerRecord; ratings: Rating[] 
           [text("player.last_seen"), player.lastSeenAt && <Time at={player.lastSeenAt} />],
           [text("player.deleted"), player.deletedAt && <Time at={player.deletedAt} />],
           [text("player.former_names"), formerNames(player)],
+          [
+            text("player.linked_to"),
+            player.linkedTo && <PlayerLink player={{ id: player.linkedTo }} />,
+          ],
           [text("player.id"), <code key="id">{player.id}</code>],
         ]}
       />

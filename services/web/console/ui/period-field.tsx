@@ -1,8 +1,5 @@
-import { language } from "#page/i18n/language";
+import { period } from "../format";
 import { Field, Select } from "./form";
-
-export const HOUR_S = 3600;
-export const DAY_S = 24 * HOUR_S;
 
 interface Props {
   name: string;
@@ -21,14 +18,8 @@ export function PeriodField({ name, label, note, periods, zero, initial }: Props
       <Select
         name={name}
         initial={String(initial)}
-        options={[...periods, 0].map((each) => [String(each), each ? periodName(each) : zero])}
+        options={[...periods, 0].map((each) => [String(each), each ? period(each) : zero])}
       />
     </Field>
   );
-}
-
-function periodName(seconds: number): string {
-  const [unit, size] = seconds < DAY_S ? ["hour", HOUR_S] : ["day", DAY_S];
-  const options = { style: "unit", unit, unitDisplay: "long" } as const;
-  return (seconds / size).toLocaleString(language.value, options);
 }
