@@ -6,7 +6,9 @@ import subprocess
 
 import pytest
 from playwright.async_api import async_playwright, expect
+from tests.admin.operators import WITH_ADMIN, Operator
 from tests.page.browser_user import BUNDLE, DESKTOP, HOST, PHONE, TIMEOUT_MS, WEB, BrowserUser
+from tests.page.console_data import UNHURRIED
 from tests.page.console_user import ConsoleUser
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -82,3 +84,13 @@ def open_console(chromium, page_errors):
         return user
 
     return open_console
+
+
+@pytest.fixture
+def admin_stack(shared_stack):
+    return shared_stack(services=WITH_ADMIN, **UNHURRIED)
+
+
+@pytest.fixture
+def owner(admin_stack):
+    return Operator(admin_stack)

@@ -5,6 +5,8 @@ from tests.admin.operators import WITH_ADMIN, Operator
 from tests.page.browser_user import catalogue
 from tests.page.console_user import CONSOLE, console_catalogue
 
+from roundtrip.admin.roles import ACCESS
+from roundtrip.runtime.rpc import method_of
 from roundtrip.v1.admin_pb2 import CreateSignInLinkRequest
 
 
@@ -22,6 +24,11 @@ def test_every_key_that_the_console_names_is_in_a_catalogue():
         named = set(re.findall(rf'\b{function}\("([\w.]+)"', sources))
         assert len(named) > 10
         assert named - texts.keys() == set()
+
+
+def test_every_audited_method_has_a_name():
+    audited = {method_of(request).name for request, access in ACCESS.items() if access.is_audited}
+    assert {f"method.{name}" for name in audited} - console_catalogue("en").keys() == set()
 
 
 async def test_a_link_signs_in_once_and_a_key_signs_in_where_the_url_leads(

@@ -15,6 +15,7 @@ import { Refused } from "#page/net/socket";
 import { type Refusal, RefusalSchema } from "#v1/refusal";
 
 const TIMEOUT_MS = 30_000;
+const EFFECT_MS = 2000;
 const UNAUTHENTICATED = 401;
 
 /** The service has said that there is no session. */
@@ -56,7 +57,11 @@ export function change<I extends DescMessage, O extends DescMessage>(
   method: DescMethodUnary<I, O>,
   request: MessageInitShape<I>,
 ): Promise<MessageShape<O>> {
-  return call(method, request).finally(() => changeCount.value++);
+  return call(method, request).finally(() => {
+    changeCount.value++;
+    // Some changes reach the index, or another replica, only a moment later.
+    setTimeout(() => changeCount.value++, EFFECT_MS);
+  });
 }
 
 /** What a failed call was refused with. Any other error is thrown again. */

@@ -35,11 +35,8 @@ export function SanctionButtons(props: Props) {
     reason,
     seconds: Number(seconds),
   });
-  const ban = (values: Values) => {
-    const request = requestOf(values);
-    const addressSeconds = Math.min(Number(values.address), request.seconds || Infinity);
-    return change(banPlayer, { ...request, addressSeconds });
-  };
+  const ban = (values: Values) =>
+    change(banPlayer, { ...requestOf(values), addressSeconds: Number(values.address) });
   const period = (label: string, initial: number) => (
     <PeriodField
       name="seconds"

@@ -13,7 +13,7 @@ import { DataTable } from "../ui/data-table";
 import { FormButton } from "../ui/form";
 import { Pager, pageOf } from "../ui/pager";
 import { Loaded, useQuery } from "../ui/query";
-import { Panel, Screen, Tabs } from "../ui/screen";
+import { Panel, Screen, Tabs, Tag } from "../ui/screen";
 import { PlayerLink, playerName } from "../ui/values";
 
 const { listLeaderboardLines, removeLeaderboardLine, restoreLeaderboardLine } =
@@ -46,11 +46,9 @@ export function Leaderboards() {
 }
 
 function Lines({ game, entries }: { game: string; entries: GetLeaderboardResponse_Entry[] }) {
-  const lines = entries.flatMap(({ player, rating }) =>
-    player && rating ? { player, rating } : [],
+  const lines = entries.flatMap(({ player, rating, rank }) =>
+    player && rating ? { player, rating, rank } : [],
   );
-  // Equal ratings share a rank.
-  const rankOf = (points: number) => lines.findIndex(({ rating }) => rating.points === points) + 1;
   const { rows, next } = pageOf(lines);
   return (
     <Panel>
@@ -61,9 +59,17 @@ function Lines({ game, entries }: { game: string; entries: GetLeaderboardRespons
         columns={[
           {
             title: text("leaderboards.rank"),
-            cell: ({ rating }) => <b>{rankOf(rating.points)}</b>,
+            cell: ({ rank }) => <b>{rank}</b>,
           },
-          { title: text("player"), cell: ({ player }) => <PlayerLink player={player} /> },
+          {
+            title: text("player"),
+            cell: ({ player, rating }) => (
+              <div class="chips">
+                <PlayerLink player={player} />
+                {rating.provisional && <Tag>{t("rating.provisional")}</Tag>}
+              </div>
+            ),
+          },
           {
             title: text("leaderboards.points"),
             kind: "number",
