@@ -12,11 +12,11 @@ import { HistoryTab } from "#page/table/history-tab";
 import { Seats } from "#page/table/seats";
 import { Table } from "#page/table/table";
 import { Button } from "#page/ui/button";
+import { saveFile } from "#page/ui/save-file";
 import { AdminService } from "#v1/admin";
 import { RefusalCode } from "#v1/refusal";
 import type { Replay } from "#v1/replay";
 import { call } from "../api";
-import { download } from "../download";
 import { text } from "../text";
 import { Loaded, useLoaded } from "../ui/query";
 import { Empty, Panel } from "../ui/screen";
@@ -44,7 +44,7 @@ export function ReplayPanel({ roomId, beganAt, point }: Props) {
     if (replay) playback?.seek(numberAt(replay, beganAt, point));
   }, [playback, !!beganAt, point]);
   const isRunning = replay && !replay.updates.at(-1)?.table?.seed.length;
-  const save = () => replay && download(`roundtrip-${roomId}.json`, writeReplay(replay));
+  const save = () => replay && saveFile(`roundtrip-${roomId}.json`, writeReplay(replay));
   return (
     <Panel
       class="replay-panel"

@@ -35,7 +35,7 @@ function Report({ evidence, asRead }: { evidence: GetReportResponse; asRead: Rep
   // Reading the report again would be audited again, so its present state comes from the list.
   const all = useQuery(listReports, { playerId: player.id, limit: MAX_ROWS }).value?.reports;
   const report = all?.find(({ id }) => id === asRead.id) ?? asRead;
-  const [point, setPoint] = useState<ReplayPoint>({ at: report.at });
+  const [point, setPoint] = useState<ReplayPoint>({ number: evidence.updateNumber, at: report.at });
   return (
     <Screen
       title={text("report.title", { name: bidiIsolate(playerName(report.reported ?? player)) })}

@@ -1,7 +1,7 @@
 import { Button } from "#page/ui/button";
+import { saveFile } from "#page/ui/save-file";
 import { AdminService } from "#v1/admin";
 import { call } from "../api";
-import { download } from "../download";
 import { daysAgo } from "../format";
 import { parameter } from "../router";
 import { text } from "../text";
@@ -19,7 +19,7 @@ export function chosenDays(): { fromDay: string; toDay: string } {
 export function CsvButton({ table, label }: { table: string; label?: string }) {
   const save = async () => {
     const { fileName, csv } = await call(AdminService.method.exportCsv, { table, ...chosenDays() });
-    download(fileName, new Blob([csv], { type: "text/csv" }));
+    saveFile(fileName, new Blob([csv], { type: "text/csv" }));
   };
   return (
     <Button variant={label ? undefined : "quiet"} icon="download" onPress={save}>

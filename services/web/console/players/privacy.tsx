@@ -1,9 +1,9 @@
 import { bidiIsolate } from "#page/i18n/template";
 import { Button } from "#page/ui/button";
+import { saveFile } from "#page/ui/save-file";
 import { toast } from "#page/ui/toast";
 import { ModerationService } from "#v1/moderation";
 import { call, change } from "../api";
-import { download } from "../download";
 import { mayCall } from "../operator";
 import { text } from "../text";
 import { FormButton } from "../ui/form";
@@ -15,7 +15,7 @@ export function PrivacyButtons({ player }: { player: Named }) {
   const request = { playerId: player.id };
   const save = async () => {
     const { fileName, json } = await call(exportPlayer, request);
-    download(fileName, new Blob([json], { type: "application/json" }));
+    saveFile(fileName, new Blob([json], { type: "application/json" }));
   };
   const erase = async () => {
     const { finished } = await change(deletePlayer, request);
