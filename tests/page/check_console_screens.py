@@ -88,13 +88,18 @@ async def test_every_screen_fits_and_is_accessible(start_stack, open_console, co
     records = await stage_screens(stack, owner, connect)
     print(f"Screenshots: {tmp_path}")
 
+    faults = {}
+
     async def check(user, name):
         await user.wait_until_loaded()
         file = f"{user.language}-{user.page.viewport_size['width']}-{name}.png"
         await user.page.screenshot(path=tmp_path / file, full_page=True, animations="disabled")
-        await user.check_screen()
-        await expect(user.page.locator(".refusal")).to_have_count(0)
-        await expect(user.page.locator("body")).not_to_contain_text("console.")
+        try:
+            await user.check_screen()
+            assert not await user.page.locator(".refusal, .empty").all_inner_texts()
+            assert "console." not in await user.page.locator("body").inner_text()
+        except AssertionError as fault:
+            faults[file] = str(fault)
 
     for language, size in (("en", DESKTOP), ("ko", DESKTOP), ("en", PHONE)):
         user = await open_console(stack, language=language, size=size)
@@ -118,5 +123,5 @@ async def test_every_screen_fits_and_is_accessible(start_stack, open_console, co
             await link.click()
             await expect(link).to_have_attribute("aria-current", "page")
             await check(user, (await link.get_attribute("href"))[1:] or "overview")
-            await expect(user.main.locator(".empty")).to_have_count(0)
         await user.page.context.close()
+    assert not faults, "\n".join(f"{file}: {fault}" for file, fault in faults.items())

@@ -104,6 +104,8 @@ def _game(rng, present, at_ms):
     outcome = Outcome(
         room_id=new_room_id(new_code()), plan=plan, everybody_left=rng.random() < 0.12
     )
+    outcome.round = rng.randint(12, 40)
+    outcome.seats.extend(Outcome.Seat() for _ in range(seats))
     if not outcome.everybody_left:
         outcome.result.reason = rng.choice(
             [Result.REASON_LAST_STANDING] * 4
@@ -113,7 +115,7 @@ def _game(rng, present, at_ms):
         for rank, seat in enumerate(rng.sample(range(1, seats + 1), seats), 1):
             outcome.result.standings.add(seat=seat, rank=rank, worth=4000 // rank)
     ended = {"outcome": outcome, "first_seat": 1, "time_ms": rng.randint(400_000, 1_500_000)}
-    return ServiceEvent(at_ms=at_ms, game_ended=ended | {"rounds": rng.randint(12, 40)})
+    return ServiceEvent(at_ms=at_ms, game_ended=ended | {"rounds": outcome.round})
 
 
 async def indexed(owner, client):
