@@ -1,5 +1,6 @@
 """Every screen of the console, with data. `--capture=no` prints the folder of the screenshots."""
 
+import pytest
 from playwright.async_api import expect
 from tests.admin.operators import WITH_ADMIN, Operator
 from tests.fixtures.stacks import eventually
@@ -51,7 +52,7 @@ async def stage_screens(stack, owner, connect):
 
     comment = "They have been like this for the whole game."
     await seated[0].report_player(abuser, room_id=travel, line_id=said[5].say.id, comment=comment)
-    await seated[2].report_player(abuser, REPORT_REASON_NAME)
+    await seated[2].report_player(abuser, REPORT_REASON_NAME, room_id=travel)
     await host.report_player(farmer_id, REPORT_REASON_CHEATING)
 
     async def all_reports():
@@ -82,6 +83,7 @@ async def stage_screens(stack, owner, connect):
     }
 
 
+@pytest.mark.timeout(420)
 async def test_every_screen_fits_and_is_accessible(start_stack, open_console, connect, tmp_path):
     stack = start_stack(services=WITH_ADMIN, **UNHURRIED)
     owner = Operator(stack)
