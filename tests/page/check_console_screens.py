@@ -84,7 +84,10 @@ async def stage_screens(stack, owner, connect):
 
 
 @pytest.mark.timeout(420)
-async def test_every_screen_fits_and_is_accessible(start_stack, open_console, connect, tmp_path):
+@pytest.mark.parametrize(("language", "size"), [("en", DESKTOP), ("ko", DESKTOP), ("en", PHONE)])
+async def test_every_screen_fits_and_is_accessible(
+    start_stack, open_console, connect, tmp_path, language, size
+):
     stack = start_stack(services=WITH_ADMIN, **UNHURRIED)
     owner = Operator(stack)
     records = await stage_screens(stack, owner, connect)
@@ -94,7 +97,7 @@ async def test_every_screen_fits_and_is_accessible(start_stack, open_console, co
 
     async def check(user, name):
         await user.wait_until_loaded()
-        file = f"{user.language}-{user.page.viewport_size['width']}-{name}.png"
+        file = f"{language}-{size['width']}-{name}.png"
         await user.page.screenshot(path=tmp_path / file, full_page=True, animations="disabled")
         try:
             await user.check_screen()
@@ -103,27 +106,25 @@ async def test_every_screen_fits_and_is_accessible(start_stack, open_console, co
         except AssertionError as fault:
             faults[file] = str(fault)
 
-    for language, size in (("en", DESKTOP), ("ko", DESKTOP), ("en", PHONE)):
-        user = await open_console(stack, language=language, size=size)
-        await expect(user.field("sign_in.key")).to_be_visible()
-        await check(user, "sign-in")
-        await user.sign_in_as(owner)
-        for name, path in records.items():
-            await user.open(path)
-            if name == "game":
-                await user.press("chat.read")
-                await user.press("trades.read")
-            if name != "player":
-                await expect(user.page.locator(".board-area .square").first).to_be_visible()
-            await check(user, name)
-            if name == "report":
-                await user.press("ban")
-                await check(user, "ban")
-        for link in await user.page.locator(".sidebar nav a").all():
-            if size == PHONE:
-                await user.press("menu")
-            await link.click()
-            await expect(link).to_have_attribute("aria-current", "page")
-            await check(user, (await link.get_attribute("href"))[1:] or "overview")
-        await user.page.context.close()
+    user = await open_console(stack, language=language, size=size)
+    await expect(user.field("sign_in.key")).to_be_visible()
+    await check(user, "sign-in")
+    await user.sign_in_as(owner)
+    for name, path in records.items():
+        await user.open(path)
+        if name == "game":
+            await user.press("chat.read")
+            await user.press("trades.read")
+        if name != "player":
+            await expect(user.page.locator(".board-area .square").first).to_be_visible()
+        await check(user, name)
+        if name == "report":
+            await user.press("ban")
+            await check(user, "ban")
+    for link in await user.page.locator(".sidebar nav a").all():
+        if size == PHONE:
+            await user.press("menu")
+        await link.click()
+        await expect(link).to_have_attribute("aria-current", "page")
+        await check(user, (await link.get_attribute("href"))[1:] or "overview")
     assert not faults, "\n".join(f"{file}: {fault}" for file, fault in faults.items())

@@ -9,10 +9,9 @@ import { ChoiceFilter, Filters, TextFilter } from "../ui/filters";
 import { Pager, pageRequest } from "../ui/pager";
 import { Loaded, useLoaded, useQuery } from "../ui/query";
 import { Panel, Screen, Tag } from "../ui/screen";
-import { FreeText, GameLink, PlayerLink, Time } from "../ui/values";
+import { GameLink, PlayerLink, Time } from "../ui/values";
+import { RequestDetails } from "./request-details";
 
-/** They have a column of their own. */
-const SUBJECT_FIELDS = /^(player|room)_?id$/i;
 const { findPlayers, listAuditEntries } = AdminService.method;
 
 export function AuditLog() {
@@ -82,7 +81,7 @@ function AuditTable({ entries }: { entries: AuditEntry[] }) {
         },
         {
           title: text("audit.details"),
-          cell: ({ request }) => <FreeText>{detailsOf(request)}</FreeText>,
+          cell: ({ request }) => <RequestDetails request={request} />,
         },
         { title: text("audit.outcome"), cell: ({ outcome }) => <Outcome outcome={outcome} /> },
       ]}
@@ -94,13 +93,6 @@ function AuditTable({ entries }: { entries: AuditEntry[] }) {
 async function fetchPlayers(ids: string[]) {
   const found = await Promise.all(ids.map((id) => call(findPlayers, { text: id, limit: 1 })));
   return found.flatMap(({ players }) => players);
-}
-
-function detailsOf(request: string): string {
-  return Object.entries(JSON.parse(request || "{}"))
-    .filter(([name]) => !SUBJECT_FIELDS.test(name))
-    .map(([name, value]) => `${name}: ${typeof value === "object" ? JSON.stringify(value) : value}`)
-    .join(" · ");
 }
 
 function Outcome({ outcome }: { outcome: string }) {

@@ -8,6 +8,8 @@ import { text } from "../text";
 /** Of a reason or a notice. */
 export const MAX_TEXT_LENGTH = 300;
 const SHORT_ID_LENGTH = 8;
+/** A room's id begins with its code. */
+const CODE_LENGTH = 6;
 
 export function Time({ at, format = dateTime }: { at?: Timestamp; format?(date: Date): string }) {
   if (!at) return null;
@@ -58,9 +60,7 @@ export function OccupantLink({ occupant }: { occupant?: Occupant }) {
 /** A game of which only the id is known. */
 export function GameLink({ roomId }: { roomId: string }) {
   if (!roomId) return null;
-  return (
-    <a href={gamePath(roomId)}>{text("game.by_id", { id: roomId.slice(0, SHORT_ID_LENGTH) })}</a>
-  );
+  return <a href={gamePath(roomId)}>{text("game.by_id", { id: roomId.slice(0, CODE_LENGTH) })}</a>;
 }
 
 /** What a player or an operator typed. */
