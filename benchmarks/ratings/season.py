@@ -17,7 +17,7 @@ from benchmarks.ratings import games
 
 from roundtrip import outcomes
 from roundtrip.games.game import Game
-from roundtrip.matchmaking import abandons, leaderboards, records, verdict
+from roundtrip.matchmaking import abandons, leaderboards, ratings, records, verdict
 from roundtrip.v1.matchmaking_pb2 import NO_CHANGE_ENDED_EARLY, NO_CHANGE_GIVEN_AWAY
 from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.room_pb2 import Outcome
@@ -26,14 +26,17 @@ GAME = "travel"
 _STRENGTH_DEVIATION = 0.5
 _GAMES_A_DAY = 2
 _CHEATS_GAMES_A_DAY = 6
+_RING_SIZE = 8
 
 GIFTS = "farmer: fresh guests give their cash"
 EARLY = "farmer: fresh guests leave in round 1"
 LATE = "farmer: fresh guests leave in round 8"
+RING = "farmer: a ring of guests leave each other, then the farmer"
+PLAYED_RING = "farmer: a ring of guests play each other out, then leave the farmer"
 PARTNER = "farmer: one partner always loses"
 TURNS = "pair: take turns to win"
 QUITS = "quitter: leaves lost games for two"
-CHEATS = (GIFTS, EARLY, LATE, PARTNER, TURNS, QUITS)
+CHEATS = (GIFTS, EARLY, LATE, RING, PLAYED_RING, PARTNER, TURNS, QUITS)
 
 
 @dataclass(frozen=True)
@@ -87,10 +90,14 @@ class Season:
         self._everybody = [*self._strengths, *self._cheats, *self._partners.values()]
         late = games.left_game(travel, 8, random)
         proper = next(it for it in honest if len(it.seats) == 2 and not is_taken_for_thrown(it))
+        soonest = games.left_game(travel, outcomes.FIRST_ROUNDS + 1, random)
+        self._within_ring = {RING: soonest, PLAYED_RING: proper}
         self._thrown = {
             GIFTS: games.given_game(travel, random),
             EARLY: games.left_game(travel, 1, random),
             LATE: late,
+            RING: soonest,
+            PLAYED_RING: soonest,
             PARTNER: proper,
             TURNS: proper,
             QUITS: late,
@@ -139,6 +146,10 @@ class Season:
                 for player, kind in self._cheats.items()
                 if cheating and day >= self._first_days[player]
             }
+            for player, kind in cheats.items():
+                if kind in self._within_ring and day == self._first_days[player]:
+                    for at_s, order in _ring_games(player, day_s):
+                        yield at_s, self._within_ring[kind], order
             for turn in range(_CHEATS_GAMES_A_DAY):
                 for outcome, order in self._thrown_games(cheats, day, turn):
                     yield day_s + turn * 60, outcome, order
@@ -156,12 +167,26 @@ class Season:
     ) -> Iterator[tuple[Outcome, list[str]]]:
         for player, kind in cheats.items():
             order = [player, self._partners.get(player, f"{player}-guest-{day}-{turn}")]
+            if kind in self._within_ring:
+                order[1] = _ring_guest(player, day * _CHEATS_GAMES_A_DAY + turn)
             if kind != QUITS:
                 yield self._thrown[kind], order[::-1] if kind == TURNS and turn % 2 else order
 
     def _performance(self, player: str, random: Random) -> float:
         """Gumbel noise gives the finishing orders of the Plackett-Luce model."""
         return self._strengths.get(player, 0) - math.log(random.expovariate(1))
+
+
+def _ring_guest(farmer: str, number: int) -> str:
+    return f"{farmer}-ring-{number % _RING_SIZE}"
+
+
+def _ring_games(farmer: str, before_s: int) -> Iterator[tuple[int, list[str]]]:
+    """Each guest beats enough of the others to be no newcomer, slowly enough never to wait."""
+    pairs = list(product(range(1, ratings.NEWCOMER_GAMES + 1), range(_RING_SIZE)))
+    for number, (ahead, guest) in enumerate(pairs):
+        order = [_ring_guest(farmer, guest), _ring_guest(farmer, guest + ahead)]
+        yield before_s - 900 * (len(pairs) - number), order
 
 
 def _record(

@@ -37,13 +37,17 @@ class Records:
             records.add_game(profile, outcome, decided, seat)
         return [profile.games[0] for profile in seated.values()]
 
-    def play(self, *order):
-        """A whole game, which they finish in this order."""
+    def play(self, *order, lost_seats=()):
+        """A game that they finish in this order."""
         plan = Plan(
             game="travel", rated=True, occupants=[Occupant(player=Player(id=n)) for n in order]
         )
         standings = [Result.Standing(seat=n, rank=n) for n in range(1, len(order) + 1)]
-        return self.add(Outcome(plan=plan, result=Result(standings=standings), round=60))
+        result = Result(standings=standings)
+        return self.add(Outcome(plan=plan, result=result, round=60, lost_seats=lost_seats))
+
+    def forfeit(self, winner, leaver):
+        return effects(self.play(winner, leaver, lost_seats=[2]))
 
     def make_regular(self, *names):
         for name in names:
@@ -193,6 +197,22 @@ def test_a_seat_lost_to_an_outage_costs_nothing(comes_back, wanted):
     assert len(book.profiles["player-1"].abandons) == comes_back
 
 
+@pytest.mark.parametrize(
+    ("stays_ms", "is_outage", "wanted"),
+    [(29_999, False, ["outage"] * 2), (30_000, False, ["+", "-"]), (90_000, True, ["outage"] * 2)],
+)
+def test_staying_connected_after_a_recovery_ends_the_excuse(stays_ms, is_outage, wanted):
+    game = at_round(8)
+    send_timer_event(game, connected=[1, 2], recover=True)
+    game.room.time_ms += stays_ms
+    game.room.prompt.deadline_ms += stays_ms
+    send_timer_event(game, connected=[1], recover=is_outage)
+    game.room.time_ms += 60_000
+    game.room.prompt.deadline_ms += 60_000
+    send_timer_event(game, connected=[1], ended_holds=[2])
+    assert effects(Records().add(game.play())) == wanted
+
+
 def test_a_game_that_the_operator_closed_is_recorded_and_moves_nothing():
     game, book = at_round(8), Records()
     closed = outcome_of(step.close(TRAVEL, game.room, 0).room)
@@ -223,6 +243,36 @@ def test_fresh_guests_soon_stop_paying_and_never_end_a_provisional_rating():
     wins = [effects(book.play("farmer", new_id()))[0] for _ in range(20)]
     assert wins == ["+"] * 3 + ["new_opponents"] * 17
     assert book.rating("farmer").provisional
+
+
+@pytest.mark.parametrize("plays_out", [False, True])
+def test_a_ring_of_guests_who_forfeit_pays_once_and_establishes_nobody(plays_out):
+    book, ring = Records(), [f"guest-{n}" for n in range(8)]
+    for ahead in (1, 2, 3):
+        for at, guest in enumerate(ring):
+            book.play(guest, ring[at - ahead], lost_seats=[] if plays_out else [2])
+    games = [book.forfeit("farmer", guest) for guest in ring for _ in range(3)]
+    assert games == [["+", "-"]] + [["forfeits", "-"]] * 23
+    assert book.rating("farmer").points < 1150
+    unproven = ["farmer"] if plays_out else ["farmer", *ring]
+    assert {book.rating(each).games_needed for each in unproven} == {ratings.PROVISIONAL_GAMES}
+
+
+def test_forfeits_pay_once_an_opponent_and_beside_games_that_were_played_out():
+    book = Records()
+    book.make_regular(*"bcdefg")
+    assert [book.forfeit("a", each)[0] for each in "bc"] == ["+", "forfeits"]
+    book.play(*"ad")
+    book.play(*"ea")
+    assert [book.forfeit("a", each)[0] for each in "bfg"] == ["forfeits", "+", "forfeits"]
+    book.now_s += verdict.LEAD_S
+    assert book.forfeit(*"ab") == ["+", "-"]
+
+
+def test_a_game_counts_for_those_who_play_it_out_though_a_third_leaves():
+    book = Records()
+    book.play(*"abc", lost_seats=[3])
+    assert [book.rating(each).games_needed for each in "abc"] == [7, 7, 8]
 
 
 def test_a_rating_is_listed_last_until_it_rests_on_enough_different_people():

@@ -16,7 +16,8 @@ class Roster(NamedTuple):
     @classmethod
     def of_lobby(cls, lobby: Lobby) -> Self:
         occupants = (member.occupant for member in lobby.members)
-        is_public = lobby.rules.listed or lobby.rules.open_to_queue
+        # A matchmaker of an earlier release does not set `public`.
+        is_public = lobby.public or lobby.rules.listed or lobby.rules.open_to_queue
         return cls(lobby.room_id, _nicknames(occupants), is_public)
 
     @classmethod

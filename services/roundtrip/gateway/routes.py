@@ -20,6 +20,8 @@ class Route:
     service: str
     priority: Priority = Priority.ESSENTIAL
     needs_token: bool = True
+    reads_token: bool = False
+    """It needs none, but its answer depends on a valid one."""
     takes_revoked: bool = False
     """It takes a revoked token, and itself decides what that may still do."""
     rate: str = ""
@@ -63,7 +65,9 @@ ROUTES: dict[type[Message], Route] = {
     matchmaking.DeclineRematchRequest: Route(MATCHMAKING),
     matchmaking.JoinQueueRequest: Route(MATCHMAKING, Priority.NEW_GAME, rate="rooms_per_hour"),
     matchmaking.GetLeaveCostRequest: Route(MATCHMAKING, Priority.BROWSING),
-    matchmaking.ListTablesRequest: Route(MATCHMAKING, Priority.BROWSING, needs_token=False),
+    matchmaking.ListTablesRequest: Route(
+        MATCHMAKING, Priority.BROWSING, needs_token=False, reads_token=True
+    ),
     matchmaking.BlockPlayerRequest: Route(MATCHMAKING, rate=_PROFILE_CHANGES),
     matchmaking.UnblockPlayerRequest: Route(MATCHMAKING),
     matchmaking.ListBlockedRequest: Route(MATCHMAKING, Priority.BROWSING),

@@ -1,5 +1,6 @@
 """The unary calls of the public API, whatever carries them."""
 
+import contextlib
 from dataclasses import dataclass
 
 from google.protobuf.message import DecodeError, Message
@@ -98,6 +99,9 @@ class UnaryCalls:
         if route.needs_token:
             identity = self._authenticator.identify(call.token, even_if_revoked=route.takes_revoked)
             self._standings.check_call(identity, call.source, request)
+        elif route.reads_token and call.token:
+            with contextlib.suppress(Refused):
+                identity = self._authenticator.identify(call.token)
         async with self._admission.slot(route.service, route.priority):
             if route.service == GATEWAY:
                 handler = self._local[type(request)]

@@ -9,9 +9,13 @@ from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 
 
-def check_may_join(restrictions: Restrictions, lobby: StoredLobby, player_id: str) -> None:
+def is_blocked_by_host(restrictions: Restrictions, lobby: StoredLobby, player_id: str) -> bool:
     is_blocked = restrictions.blocks(lobbies.host_of(lobby), player_id)
-    if is_blocked and not lobbies.has_member(lobby, player_id):
+    return is_blocked and not lobbies.has_member(lobby, player_id)
+
+
+def check_may_join(restrictions: Restrictions, lobby: StoredLobby, player_id: str) -> None:
+    if is_blocked_by_host(restrictions, lobby, player_id):
         raise Refused(REFUSAL_CODE_ROOM_GONE, reason="left")
 
 

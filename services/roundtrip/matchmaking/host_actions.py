@@ -59,6 +59,7 @@ class HostActions:
 
     async def _change(self, player_id: str, entry: Entry[StoredLobby], lobby: StoredLobby) -> Place:
         if lobby != entry.value:
+            lobby.host_changes += 1
             await self._reserver.save_lobby(entry, lobby)
         return self._places.at(lobby, player_id)
 

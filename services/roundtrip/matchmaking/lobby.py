@@ -83,7 +83,7 @@ def takes_players(lobby: StoredLobby) -> bool:
 
 
 def is_private(lobby: StoredLobby) -> bool:
-    return not (lobby.rules.listed or lobby.rules.open_to_queue)
+    return not (_is_open_to_strangers(lobby) or lobby.joined_in_public)
 
 
 def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
@@ -91,7 +91,9 @@ def with_player(lobby: StoredLobby, player: Player) -> StoredLobby:
         raise Refused(codes.REFUSAL_CODE_REMOVED_BY_HOST)
     if not takes_players(lobby):
         raise Refused(codes.REFUSAL_CODE_ROOM_FULL)
-    return uninvited(_with_member(lobby, player.id, Occupant(player=player)), player.id)
+    changed = uninvited(_with_member(lobby, player.id, Occupant(player=player)), player.id)
+    changed.joined_in_public |= _is_open_to_strangers(lobby) and bool(humans(lobby))
+    return changed
 
 
 def with_ticket(lobby: StoredLobby, ticket: StoredTicket) -> StoredLobby:
@@ -221,7 +223,7 @@ def plan_of(lobby: StoredLobby) -> Plan:
     )
 
 
-def view_of(lobby: StoredLobby, is_connected: Callable[[str], bool]) -> Lobby:
+def view_of(lobby: StoredLobby, viewer_id: str, is_connected: Callable[[str], bool]) -> Lobby:
     view = Lobby(
         code=lobby.code,
         room_id=lobby.room_id,
@@ -229,8 +231,11 @@ def view_of(lobby: StoredLobby, is_connected: Callable[[str], bool]) -> Lobby:
         rules=lobby.rules,
         members=_as_shown(lobby),
         starting=lobby.stage != OPEN,
-        awaited=[each for each in lobby.former_players if each.id in lobby.invited],
+        public=not is_private(lobby),
     )
+    # The game before a rematch may have been private.
+    if is_private(lobby) or any(each.id == viewer_id for each in lobby.former_players):
+        view.awaited.extend(each for each in lobby.former_players if each.id in lobby.invited)
     for member in view.members:
         member.connected = member.occupant.HasField("bot") or is_connected(member.id)
     return view
@@ -243,6 +248,10 @@ def _as_shown(lobby: StoredLobby) -> list[Lobby.Member]:
     for player, nickname in zip(players, told_apart(x.nickname for x in players), strict=True):
         player.nickname = nickname
     return members
+
+
+def _is_open_to_strangers(lobby: StoredLobby) -> bool:
+    return lobby.rules.listed or lobby.rules.open_to_queue
 
 
 def _is_removed(lobby: StoredLobby, member_id: str) -> bool:

@@ -19,6 +19,8 @@ from roundtrip.v1.matchmaking_state_pb2 import StoredLobby
 
 _LONE_HOST_FACTOR = 3
 """A phone drops its connection while the link is being sent, and nobody is waiting yet."""
+_BUSY_HOST_FACTOR = 2.5
+"""A host who keeps changing the lobby has at most this many times as long as an idle one."""
 
 
 class Timer(NamedTuple):
@@ -30,10 +32,25 @@ class Timer(NamedTuple):
 class _Seen:
     """What this replica has seen of a lobby, by its own time."""
 
-    revision: int
-    changed_at: float
     attended_at: float = math.inf
     """Since when somebody has been connected."""
+    timed_host: str = ""
+    """The host, while they have company that must not be kept waiting."""
+    timed_since: float = 0
+    host_changes: int = 0
+    host_changed_at: float = 0
+
+    def note_host(self, lobby: StoredLobby, now: float) -> None:
+        has_company = len(lobbies.humans(lobby)) > 1
+        is_timed = has_company and (lobby.rematch_of or not lobbies.is_private(lobby))
+        if (host := lobbies.host_of(lobby) if is_timed else "") != self.timed_host:
+            self.timed_host, self.timed_since = host, now
+        if lobby.host_changes != self.host_changes:
+            self.host_changes, self.host_changed_at = lobby.host_changes, now
+
+    def host_due_at(self, idle_s: float) -> float:
+        since = max(self.timed_since, self.attended_at)
+        return min(max(since, self.host_changed_at) + idle_s, since + idle_s * _BUSY_HOST_FACTOR)
 
 
 @dataclass
@@ -60,9 +77,8 @@ class LobbyTimers:
             due_at = self._index.stages[lobbies.OPEN][code] + INTERRUPTED_S
             return Timer(due_at, partial(self._save, entry, lobby))
         gone_at = self._absences.expiries(code, humans, host_s)
-        seen = self._seen.setdefault(code, _Seen(entry.revision, now))
-        if seen.revision != entry.revision:
-            seen.revision, seen.changed_at = entry.revision, now
+        seen = self._seen.setdefault(code, _Seen())
+        seen.note_host(lobby, now)
         is_attended = len(gone_at) < len(humans)
         seen.attended_at = min(seen.attended_at, now) if is_attended else math.inf
 
@@ -96,9 +112,8 @@ class LobbyTimers:
             if host in gone_at:
                 due_at = max(gone_at[host], seen.attended_at + settings.keep_host_seconds)
                 timers.append(Timer(due_at, pass_on))
-            elif lobby.rematch_of or not lobbies.is_private(lobby):
-                since = max(seen.changed_at, seen.attended_at)
-                timers.append(Timer(since + settings.keep_idle_host_seconds, pass_on))
+            elif seen.timed_host:
+                timers.append(Timer(seen.host_due_at(settings.keep_idle_host_seconds), pass_on))
         return timers
 
     def _while_unattended(

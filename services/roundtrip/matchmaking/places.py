@@ -79,7 +79,7 @@ class PlaceViews:
             return self.nowhere(player_id)
         if lobby.stage == lobbies.STARTED:
             return Place(room=Place.Seated(room_id=lobby.room_id, game=lobby.rules.game))
-        view = self.view_of(lobby)
+        view = self.view_of(lobby, player_id)
         if view.host_id == player_id:
             view.removed.extend(lobby.removed_players)
             apply_renames(self._restrictions, view.removed)
@@ -88,17 +88,17 @@ class PlaceViews:
             view.starts_in_ms = max(0, round(left_s * 1000))
         return self._with_offer(player_id, Place(lobby=view))
 
-    def view_of(self, lobby: StoredLobby) -> Lobby:
-        view = lobbies.view_of(lobby, self._presence.is_connected)
+    def view_of(self, lobby: StoredLobby, viewer_id: str) -> Lobby:
+        view = lobbies.view_of(lobby, viewer_id, self._presence.is_connected)
         apply_renames(self._restrictions, view.awaited)
         return view
 
-    def list_tables(self) -> ListTablesResponse:
+    def list_tables(self, viewer_id: str = "") -> ListTablesResponse:
         """The newest listed lobbies with a seat to take, and the newest listed games."""
         listing = ListTablesResponse()
         for lobby in self._newest(self._index.listed_lobbies):
-            listing.lobbies.append(self.view_of(lobby))
-            del listing.lobbies[-1].awaited[:]  # The game before a rematch may have been private.
+            if not blocking.is_blocked_by_host(self._restrictions, lobby, viewer_id):
+                listing.lobbies.append(self.view_of(lobby, viewer_id))
         for lobby in self._newest(self._index.listed_games):
             listing.games.add(room_id=lobby.room_id, plan=lobbies.plan_of(lobby))
         return listing
@@ -112,7 +112,7 @@ class PlaceViews:
             lobby = self._lobbies.peek(code)
             if lobby and not blocking.is_kept_apart(self._restrictions, lobby, player_id):
                 place.rematch_of = lobby.rematch_of
-                place.rematch.CopyFrom(self.view_of(lobby))
+                place.rematch.CopyFrom(self.view_of(lobby, player_id))
                 break
         return place
 

@@ -82,7 +82,7 @@ class PlayerActions:
     async def get_invitation(self, player: Player, text: str) -> GetInvitationResponse:
         lobby = await self._closed.require_present(await self._lobbies.get(read_code(text)))
         blocking.check_may_join(self._restrictions, lobby, player.id)
-        invitation = GetInvitationResponse(lobby=self._places.view_of(lobby))
+        invitation = GetInvitationResponse(lobby=self._places.view_of(lobby, player.id))
         try:
             if lobby.stage != lobbies.OPEN or not lobbies.has_member(lobby, player.id):
                 lobbies.with_player(lobby, player)

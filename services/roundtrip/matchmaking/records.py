@@ -35,7 +35,7 @@ def add_game(profile: Profile, outcome: Outcome, game: RecordedGame, seat: int) 
         entry.before.CopyFrom(ratings.skill_of(profile, outcome.plan.game))
         if outcomes.is_decided(outcome):
             _change_rating(profile, past, game, line)
-            _add_meetings(profile, game, line)
+            _add_meetings(profile, outcome, game, line)
     if line.abandoned:
         abandons.add(profile, outcome.room_id, game.ended_at)
     profile.games.insert(0, past)
@@ -77,12 +77,15 @@ def _change_rating(
     profile.bases[name].CopyFrom(basis)
 
 
-def _add_meetings(profile: Profile, game: RecordedGame, line: RecordedGame.Line) -> None:
+def _add_meetings(
+    profile: Profile, outcome: Outcome, game: RecordedGame, line: RecordedGame.Line
+) -> None:
     meetings = profile.meetings
     for other in game.lines:
         if other.seat in line.against:
             lead = (line.rank < other.rank) - (line.rank > other.rank)
             met = Profile.Meeting(opponent_id=other.player_id, at=game.ended_at, lead=lead)
+            met.forfeit = line.seat in outcome.lost_seats or other.seat in outcome.lost_seats
             meetings.insert(0, met)
     while len(meetings) > _MOST_MEETINGS or (meetings and game.ended_at - meetings[-1].at > LEAD_S):
         del meetings[-1]

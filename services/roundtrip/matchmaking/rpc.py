@@ -1,6 +1,7 @@
 """Matchmaking's gRPC methods, which the gateway relays."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -66,10 +67,13 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         api.JoinQueueRequest: starting(player.join_queue),
     }
 
-    async def list_tables(*_: object) -> Message:
+    async def list_tables(_: object, context: Context) -> Message:
         if not matchmaker.is_loaded():
             raise Refused(REFUSAL_CODE_UNAVAILABLE)
-        return await matchmaker.progress.add_to(matchmaker.places.list_tables())
+        viewer_id = ""
+        with contextlib.suppress(Refused):  # The call needs no token.
+            viewer_id = caller_of(context).id
+        return await matchmaker.progress.add_to(matchmaker.places.list_tables(viewer_id))
 
     async def get_leaderboard(request: api.GetLeaderboardRequest, _: object) -> Message:
         info = await matchmaker.engine.game(request.game)

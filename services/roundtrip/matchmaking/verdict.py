@@ -18,6 +18,8 @@ MEETINGS_A_DAY = 3
 MOST_LEAD = 4
 """Wins over one opponent, less losses to them, that count within LEAD_S."""
 LEAD_S = 30 * DAY_S
+MEETINGS_A_FORFEIT = 2
+"""Each win by forfeit within LEAD_S, after the first, needs this many that were played out."""
 
 Reason: TypeAlias = api.NoChange.ValueType
 
@@ -75,7 +77,7 @@ class _Rater:
             return api.NO_CHANGE_OUTAGE
         # Nor does a bystander lose to whoever was given the means to win.
         is_party = other in self._givers or outcomes.facts(outcome, other).given < 0
-        if self._givers and is_party and not self._has_forfeited(seat):
+        if self._givers and is_party and not self._left_or_gave(seat):
             return api.NO_CHANGE_GIVEN_AWAY
         if is_ahead and outcomes.was_out_early(outcome, other):
             return api.NO_CHANGE_ENDED_EARLY
@@ -83,12 +85,14 @@ class _Rater:
             return api.NO_CHANGE_SAME_OPPONENTS
         winner, loser = (seat, other) if is_ahead else (other, seat)
         lead = sum(each.lead for each in self._meetings(winner, loser, LEAD_S))
-        if lead >= MOST_LEAD and not self._has_forfeited(seat):
+        if lead >= MOST_LEAD and not self._left_or_gave(seat):
             return api.NO_CHANGE_SAME_OPPONENTS
         # Guests cost nothing, so beating them must soon stop paying. Walking out on them costs.
         has_moved_enough = len(self._bases[seat].history) > ratings.NEWCOMER_GAMES
-        if self._is_newcomer(other) and has_moved_enough and not self._has_forfeited(seat):
+        if self._is_newcomer(other) and has_moved_enough and not self._left_or_gave(seat):
             return api.NO_CHANGE_NEW_OPPONENTS
+        if self._wins_by_forfeit(seat, other) and not self._may_gain_by_forfeit(seat, other):
+            return api.NO_CHANGE_FORFEITS
         return api.NO_CHANGE_UNSPECIFIED
 
     def _why_no_gain(self, seat: int) -> Reason:
@@ -101,6 +105,7 @@ class _Rater:
         is_proper = not (
             reason not in (api.NO_CHANGE_UNSPECIFIED, api.NO_CHANGE_NEW_OPPONENTS)
             or self._why_no_gain(seat)
+            or other in self._outcome.lost_seats
             or outcomes.was_out_early(self._outcome, seat)
         )
         is_new = self._ids[other] not in self._bases[seat].opponent_ids
@@ -115,7 +120,17 @@ class _Rater:
             ranks |= {other: place for place, other in enumerate(ahead, 1)}
         return ratings.rate([self._skills[it] for it in seats], [ranks[it] for it in seats])
 
-    def _has_forfeited(self, seat: int) -> bool:
+    def _wins_by_forfeit(self, seat: int, other: int) -> bool:
+        return other in self._outcome.lost_seats and self._ranks[seat] < self._ranks[other]
+
+    def _may_gain_by_forfeit(self, seat: int, other: int) -> bool:
+        """A forfeit takes minutes to arrange, so it pays only beside games that were played out."""
+        recent = [it for it in self._profiles[seat].meetings if it.at > self._now_s - LEAD_S]
+        leavers = [it.opponent_id for it in recent if it.forfeit and it.lead > 0]
+        earned = sum(not it.forfeit for it in recent) // MEETINGS_A_FORFEIT
+        return self._ids[other] not in leavers and len(leavers) <= earned
+
+    def _left_or_gave(self, seat: int) -> bool:
         return seat in self._outcome.lost_seats or seat in self._givers
 
     def _is_newcomer(self, seat: int) -> bool:

@@ -102,7 +102,7 @@ class Settings(BaseSettings):
     keep_host_seconds: Positive = 20
     """How long a host's role, a rematch offer or a lobby's listing outlives its connection."""
     keep_idle_host_seconds: Positive = 120
-    """How long the host of a public lobby or a rematch may keep others waiting with no change."""
+    """How long the host of a public lobby or a rematch may idle. A busy one has 2.5 times that."""
     max_lobbies: Count = 20_000
     """The most lobbies whose game has not started."""
     max_tickets: Count = 20_000

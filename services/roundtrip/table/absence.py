@@ -18,6 +18,8 @@ from roundtrip.v1.table_pb2 import (
 )
 
 _MISSES_UNTIL_AWAY = 3
+_EXCUSED_MS = 30_000
+"""After a recovery, in game time."""
 
 
 def set_connected(transition: Transition, seat: Seat, connected: bool) -> None:
@@ -31,6 +33,7 @@ def set_connected(transition: Transition, seat: Seat, connected: bool) -> None:
         transition.events.append(Event(connected=Event.AtSeat(seat=seat)))
     else:
         _start_hold(transition.room, state)
+        _expire_excuse(transition.room, state)
         if not state.bankruptcy:
             note_out(transition.room, state)
         transition.events.append(Event(disconnected=Event.AtSeat(seat=seat)))
@@ -39,6 +42,8 @@ def set_connected(transition: Transition, seat: Seat, connected: bool) -> None:
 def lose_seat(transition: Transition, seat: Seat, event: Event) -> None:
     state = transition.room.seats[seat - 1]
     state.control, state.retired = CONTROL_BOT, state.bankruptcy > 0
+    if state.connected:
+        _expire_excuse(transition.room, state)
     if state.connected and not state.bankruptcy:
         note_out(transition.room, state)
     state.connected, state.resuming, state.misses = False, False, 0
@@ -92,8 +97,17 @@ def recover(transition: Transition) -> None:
         _start_hold(room, seat)
         seat.excused |= seat.control != CONTROL_BOT
     room.epoch += 1
-    room.recovered_epoch = room.epoch
+    room.recovered_epoch, room.recovered_ms = room.epoch, room.time_ms
     transition.events.append(Event(recovered=Event.Plain()))
+
+
+def _expire_excuse(room: Room, seat: Room.Seat) -> None:
+    """For a seat that was connected until now.
+
+    One that the clock only took for connected is given up in a recovery, which excuses it anew.
+    """
+    if room.time_ms - room.recovered_ms >= _EXCUSED_MS:
+        seat.excused = False
 
 
 def _start_hold(room: Room, seat: Room.Seat) -> None:

@@ -45,6 +45,8 @@ class _NoChangeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_NoChange.Val
     """The operator closed the game."""
     NO_CHANGE_VOIDED: _NoChange.ValueType  # 8
     """The operator voided the game, and its points were given back."""
+    NO_CHANGE_FORFEITS: _NoChange.ValueType  # 9
+    """The opponents lost their seats, and the player has won that way too often lately."""
 
 class NoChange(_NoChange, metaclass=_NoChangeEnumTypeWrapper):
     """Why a rated game left a player's rating as it was."""
@@ -67,6 +69,8 @@ NO_CHANGE_CLOSED: NoChange.ValueType  # 7
 """The operator closed the game."""
 NO_CHANGE_VOIDED: NoChange.ValueType  # 8
 """The operator voided the game, and its points were given back."""
+NO_CHANGE_FORFEITS: NoChange.ValueType  # 9
+"""The opponents lost their seats, and the player has won that way too often lately."""
 Global___NoChange: _TypeAlias = NoChange  # noqa: Y015
 
 @_typing.final
@@ -270,6 +274,7 @@ class Lobby(_message.Message):
     AWAITED_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
     STARTS_IN_MS_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
     """The id that its room will have."""
@@ -278,6 +283,8 @@ class Lobby(_message.Message):
     """The game is starting, and nothing can be changed."""
     starts_in_ms: _builtins.int
     """Set while quick match has seated somebody: the time until the game starts by itself."""
+    public: _builtins.bool
+    """It is listed or open to the queue, or somebody joined while it was. Links in its chat are masked."""
     @_builtins.property
     def rules(self) -> Global___LobbyRules: ...
     @_builtins.property
@@ -286,7 +293,9 @@ class Lobby(_message.Message):
 
     @_builtins.property
     def awaited(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
-        """In a rematch: the last game's players who have neither come nor declined."""
+        """In a rematch: the last game's players who have neither come nor declined. In a public
+        lobby, only that game's players are told.
+        """
 
     @_builtins.property
     def removed(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
@@ -304,10 +313,11 @@ class Lobby(_message.Message):
         awaited: _abc.Iterable[_table_pb2.Player] | None = ...,
         removed: _abc.Iterable[_table_pb2.Player] | None = ...,
         starts_in_ms: _builtins.int | None = ...,
+        public: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms", "rules", b"rules", "starts_in_ms", b"starts_in_ms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms", "awaited", b"awaited", "code", b"code", "host_id", b"host_id", "members", b"members", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "starting", b"starting", "starts_in_ms", b"starts_in_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms", "awaited", b"awaited", "code", b"code", "host_id", b"host_id", "members", b"members", "public", b"public", "removed", b"removed", "room_id", b"room_id", "rules", b"rules", "starting", b"starting", "starts_in_ms", b"starts_in_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__starts_in_ms: _TypeAlias = _typing.Literal["starts_in_ms"]  # noqa: Y015
     _WhichOneofArgType__starts_in_ms: _TypeAlias = _typing.Literal["_starts_in_ms", b"_starts_in_ms"]  # noqa: Y015

@@ -59,6 +59,7 @@ class MatchmakingServiceStub:
     GetLeaveCost: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaveCostRequest, _matchmaking_pb2.GetLeaveCostResponse]
     """What the caller would lose by giving up their seat in a running game now."""
     ListTables: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]
+    """With a token, it leaves out the lobbies whose host blocks the caller."""
     GetProfile: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]
     GetLeaderboard: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]
     BlockPlayer: _grpc.UnaryUnaryMultiCallable[_matchmaking_pb2.BlockPlayerRequest, _matchmaking_pb2.BlockPlayerResponse]
@@ -99,6 +100,7 @@ class MatchmakingServiceAsyncStub(MatchmakingServiceStub):
     GetLeaveCost: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaveCostRequest, _matchmaking_pb2.GetLeaveCostResponse]  # type: ignore[assignment]
     """What the caller would lose by giving up their seat in a running game now."""
     ListTables: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.ListTablesRequest, _matchmaking_pb2.ListTablesResponse]  # type: ignore[assignment]
+    """With a token, it leaves out the lobbies whose host blocks the caller."""
     GetProfile: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetProfileRequest, _matchmaking_pb2.GetProfileResponse]  # type: ignore[assignment]
     GetLeaderboard: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.GetLeaderboardRequest, _matchmaking_pb2.GetLeaderboardResponse]  # type: ignore[assignment]
     BlockPlayer: _aio.UnaryUnaryMultiCallable[_matchmaking_pb2.BlockPlayerRequest, _matchmaking_pb2.BlockPlayerResponse]  # type: ignore[assignment]
@@ -225,7 +227,8 @@ class MatchmakingServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _matchmaking_pb2.ListTablesRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_matchmaking_pb2.ListTablesResponse, _abc.Awaitable[_matchmaking_pb2.ListTablesResponse]]: ...
+    ) -> _typing.Union[_matchmaking_pb2.ListTablesResponse, _abc.Awaitable[_matchmaking_pb2.ListTablesResponse]]:
+        """With a token, it leaves out the lobbies whose host blocks the caller."""
 
     @_abc_1.abstractmethod
     def GetProfile(

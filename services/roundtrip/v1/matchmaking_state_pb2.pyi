@@ -157,6 +157,8 @@ class StoredLobby(_message.Message):
     QUEUED_FIELD_NUMBER: _builtins.int
     REMOVED_PLAYERS_FIELD_NUMBER: _builtins.int
     REMOVED_BOTS_FIELD_NUMBER: _builtins.int
+    JOINED_IN_PUBLIC_FIELD_NUMBER: _builtins.int
+    HOST_CHANGES_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     code: _builtins.str
     room_id: _builtins.str
@@ -168,6 +170,10 @@ class StoredLobby(_message.Message):
     """The finished room of which this is the rematch, and the players yet to come."""
     host_id: _builtins.str
     """Unless it names a member, the first human is the host."""
+    joined_in_public: _builtins.bool
+    """Somebody joined while it was public, so it stays public whatever its rules become."""
+    host_changes: _builtins.int
+    """How many changes its hosts have made, which tells theirs from other writes."""
     @_builtins.property
     def rules(self) -> _matchmaking_pb2.LobbyRules: ...
     @_builtins.property
@@ -218,10 +224,12 @@ class StoredLobby(_message.Message):
         queued: _abc.Iterable[Global___StoredLobby.Queued] | None = ...,
         removed_players: _abc.Iterable[_table_pb2.Player] | None = ...,
         removed_bots: _abc.Iterable[_builtins.str] | None = ...,
+        joined_in_public: _builtins.bool = ...,
+        host_changes: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "former_players", b"former_players", "host_id", b"host_id", "instant", b"instant", "invited", b"invited", "members", b"members", "queued", b"queued", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "removed_bots", b"removed_bots", "removed_players", b"removed_players", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "declined", b"declined", "format", b"format", "former_players", b"former_players", "host_changes", b"host_changes", "host_id", b"host_id", "instant", b"instant", "invited", b"invited", "joined_in_public", b"joined_in_public", "members", b"members", "queued", b"queued", "rated", b"rated", "rematch_of", b"rematch_of", "removed", b"removed", "removed_bots", b"removed_bots", "removed_players", b"removed_players", "room_id", b"room_id", "rules", b"rules", "stage", b"stage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -464,20 +472,24 @@ class Profile(_message.Message):
         OPPONENT_ID_FIELD_NUMBER: _builtins.int
         AT_FIELD_NUMBER: _builtins.int
         LEAD_FIELD_NUMBER: _builtins.int
+        FORFEIT_FIELD_NUMBER: _builtins.int
         opponent_id: _builtins.str
         at: _builtins.int
         lead: _builtins.int
         """1 for finishing ahead of them, -1 for behind, 0 for level."""
+        forfeit: _builtins.bool
+        """One of the two lost their seat."""
         def __init__(
             self,
             *,
             opponent_id: _builtins.str = ...,
             at: _builtins.int = ...,
             lead: _builtins.int = ...,
+            forfeit: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "lead", b"lead", "opponent_id", b"opponent_id"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "forfeit", b"forfeit", "lead", b"lead", "opponent_id", b"opponent_id"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -115,7 +115,9 @@ class Room(_message.Message):
         """The update and the round in which it went bankrupt, or its player last left or disconnected."""
         out_round: _builtins.int
         excused: _builtins.bool
-        """Its player has not been seen since an outage, or at all."""
+        """Its player has not been seen since an outage, or at all. For one who stayed connected through
+        the outage, that is settled when they go.
+        """
         given: _builtins.int
         """These two are as in Outcome.Seat, and are kept only in a rated game."""
         most_given_percent: _builtins.int
@@ -232,6 +234,7 @@ class Room(_message.Message):
     RECOVERED_EPOCH_FIELD_NUMBER: _builtins.int
     PAUSE_ENDS_MS_FIELD_NUMBER: _builtins.int
     PAUSE_USED_MS_FIELD_NUMBER: _builtins.int
+    RECOVERED_MS_FIELD_NUMBER: _builtins.int
     OFFER_WAITS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     number: _builtins.int
@@ -251,6 +254,8 @@ class Room(_message.Message):
     """In wall time; 0 unless a player has paused the game. It means nothing while the game runs."""
     pause_used_ms: _builtins.int
     """The wall time that a player's earlier pauses have taken."""
+    recovered_ms: _builtins.int
+    """Game time at the latest recovery."""
     @_builtins.property
     def setup(self) -> _table_pb2.Setup: ...
     @_builtins.property
@@ -285,11 +290,12 @@ class Room(_message.Message):
         recovered_epoch: _builtins.int = ...,
         pause_ends_ms: _builtins.int = ...,
         pause_used_ms: _builtins.int = ...,
+        recovered_ms: _builtins.int = ...,
         offer_waits: _abc.Iterable[Global___Room.OfferWait] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "prompt", b"prompt", "result", b"result", "rng", b"rng", "setup", b"setup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "offer_waits", b"offer_waits", "pause_ends_ms", b"pause_ends_ms", "pause_used_ms", b"pause_used_ms", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["epoch", b"epoch", "game", b"game", "id", b"id", "number", b"number", "offer_waits", b"offer_waits", "pause_ends_ms", b"pause_ends_ms", "pause_used_ms", b"pause_used_ms", "phase", b"phase", "prompt", b"prompt", "recovered_epoch", b"recovered_epoch", "recovered_ms", b"recovered_ms", "result", b"result", "rng", b"rng", "round", b"round", "seats", b"seats", "setup", b"setup", "time_ms", b"time_ms", "turn_began_ms", b"turn_began_ms", "wall_ms", b"wall_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -18,7 +18,7 @@ const MINUTE_MS = 60000;
 /** The public lobbies that have a free seat, and the games that anyone may watch. */
 export function PublicListing() {
   const { value: listing, refusal } = usePolled(() =>
-    session.callAnonymous(MatchmakingService.method.listTables, {}),
+    session.callAsStored(MatchmakingService.method.listTables, {}),
   );
   const infoOf = useGameInfos();
   if (!listing) return <LoadingScreen refusal={refusal} />;
