@@ -12,6 +12,7 @@ from roundtrip.admin.index import index_event, writing_index
 from roundtrip.admin.key_file import read_key_file
 from roundtrip.admin.service import Admin
 from roundtrip.mesh.membership import ADMIN, SERVICES
+from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.rpc import method_of, path_of, refusal_of
 from roundtrip.v1.admin_pb2 import ROLE_OWNER, CreateCredentialRequest, Role
 
@@ -53,10 +54,11 @@ class LocalAdmin:
 
     def __init__(self, settings, database, bus=None):
         self.now_ms = NOON_MS
-        self.context = Context(settings, database, bus, None, lambda: self.now_ms)
+        unwatched = Restrictions(None, lambda: self.now_ms / 1000)
+        self.context = Context(settings, database, bus, unwatched, lambda: self.now_ms)
 
-    def connect(self, bus):
-        self.context = dataclasses.replace(self.context, bus=bus)
+    def connect(self, bus, **others):
+        self.context = dataclasses.replace(self.context, bus=bus, **others)
 
     async def call(self, request, role=ROLE_OWNER):
         async def identify():

@@ -7,6 +7,7 @@ from tests.matchmaking.simulation import player, simulate
 from tests.matchmaking.test_invitations import played
 from tests.matchmaking.test_lobbies import JOON, MINA, SORA, lobby_of, refused, simulated
 
+from roundtrip.matchmaking.account_links import MOST_LINKED_GUESTS
 from roundtrip.matchmaking.block_lists import MOST_BLOCKED
 from roundtrip.matchmaking.pairing import Candidate, pair
 from roundtrip.matchmaking.restriction_expiry import KEEP_RENAME_S
@@ -199,3 +200,13 @@ async def test_a_link_is_refused_in_a_game_and_onto_a_record(sim):
     await queue(sim, MINA, JOON)
     with refused("already_playing"):
         await sim.call(sim.a.account_links.move_record, Player(id="app-another"), MINA.id)
+
+
+@simulated
+async def test_an_account_remembers_every_linked_guest_up_to_a_limit(sim):
+    guest_ids = [f"guest-{number:03}" for number in range(MOST_LINKED_GUESTS)]
+    for guest_id in (*guest_ids, guest_ids[0]):
+        await sim.call(sim.a.account_links.move_record, ACCOUNT, guest_id)
+    with refused("too_many"):
+        await sim.call(sim.a.account_links.move_record, ACCOUNT, "one-guest-more")
+    assert (await sim.b.profiles.read(ACCOUNT.id)).value.linked_from == guest_ids

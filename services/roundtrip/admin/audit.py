@@ -1,13 +1,16 @@
 """The audit log. An entry is stored before its call is carried out, so no call goes unrecorded."""
 
 import json
+from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 from sqlalchemy import insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import read_limit, read_position, timestamp
+from roundtrip.admin.moderation.tables import reports
 from roundtrip.admin.tables import audit_entries
 from roundtrip.v1 import admin_pb2 as api
 
@@ -27,17 +30,27 @@ async def record(
 ) -> int:
     """Returns the entry's id."""
     fields = MessageToDict(request, preserving_proto_field_name=True) if request else {}
-    statement = insert(audit_entries).values(
-        at_ms=context.now_ms(),
-        operator=caller.name,
-        method=method,
-        player_id=fields.get("player_id", "")[:_LONGEST_ID],
-        room_id=fields.get("room_id", "")[:_LONGEST_ID],
-        request=json.dumps(fields, ensure_ascii=False),
-        outcome=outcome,
-    )
     async with context.database.write() as connection:
+        player_id, room_id = await _subject_of(connection, fields)
+        statement = insert(audit_entries).values(
+            at_ms=context.now_ms(),
+            operator=caller.name,
+            method=method,
+            player_id=player_id[:_LONGEST_ID],
+            room_id=room_id[:_LONGEST_ID],
+            request=json.dumps(fields, ensure_ascii=False),
+            outcome=outcome,
+        )
         return int((await connection.execute(statement.returning(audit_entries.c.id))).scalar_one())
+
+
+async def _subject_of(connection: AsyncConnection, fields: dict[str, Any]) -> tuple[str, str]:
+    """The player and the room that a request names, or else those of the report that it names."""
+    if "report_id" in fields and "player_id" not in fields:
+        query = select(reports).where(reports.c.id == fields["report_id"])
+        if report := (await connection.execute(query)).first():
+            return report.player_id, report.room_id
+    return fields.get("player_id", ""), fields.get("room_id", "")
 
 
 async def finish(context: Context, entry_id: int, outcome: str) -> None:

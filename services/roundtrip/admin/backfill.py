@@ -25,6 +25,7 @@ from roundtrip.bus.chat import CHAT, stored_line
 from roundtrip.bus.kv import PROFILE_BUCKETS, NatsBucket
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import StoredMessage
+from roundtrip.ids import ACCOUNT
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.refusal import Refused
 from roundtrip.runtime import events
@@ -159,8 +160,18 @@ class Backfill:
             bucket = NatsBucket(self._context.bus.store, name)
             for chunk in _chunks(await bucket.keys()):
                 named = await self._known(players.c.id, chunk, players.c.named_ms > 0)
-                found = [await bucket.message(key) for key in chunk if key not in named]
-                await self._index([x for each in found if each and (x := _profile_event(each))])
+                # An account's is read every time, since a guest may have been linked to it.
+                wanted = [key for key in chunk if key not in named or key.startswith(ACCOUNT)]
+                found = [await bucket.message(key) for key in wanted]
+                told = [event for each in found if each for event in _profile_events(each)]
+                await self._index([x for x in told if x.player_id and x.player_id not in named])
+                await self._add_links([x for x in told if x.HasField("guest_linked")])
+
+    async def _add_links(self, told: list[ServiceEvent]) -> None:
+        by_guest = {event.guest_linked.guest_id: event for event in told}
+        for chunk in _chunks(by_guest):
+            linked = await self._known(players.c.id, chunk, players.c.linked_to.is_not(None))
+            await self._index([by_guest[each] for each in chunk if each not in linked])
 
     async def _known(
         self, column: Column[str], ids: Collection[str], *conditions: ColumnElement[bool]
@@ -193,12 +204,13 @@ def _chat_event(message: StoredMessage) -> ServiceEvent:
     return events.line_said(*stored_line(message.subject, message.data), message.at_ms)
 
 
-def _profile_event(message: StoredMessage) -> ServiceEvent | None:
+def _profile_events(message: StoredMessage) -> Iterable[ServiceEvent]:
     with contextlib.suppress(DecodeError):
         profile, player_id = Profile.FromString(message.data), message.subject.rpartition(".")[2]
         if nickname := profile.nickname or profile.player.nickname:
-            return events.player_renamed(Player(id=player_id, nickname=nickname), message.at_ms)
-    return None
+            yield events.player_renamed(Player(id=player_id, nickname=nickname), message.at_ms)
+        for guest_id in profile.linked_from:
+            yield events.guest_linked(guest_id, player_id, message.at_ms)
 
 
 def _chunks(ids: Iterable[str]) -> Iterable[list[str]]:

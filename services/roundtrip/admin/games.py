@@ -17,6 +17,7 @@ from roundtrip.client.client import REPLAY_FORMAT
 from roundtrip.ids import check_id
 from roundtrip.refusal import Refused
 from roundtrip.room_codes import read_code
+from roundtrip.say_keys import say_id_of
 from roundtrip.v1 import admin_pb2 as api
 from roundtrip.v1.gateway_pb2 import ChatLine, Say
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
@@ -119,7 +120,7 @@ async def game_records(
 
 
 def chat_record(row: Row[Any]) -> api.ChatRecord:
-    say = Say(id=row.say_id, text=row.text)
+    say = Say(id=say_id_of(row.say_id), text=row.text)
     if row.emoticon:
         say.emoticon = row.emoticon
     line = ChatLine(player=Player(id=row.player_id, nickname=row.nickname), say=say)

@@ -1,6 +1,6 @@
 """Indexes who players are and when they came. Each step can be repeated, and in any order."""
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.database import add_to, insert_new
@@ -8,6 +8,7 @@ from roundtrip.admin.fields import DAY_MS, folded
 from roundtrip.admin.tables import chat_lines, day_totals, player_days, players
 from roundtrip.ids import is_load_test
 from roundtrip.nicknames import without_number
+from roundtrip.say_keys import say_key
 from roundtrip.v1.events_pb2 import ServiceEvent
 from roundtrip.v1.table_pb2 import Player
 
@@ -41,7 +42,7 @@ async def line_said(connection: AsyncConnection, event: ServiceEvent) -> None:
             connection,
             chat_lines,
             player_id=line.player.id,
-            say_id=line.say.id,
+            say_id=say_key(line.say),
             room_id=event.line_said.room_id,
             at_ms=event.at_ms,
             nickname=line.player.nickname,
@@ -65,13 +66,16 @@ async def note_visit(
         row = {"id": player_id, "nicknames": [], "search": "", "games": games}
         await connection.execute(insert(players), row | times)
 
-    day, first_day = at_ms // DAY_MS, first_ms // DAY_MS
+    day = at_ms // DAY_MS
     if is_load_test(player_id):
         return
     if await insert_new(connection, player_days, player_id=player_id, day=day):
-        is_first = not before or day < first_day
+        # Not `first_seen_ms`, which a deletion sets without counting a visit.
+        other_days = player_days.c.player_id == player_id, player_days.c.day != day
+        first_day = await connection.scalar(select(func.min(player_days.c.day)).where(*other_days))
+        is_first = first_day is None or day < first_day
         await add_to(connection, day_totals, {"day": day}, players=1, new_players=int(is_first))
-        if before and is_first:
+        if is_first and first_day is not None:
             await add_to(connection, day_totals, {"day": first_day}, new_players=-1)
 
 

@@ -116,6 +116,7 @@ chat_lines = Table(
     "chat_lines",
     METADATA,
     key("player_id"),
+    # As `say_key` makes it, so that two texts under one id are two rows.
     key("say_id"),
     key("room_id"),
     required("at_ms", BigInteger),

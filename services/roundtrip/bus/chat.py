@@ -8,6 +8,7 @@ from nats.js import api
 from roundtrip.bus.store import Store
 from roundtrip.runtime import events
 from roundtrip.runtime.outbox import Outbox
+from roundtrip.say_keys import say_key
 from roundtrip.v1.gateway_pb2 import ChatLine
 
 CHAT = "CHAT"
@@ -43,10 +44,11 @@ class ChatStream:
         await self._store.client.subscribe(f"{_SUBJECT}.*", cb=deliver)
 
     async def append(self, room_id: str, line: ChatLine) -> None:
+        """Gateways hear even a line that the stream drops, so it may drop only true repeats."""
         await self._store.append(
             f"{_SUBJECT}.{room_id}",
             line.SerializeToString(),
-            message_id=f"{line.player.id}.{line.say.id}",
+            message_id=f"{room_id}.{line.player.id}.{say_key(line.say)}",
         )
         self._outbox.add(events.line_said(room_id, line, events.now_ms()))
 

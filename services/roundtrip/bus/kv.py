@@ -22,7 +22,8 @@ log = structlog.get_logger()
 
 LOBBIES = "lobbies"
 """Matchmaking's bucket of lobbies by their codes, which the operator reads too."""
-PROFILE_BUCKETS = ("profiles", "accounts")
+PROFILES, ACCOUNTS = "profiles", "accounts"
+PROFILE_BUCKETS = (PROFILES, ACCOUNTS)
 """Its buckets of guests' and of accounts' profiles, which the admin service reads too."""
 
 _HEARTBEAT_S = 1.0

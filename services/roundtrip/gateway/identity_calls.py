@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hashlib
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,12 +16,14 @@ from roundtrip.gateway.address_bans import AddressBans
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.revocation import generation_of, is_revoked, revoke, revoked
+from roundtrip.gateway.standings import was_deleted
 from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity, Tokens
 from roundtrip.ids import check_id, new_id, new_load_test_id
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.nicknames import numbered_nickname
 from roundtrip.refusal import Refused
+from roundtrip.runtime import deletion, sanctions
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.v1 import gateway_pb2 as api
 from roundtrip.v1 import refusal_pb2 as codes
@@ -142,7 +145,8 @@ class IdentityCalls:
     async def _link_account(
         self, caller: Identity, _: Source, request: api.LinkAccountRequest
     ) -> Message:
-        guest, account = _require_guest(caller).player, self._account_of(request.account_token)
+        guest = _require_guest(caller).player
+        account = await self._account_of(request.account_token)
         name = f"link:{account.id}"
         revocation = (await self._restrictions.read(guest.id)).revocation
         if revocation.request != name:
@@ -152,11 +156,14 @@ class IdentityCalls:
             await self._revoke(caller, name)
         return api.LinkAccountResponse(player=account)
 
-    def _account_of(self, token: str) -> Player:
+    async def _account_of(self, token: str) -> Player:
         """A refusal of this token must not be taken for one of the guest's."""
         with contextlib.suppress(Refused):
             if not (account := self._authenticator.identify(token)).is_guest:
-                return account.player
+                restriction = await self._restrictions.read(account.player.id)
+                sanctions.check(restriction, sanctions.BAN, time.time())
+                if not (was_deleted(account, restriction) or deletion.is_under_way(restriction)):
+                    return account.player
         raise Refused(codes.REFUSAL_CODE_BAD_ACCOUNT_TOKEN)
 
     async def _revoke(self, identity: Identity, request: str) -> int:

@@ -58,7 +58,7 @@ class OwnData:
         kept = records.ReadPlayerDataResponse.FromString(
             await self._relay(MATCHMAKING, question, None)
         )
-        player_ids = filter(None, (caller.player.id, kept.data.former_id))
+        player_ids = [caller.player.id, *kept.data.former_ids]
         query = records.IndexedDataQuery(player_ids=player_ids, after=request.after)
         page, data = await self._ask_admin(query), PlayerData()
         if not request.after:

@@ -23,6 +23,8 @@ from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.table_pb2 import Player
 
+MOST_LINKED_GUESTS = 100
+
 
 @dataclass
 class AccountLinks:
@@ -62,11 +64,11 @@ class AccountLinks:
         before = entry.value or Profile()
         rooms = {each.room_id for each in record.games}
         has_own_games = any(each.room_id not in rooms for each in before.games)
-        if before.games and before.linked_from != guest.key:
+        if guest.key not in before.linked_from and (refused := _refusal_of_another_guest(before)):
             if record.linking_to:
                 record.linking_to = ""
                 await self._profiles.write(guest, record)
-            raise Refused(codes.REFUSAL_CODE_ACCOUNT_HAS_RECORD)
+            raise refused
         if (place := await self._withdraw(guest.key)).HasField("room"):
             raise Refused(codes.REFUSAL_CODE_ALREADY_PLAYING, room_id=place.room.room_id)
         record.linking_to = account.id
@@ -76,10 +78,20 @@ class AccountLinks:
         await self._profiles.write(guest, Profile(linked_to=account.id))
 
 
+def _refusal_of_another_guest(account: Profile) -> Refused | None:
+    """No guest is dropped to make room, since a deletion must find them all."""
+    if account.games:
+        return Refused(codes.REFUSAL_CODE_ACCOUNT_HAS_RECORD)
+    if len(account.linked_from) >= MOST_LINKED_GUESTS:
+        return Refused(codes.REFUSAL_CODE_TOO_MANY, limit="linked_guests", most=MOST_LINKED_GUESTS)
+    return None
+
+
 def _merged(record: Profile, before: Profile, account: Player, guest_id: str) -> Profile:
     merged = copy.copy(record)
     merged.player.CopyFrom(account)
-    merged.nickname, merged.linking_to, merged.linked_from = before.nickname, "", guest_id
+    merged.nickname, merged.linking_to = before.nickname, ""
+    merged.linked_from[:] = list(dict.fromkeys((*before.linked_from, guest_id)))
     blocked = {each.id: each for each in (*before.blocked, *record.blocked)}
     del merged.blocked[:]
     merged.blocked.extend(x for x in blocked.values() if x.id not in (account.id, guest_id))

@@ -95,7 +95,7 @@ class Deletions:
         player_ids = {key for key, mark in began.items() if not mark.finished_at}
         for player_id in list(player_ids):
             await self._enforcement.free_place(player_id)
-            player_ids |= await self._mark_former_guest(player_id)
+            player_ids |= await self._mark_former_guests(player_id)
         await self._delete_own(player_ids)
         nameless = [Player(id=each, nickname=numbered_nickname(each)) for each in player_ids]
         await self._engine.rename_everywhere(nameless)
@@ -113,15 +113,15 @@ class Deletions:
             await self._restrictions.change(player_id, self._finish)
         log.info("players were deleted", players=len(player_ids))
 
-    async def _mark_former_guest(self, player_id: str) -> set[str]:
-        """An account's early games are under the id of the guest that it was."""
+    async def _mark_former_guests(self, player_id: str) -> set[str]:
+        """An account's early games are under the ids of the guests that it was."""
         profile = (await self._matchmaker.profiles.read(player_id)).value or Profile()
-        if not (player_id.startswith(ACCOUNT) and (guest_id := profile.linked_from)):
-            return set()
-        await self._restrictions.change(
-            guest_id, partial(deletion.begin, guest_id, self._wall_time_s())
-        )
-        return {guest_id}
+        guest_ids = set(profile.linked_from if player_id.startswith(ACCOUNT) else ())
+        for guest_id in guest_ids:
+            await self._restrictions.change(
+                guest_id, partial(deletion.begin, guest_id, self._wall_time_s())
+            )
+        return guest_ids
 
     async def _delete_own(self, player_ids: Collection[str]) -> None:
         for player_id in player_ids:

@@ -28,7 +28,7 @@ class RecordsApi:
         lobby = matchmaker.lobbies.peek((reservation or Reservation()).code) or StoredLobby()
         data = PlayerData(
             player=Player(id=player_id, nickname=profile.player.nickname),
-            former_id=profile.linked_from,
+            former_ids=profile.linked_from,
             profile=records.view_of(profile, now_s, is_own=True),
             blocked=profile.blocked,
             sanctions=sanctions.in_force(matchmaker.restrictions.get(player_id), now_s),

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable
 
 from roundtrip.ids import new_id
+from roundtrip.say_keys import say_key
 from roundtrip.v1.events_pb2 import ServiceEvent
 from roundtrip.v1.gateway_pb2 import ChatLine
 from roundtrip.v1.room_pb2 import Outcome
@@ -58,7 +59,7 @@ def trades_made(
 
 def line_said(room_id: str, line: ChatLine, at_ms: int) -> ServiceEvent:
     return ServiceEvent(
-        id=f"said.{room_id}.{line.player.id}.{line.say.id}",
+        id=f"said.{room_id}.{line.player.id}.{say_key(line.say)}",
         at_ms=at_ms,
         player_id=line.player.id,
         line_said=ServiceEvent.LineSaid(room_id=room_id, line=line),

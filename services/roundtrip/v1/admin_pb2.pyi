@@ -1107,6 +1107,7 @@ class ListLiveRoomsResponse(_message.Message):
         TIME_MS_FIELD_NUMBER: _builtins.int
         ROUND_FIELD_NUMBER: _builtins.int
         room_id: _builtins.str
+        """A viewer is given neither of these two for a lobby."""
         code: _builtins.str
         state: _builtins.str
         """`lobby`, `running`, `paused`, `over`, `closed`, `broken` or `unreadable`."""

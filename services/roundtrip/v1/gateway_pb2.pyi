@@ -1057,7 +1057,7 @@ class Say(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     EMOTICON_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Made like a command's id. A repeat is said once."""
+    """Made like a command's id. A repeat is said once. Show only the first line under a player's id."""
     text: _builtins.str
     emoticon: Global___Emoticon.ValueType
     def __init__(

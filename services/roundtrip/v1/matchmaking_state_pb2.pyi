@@ -578,8 +578,6 @@ class Profile(_message.Message):
     """A guest's: the account to which its record is being copied."""
     linked_to: _builtins.str
     """A guest's, in place of all else: the account that has its record."""
-    linked_from: _builtins.str
-    """An account's: the guest whose record it has."""
     @_builtins.property
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
@@ -606,6 +604,10 @@ class Profile(_message.Message):
     def blocked(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Player]:
         """Latest first."""
 
+    @_builtins.property
+    def linked_from(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """An account's: every guest who has been linked to it, latest last."""
+
     def __init__(
         self,
         *,
@@ -622,7 +624,7 @@ class Profile(_message.Message):
         blocked: _abc.Iterable[_table_pb2.Player] | None = ...,
         linking_to: _builtins.str = ...,
         linked_to: _builtins.str = ...,
-        linked_from: _builtins.str = ...,
+        linked_from: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -386,7 +386,7 @@ class SanctionRecord(_message.Message):
     REPORT_ID_FIELD_NUMBER: _builtins.int
     ADDRESS_UNTIL_FIELD_NUMBER: _builtins.int
     operator: _builtins.str
-    """A credential's name."""
+    """A credential's name. Empty if the database lost it, in a crash or a restore."""
     in_force: _builtins.bool
     lifted_by: _builtins.str
     """Set if it was lifted, or replaced by a later one."""

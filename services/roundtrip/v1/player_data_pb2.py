@@ -27,7 +27,7 @@ from roundtrip.v1 import matchmaking_pb2 as roundtrip_dot_v1_dot_matchmaking__pb
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/player_data.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/conduct.proto\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x18roundtrip/v1/table.proto\"\xe1\x05\n\nPlayerData\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x18\n\x10\x66ormer_nicknames\x18\x02 \x03(\t\x12\x11\n\tformer_id\x18\x03 \x01(\t\x12\x15\n\rfirst_seen_at\x18\x04 \x01(\r\x12\x14\n\x0clast_seen_at\x18\x05 \x01(\r\x12\x31\n\x07profile\x18\x06 \x01(\x0b\x32 .roundtrip.v1.GetProfileResponse\x12%\n\x07\x62locked\x18\x07 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12)\n\tsanctions\x18\x08 \x03(\x0b\x32\x16.roundtrip.v1.Sanction\x12,\n\x05games\x18\t \x03(\x0b\x32\x1d.roundtrip.v1.PlayerData.Game\x12+\n\x04\x63hat\x18\n \x03(\x0b\x32\x1d.roundtrip.v1.PlayerData.Line\x12\x30\n\x07reports\x18\x0b \x03(\x0b\x32\x1f.roundtrip.v1.PlayerData.Report\x12\x0f\n\x07partial\x18\x0c \x01(\x08\x1a\x96\x01\n\x04Game\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\r\n\x05rated\x18\x03 \x01(\x08\x12\x10\n\x08\x62\x65gan_at\x18\x04 \x01(\r\x12\x10\n\x08\x65nded_at\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\r\x12\x0c\n\x04rank\x18\x07 \x01(\r\x12\r\n\x05worth\x18\x08 \x01(\x05\x12\x11\n\tlost_seat\x18\t \x01(\x08\x1a\x31\n\x04Line\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\t\x1a\x64\n\x06Report\x12\n\n\x02\x61t\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12*\n\x06reason\x18\x03 \x01(\x0e\x32\x1a.roundtrip.v1.ReportReason\x12\x0f\n\x07\x63omment\x18\x04 \x01(\tB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1eroundtrip/v1/player_data.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/conduct.proto\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x18roundtrip/v1/table.proto\"\xe2\x05\n\nPlayerData\x12$\n\x06player\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x18\n\x10\x66ormer_nicknames\x18\x02 \x03(\t\x12\x12\n\nformer_ids\x18\x03 \x03(\t\x12\x15\n\rfirst_seen_at\x18\x04 \x01(\r\x12\x14\n\x0clast_seen_at\x18\x05 \x01(\r\x12\x31\n\x07profile\x18\x06 \x01(\x0b\x32 .roundtrip.v1.GetProfileResponse\x12%\n\x07\x62locked\x18\x07 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12)\n\tsanctions\x18\x08 \x03(\x0b\x32\x16.roundtrip.v1.Sanction\x12,\n\x05games\x18\t \x03(\x0b\x32\x1d.roundtrip.v1.PlayerData.Game\x12+\n\x04\x63hat\x18\n \x03(\x0b\x32\x1d.roundtrip.v1.PlayerData.Line\x12\x30\n\x07reports\x18\x0b \x03(\x0b\x32\x1f.roundtrip.v1.PlayerData.Report\x12\x0f\n\x07partial\x18\x0c \x01(\x08\x1a\x96\x01\n\x04Game\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\r\n\x05rated\x18\x03 \x01(\x08\x12\x10\n\x08\x62\x65gan_at\x18\x04 \x01(\r\x12\x10\n\x08\x65nded_at\x18\x05 \x01(\r\x12\x0c\n\x04seat\x18\x06 \x01(\r\x12\x0c\n\x04rank\x18\x07 \x01(\r\x12\r\n\x05worth\x18\x08 \x01(\x05\x12\x11\n\tlost_seat\x18\t \x01(\x08\x1a\x31\n\x04Line\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x12\x0c\n\x04text\x18\x03 \x01(\t\x1a\x64\n\x06Report\x12\n\n\x02\x61t\x18\x01 \x01(\r\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12*\n\x06reason\x18\x03 \x01(\x0e\x32\x1a.roundtrip.v1.ReportReason\x12\x0f\n\x07\x63omment\x18\x04 \x01(\tB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,11 +36,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_PLAYERDATA']._serialized_start=135
-  _globals['_PLAYERDATA']._serialized_end=872
-  _globals['_PLAYERDATA_GAME']._serialized_start=569
-  _globals['_PLAYERDATA_GAME']._serialized_end=719
-  _globals['_PLAYERDATA_LINE']._serialized_start=721
-  _globals['_PLAYERDATA_LINE']._serialized_end=770
-  _globals['_PLAYERDATA_REPORT']._serialized_start=772
-  _globals['_PLAYERDATA_REPORT']._serialized_end=872
+  _globals['_PLAYERDATA']._serialized_end=873
+  _globals['_PLAYERDATA_GAME']._serialized_start=570
+  _globals['_PLAYERDATA_GAME']._serialized_end=720
+  _globals['_PLAYERDATA_LINE']._serialized_start=722
+  _globals['_PLAYERDATA_LINE']._serialized_end=771
+  _globals['_PLAYERDATA_REPORT']._serialized_start=773
+  _globals['_PLAYERDATA_REPORT']._serialized_end=873
 # @@protoc_insertion_point(module_scope)

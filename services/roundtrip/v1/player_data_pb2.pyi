@@ -123,7 +123,7 @@ class PlayerData(_message.Message):
 
     PLAYER_FIELD_NUMBER: _builtins.int
     FORMER_NICKNAMES_FIELD_NUMBER: _builtins.int
-    FORMER_ID_FIELD_NUMBER: _builtins.int
+    FORMER_IDS_FIELD_NUMBER: _builtins.int
     FIRST_SEEN_AT_FIELD_NUMBER: _builtins.int
     LAST_SEEN_AT_FIELD_NUMBER: _builtins.int
     PROFILE_FIELD_NUMBER: _builtins.int
@@ -133,8 +133,6 @@ class PlayerData(_message.Message):
     CHAT_FIELD_NUMBER: _builtins.int
     REPORTS_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
-    former_id: _builtins.str
-    """The guest whose record an account has."""
     first_seen_at: _builtins.int
     last_seen_at: _builtins.int
     partial: _builtins.bool
@@ -143,6 +141,10 @@ class PlayerData(_message.Message):
     def player(self) -> _table_pb2.Player: ...
     @_builtins.property
     def former_nicknames(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def former_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The guests who have been linked to an account."""
+
     @_builtins.property
     def profile(self) -> _matchmaking_pb2.GetProfileResponse:
         """Ratings and the latest games."""
@@ -166,7 +168,7 @@ class PlayerData(_message.Message):
         *,
         player: _table_pb2.Player | None = ...,
         former_nicknames: _abc.Iterable[_builtins.str] | None = ...,
-        former_id: _builtins.str = ...,
+        former_ids: _abc.Iterable[_builtins.str] | None = ...,
         first_seen_at: _builtins.int = ...,
         last_seen_at: _builtins.int = ...,
         profile: _matchmaking_pb2.GetProfileResponse | None = ...,
@@ -179,7 +181,7 @@ class PlayerData(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "profile", b"profile"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "chat", b"chat", "first_seen_at", b"first_seen_at", "former_id", b"former_id", "former_nicknames", b"former_nicknames", "games", b"games", "last_seen_at", b"last_seen_at", "partial", b"partial", "player", b"player", "profile", b"profile", "reports", b"reports", "sanctions", b"sanctions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["blocked", b"blocked", "chat", b"chat", "first_seen_at", b"first_seen_at", "former_ids", b"former_ids", "former_nicknames", b"former_nicknames", "games", b"games", "last_seen_at", b"last_seen_at", "partial", b"partial", "player", b"player", "profile", b"profile", "reports", b"reports", "sanctions", b"sanctions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -189,7 +189,7 @@ class IndexedDataQuery(_message.Message):
     after: _builtins.str
     @_builtins.property
     def player_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The player's id, and then their former one."""
+        """The player's id, and then their former ones."""
 
     def __init__(
         self,

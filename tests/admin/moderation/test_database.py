@@ -1,5 +1,6 @@
 """Farm flags, retention and paging, on both databases with no other service."""
 
+import pytest
 from sqlalchemy import func, select
 from tests.admin.operators import NOON_MS
 from tests.admin.sample_events import JOON, MINA, game, said, seen
@@ -11,6 +12,7 @@ from roundtrip.admin.moderation.redaction import remove_player
 from roundtrip.admin.moderation.report_intake import add_report
 from roundtrip.admin.retention import prune
 from roundtrip.v1 import moderation_pb2 as api
+from roundtrip.v1.admin_pb2 import GetStatsRequest, ListAuditEntriesRequest
 from roundtrip.v1.records_pb2 import IndexedDataQuery
 from roundtrip.v1.report_pb2 import StoredReport
 from roundtrip.v1.table_pb2 import Player
@@ -107,3 +109,35 @@ async def test_a_long_record_is_exported_whole_and_nothing_late_brings_it_back(l
     assert await exported() == ("", [])
     evidence = await local.call(api.GetReportRequest(report_id=filed.id))
     assert not (evidence.lines or evidence.comment or evidence.nickname)
+
+
+async def test_every_text_under_the_reported_id_is_put_back(local):
+    told = [said("room-0001", MINA, text, NOON_MS - 9) for text in ("hi", "the insult", "hi")]
+    told[1].at_ms += 1
+    assert len({event.id for event in told}) == 2
+    await local.index(*told, said("room-0001", MINA, "under another id", NOON_MS - 8))
+    await add_report(local.context, filed := report(line_id=told[0].line_said.line.say.id))
+    evidence = await local.call(api.GetReportRequest(report_id=filed.id))
+    marked = [x.line.say.text for x in evidence.lines if x.line.say.id == evidence.line_id]
+    assert marked == ["hi", "the insult"]
+
+
+async def test_reading_a_report_is_audited_under_its_player_and_room(local):
+    await add_report(local.context, filed := report())
+    await local.call(api.GetReportRequest(report_id=filed.id))
+    await local.call(api.ResolveReportRequest(report_id=filed.id, state="dismissed"))
+    found = await local.call(ListAuditEntriesRequest(player_id=MINA.id, room_id="room-0001"))
+    assert [each.method for each in found.entries] == ["ResolveReport", "GetReport"]
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "expected"),
+    [([2], [(1, 0), (0, 0), (0, 0)]), ([0, 2], [(1, 0), (0, 0), (0, 1)])],
+)
+async def test_visits_indexed_after_a_deletion_count_a_player_as_new_once(
+    local, days_ago, expected
+):
+    await remove_player(local.context, MINA.id, NOON_MS)
+    await local.index(*(seen(MINA, NOON_MS - each * DAY_MS) for each in days_ago))
+    days = (await local.call(GetStatsRequest())).days[-3:]
+    assert [(day.new_players, day.returning_players) for day in days] == expected

@@ -8,8 +8,9 @@ from tests.services.gameplay import refusal, sit_down
 
 from roundtrip.v1 import moderation_pb2 as api
 from roundtrip.v1 import refusal_pb2 as codes
-from roundtrip.v1.admin_pb2 import FindGamesRequest, ListAuditEntriesRequest
+from roundtrip.v1.admin_pb2 import FindGamesRequest, ListAuditEntriesRequest, ListLiveRoomsRequest
 from roundtrip.v1.conduct_pb2 import REPORT_REASON_NAME
+from roundtrip.v1.gateway_pb2 import PlayRequest, Say
 from roundtrip.v1.matchmaking_pb2 import NO_CHANGE_VOIDED, LobbyRules
 
 
@@ -57,6 +58,29 @@ async def test_a_report_keeps_the_chat_for_those_who_were_there(admin_stack, own
     ]
     reads = await owner.call(ListAuditEntriesRequest(method="GetReport"))
     assert any(first.id in entry.request for entry in reads.entries)
+
+
+async def test_a_second_text_under_one_id_is_in_the_report(admin_stack, owner, connect):
+    abuser, victim = await connect(admin_stack), await connect(admin_stack)
+    room_id = await sit_down([abuser, victim])
+    say_id = (await abuser.say("hi")).say.id
+    for text in ("hi", "you are awful"):
+        abuser._stream.flush(PlayRequest(say=Say(id=say_id, text=text)))
+    await abuser.say("bye")
+    await victim.report_player(abuser.player.id, room_id=room_id, line_id=say_id)
+
+    [filed] = await reports_of(owner, abuser, 1)
+    lines = (await owner.call(api.GetReportRequest(report_id=filed.id))).lines
+    assert [x.line.say.text for x in lines if x.line.say.id == say_id] == ["hi", "you are awful"]
+
+
+async def test_a_viewer_is_not_given_the_way_into_a_lobby(admin_stack, owner, connect):
+    host, viewer = await connect(admin_stack), await owner.colleague("onlooker", "viewer")
+    lobby = (await host.create_lobby(LobbyRules(game="travel"))).lobby
+    for operator, expected in ((owner, (lobby.code, lobby.room_id)), (viewer, ("", ""))):
+        [room] = (await operator.call(ListLiveRoomsRequest(text=host.player.id))).rooms
+        assert (room.code, room.room_id) == expected
+    assert not (await viewer.call(ListLiveRoomsRequest(text=lobby.code))).rooms
 
 
 async def test_a_lobby_can_be_reported_and_bad_or_many_reports_cannot(admin_stack, owner, connect):

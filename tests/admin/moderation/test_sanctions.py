@@ -7,11 +7,10 @@ import time
 import pytest
 from tests.admin.moderation.games import begin_rated_game, is_allowed, past_game, play_rated_game
 from tests.admin.moderation.traces import places_with
-from tests.admin.operators import WITH_ADMIN, Operator
 from tests.cli.commands import run
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import mover, play_until, refusal, sit_down
-from tests.services.test_identity import APP_KEY, ISSUER, app_token, write_key_set
+from tests.services.test_identity import app_token
 
 from roundtrip.ids import new_id
 from roundtrip.runtime.sanctions import BAN, MUTE, RENAME, WARNING
@@ -21,25 +20,6 @@ from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import CONTROL_BOT
 
 TRAVEL = LobbyRules(game="travel")
-
-
-@pytest.fixture(scope="session")
-def pair_stack(shared_stack, tmp_path_factory):
-    """Two of every service, and an app's issuer beside the guests."""
-    keys = write_key_set(tmp_path_factory.mktemp("issuer") / "jwks.json", APP_KEY)
-    return shared_stack(services=WITH_ADMIN, replicas=2, issuer=ISSUER, issuer_keys_file=keys)
-
-
-@pytest.fixture
-def moderator(pair_stack):
-    return Operator(pair_stack)
-
-
-@pytest.fixture
-def join(pair_stack, connect):
-    """`await join(0, ...)` connects to the first gateway's WebSocket, and 1 to the other's gRPC."""
-    addresses = (pair_stack.web, pair_stack.gateways[1])
-    return lambda gateway, **options: connect(addresses[gateway], **options)
 
 
 async def ending_of(client):

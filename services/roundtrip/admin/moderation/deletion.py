@@ -11,7 +11,7 @@ import structlog
 from sqlalchemy import select
 
 from roundtrip.admin.context import Caller, Context, Handlers
-from roundtrip.admin.moderation.players import ids_of, require_player
+from roundtrip.admin.moderation.players import ids_of, require_player, stored_profile
 from roundtrip.admin.moderation.redaction import remove_player
 from roundtrip.admin.tables import players
 from roundtrip.runtime import deletion
@@ -29,16 +29,17 @@ async def delete_player(
     context: Context, _: Caller, request: api.DeletePlayerRequest
 ) -> api.DeletePlayerResponse:
     player_id, restrictions = await require_player(context, request.player_id), context.restrictions
-    await restrictions.change(
-        player_id, partial(deletion.begin, player_id, context.now_ms() / 1000)
-    )
-    deadline = time.monotonic() + _WAIT_S
-    while deletion.is_under_way(await restrictions.read(player_id)):
-        if time.monotonic() > deadline:
-            return api.DeletePlayerResponse(finished=False)
-        await asyncio.sleep(_POLL_S)
     async with context.database.read() as connection:
-        player_ids = list(await connection.scalars(ids_of(player_id)))
+        player_ids = set(await connection.scalars(ids_of(player_id)))
+    player_ids.update((await stored_profile(context, player_id)).linked_from)
+    for each in (player_id, *player_ids - {player_id}):
+        await restrictions.change(each, partial(deletion.begin, each, context.now_ms() / 1000))
+    deadline = time.monotonic() + _WAIT_S
+    for each in player_ids:
+        while deletion.is_under_way(await restrictions.read(each)):
+            if time.monotonic() > deadline:
+                return api.DeletePlayerResponse(finished=False)
+            await asyncio.sleep(_POLL_S)
     for each in player_ids:
         await _follow(context, each)
     await context.database.checkpoint()

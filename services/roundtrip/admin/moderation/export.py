@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import read_position
 from roundtrip.admin.moderation.players import read_from_play, require_player
+from roundtrip.admin.moderation.sanction_history import record_missing
 from roundtrip.admin.moderation.sanctions import sanction_of
 from roundtrip.admin.moderation.tables import reports, sanctions
 from roundtrip.admin.players import present_nickname
@@ -88,6 +89,7 @@ async def read_page(context: Context, query: IndexedDataQuery) -> IndexedDataPag
     first, _, given = (query.after or "0.0").partition(".")
     offset, room = read_position(given), _PAGE_ROWS
     page, player_ids = IndexedDataPage(data=PlayerData()), list(query.player_ids)
+    await record_missing(context, () if query.after else player_ids)
     async with context.database.read() as connection:
         if not query.after:
             await _add_names(connection, player_ids, page.data)
@@ -108,7 +110,7 @@ async def export_player(
     player_id = await require_player(context, request.player_id)
     data = (await read_from_play(context, player_id)).data
     del data.sanctions[:]
-    query = IndexedDataQuery(player_ids=filter(None, (player_id, data.former_id)))
+    query = IndexedDataQuery(player_ids=[player_id, *data.former_ids])
     while True:
         page = await read_page(context, query)
         data.MergeFrom(page.data)

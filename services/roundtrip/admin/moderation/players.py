@@ -1,17 +1,21 @@
 """Whom a method acts on, and by what name to show them."""
 
 import asyncio
+import contextlib
 from collections.abc import Iterable
 
+from google.protobuf.message import DecodeError
 from sqlalchemy import CompoundSelect, literal, select, union
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Context
 from roundtrip.admin.players import present_nickname
 from roundtrip.admin.tables import players
-from roundtrip.ids import check_id
+from roundtrip.bus.kv import ACCOUNTS, PROFILES, NatsBucket
+from roundtrip.ids import ACCOUNT, check_id
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.refusal import Refused
+from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.records_pb2 import ReadPlayerDataRequest, ReadPlayerDataResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NO_SUCH_PLAYER
 from roundtrip.v1.table_pb2 import Player
@@ -22,7 +26,9 @@ _INDEXING_PAUSES_S = (0.25,) * 8
 
 async def require_player(context: Context, player_id: str) -> str:
     """The id under which they play now: for a guest who has been linked, the account's."""
-    query = select(players.c.linked_to).where(players.c.id == check_id(player_id, "player_id"))
+    if account_id := (await stored_profile(context, check_id(player_id, "player_id"))).linked_to:
+        return account_id
+    query = select(players.c.linked_to).where(players.c.id == player_id)
     for pause_s in _INDEXING_PAUSES_S:
         async with context.database.read() as connection:
             if row := (await connection.execute(query)).first():
@@ -34,9 +40,17 @@ async def require_player(context: Context, player_id: str) -> str:
 
 
 def ids_of(player_id: str) -> CompoundSelect[str]:
-    """The player's id, and that of the guest whose record they have."""
+    """The player's id, and those of the guests who have been linked to it."""
     linked = select(players.c.id).where(players.c.linked_to == player_id)
     return union(select(literal(player_id)), linked)
+
+
+async def stored_profile(context: Context, player_id: str) -> Profile:
+    """Matchmaking's own record of links, which the index may lack. It is empty if there is none."""
+    name = ACCOUNTS if player_id.startswith(ACCOUNT) else PROFILES
+    with contextlib.suppress(DecodeError):
+        return Profile.FromString((await NatsBucket(context.bus.store, name).get(player_id))[1])
+    return Profile()
 
 
 async def read_from_play(context: Context, player_id: str) -> ReadPlayerDataResponse:

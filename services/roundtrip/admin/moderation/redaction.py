@@ -1,11 +1,16 @@
-"""Removes a deleted player's names and lines from the database, and from what operators wrote."""
+"""Removes a deleted player's names and lines from the database, and from what operators wrote.
+
+A player chooses their nicknames, and could choose the words of a reason. So only what was written
+of their own games and opponents since they first came, or for a report by or of them, is searched.
+"""
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
+from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, delete, or_, select, union, update
+from sqlalchemy import ColumnElement, FromClause, Select, and_, delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Context
@@ -34,11 +39,17 @@ async def remove_player(context: Context, player_id: str, deleted_ms: int) -> No
     """What an account has done since it started afresh stays. It can be repeated."""
     async with context.database.read() as connection:
         mask = await _mask_of(connection, player_id)
-        sanctioned = select(sanctions.c.player_id).where(_is_acquainted(sanctions, player_id))
-        others = set(await connection.scalars(sanctioned)) - {player_id}
+        query = (
+            select(sanctions.c.sanction_id, sanctions.c.player_id, players.c.linked_to)
+            .outerjoin(players, players.c.id == sanctions.c.player_id)
+            .where(_is_related_sanction(player_id))
+        )
+        related = (await connection.execute(query)).all()
+    edit = partial(_mask_reasons, mask, {row.sanction_id for row in related})
+    holders = {each for row in related for each in (row.player_id, row.linked_to) if each}
     # First, since the names go with the transaction.
-    for other_id in others:
-        await context.restrictions.change(other_id, partial(_mask_reasons, mask))
+    for holder_id in holders - {player_id}:
+        await context.restrictions.change(holder_id, edit)
     async with writing_index(context.database) as connection:
         await _redact_audit_log(connection, player_id, deleted_ms, mask)
         await _redact_reasons(connection, player_id, deleted_ms, mask)
@@ -75,8 +86,8 @@ async def _redact_reasons(
     own = sanctions.c.player_id == player_id, sanctions.c.at_ms <= deleted_ms
     await connection.execute(update(sanctions).where(*own).values(reason=""))
     for table, key, is_related in (
-        (sanctions, sanctions.c.id, _is_acquainted(sanctions, player_id)),
-        (voided_games, voided_games.c.room_id, _is_their_room(voided_games, player_id)),
+        (sanctions, sanctions.c.id, _is_related_sanction(player_id)),
+        (voided_games, voided_games.c.room_id, _is_about_their_game(voided_games, player_id)),
     ):
         for row_id, reason in (
             await connection.execute(select(key, table.c.reason).where(is_related))
@@ -90,13 +101,22 @@ async def _redact_audit_log(
     connection: AsyncConnection, player_id: str, deleted_ms: int, mask: Mask
 ) -> None:
     """Who did what, to whom and when all stay."""
+    their_reports = _their_reports(player_id)
+    report_ids = set(await connection.scalars(their_reports))
     is_related = or_(
         audit_entries.c.player_id == player_id,
-        _is_acquainted(audit_entries, player_id),
-        _is_their_room(audit_entries, player_id),
+        _is_about_an_opponent(audit_entries, player_id),
+        _is_about_their_game(audit_entries, player_id),
     )
-    for row in (await connection.execute(select(audit_entries).where(is_related))).all():
+    may_cite_a_report = or_(
+        audit_entries.c.player_id.in_(their_reports.with_only_columns(reports.c.player_id)),
+        audit_entries.c.player_id.in_(their_reports.with_only_columns(reports.c.reporter_id)),
+    )
+    query = select(audit_entries, is_related.label("is_related"))
+    for row in (await connection.execute(query.where(or_(is_related, may_cite_a_report)))).all():
         fields = json.loads(row.request)
+        if not (row.is_related or fields.get("report_id") in report_ids):
+            continue
         is_own = row.player_id == player_id and row.at_ms <= deleted_ms
         redacted = fields | {
             name: _MASK if is_own else mask(fields[name]) for name in _FREE_TEXT if name in fields
@@ -122,21 +142,40 @@ async def _mask_of(connection: AsyncConnection, player_id: str) -> Mask:
     return partial(pattern.sub, _MASK)
 
 
-def _mask_reasons(mask: Mask, restriction: Restriction) -> None:
+def _mask_reasons(mask: Mask, sanction_ids: Container[str], restriction: Restriction) -> None:
     for sanction in restriction.sanctions:
-        sanction.reason = mask(sanction.reason)
+        if sanction.id in sanction_ids:
+            sanction.reason = mask(sanction.reason)
 
 
-def _is_their_room(table: FromClause, player_id: str) -> ColumnElement[bool]:
-    return table.c.room_id.in_(select(seats.c.room_id).where(seats.c.player_id == player_id))
-
-
-def _is_acquainted(table: FromClause, player_id: str) -> ColumnElement[bool]:
-    """Only these are searched, or a nickname could be chosen to blot a word out of every reason."""
-    others = seats.alias()
-    acquaintances = union(
-        select(others.c.player_id).where(_is_their_room(others, player_id)),
-        select(reports.c.player_id).where(reports.c.reporter_id == player_id),
-        select(reports.c.reporter_id).where(reports.c.player_id == player_id),
+def _is_related_sanction(player_id: str) -> ColumnElement[bool]:
+    return or_(
+        _is_about_an_opponent(sanctions, player_id),
+        sanctions.c.report_id.in_(_their_reports(player_id)),
     )
-    return table.c.player_id.in_(acquaintances)
+
+
+def _is_about_their_game(table: FromClause, player_id: str) -> ColumnElement[bool]:
+    return and_(table.c.room_id.in_(_their_rooms(player_id)), _is_since_they_came(table, player_id))
+
+
+def _is_about_an_opponent(table: FromClause, player_id: str) -> ColumnElement[bool]:
+    others = seats.alias()
+    opponents = select(others.c.player_id).where(others.c.room_id.in_(_their_rooms(player_id)))
+    return and_(table.c.player_id.in_(opponents), _is_since_they_came(table, player_id))
+
+
+def _is_since_they_came(table: FromClause, player_id: str) -> ColumnElement[bool]:
+    theirs = players.alias()
+    first_seen = select(theirs.c.first_seen_ms).where(theirs.c.id == player_id)
+    return table.c.at_ms >= first_seen.scalar_subquery()
+
+
+def _their_rooms(player_id: str) -> Select[Any]:
+    return select(seats.c.room_id).where(seats.c.player_id == player_id)
+
+
+def _their_reports(player_id: str) -> Select[Any]:
+    return select(reports.c.id).where(
+        or_(reports.c.reporter_id == player_id, reports.c.player_id == player_id)
+    )

@@ -3,7 +3,7 @@
 import asyncio
 
 import structlog
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Context
@@ -18,11 +18,13 @@ from roundtrip.bus.reports import REPORTS
 from roundtrip.bus.stream_reader import StreamReader
 from roundtrip.runtime.deletion import remove_from_report
 from roundtrip.runtime.errors import StoreUnavailable, internal_error
+from roundtrip.say_keys import say_key
 from roundtrip.v1.report_pb2 import StoredReport
 
 log = structlog.get_logger()
 
 _POLL_S = 0.5
+_MOST_LINES_PUT_BACK = 50
 
 
 async def run_report_intake(context: Context) -> None:
@@ -45,7 +47,7 @@ async def add_report(context: Context, report: StoredReport) -> None:
         return
     # Under the index's lock, which a deletion takes too.
     async with writing_index(context.database) as connection:
-        await _add_reported_line(connection, report)
+        await _add_reported_lines(connection, report)
         remove_from_report(report, await _deleted_since(connection, report))
         is_new = await insert_new(
             connection,
@@ -69,7 +71,7 @@ async def add_report(context: Context, report: StoredReport) -> None:
                 "position": position,
                 "reported_ms": report.at_ms,
                 "player_id": line.player.id,
-                "say_id": line.say.id,
+                "say_id": say_key(line.say),
                 "nickname": line.player.nickname,
                 "text": line.say.text,
                 "emoticon": line.say.emoticon,
@@ -89,17 +91,21 @@ async def _take(context: Context, data: bytes) -> None:
         internal_error("a report cannot be indexed")
 
 
-async def _add_reported_line(connection: AsyncConnection, report: StoredReport) -> None:
-    """Whoever said it may have pushed it out of the table's last lines since."""
-    wanted = report.reported.id, report.line_id
-    if report.line_id and all((each.player.id, each.say.id) != wanted for each in report.lines):
-        query = select(chat_lines).where(
-            chat_lines.c.player_id == report.reported.id,
-            chat_lines.c.say_id == report.line_id,
-            chat_lines.c.room_id == report.room_id,
-        )
-        if row := (await connection.execute(query)).first():
-            report.lines.insert(0, chat_record(row).line)
+async def _add_reported_lines(connection: AsyncConnection, report: StoredReport) -> None:
+    """Whoever said it may have pushed it out of the table's last lines, or used its id again."""
+    if not report.line_id:
+        return
+    prefix, player_id = f"{report.line_id}.", report.reported.id
+    kept = [say_key(line.say) for line in report.lines if line.player.id == player_id]
+    query = select(chat_lines).where(
+        chat_lines.c.player_id == player_id,
+        chat_lines.c.room_id == report.room_id,
+        func.substr(chat_lines.c.say_id, 1, len(prefix)) == prefix,
+        chat_lines.c.say_id.not_in(kept),
+    )
+    rows = await connection.execute(query.order_by(chat_lines.c.at_ms).limit(_MOST_LINES_PUT_BACK))
+    for position, row in enumerate(rows):
+        report.lines.insert(position, chat_record(row).line)
 
 
 async def _deleted_since(connection: AsyncConnection, report: StoredReport) -> set[str]:

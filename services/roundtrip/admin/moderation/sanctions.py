@@ -7,14 +7,16 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import read_limit, read_position, timestamp
+from roundtrip.admin.index import writing_index
 from roundtrip.admin.moderation import reports
 from roundtrip.admin.moderation.fields import read_seconds, read_text
-from roundtrip.admin.moderation.players import add_nicknames, ids_of, require_player
+from roundtrip.admin.moderation.players import add_nicknames, ids_of, require_player, stored_profile
+from roundtrip.admin.moderation.sanction_history import history_row, record_missing
 from roundtrip.admin.moderation.tables import sanctions as history
 from roundtrip.admin.tables import players
 from roundtrip.ids import ACCOUNT, check_id, new_id
@@ -87,6 +89,7 @@ async def lift(
     if request.kind not in SanctionKind.values()[1:]:
         raise Refused(codes.REFUSAL_CODE_MALFORMED, field="kind")
     player_id, now_ms = await require_player(context, request.player_id), context.now_ms()
+    await record_missing(context, [player_id])
     lifted: Sanction | None = None
 
     def edit(restriction: Restriction) -> None:
@@ -114,6 +117,9 @@ async def list_sanctions(
         query = query.where(history.c.player_id.in_(ids_of(check_id(player_id, "player_id"))))
     if request.after:
         query = query.where(history.c.id < read_position(request.after))
+    else:
+        holders = [player_id] if player_id else context.restrictions.restricted_keys()
+        await record_missing(context, holders)
     async with context.database.read() as connection:
         rows = (await connection.execute(query)).all()
         records = [_record(context, row, row.linked_to or row.player_id) for row in rows[:limit]]
@@ -160,23 +166,16 @@ async def _impose(
         also(player_id, restriction)
 
     stored = await context.restrictions.change(player_id, edit)
-    until_ms = sanction.until * 1000 or None
-    address_until_ms = int(stored.address_ban.until * 1000) if sanction.kind == sanctions.BAN else 0
-    statement = insert(history).values(
-        sanction_id=sanction.id,
-        player_id=player_id,
-        kind=sanction.kind,
-        reason=sanction.reason,
-        at_ms=now_ms,
-        until_ms=until_ms,
-        address_until_ms=address_until_ms or None,
-        operator=caller.name,
-        report_id=request.report_id,
-        lifted_by="",
-        ends_ms=now_ms if sanction.kind == sanctions.WARNING else until_ms,
-    )
-    async with context.database.write() as connection:
+    # A link that was made meanwhile may have copied the guest's sanctions without this one.
+    if account_id := (await stored_profile(context, player_id)).linked_to:
+        player_id = account_id
+        stored = await context.restrictions.change(player_id, edit)
+    given = {"operator": caller.name, "report_id": request.report_id}
+    statement = insert(history).values(history_row(player_id, sanction, stored, now_ms) | given)
+    async with writing_index(context.database) as connection:
         await _note_end(connection, replaced, caller, now_ms)
+        # A listing may have found it in force already.
+        await connection.execute(delete(history).where(history.c.sanction_id == sanction.id))
         row = (await connection.execute(statement.returning(history))).one()
         record = _record(context, row, player_id)
         await reports.set_state(connection, request.report_id, reports.UPHELD, caller.name, now_ms)
@@ -206,8 +205,8 @@ def _record(context: Context, row: Row[Any], holder_id: str) -> api.SanctionReco
         player=Player(id=row.player_id),
         operator=row.operator,
         in_force=live is not None,
-        lifted_by=row.lifted_by,
-        lifted_at=timestamp(row.lifted_ms),
+        lifted_by="" if live else row.lifted_by,
+        lifted_at=None if live else timestamp(row.lifted_ms),
         report_id=row.report_id,
         address_until=timestamp(row.address_until_ms),
     )

@@ -58,7 +58,7 @@ function RoomTable({ rooms }: { rooms: ListLiveRoomsResponse_Room[] }) {
   return (
     <DataTable
       rows={rooms}
-      keyOf={({ roomId }) => roomId}
+      keyOf={(room) => room.roomId || `${rooms.indexOf(room)}`}
       empty={text("rooms.empty")}
       columns={[
         {

@@ -99,7 +99,11 @@ function isUnmuted(line: ChatLine): boolean {
 
 function onChat({ roomId, lines }: PlayResponse_Chat): void {
   const before = received.value.roomId === roomId ? received.value.lines : [];
-  const all = new Map([...before, ...lines].map((line) => [keyOf(line), line]));
+  const all = new Map<string, ChatLine>();
+  for (const each of [...before, ...lines]) {
+    // A repeat may bring a new nickname, but cannot change what was said.
+    all.set(keyOf(each), { ...each, say: all.get(keyOf(each))?.say ?? each.say });
+  }
   received.value = { roomId, lines: [...all.values()].slice(-MAX_LINES) };
   pending.value = pending.value.filter(({ id }) => !lines.some((line) => line.say?.id === id));
   const [line] = lines;
