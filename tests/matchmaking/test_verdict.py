@@ -238,6 +238,24 @@ def test_one_opponent_is_worth_only_a_few_wins_a_month():
     assert sum(map(bool, gains)) == verdict.MOST_LEAD
 
 
+def test_linking_to_an_account_makes_nobody_a_new_opponent():
+    def link(guest):
+        account = book.profiles[f"app-{guest}"] = book.profiles.pop(guest)
+        account.linked_from.append(guest)
+
+    book = Records()
+    book.make_regular("a", "b")
+    for _ in range(verdict.MEETINGS_A_DAY):
+        book.play(*"ab")
+    needed = book.rating("a").games_needed
+    link("a")
+    link("b")
+    assert effects(book.play("app-a", "app-b")) == ["same_opponents"] * 2
+    book.now_s += DAY_S
+    assert [effects(book.play("app-a", "app-b"))[0] for _ in range(2)] == ["+", "same_opponents"]
+    assert book.rating("app-a").games_needed == needed
+
+
 def test_fresh_guests_soon_stop_paying_and_never_end_a_provisional_rating():
     book = Records()
     wins = [effects(book.play("farmer", new_id()))[0] for _ in range(20)]

@@ -14,6 +14,7 @@ from roundtrip.matchmaking.restriction_expiry import KEEP_RENAME_S
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.v1.matchmaking_pb2 import JoinQueueRequest, Place
+from roundtrip.v1.matchmaking_state_pb2 import Profile
 from roundtrip.v1.table_pb2 import Player
 
 ACCOUNT = Player(id="app-account-1", nickname="From the app")
@@ -187,6 +188,25 @@ def test_a_link_that_is_repeated_after_any_crash_moves_the_record_once(seed):
             await sim.call(sim.a.account_links.move_record, Player(id="app-another"), MINA.id)
 
     simulate(scenario, seed)
+
+
+@simulated
+async def test_a_link_keeps_a_removal_and_the_abandons_of_both(sim):
+    code = (await lobby_of(sim, MINA, JOON)).code
+    await sim.call(sim.a.host_actions.remove, MINA.id, JOON.id)
+    for who, times in ((JOON, [20]), (ACCOUNT, [30, 10])):
+        left = [Profile.Abandon(room_id=f"room-{at}", at=at) for at in times]
+        await sim.a.profiles.write(await sim.a.profiles.read(who.id), Profile(abandons=left))
+    await sleep(WATCH_S)
+    for _ in range(2):
+        await sim.call(sim.b.account_links.move_record, ACCOUNT, JOON.id)
+    profile = (await sim.a.profiles.read(ACCOUNT.id)).value
+    assert [each.at for each in profile.abandons] == [30, 20, 10]
+    with refused("removed_by_host"):
+        await sim.call(sim.a.player_actions.join_lobby, ACCOUNT, code)
+    [removed] = (await sim.place(MINA)).lobby.removed
+    await sim.call(sim.a.host_actions.readmit, MINA.id, removed.id)
+    assert (await sim.call(sim.a.player_actions.join_lobby, ACCOUNT, code)).lobby.code == code
 
 
 @simulated

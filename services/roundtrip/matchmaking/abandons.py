@@ -1,5 +1,7 @@
 """The growing wait to queue, for a player who keeps abandoning quick matches."""
 
+import copy
+
 from roundtrip.v1.matchmaking_state_pb2 import Profile
 
 _WAITS_S = (0, 60, 300, 900, 1800, 3600)
@@ -15,6 +17,12 @@ def add(profile: Profile, room_id: str, now_s: int) -> bool:
     profile.abandons.insert(0, Profile.Abandon(room_id=room_id, at=now_s))
     del profile.abandons[_MOST_KEPT:]
     return True
+
+
+def merge(profile: Profile, other: Profile) -> None:
+    by_room = {each.room_id: copy.copy(each) for each in (*other.abandons, *profile.abandons)}
+    del profile.abandons[:]
+    profile.abandons.extend(sorted(by_room.values(), key=lambda each: -each.at)[:_MOST_KEPT])
 
 
 def wait_ms(profile: Profile, now_s: float) -> int:

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from roundtrip.ids import ACCOUNT, check_id
+from roundtrip.matchmaking import abandons
+from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.block_lists import MOST_BLOCKED, BlockLists
-from roundtrip.matchmaking.kv import Entry
+from roundtrip.matchmaking.kv import CachedBucket, Entry
 from roundtrip.matchmaking.leaderboards import Leaderboards
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.refusal import Refused
@@ -20,7 +22,7 @@ from roundtrip.runtime.outbox import Outbox
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import Place
-from roundtrip.v1.matchmaking_state_pb2 import Profile
+from roundtrip.v1.matchmaking_state_pb2 import Profile, StoredLobby
 from roundtrip.v1.table_pb2 import Player
 
 MOST_LINKED_GUESTS = 100
@@ -29,6 +31,7 @@ MOST_LINKED_GUESTS = 100
 @dataclass
 class AccountLinks:
     _profiles: Profiles
+    _lobbies: CachedBucket[StoredLobby]
     _block_lists: BlockLists
     _leaderboards: Leaderboards
     _restrictions: Restrictions
@@ -55,6 +58,16 @@ class AccountLinks:
         await self._block_lists.publish(account.id)
         await self._block_lists.publish(guest_id)
         await self._block_lists.replace(guest_id, account)
+        await self._move_removals(guest_id, account.id)
+
+    async def _move_removals(self, guest_id: str, account_id: str) -> None:
+        cached = (entry.value for entry in self._lobbies.entries.values())
+        for code in [lobby.code for lobby in cached if lobby and guest_id in lobby.removed]:
+            entry = await self._lobbies.get(code)
+            if entry.value and entry.value.stage == lobbies.OPEN:
+                moved = lobbies.with_removal_moved(entry.value, guest_id, account_id)
+                if moved != entry.value:
+                    await self._lobbies.put(entry, moved)
 
     async def _move_profile(self, account: Player, guest: Entry[Profile]) -> None:
         record = copy.copy(guest.value or Profile())
@@ -96,4 +109,5 @@ def _merged(record: Profile, before: Profile, account: Player, guest_id: str) ->
     del merged.blocked[:]
     merged.blocked.extend(x for x in blocked.values() if x.id not in (account.id, guest_id))
     del merged.blocked[MOST_BLOCKED:]
+    abandons.merge(merged, before)
     return merged

@@ -194,6 +194,20 @@ def readmitted(lobby: StoredLobby, player_id: str) -> StoredLobby:
     return changed
 
 
+def with_removal_moved(lobby: StoredLobby, guest_id: str, account_id: str) -> StoredLobby:
+    """The account is kept out in the guest's place, unless it has a seat or a removal already."""
+    if guest_id not in lobby.removed or has_member(lobby, account_id):
+        return lobby
+    if account_id in lobby.removed:
+        return readmitted(lobby, guest_id)
+    changed = copy.copy(lobby)
+    changed.removed[:] = [account_id if each == guest_id else each for each in lobby.removed]
+    for player in changed.removed_players:
+        if player.id == guest_id:
+            player.id = account_id
+    return changed
+
+
 def starting(lobby: StoredLobby, info: GameInfo) -> StoredLobby:
     if queued(lobby) and empty_seats(lobby):
         # A ticket asked for this many seats.

@@ -125,6 +125,7 @@ class Matchmaker(Listener):
         self.block_lists = block_lists = BlockLists(profiles, restrictions, nicknames, *stores)
         self.account_links = AccountLinks(
             profiles,
+            self.lobbies,
             block_lists,
             self.leaderboards,
             restrictions,

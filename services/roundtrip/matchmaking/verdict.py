@@ -47,7 +47,11 @@ class _Rater:
         self._outcome = outcome
         self._profiles = profiles
         self._now_s = now_s
-        self._ids = {seat: player.id for seat, player in outcomes.players(outcome).items()}
+        # Each player's present id, and those from before a link to an account.
+        self._ids = {
+            seat: {player.id, profiles[seat].player.id, *profiles[seat].linked_from} - {""}
+            for seat, player in outcomes.players(outcome).items()
+        }
         self._ranks = outcomes.ranks(outcome)
         self._givers = outcomes.givers(outcome)
         self._skills = {seat: _skill_before(each, outcome) for seat, each in profiles.items()}
@@ -108,7 +112,7 @@ class _Rater:
             or other in self._outcome.lost_seats
             or outcomes.was_out_early(self._outcome, seat)
         )
-        is_new = self._ids[other] not in self._bases[seat].opponent_ids
+        is_new = self._ids[other].isdisjoint(self._bases[seat].opponent_ids)
         return is_proper and is_new and (self._is_newcomer(seat) or not self._is_newcomer(other))
 
     def _rate(self, seat: int, against: list[int]) -> Skill:
@@ -128,7 +132,7 @@ class _Rater:
         recent = [it for it in self._profiles[seat].meetings if it.at > self._now_s - LEAD_S]
         leavers = [it.opponent_id for it in recent if it.forfeit and it.lead > 0]
         earned = sum(not it.forfeit for it in recent) // MEETINGS_A_FORFEIT
-        return self._ids[other] not in leavers and len(leavers) <= earned
+        return self._ids[other].isdisjoint(leavers) and len(leavers) <= earned
 
     def _left_or_gave(self, seat: int) -> bool:
         return seat in self._outcome.lost_seats or seat in self._givers
@@ -140,9 +144,9 @@ class _Rater:
         return len(self._meetings(seat, other, DAY_S))
 
     def _meetings(self, seat: int, other: int, within_s: int) -> list[Profile.Meeting]:
-        since, other_id = self._now_s - within_s, self._ids[other]
+        since, ids = self._now_s - within_s, self._ids[other]
         meetings = self._profiles[seat].meetings
-        return [each for each in meetings if each.opponent_id == other_id and each.at > since]
+        return [each for each in meetings if each.opponent_id in ids and each.at > since]
 
 
 def _skill_before(profile: Profile, outcome: Outcome) -> Skill:
