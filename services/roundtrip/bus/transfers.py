@@ -1,6 +1,6 @@
 """Guests on their way to another device. Each can be taken once, within a time.
 
-That one was taken is remembered apart and with no time limit, since the device that it left may
+That one was redeemed is remembered apart and with no time limit, since the device that it left may
 not ask for months.
 """
 
@@ -57,11 +57,12 @@ class TransferStream:
                 )
             except Conflict:
                 _, transfer = await self._read(key)
-        if transfer.taker == taker:
-            await self._store.append(f"{_TAKEN_SUBJECT}.{key}", b"")
         return transfer.taker == taker
 
-    async def was_taken(self, key: str) -> bool:
+    async def mark_redeemed(self, key: str) -> None:
+        await self._store.append(f"{_TAKEN_SUBJECT}.{key}", b"")
+
+    async def was_redeemed(self, key: str) -> bool:
         return await self._store.last(_TAKEN_STREAM, f"{_TAKEN_SUBJECT}.{key}") is not None
 
     async def _read(self, key: str) -> tuple[int, Transfer]:

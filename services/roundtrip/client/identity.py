@@ -28,6 +28,9 @@ class IdentityCalls(ABC):
         self.player = Player()
         self._fresh_token = fresh_token
         self._replacing_token = asyncio.Lock()
+        # A call that failed may have revoked the old token, and only its id gets the new one.
+        self._pending_redemptions: dict[str, str] = {}
+        self._pending_sign_out = ""
 
     @abstractmethod
     async def call(self, request: Message, response: type[Response]) -> Response: ...
@@ -46,20 +49,32 @@ class IdentityCalls(ABC):
         return await self.call(gateway.CreateTransferRequest(), gateway.CreateTransferResponse)
 
     async def redeem_transfer(self, secret: str) -> Player:
-        """Call it before connecting, since a stream stays with its first player."""
-        request = gateway.RedeemTransferRequest(secret=secret, request_id=new_id())
+        """Call it before connecting, since a stream stays with its first player.
+
+        If it fails without an answer, call it again on this client.
+        """
+        secret = secret.strip()
         async with self._replacing_token:
-            return self._sign_in(await self.call(request, gateway.RedeemTransferResponse))
+            request_id = self._pending_redemptions.setdefault(secret, new_id())
+            request = gateway.RedeemTransferRequest(secret=secret, request_id=request_id)
+            guest = await self.call(request, gateway.RedeemTransferResponse)
+            del self._pending_redemptions[secret]
+            return self._sign_in(guest)
 
     async def get_transfer(self, secret: str) -> gateway.GetTransferResponse:
         request = gateway.GetTransferRequest(secret=secret)
         return await self.call(request, gateway.GetTransferResponse)
 
     async def sign_out_elsewhere(self) -> None:
-        """Revokes the player's other tokens. A guest's `token` changes, so save it again."""
-        request = gateway.SignOutElsewhereRequest(request_id=new_id())
+        """Revokes the player's other tokens. A guest's `token` changes, so save it again.
+
+        If it fails without an answer, call it again on this client.
+        """
         async with self._replacing_token:
+            self._pending_sign_out = self._pending_sign_out or new_id()
+            request = gateway.SignOutElsewhereRequest(request_id=self._pending_sign_out)
             self._sign_in(await self.call(request, gateway.SignOutElsewhereResponse))
+            self._pending_sign_out = ""
 
     async def link_account(self, token: str, fresh_token: FreshToken | None = None) -> Player:
         """Gives this guest's record to the account that has this token, and becomes that player."""

@@ -48,7 +48,9 @@ class Transfers(Protocol):
     async def take(self, key: str, taker: str) -> bool:
         """True for the first taker alone, however often that one asks."""
 
-    async def was_taken(self, key: str) -> bool: ...
+    async def mark_redeemed(self, key: str) -> None: ...
+
+    async def was_redeemed(self, key: str) -> bool: ...
 
 
 @dataclass
@@ -110,9 +112,8 @@ class IdentityCalls:
         key, taker = _transfer_key(request.secret), _request_id(request.request_id)
         if not (transfer := await self._transfers.get(key)):
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER)
-        maker, name = self._maker_of(transfer), f"transfer:{key}:{taker}"
+        maker, name = self._maker_of(transfer), _redemption_prefix(key) + taker
         revocation = (await self._restrictions.read(maker.player.id)).revocation
-        # Checked first, since a transfer that was taken tells its maker to forget its token.
         is_void = is_revoked(maker, revocation) and revocation.request != name
         if is_void or not await self._transfers.take(key, taker):
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER)
@@ -120,6 +121,8 @@ class IdentityCalls:
             generation = await self._revoke(maker, name)
         except Refused:
             raise Refused(codes.REFUSAL_CODE_BAD_TRANSFER) from None
+        # Only now, since this tells the maker to forget its token.
+        await self._transfers.mark_redeemed(key)
         maker.player.nickname = self._authenticator.nickname_of(maker)
         guest = await self._with_current_nickname(maker.player)
         return api.RedeemTransferResponse(token=self._tokens.sign(guest, generation), player=guest)
@@ -127,8 +130,11 @@ class IdentityCalls:
     async def _get_transfer(
         self, caller: Identity, _: Source, request: api.GetTransferRequest
     ) -> Message:
-        _require_guest(caller)
-        redeemed = await self._transfers.was_taken(_transfer_key(request.secret))
+        guest, key = _require_guest(caller).player, _transfer_key(request.secret)
+        # The revocation is stored before the mark, and the mark outlasts it.
+        revocation = (await self._restrictions.read(guest.id)).revocation
+        is_its_cause = revocation.request.startswith(_redemption_prefix(key))
+        redeemed = is_its_cause or await self._transfers.was_redeemed(key)
         return api.GetTransferResponse(redeemed=redeemed)
 
     async def _sign_out_elsewhere(
@@ -137,8 +143,6 @@ class IdentityCalls:
         if not (caller.is_guest or caller.issued_at):
             raise Refused(codes.REFUSAL_CODE_MALFORMED, field="iat")
         generation = await self._revoke(caller, f"sign-out:{_request_id(request.request_id)}")
-        if not caller.is_guest:
-            self._authenticator.check(caller)
         token = self._tokens.sign(caller.player, generation) if caller.is_guest else caller.token
         return api.SignOutElsewhereResponse(token=token, player=caller.player)
 
@@ -198,6 +202,10 @@ def _require_guest(identity: Identity) -> Identity:
 
 def _request_id(given: str) -> str:
     return check_id(given or new_id(), "request_id")
+
+
+def _redemption_prefix(key: str) -> str:
+    return f"transfer:{key}:"
 
 
 def _transfer_key(secret: str) -> str:

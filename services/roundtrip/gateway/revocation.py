@@ -38,7 +38,8 @@ def revoke(identity: Identity, request: str, new_expiry: float, restriction: Res
     `new_expiry` is that of a guest's token that is signed now.
     """
     revocation = restriction.revocation
-    if revocation.request == request:
+    # An account's repeat acts again: it keeps its token, and may have been given others since.
+    if identity.is_guest and revocation.request == request:
         return
     if is_revoked(identity, revocation):
         raise revoked()

@@ -100,10 +100,10 @@ class Session {
 
   /** The request's id is stored: with it any tab gets the new token, even if the reply is lost. */
   async signOutElsewhere(): Promise<void> {
-    const requestId = newId();
     await this.signIn();
-    save("signOut", requestId);
-    this.saveGuest(await this.callAsStored(signOutElsewhere, { requestId }));
+    if (!load("signOutPending", false)) save("signOut", newId());
+    save("signOutPending", true);
+    await this.sendSignOut();
   }
 
   /** Calls that are made meanwhile wait for the new name. */
@@ -152,11 +152,15 @@ class Session {
     if (load("token", "") === stale) this.saveGuest(guest);
   }
 
+  private async sendSignOut(): Promise<void> {
+    this.saveGuest(await this.callAsStored(signOutElsewhere, { requestId: load("signOut", "") }));
+    save("signOutPending", false);
+  }
+
   private async repeatSignOut(revoked: unknown): Promise<void> {
     try {
-      const requestId = load("signOut", "");
-      if (!requestId) throw revoked;
-      this.saveGuest(await this.callAsStored(signOutElsewhere, { requestId }));
+      if (!load("signOut", "")) throw revoked;
+      await this.sendSignOut();
     } catch (error) {
       if (isRevoked(error)) {
         this.player.value = this.place.value = undefined;

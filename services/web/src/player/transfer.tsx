@@ -1,10 +1,8 @@
 // The one-time link that moves a guest. Its secret is in the fragment, which no server is sent.
 import { useEffect, useState } from "preact/hooks";
-import { GatewayService } from "#v1/gateway";
 import { type Refusal, RefusalCode } from "#v1/refusal";
 import { minutes } from "../i18n/format";
 import { bidiIsolate, describeRefusal, t } from "../i18n/template";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { Refused } from "../net/socket";
 import { redirect } from "../router";
@@ -13,6 +11,7 @@ import { useTicking } from "../ui/hooks";
 import { Layout, MessageScreen } from "../ui/layout";
 import { QrCode, ShareLink } from "../ui/share";
 import { toast } from "../ui/toast";
+import { redeemTransfer } from "./redeem-transfer";
 import { clearTransferLink, createTransferLink, hasMoved, transferLink } from "./transfer-link";
 import "./player.css";
 
@@ -75,13 +74,9 @@ function CreateLink() {
 /** Redeeming needs a tap, since some messengers run a page's script for their preview. */
 function RedeemLink({ secret }: { secret: string }) {
   const [refusal, setRefusal] = useState<Refusal>();
-  const [requestId] = useState(newId);
   const redeem = async () => {
     try {
-      const guest = await session.callAnonymous(GatewayService.method.redeemTransfer, {
-        secret,
-        requestId,
-      });
+      const guest = await redeemTransfer(secret);
       // Any link that this browser created belongs to the guest that is being replaced.
       clearTransferLink();
       session.switchGuest(guest);
