@@ -49,6 +49,17 @@ def test_no_name_poses_as_staff_or_a_bot():
         ),
         *("BOT", "bot", "B.O.T", "B0T", "ВОТ", "ＢＯＴ", "𝐁𝐎𝐓", "ʙᴏᴛ", "Hard bot", "HardBot"),
         *("Admin", "аdmіn", "ADMlN", "admin_7", "Ádmin", "[GM] Kim", "Moderator"),
+        *(
+            "운 영자님",
+            "운영 자님",
+            "관리 자입니다",
+            "공식운 영자",
+            "운영 자민수",
+            "봇",
+            "봇1",
+            "쉬운봇",
+        ),
+        *("봇입니다", "ADMINKIM", "theadmin", "sysadmin", "Admins", "ProBot", "BÖT", "Bột bot"),
     ]
     assert verdicts(names) == dict.fromkeys(names, "nickname_reserved")
 
@@ -58,6 +69,18 @@ def test_real_names_are_taken_as_they_are():
         *("민수", "김봇물", "로봇왕", "ㅋㅋㅋ", "시발점", "さくら", "ボブ", "山田 太郎"),
         *("👨‍👩‍👧", "❤️", "🇰🇷", "1️⃣", "🫩", "José", "محمد", "สมชาย", "अनु", "Иван", "#1234", "^_^"),
         *("Abbott", "Robot", "Botond", "Badminton", "Stafford", "Scunthorpe", "Matsushita"),
+        *(
+            "봇치",
+            "또봇",
+            "RoBot",
+            "Boter",
+            "gming",
+            "Bột",
+            "BỘT",
+            "Staffer",
+            "Vlad Minsk",
+            "Padmini",
+        ),
     ]
     for language in map(load_templates, LANGUAGES):
         moods, animals = (language[f"nickname.{x}"].split(", ") for x in ("moods", "animals"))
@@ -150,6 +173,84 @@ def test_ordinary_words_are_left_alone():
     assert list(map(WORDS.mask, lines)) == lines
 
 
+MASKED = {
+    "병 신이냐": "* *이냐",
+    "병 신같은": "* *같은",
+    "병 신들한테": "* *들한테",
+    "개 새끼가": "* **가",
+    "지 랄하네": "* *하네",
+    "지 랄하지마ㅋㅋ": "* *하지마ㅋㅋ",
+    "시 발이네": "* *이네",
+    "motherfu cker": "******** ****",
+    "시발지랄": "****",
+    "시발전부": "**전부",
+    "시발차라리": "**차라리",
+    "시발점심": "**점심",
+    "병신고자": "**고자",
+    "시팔아": "**아",
+    "씨팔자식": "**자식",
+    "졌다시발": "졌다**",
+    "여기존나비싸": "여기**비싸",
+    "도시발놈": "도***",
+    "9시발놈": "9***",
+    "18시발": "18**",
+    "ㅅㅂㅅㅂ": "****",
+    "ㅋㅋㅅㅂㅋㅋ": "ㅋㅋ**ㅋㅋ",
+    "ㅈㄹㄴㄴ": "**ㄴㄴ",
+    "shitting shithole dumbshit slutty": "******** ******** ******** ******",
+    "shitlord": "****lord",
+    "wh'ore, who.re": "******, ******",
+}
+
+
+def test_a_particle_or_part_of_an_exception_does_not_hide_a_word():
+    assert {each: WORDS.mask(each) for each in MASKED} == MASKED
+
+
+def test_table_talk_is_left_alone():
+    lines = [
+        *(
+            "도시팔래",
+            "도시팔까요",
+            "도시팔자",
+            "내도시팔아",
+            "혹시팔래요",
+            "역시팔",
+            "부산시팔았어요",
+        ),
+        *(
+            "민수씨팔아요",
+            "민수 씨 팔아요",
+            "민수 씨 팔라고",
+            "민수씨팔래요",
+            "민수씨벌써",
+            "도시발달",
+            "기존나라",
+        ),
+        *(
+            "9시발 열차",
+            "13시 발이에요",
+            "시 발표",
+            "시 발표가",
+            "병 신고",
+            "다시발견했어",
+            "도시발전소",
+        ),
+        *("시발점이었다", "시발점으로", "변화의시발점", "시발역에서", "질병신고자", "요리솜씨발휘"),
+        *(
+            "ㅂㅂㅅㄱ",
+            "ㄱㅅㅂㅂ",
+            "ㅈㅅㅂㅂ",
+            "ㄱㅅ ㅂㅂ",
+            "ㅂㅂㅂㅅㄱ",
+            "ㄱㅅㅂㅂㅂ",
+            "ㄱㅅㅂㅂㅋㅋ",
+        ),
+        *("who're you", "Who’re you", "who re-rolled", "a bit cheap", "class hole", "pussy cats"),
+    ]
+    assert [each for each in lines if WORDS.mask(each) != each] == []
+
+
 def test_only_the_word_is_masked():
     assert WORDS.mask("아 시 발 진짜, Shit! 시발점") == "아 * * 진짜, ****! 시발점"
 
@@ -168,6 +269,13 @@ def test_links_are_masked_and_other_dots_are_not():
         assert mask_links(link) == "***"
     plain = "7.5만원, e.g. 1.2.3... 좋아.근데 ㅋㅋ.ㅋ ok...so"
     assert mask_links(plain) == plain
+
+
+def test_a_domain_that_is_a_word_needs_more_to_be_a_link():
+    plain = "ok.so ok.so?? good.game nice.one thanks.you Mr.Kim wait.no.my yes.it:) 2.no"
+    assert mask_links(plain) == plain
+    links = "example.com bit.ly/x t.me/x foo.kr spam.xyz good.game/x a.one:80 win777.one a.so.kr"
+    assert mask_links(links).split() == ["***"] * 9
 
 
 @pytest.mark.parametrize(

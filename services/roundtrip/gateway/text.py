@@ -2,6 +2,8 @@
 
 import functools
 
+import regex
+
 from roundtrip.gateway.word_list import WordList
 from roundtrip.nicknames import numbered_nickname
 from roundtrip.refusal import Refused
@@ -9,6 +11,7 @@ from roundtrip.text import clean_text, is_blank
 from roundtrip.v1 import refusal_pb2 as codes
 
 _MOST_REMEMBERED = 16384
+_KOREAN_SPACING = regex.compile(r"(?<=\p{Hangul})\s+(?=\p{Hangul})")
 
 
 class NicknameRules:
@@ -21,7 +24,7 @@ class NicknameRules:
     def check(self, typed: str) -> str:
         """The nickname as it will be shown. Raises Refused."""
         nickname = clean_text(typed, "nickname", self._most_length)
-        if self._reserved.has_match(nickname):
+        if self._is_reserved(nickname):
             raise Refused(codes.REFUSAL_CODE_NICKNAME_RESERVED)
         if self._words.has_match(nickname):
             raise Refused(codes.REFUSAL_CODE_NICKNAME_NOT_ALLOWED)
@@ -31,6 +34,10 @@ class NicknameRules:
         """For a name that its player cannot be asked to change: an app's, or an older token's."""
         return nickname if self._is_allowed(nickname) else numbered_nickname(player_id)
 
+    def _is_reserved(self, nickname: str) -> bool:
+        """Korean reads the same without its spaces. English does not: Vlad Minsk is no admin."""
+        return any(map(self._reserved.has_match, {nickname, _KOREAN_SPACING.sub("", nickname)}))
+
     def _judge(self, nickname: str) -> bool:
-        is_listed = self._reserved.has_match(nickname) or self._words.has_match(nickname)
+        is_listed = self._is_reserved(nickname) or self._words.has_match(nickname)
         return not (is_blank(nickname) or is_listed)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import structlog
 
+from roundtrip.gateway.readings import key_of
 from roundtrip.gateway.text_file import read_lines
-from roundtrip.gateway.word_list import WordList, key_of
+from roundtrip.gateway.word_list import WordList
 from roundtrip.runtime.errors import CannotRun
 
 log = structlog.get_logger()

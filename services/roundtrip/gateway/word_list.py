@@ -4,72 +4,72 @@ The text is folded to what it looks like and searched with an Aho-Corasick autom
 linear in its length. What surrounds a match then decides whether it is the word or part of another.
 """
 
-import functools
-import itertools
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import ahocorasick
 import regex
 
-from roundtrip.nicknames import fold
+from roundtrip.gateway.readings import UNSPACED, Reading, Span, Text, is_letter, key_of
 
-_LETTER = regex.compile(r"[\p{L}\p{M}]")
-_UNSPACED = regex.compile(r"[\p{Hangul}\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]")
-"""Scripts in which a word runs on into the next, or into its particles."""
-_JAMO = regex.compile(r"[\p{Block=Hangul_Compatibility_Jamo}]")
-_LEET = str.maketrans("013457@$!|丨", "oleastaslll")
 _ENGLISH_ENDINGS = ("", "s", "es", "ed", "er", "ers", "ing")
-_KOREAN_ENDINGS = (
-    "",
-    "아",
-    "야",
-    "들",
-    "들아",
-    "놈",
-    "놈아",
-    "놈들",
-    "년",
-    "년아",
-    "새끼",
-    "새끼야",
-)
-
-Span = tuple[int, int]
+_KOREAN_ENDINGS = ("", "놈", "년", "새끼")
+_INITIALS = regex.compile(r"[\p{Hangul_Syllable_Type=L}ㄱ-ㅎ]+")
+_DEPARTURE = regex.compile(r"(?<![0-9])(?:[01]?[0-9]|2[0-4])시 ?발(?= ?\p{L})")
+"""As in 9시발 열차. No exception can say this, since its digits would stand for letters."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Word:
+class _Entry:
     length: int
     may_begin_inside: bool
     may_end_inside: bool
     has_letters: bool
+    has_spaces: bool
+    is_initials: bool
+
+
+class _Spared(NamedTuple):
+    """Where an exception was found, and whether it begins and ends there as a word should."""
+
+    start: int
+    end: int
+    begins_word: bool
+    ends_word: bool
+
+    def covers(self, span: Span) -> bool:
+        """The side that makes it another word must be whole, or 시발차 would spare 시발차라리."""
+        before, after = span[0] - self.start, self.end - span[1]
+        if before < 0 or after < 0:
+            return False
+        return bool(before and after) or (self.begins_word if before else self.ends_word)
 
 
 class WordList:
     def __init__(self, words: Iterable[str], exceptions: Iterable[str]) -> None:
-        """A `*` at either end of a word lets it be part of a longer one there."""
-        variants: dict[str, set[_Word]] = {}
-        listed = set()
-        for word in words:
-            listed.add(key_of(word))
-            is_unspaced = bool(_UNSPACED.search(word))
-            inside = (is_unspaced or word[0] == "*", is_unspaced or word[-1] == "*")
-            for ending in _KOREAN_ENDINGS if is_unspaced else _ENGLISH_ENDINGS:
-                key = key_of(word) + key_of(ending)
-                found = _Word(len(key), *inside, any(map(_is_letter, word)))
-                variants.setdefault(key, set()).add(found)
-        self._words = _automaton(variants.items())
-        spared = ((key_of(each), (len(key_of(each)), " " in each)) for each in exceptions)
-        self._exceptions = _automaton(each for each in spared if each[0] not in listed)
+        """Both are written as in docs/players.md, an exception without its `!`."""
+        words = list(words)
+        keys, spellings = set(map(key_of, words)), set(map(_spelling, words))
+        exceptions = [each for each in exceptions if _spelling(each) not in spellings]
+        self._words = _automaton(x for each in words for x in _forms(each, is_exception=False))
+        self._exceptions = _automaton(
+            form
+            for each in exceptions
+            if key_of(each) not in keys
+            for form in _forms(each, is_exception=True)
+        )
+        self._spared_spellings = {_spelling(each) for each in exceptions if key_of(each) in keys}
+        """Those that fold to a listed word, such as who're."""
 
     def has_match(self, text: str) -> bool:
-        return any(self._matches(_Text(text)))
+        return any(self._matches(Text(text)))
 
     def mask(self, text: str) -> str:
         """With an asterisk for each character of a listed word."""
-        parsed = _Text(text)
+        parsed = Text(text)
         shown = list(parsed.characters)
         masked_until = 0
         for start, end in sorted(self._matches(parsed)):
@@ -78,130 +78,77 @@ class WordList:
             masked_until = max(masked_until, end)
         return "".join(shown)
 
-    def _matches(self, text: "_Text") -> Iterator[Span]:
-        for reading in text.readings() if len(self._words) else ():
-            spared_until = self._spared_until(reading)
-            for last, words in self._words.iter(reading.letters):
-                for word in words:
-                    span = reading.span(last + 1 - word.length, last + 1)
-                    if span and spared_until[span[0]] < span[1] and reading.fits(word, span):
-                        yield span
+    def _matches(self, text: Text) -> Iterator[Span]:
+        for reading in text.readings():
+            spans = [
+                span for word, span in _find(self._words, reading) if _fits(word, span, reading)
+            ]
+            spared = self._spared_at(reading) if spans else {}
+            for start, end in spans:
+                if not (
+                    any(each.covers((start, end)) for each in spared.get(start, ()))
+                    or _spelling("".join(text.characters[start:end])) in self._spared_spellings
+                ):
+                    yield start, end
 
-    def _spared_until(self, reading: "_Reading") -> list[int]:
-        """For each character, the end of the longest exception that has begun by then."""
-        ends = [0] * len(reading.text.characters)
-        found = self._exceptions.iter(reading.letters) if len(self._exceptions) else ()
-        for last, (length, has_spaces) in found:
-            span = reading.span(last + 1 - length, last + 1)
-            if span and (has_spaces or not reading.has_gap(span)):
-                ends[span[0]] = max(ends[span[0]], span[1])
-        return list(itertools.accumulate(ends, max))
-
-
-def key_of(word: str) -> str:
-    """Empty if the word has nothing to search for."""
-    return _Reading(_Text(word), _with_leet, 1).letters
-
-
-class _Text:
-    def __init__(self, text: str) -> None:
-        self.characters: list[str] = []
-        """Each with the accents and invisible characters that follow it."""
-        for character in unicodedata.normalize("NFC", text):
-            if fold(character) or not self.characters:
-                self.characters.append(character)
-            else:
-                self.characters[-1] += character
-        self.bases = [each[0] for each in self.characters]
-
-    def readings(self) -> Iterator["_Reading"]:
-        """A digit or a lone jamo may stand for a letter, or be put in to break a word up."""
-        yield _Reading(self, _with_leet, 1)
-        yield _Reading(self, _letters_only, 2)
-        if any(map(_JAMO.match, self.bases)):
-            yield _Reading(self, _without_jamo, 2)
-
-    def is_boundary(self, at: int) -> bool:
-        """Whether a word may end before this character, or begin with it."""
-        if at in (0, len(self.bases)):
-            return True
-        before, after = self.bases[at - 1 : at + 1]
-        if before in "'’" and at > 1 and _is_letter(self.bases[at - 2]):
-            return not _is_letter(after)
-        if not (_is_letter(before) and _is_letter(after)) or (before.islower() and after.isupper()):
-            return True
-        return any(bool(x.match(before)) != bool(x.match(after)) for x in (_UNSPACED, _JAMO))
+    def _spared_at(self, reading: Reading) -> dict[int, list[_Spared]]:
+        """For each character, the exceptions that it is part of."""
+        text = reading.text
+        found = [_Spared(*each.span(), True, True) for each in _DEPARTURE.finditer(text.bases)]
+        for entry, (start, end) in _find(self._exceptions, reading):
+            if entry.has_spaces or not reading.has_gap((start, end)):
+                begins_word = entry.may_begin_inside or text.is_boundary(start)
+                ends_word = entry.may_end_inside or text.ends_stem(end)
+                found.append(_Spared(start, end, begins_word, ends_word))
+        spared = defaultdict(list)
+        for each in found:
+            for at in range(each.start, each.end):
+                spared[at].append(each)
+        return spared
 
 
-class _Reading:
-    """The letters of a text, and which of its characters each came from."""
-
-    def __init__(self, text: _Text, read: Callable[[str], str], long_run_counts: int) -> None:
-        self.text = text
-        self._starts: dict[int, int] = {}
-        self._ends: dict[int, int] = {}
-        letters, gaps, offset = [], [0], 0
-        for _, group in itertools.groupby(enumerate(text.bases), lambda each: each[1].lower()):
-            run = list(group)
-            for index, (at, character) in enumerate(run):
-                folded = read(character)
-                gaps.append(gaps[-1] + (not folded and _is_gap(character)))
-                if folded and (len(run) < 3 or index < long_run_counts):
-                    self._starts[offset] = at
-                    letters.append(folded)
-                    offset += len(folded)
-                if folded:
-                    self._ends[offset] = at + 1
-        self.letters = "".join(letters)
-        self._gaps_before = gaps
-
-    def span(self, start: int, end: int) -> Span | None:
-        """The characters that make up exactly these letters. None for part of a syllable."""
-        if start in self._starts and end in self._ends:
-            return self._starts[start], self._ends[end]
-        return None
-
-    def has_gap(self, span: Span) -> bool:
-        return self._gaps_before[span[1]] > self._gaps_before[span[0]]
-
-    def fits(self, word: _Word, span: Span) -> bool:
-        """Across a gap it must be made of whole words, or 다시 발견 would hold 시발."""
-        text, is_joined = self.text, not self.has_gap(span)
-        return (
-            (text.is_boundary(span[0]) or (is_joined and word.may_begin_inside))
-            and (text.is_boundary(span[1]) or (is_joined and word.may_end_inside))
-            and (not word.has_letters or any(map(_is_letter, text.bases[slice(*span)])))
-        )
+def _fits(word: _Entry, span: Span, reading: Reading) -> bool:
+    """Across a gap it must be made of whole words, or 다시 발견 would hold 시발."""
+    text, (start, end) = reading.text, span
+    if word.has_letters and not any(map(is_letter, text.bases[start:end])):
+        return False
+    begins_word, ends_word = text.is_boundary(start), text.ends_stem(end)
+    if reading.has_gap(span):
+        return begins_word and ends_word
+    if word.is_initials:
+        # In ㅂㅂㅅㄱ, ㅂㅅ is the end of one abbreviation and the start of the next.
+        is_stretched = end - start > word.length
+        return (begins_word and ends_word) if is_stretched else (begins_word or ends_word)
+    return (begins_word or word.may_begin_inside) and (ends_word or word.may_end_inside)
 
 
-@functools.lru_cache(maxsize=8192)
-def _is_letter(character: str) -> bool:
-    return bool(_LETTER.search(unicodedata.normalize("NFKC", character)))
+def _forms(written: str, *, is_exception: bool) -> Iterator[tuple[str, _Entry]]:
+    """The key of a line of the list, and of each form that an ending makes of it."""
+    is_exact, is_unspaced = written[0] == "=", bool(UNSPACED.search(written))
+    runs_on = is_unspaced and not (is_exact or is_exception)
+    endings = _KOREAN_ENDINGS if runs_on else ("",) if is_exact or is_unspaced else _ENGLISH_ENDINGS
+    stem = key_of(written)
+    inside = (runs_on or written[0] == "*", runs_on or written[-1] == "*")
+    kind = (any(map(is_letter, written)), " " in written, bool(_INITIALS.fullmatch(written)))
+    for ending in endings:
+        key = stem + key_of(ending)
+        yield key, _Entry(len(key), *inside, *kind)
 
 
-def _is_gap(character: str) -> bool:
-    return character.isspace() or _is_letter(character)
+def _spelling(written: str) -> str:
+    return unicodedata.normalize("NFKC", written).strip("*=").replace("’", "'").casefold()
 
 
-@functools.lru_cache(maxsize=8192)
-def _with_leet(character: str) -> str:
-    folded = fold(character).translate(_LEET)
-    return folded if folded.isascii() and folded.isalnum() else _letters_only(character)
-
-
-@functools.lru_cache(maxsize=8192)
-def _letters_only(character: str) -> str:
-    folded = fold(character).translate(_LEET) if _is_letter(character) else ""
-    return "".join(_LETTER.findall(folded))
-
-
-def _without_jamo(character: str) -> str:
-    return "" if _JAMO.match(character) else _letters_only(character)
-
-
-def _automaton(entries: Iterable[tuple[str, object]]) -> ahocorasick.Automaton:
+def _automaton(forms: Iterable[tuple[str, _Entry]]) -> ahocorasick.Automaton:
     automaton = ahocorasick.Automaton()
-    for key, value in entries:
-        automaton.add_word(key, value)
+    for key, entry in forms:
+        automaton.add_word(key, {*automaton.get(key, ()), entry})
     automaton.make_automaton()
     return automaton
+
+
+def _find(automaton: ahocorasick.Automaton, reading: Reading) -> Iterator[tuple[_Entry, Span]]:
+    for last, entries in automaton.iter(reading.letters) if len(automaton) else ():
+        for entry in entries:
+            if span := reading.span(last + 1 - entry.length, last + 1):
+                yield entry, span
