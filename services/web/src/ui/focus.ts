@@ -4,18 +4,25 @@ import { doublePressLeftMs } from "./tap-guard";
 const REGIONS = "section, dialog, main";
 const NEXT = ".button:not(:disabled, .round)";
 
-/** When the focused control goes or is disabled, moves on within its section, or to the prompt. */
+/**
+ * When the focused control goes or is disabled, moves on within its section, or else the section
+ * from which its dialog was opened, or else to the prompt.
+ */
 export function startFocusRecovery(): void {
   let last: { control: HTMLElement; region: HTMLElement | null } | undefined;
+  let behindDialog: HTMLElement | null = null;
   addEventListener("focusin", ({ target }) => {
-    if (target instanceof HTMLElement) last = { control: target, region: target.closest(REGIONS) };
+    if (!(target instanceof HTMLElement)) return;
+    last = { control: target, region: target.closest(REGIONS) };
+    if (!target.closest("dialog")) behindDialog = last.region;
   });
   new MutationObserver(() => {
     if (!last || document.hidden || isUsable(last.control)) return;
     const { control, region } = last;
     last = undefined;
     if (document.activeElement !== document.body && document.activeElement !== control) return;
-    if (region && isUsable(region) && region.querySelector(NEXT)) focusWithin(region);
+    const next = [region, behindDialog].find((it) => it && isUsable(it) && it.querySelector(NEXT));
+    if (next) focusWithin(next);
     else focusPrompt();
   }).observe(document.body, {
     subtree: true,
