@@ -102,7 +102,11 @@ async def test_a_deed_out_of_reach_and_a_toll_pass_are_explained(stack, open_bro
     means = sum(event.unaffordable.means for event in update.events)
     await check_told(user, f"{me} cannot afford the deed at ₩300,000, with only ₩{means * 1000:,}.")
 
-    await game.skip_to(lambda update: any(event.HasField("waived") for event in update.events))
+    def has_used_the_pass(update):
+        return any(event.waived.payer == RIVAL for event in update.events)
+
+    # The rival needs deeds too, or a pass that the user draws would never go back into the deck.
+    await game.skip_to(has_used_the_pass, other_move=buy_deeds)
     await check_told(user, f"A pass saved P1 Rival a toll of ₩5,000, so {me} gets nothing.")
 
 

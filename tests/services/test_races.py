@@ -183,12 +183,12 @@ async def test_a_repeat_gets_its_first_refusal_even_when_it_could_now_be_taken(s
 
 
 async def test_a_command_older_than_the_rooms_memory_is_refused(stack, connect):
-    first, _ = await table_of(connect, stack, 2)
+    first, *_ = await table_of(connect, stack, 4)
     forgotten = first.command(Command(move=offer(2, give_cash=1)))
     assert (await first.submit(forgotten)).update
-    for _ in range(4):
+    for receiver in (2, 3, 3, 4):  # A third offer to one player would have to wait.
         await first.choose(choices(first.state.update, "cancel")[0])
-        await first.move(offer(2, give_cash=1), aside=True)
+        await first.move(offer(receiver, give_cash=1), aside=True)
     await first.choose(choices(first.state.update, "cancel")[0])
 
     assert (await first.submit(forgotten)).refusal.code == codes.REFUSAL_CODE_COMMAND_TOO_OLD

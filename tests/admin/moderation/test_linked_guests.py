@@ -30,9 +30,9 @@ async def test_every_linked_guest_is_exported_and_deleted_and_no_link_undoes_it(
 
     async def is_exported():
         data = await account.export_own_data()
-        return [each.text for each in data.chat] == lines and data
+        return ([each.text for each in data.chat], data.former_nicknames) == (lines, names)
 
-    assert (await eventually(is_exported)).former_nicknames == names
+    await eventually(is_exported)
     assert (await moderator.call(api.DeletePlayerRequest(player_id=account.player.id))).finished
     assert (await refusal(late.link_account(token))).code == codes.REFUSAL_CODE_BAD_ACCOUNT_TOKEN
     assert not await places_with(pair_stack, ["Zenobia", *names, *lines])

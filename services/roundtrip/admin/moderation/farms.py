@@ -35,6 +35,8 @@ async def note_game(connection: AsyncConnection, outcome: Outcome, ended_ms: int
     if not (outcomes.is_rated(outcome) and outcomes.is_decided(outcome)):
         return
     humans, ranks = outcomes.players(outcome), outcomes.ranks(outcome)
+    if not ranks:
+        return  # Everybody left, and the backfill cannot tell in which order.
     winner, *losers = sorted(humans, key=ranks.__getitem__)
     for seat in losers:
         await insert_new(
