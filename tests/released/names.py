@@ -131,7 +131,8 @@ def _is_public(name, value=None):
 
 if __name__ == "__main__":
     for each in pkgutil.walk_packages(roundtrip.__path__, "roundtrip."):
-        if not each.name.endswith("__main__"):
+        # Only Alembic can run its scripts.
+        if not each.name.endswith("__main__") and ".migrations." not in each.name:
             importlib.import_module(each.name)
     names = {"commands": commands(), "settings": settings(), "metrics": metrics()}
     print(json.dumps(names | {"python": python_names(sys.argv[1:])}))
