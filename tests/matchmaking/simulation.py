@@ -149,6 +149,11 @@ class Simulation:
         self.a, self.b = self.replicas
         self.report_presence(full=True)
 
+    def start_replica(self, name):
+        """One that knows only what is stored."""
+        self.replicas.append(self._start(name, 0.002))
+        return self.replicas[-1]
+
     def report_presence(self, connected=(), disconnected=(), full=False):
         report = OnlinePlayers(
             full=full,
@@ -209,7 +214,7 @@ class Simulation:
             (self.buckets.lobbies, replica.lobbies),
             (self.buckets.restrictions, replica.restrictions),
         ):
-            cache.load({})
+            cache.load(dict(bucket.keys))
             bucket.watchers.append((cache, lag))
 
         async def heartbeat():

@@ -1,13 +1,26 @@
 """Requests for a game that have got one, so that a late repeat does not get a second.
 
-A reservation holds its request's id, but goes when the game ends, which can be within seconds.
+A game can end within seconds. Its reservation then shrinks to the request's id, for a replica that
+starts later to find. Memory also covers a player who has taken another place since.
 """
 
 from collections import OrderedDict
 from collections.abc import Callable
 
-_KEPT_S = 120
+from roundtrip.v1.matchmaking_state_pb2 import Reservation
+
+FULFILLED_TTL_S = 120
 """Longer than a client repeats a call."""
+
+
+def request_id_of(reservation: Reservation) -> str:
+    return reservation.ticket.id or reservation.request_id
+
+
+def after_game(reservation: Reservation) -> Reservation | None:
+    """What replaces a reservation once its player has no seat in the game."""
+    request_id = request_id_of(reservation)
+    return Reservation(fulfilled_id=request_id) if request_id else None
 
 
 class FulfilledRequests:
@@ -25,5 +38,5 @@ class FulfilledRequests:
         return (player_id, request_id) in self._since
 
     def _drop_old(self) -> None:
-        while self._since and self._now() - next(iter(self._since.values())) > _KEPT_S:
+        while self._since and self._now() - next(iter(self._since.values())) > FULFILLED_TTL_S:
             self._since.popitem(last=False)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.backlog import Backlog
-from roundtrip.matchmaking.fulfilled import FulfilledRequests
+from roundtrip.matchmaking.fulfilled import FULFILLED_TTL_S, FulfilledRequests, request_id_of
 from roundtrip.matchmaking.kv import CachedBucket
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.mesh.node import Node
@@ -17,6 +17,8 @@ from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
 Pool = tuple[str, int]
 """A game and a number of seats."""
+_REFUSAL_TTL_S = 15.0
+"""How long a player's place says why their ticket ended."""
 
 
 class Index:
@@ -37,8 +39,8 @@ class Index:
         """The lobbies that have a seat for the queue."""
         self.unseated: dict[str, float] = {}
         """Players whose reservation names a lobby that does not seat them, and since when."""
-        self.refused: dict[str, float] = {}
-        """Players whose reservation only says why their ticket ended, and since when."""
+        self.expiring: dict[str, float] = {}
+        """Players whose reservation only says what became of their request, and until when."""
         self.stages: dict[int, OrderedDict[str, float]] = defaultdict(OrderedDict)
         """For each stage, its lobbies' codes and since when, oldest first."""
         self.listed_lobbies: OrderedDict[str, None] = OrderedDict()
@@ -104,9 +106,12 @@ class Index:
         )
         _include(self.waiting, player_id, _pool_of(new) is not None)
         if new.HasField("refusal"):
-            self.refused[player_id] = self._now()
+            self.expiring[player_id] = self._now() + _REFUSAL_TTL_S
+        elif new.fulfilled_id:
+            self.expiring[player_id] = self._now() + FULFILLED_TTL_S
+            self.fulfilled.add(player_id, new.fulfilled_id)
         else:
-            self.refused.pop(player_id, None)
+            self.expiring.pop(player_id, None)
         self._check_seated(player_id)
         self.on_reservation(player_id)
         is_changed = new.ticket.id != old.ticket.id or new.refusal != old.refusal
@@ -145,7 +150,7 @@ class Index:
         else:
             self.unseated.pop(player_id, None)
             if reservation and lobby and lobby.stage == lobbies.STARTED:
-                self.fulfilled.add(player_id, reservation.ticket.id or reservation.request_id)
+                self.fulfilled.add(player_id, request_id_of(reservation))
 
     def _update_invitations(
         self, code: str, old: StoredLobby | None, new: StoredLobby | None

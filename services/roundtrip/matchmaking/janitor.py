@@ -31,8 +31,6 @@ from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby
 
 TOMBSTONE_TTL_S = 30.0
 """How long a deleted lobby's code is answered "gone", and watchers have to see the deletion."""
-REFUSAL_TTL_S = 15.0
-"""How long a player's place says why their ticket ended."""
 ROOM_CHECK_S = 900.0
 """Outcomes end rooms. This finds one that was lost without an outcome."""
 _BLOCKED_S = 1.0
@@ -113,7 +111,7 @@ class Janitor:
         work = partial(self._delete_reservation, entry)
         keep_s, waiting = self._settings.keep_ticket_seconds, player_id in index.waiting
         expiries = self._absences.expiries(player_id, [player_id] * waiting, keep_s)
-        due_at = expiries.get(player_id, index.refused.get(player_id, math.inf) + REFUSAL_TTL_S)
+        due_at = expiries.get(player_id, index.expiring.get(player_id, math.inf))
         if player_id in index.unseated:
             due_at = index.unseated[player_id] + INTERRUPTED_S
             work = partial(self._reserver.roll_back, player_id)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from roundtrip.matchmaking import blocking
 from roundtrip.matchmaking import lobby as lobbies
+from roundtrip.matchmaking.fulfilled import after_game
 from roundtrip.matchmaking.index import Index
 from roundtrip.matchmaking.kv import CachedBucket, Entry, TypedBucket
 from roundtrip.matchmaking.nicknames import apply_renames
@@ -56,7 +57,7 @@ class PlaceViews:
         if lobby.stage == lobbies.STARTING and lobby.instant and stored.ticket.id:
             return self.waiting(stored.ticket)
         if lobby.stage == lobbies.STARTED and not await self._may_hold_seat(lobby, player_id):
-            await self._reservations.put(reservation, None)
+            await self._reservations.put(reservation, after_game(stored))
             return self.nowhere(player_id)
         return self.at(lobby, player_id)
 

@@ -169,7 +169,7 @@ class PlayerActions:
 
     async def withdraw(self, player_id: str) -> Place:
         reservation = await self._reservations.get(player_id)
-        if reservation.value:
+        if reservation.value and not reservation.value.fulfilled_id:
             try:
                 await self._reserver.release(reservation)
             except Refused as refused:

@@ -10,6 +10,7 @@ import structlog
 
 from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking.closed_lobbies import ClosedLobbies
+from roundtrip.matchmaking.fulfilled import after_game
 from roundtrip.matchmaking.kv import Entry, TypedBucket, retry_on_conflict
 from roundtrip.matchmaking.results import OutcomeSource, Results
 from roundtrip.refusal import Refused
@@ -97,7 +98,7 @@ class RoomLifecycle:
             for player_id in lobbies.humans(entry.value):
                 reservation = await self._reservations.get(player_id)
                 if reservation.value and reservation.value.code == entry.key:
-                    await self._reservations.put(reservation, None)
+                    await self._reservations.put(reservation, after_game(reservation.value))
             await self._closed.record(entry.value, "ended")
             await self._lobbies.put(entry, None)
 

@@ -27,7 +27,7 @@ from roundtrip.v1 import refusal_pb2 as roundtrip_dot_v1_dot_refusal__pb2
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$roundtrip/v1/matchmaking_state.proto\x12\x0croundtrip.v1\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x1aroundtrip/v1/refusal.proto\x1a\x18roundtrip/v1/table.proto\"\x93\x01\n\x0bReservation\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12*\n\x06ticket\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.StoredTicket\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12&\n\x07refusal\x18\x05 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\"\x82\x01\n\x0cStoredTicket\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x30\n\x08\x63riteria\x18\x03 \x01(\x0b\x32\x1e.roundtrip.v1.JoinQueueRequest\x12\x0e\n\x06points\x18\x04 \x01(\x05\"\x99\x05\n\x0bStoredLobby\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\t\x12.\n\x05stage\x18\x04 \x01(\x0e\x32\x1f.roundtrip.v1.StoredLobby.Stage\x12\'\n\x05rules\x18\x05 \x01(\x0b\x32\x18.roundtrip.v1.LobbyRules\x12+\n\x07members\x18\x06 \x03(\x0b\x32\x1a.roundtrip.v1.Lobby.Member\x12\x0f\n\x07removed\x18\x07 \x03(\t\x12\x10\n\x08\x64\x65\x63lined\x18\x08 \x03(\t\x12\x0f\n\x07instant\x18\t \x01(\x08\x12\r\n\x05rated\x18\n \x01(\x08\x12\x12\n\nrematch_of\x18\x0b \x01(\t\x12\x0f\n\x07invited\x18\x0c \x03(\t\x12,\n\x0e\x66ormer_players\x18\r \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x0f\n\x07host_id\x18\x0e \x01(\t\x12\x30\n\x06queued\x18\x0f \x03(\x0b\x32 .roundtrip.v1.StoredLobby.Queued\x12-\n\x0fremoved_players\x18\x10 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x14\n\x0cremoved_bots\x18\x11 \x03(\t\x12\x18\n\x10joined_in_public\x18\x12 \x01(\x08\x12\x14\n\x0chost_changes\x18\x13 \x01(\r\x1a\x30\n\x06Queued\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x13\n\x0bhumans_only\x18\x02 \x01(\x08\"U\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTAGE_OPEN\x10\x01\x12\x12\n\x0eSTAGE_STARTING\x10\x02\x12\x11\n\rSTAGE_STARTED\x10\x03\"-\n\x0b\x43losedLobby\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\"-\n\rStoredRematch\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\"?\n\x05Skill\x12\n\n\x02mu\x18\x01 \x01(\x01\x12\r\n\x05sigma\x18\x02 \x01(\x01\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0c\n\x04wins\x18\x04 \x01(\r\"f\n\x0bRatingBasis\x12\r\n\x05games\x18\x01 \x01(\r\x12\x14\n\x0copponent_ids\x18\x02 \x03(\t\x12\x32\n\x07history\x18\x03 \x03(\x0b\x32!.roundtrip.v1.RatingHistory.Point\"\xae\x02\n\x0cRecordedGame\x12\x10\n\x08\x65nded_at\x18\x01 \x01(\r\x12.\n\x05lines\x18\x02 \x03(\x0b\x32\x1f.roundtrip.v1.RecordedGame.Line\x1a\xdb\x01\n\x04Line\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04rank\x18\x03 \x01(\r\x12\x11\n\tmu_change\x18\x04 \x01(\x01\x12\x14\n\x0csigma_change\x18\x05 \x01(\x01\x12\x15\n\rpoints_gained\x18\x06 \x01(\x11\x12)\n\tno_change\x18\x07 \x01(\x0e\x32\x16.roundtrip.v1.NoChange\x12\x0f\n\x07\x61gainst\x18\x08 \x03(\r\x12\x15\n\radds_to_basis\x18\t \x01(\x08\x12\x11\n\tabandoned\x18\n \x01(\x08\"\x81\x07\n\x07Profile\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x31\n\x06skills\x18\x03 \x03(\x0b\x32!.roundtrip.v1.Profile.SkillsEntry\x12%\n\x05games\x18\x04 \x03(\x0b\x32\x16.roundtrip.v1.PastGame\x12.\n\x07\x63ounted\x18\x05 \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Counted\x12\x10\n\x08seen_day\x18\x06 \x01(\r\x12/\n\x05\x62\x61ses\x18\x07 \x03(\x0b\x32 .roundtrip.v1.Profile.BasesEntry\x12/\n\x08meetings\x18\x08 \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Meeting\x12/\n\x08\x61\x62\x61ndons\x18\t \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Abandon\x12\x10\n\x08nickname\x18\x14 \x01(\t\x12%\n\x07\x62locked\x18\x15 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x12\n\nlinking_to\x18\x16 \x01(\t\x12\x11\n\tlinked_to\x18\x17 \x01(\t\x12\x13\n\x0blinked_from\x18\x18 \x03(\t\x1a\x9b\x01\n\x07\x43ounted\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12#\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Skill\x12(\n\x04game\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.RecordedGame\x12\x1c\n\x0fpoints_returned\x18\x04 \x01(\x11H\x00\x88\x01\x01\x42\x12\n\x10_points_returned\x1aI\n\x07Meeting\x12\x13\n\x0bopponent_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x12\x0c\n\x04lead\x18\x03 \x01(\x11\x12\x0f\n\x07\x66orfeit\x18\x04 \x01(\x08\x1a&\n\x07\x41\x62\x61ndon\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x1a\x42\n\x0bSkillsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Skill:\x02\x38\x01\x1aG\n\nBasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.RatingBasis:\x02\x38\x01\"Z\n\x0bLeaderboard\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12;\n\x07\x65ntries\x18\x02 \x03(\x0b\x32*.roundtrip.v1.GetLeaderboardResponse.EntryB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$roundtrip/v1/matchmaking_state.proto\x12\x0croundtrip.v1\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x1aroundtrip/v1/refusal.proto\x1a\x18roundtrip/v1/table.proto\"\xa9\x01\n\x0bReservation\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12*\n\x06ticket\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.StoredTicket\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12&\n\x07refusal\x18\x05 \x01(\x0b\x32\x15.roundtrip.v1.Refusal\x12\x14\n\x0c\x66ulfilled_id\x18\x06 \x01(\t\"\x82\x01\n\x0cStoredTicket\x12\n\n\x02id\x18\x01 \x01(\t\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x30\n\x08\x63riteria\x18\x03 \x01(\x0b\x32\x1e.roundtrip.v1.JoinQueueRequest\x12\x0e\n\x06points\x18\x04 \x01(\x05\"\x99\x05\n\x0bStoredLobby\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\t\x12.\n\x05stage\x18\x04 \x01(\x0e\x32\x1f.roundtrip.v1.StoredLobby.Stage\x12\'\n\x05rules\x18\x05 \x01(\x0b\x32\x18.roundtrip.v1.LobbyRules\x12+\n\x07members\x18\x06 \x03(\x0b\x32\x1a.roundtrip.v1.Lobby.Member\x12\x0f\n\x07removed\x18\x07 \x03(\t\x12\x10\n\x08\x64\x65\x63lined\x18\x08 \x03(\t\x12\x0f\n\x07instant\x18\t \x01(\x08\x12\r\n\x05rated\x18\n \x01(\x08\x12\x12\n\nrematch_of\x18\x0b \x01(\t\x12\x0f\n\x07invited\x18\x0c \x03(\t\x12,\n\x0e\x66ormer_players\x18\r \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x0f\n\x07host_id\x18\x0e \x01(\t\x12\x30\n\x06queued\x18\x0f \x03(\x0b\x32 .roundtrip.v1.StoredLobby.Queued\x12-\n\x0fremoved_players\x18\x10 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x14\n\x0cremoved_bots\x18\x11 \x03(\t\x12\x18\n\x10joined_in_public\x18\x12 \x01(\x08\x12\x14\n\x0chost_changes\x18\x13 \x01(\r\x1a\x30\n\x06Queued\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x13\n\x0bhumans_only\x18\x02 \x01(\x08\"U\n\x05Stage\x12\x15\n\x11STAGE_UNSPECIFIED\x10\x00\x12\x0e\n\nSTAGE_OPEN\x10\x01\x12\x12\n\x0eSTAGE_STARTING\x10\x02\x12\x11\n\rSTAGE_STARTED\x10\x03\"-\n\x0b\x43losedLobby\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0e\n\x06reason\x18\x02 \x01(\t\"-\n\rStoredRematch\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\"?\n\x05Skill\x12\n\n\x02mu\x18\x01 \x01(\x01\x12\r\n\x05sigma\x18\x02 \x01(\x01\x12\r\n\x05games\x18\x03 \x01(\r\x12\x0c\n\x04wins\x18\x04 \x01(\r\"f\n\x0bRatingBasis\x12\r\n\x05games\x18\x01 \x01(\r\x12\x14\n\x0copponent_ids\x18\x02 \x03(\t\x12\x32\n\x07history\x18\x03 \x03(\x0b\x32!.roundtrip.v1.RatingHistory.Point\"\xae\x02\n\x0cRecordedGame\x12\x10\n\x08\x65nded_at\x18\x01 \x01(\r\x12.\n\x05lines\x18\x02 \x03(\x0b\x32\x1f.roundtrip.v1.RecordedGame.Line\x1a\xdb\x01\n\x04Line\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04rank\x18\x03 \x01(\r\x12\x11\n\tmu_change\x18\x04 \x01(\x01\x12\x14\n\x0csigma_change\x18\x05 \x01(\x01\x12\x15\n\rpoints_gained\x18\x06 \x01(\x11\x12)\n\tno_change\x18\x07 \x01(\x0e\x32\x16.roundtrip.v1.NoChange\x12\x0f\n\x07\x61gainst\x18\x08 \x03(\r\x12\x15\n\radds_to_basis\x18\t \x01(\x08\x12\x11\n\tabandoned\x18\n \x01(\x08\"\x81\x07\n\x07Profile\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12$\n\x06player\x18\x02 \x01(\x0b\x32\x14.roundtrip.v1.Player\x12\x31\n\x06skills\x18\x03 \x03(\x0b\x32!.roundtrip.v1.Profile.SkillsEntry\x12%\n\x05games\x18\x04 \x03(\x0b\x32\x16.roundtrip.v1.PastGame\x12.\n\x07\x63ounted\x18\x05 \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Counted\x12\x10\n\x08seen_day\x18\x06 \x01(\r\x12/\n\x05\x62\x61ses\x18\x07 \x03(\x0b\x32 .roundtrip.v1.Profile.BasesEntry\x12/\n\x08meetings\x18\x08 \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Meeting\x12/\n\x08\x61\x62\x61ndons\x18\t \x03(\x0b\x32\x1d.roundtrip.v1.Profile.Abandon\x12\x10\n\x08nickname\x18\x14 \x01(\t\x12%\n\x07\x62locked\x18\x15 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\x12\n\nlinking_to\x18\x16 \x01(\t\x12\x11\n\tlinked_to\x18\x17 \x01(\t\x12\x13\n\x0blinked_from\x18\x18 \x03(\t\x1a\x9b\x01\n\x07\x43ounted\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12#\n\x06\x62\x65\x66ore\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Skill\x12(\n\x04game\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.RecordedGame\x12\x1c\n\x0fpoints_returned\x18\x04 \x01(\x11H\x00\x88\x01\x01\x42\x12\n\x10_points_returned\x1aI\n\x07Meeting\x12\x13\n\x0bopponent_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x12\x0c\n\x04lead\x18\x03 \x01(\x11\x12\x0f\n\x07\x66orfeit\x18\x04 \x01(\x08\x1a&\n\x07\x41\x62\x61ndon\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\n\n\x02\x61t\x18\x02 \x01(\r\x1a\x42\n\x0bSkillsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Skill:\x02\x38\x01\x1aG\n\nBasesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.RatingBasis:\x02\x38\x01\"Z\n\x0bLeaderboard\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12;\n\x07\x65ntries\x18\x02 \x03(\x0b\x32*.roundtrip.v1.GetLeaderboardResponse.EntryB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,39 +40,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PROFILE_BASESENTRY']._loaded_options = None
   _globals['_PROFILE_BASESENTRY']._serialized_options = b'8\001'
   _globals['_RESERVATION']._serialized_start=141
-  _globals['_RESERVATION']._serialized_end=288
-  _globals['_STOREDTICKET']._serialized_start=291
-  _globals['_STOREDTICKET']._serialized_end=421
-  _globals['_STOREDLOBBY']._serialized_start=424
-  _globals['_STOREDLOBBY']._serialized_end=1089
-  _globals['_STOREDLOBBY_QUEUED']._serialized_start=954
-  _globals['_STOREDLOBBY_QUEUED']._serialized_end=1002
-  _globals['_STOREDLOBBY_STAGE']._serialized_start=1004
-  _globals['_STOREDLOBBY_STAGE']._serialized_end=1089
-  _globals['_CLOSEDLOBBY']._serialized_start=1091
-  _globals['_CLOSEDLOBBY']._serialized_end=1136
-  _globals['_STOREDREMATCH']._serialized_start=1138
-  _globals['_STOREDREMATCH']._serialized_end=1183
-  _globals['_SKILL']._serialized_start=1185
-  _globals['_SKILL']._serialized_end=1248
-  _globals['_RATINGBASIS']._serialized_start=1250
-  _globals['_RATINGBASIS']._serialized_end=1352
-  _globals['_RECORDEDGAME']._serialized_start=1355
-  _globals['_RECORDEDGAME']._serialized_end=1657
-  _globals['_RECORDEDGAME_LINE']._serialized_start=1438
-  _globals['_RECORDEDGAME_LINE']._serialized_end=1657
-  _globals['_PROFILE']._serialized_start=1660
-  _globals['_PROFILE']._serialized_end=2557
-  _globals['_PROFILE_COUNTED']._serialized_start=2146
-  _globals['_PROFILE_COUNTED']._serialized_end=2301
-  _globals['_PROFILE_MEETING']._serialized_start=2303
-  _globals['_PROFILE_MEETING']._serialized_end=2376
-  _globals['_PROFILE_ABANDON']._serialized_start=2378
-  _globals['_PROFILE_ABANDON']._serialized_end=2416
-  _globals['_PROFILE_SKILLSENTRY']._serialized_start=2418
-  _globals['_PROFILE_SKILLSENTRY']._serialized_end=2484
-  _globals['_PROFILE_BASESENTRY']._serialized_start=2486
-  _globals['_PROFILE_BASESENTRY']._serialized_end=2557
-  _globals['_LEADERBOARD']._serialized_start=2559
-  _globals['_LEADERBOARD']._serialized_end=2649
+  _globals['_RESERVATION']._serialized_end=310
+  _globals['_STOREDTICKET']._serialized_start=313
+  _globals['_STOREDTICKET']._serialized_end=443
+  _globals['_STOREDLOBBY']._serialized_start=446
+  _globals['_STOREDLOBBY']._serialized_end=1111
+  _globals['_STOREDLOBBY_QUEUED']._serialized_start=976
+  _globals['_STOREDLOBBY_QUEUED']._serialized_end=1024
+  _globals['_STOREDLOBBY_STAGE']._serialized_start=1026
+  _globals['_STOREDLOBBY_STAGE']._serialized_end=1111
+  _globals['_CLOSEDLOBBY']._serialized_start=1113
+  _globals['_CLOSEDLOBBY']._serialized_end=1158
+  _globals['_STOREDREMATCH']._serialized_start=1160
+  _globals['_STOREDREMATCH']._serialized_end=1205
+  _globals['_SKILL']._serialized_start=1207
+  _globals['_SKILL']._serialized_end=1270
+  _globals['_RATINGBASIS']._serialized_start=1272
+  _globals['_RATINGBASIS']._serialized_end=1374
+  _globals['_RECORDEDGAME']._serialized_start=1377
+  _globals['_RECORDEDGAME']._serialized_end=1679
+  _globals['_RECORDEDGAME_LINE']._serialized_start=1460
+  _globals['_RECORDEDGAME_LINE']._serialized_end=1679
+  _globals['_PROFILE']._serialized_start=1682
+  _globals['_PROFILE']._serialized_end=2579
+  _globals['_PROFILE_COUNTED']._serialized_start=2168
+  _globals['_PROFILE_COUNTED']._serialized_end=2323
+  _globals['_PROFILE_MEETING']._serialized_start=2325
+  _globals['_PROFILE_MEETING']._serialized_end=2398
+  _globals['_PROFILE_ABANDON']._serialized_start=2400
+  _globals['_PROFILE_ABANDON']._serialized_end=2438
+  _globals['_PROFILE_SKILLSENTRY']._serialized_start=2440
+  _globals['_PROFILE_SKILLSENTRY']._serialized_end=2506
+  _globals['_PROFILE_BASESENTRY']._serialized_start=2508
+  _globals['_PROFILE_BASESENTRY']._serialized_end=2579
+  _globals['_LEADERBOARD']._serialized_start=2581
+  _globals['_LEADERBOARD']._serialized_end=2671
 # @@protoc_insertion_point(module_scope)

@@ -33,11 +33,14 @@ class Reservation(_message.Message):
     TICKET_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     REFUSAL_FIELD_NUMBER: _builtins.int
+    FULFILLED_ID_FIELD_NUMBER: _builtins.int
     format: _builtins.int
     code: _builtins.str
     """The only lobby that may seat the player. It need not have done so."""
     request_id: _builtins.str
     """Of the CreateLobby that made this reservation."""
+    fulfilled_id: _builtins.str
+    """In place of all the above: the id of the request that got the player's last game."""
     @_builtins.property
     def ticket(self) -> Global___StoredTicket:
         """It waits in the queue whenever that lobby does not seat the player."""
@@ -54,10 +57,11 @@ class Reservation(_message.Message):
         ticket: Global___StoredTicket | None = ...,
         request_id: _builtins.str = ...,
         refusal: _refusal_pb2.Refusal | None = ...,
+        fulfilled_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "ticket", b"ticket"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "format", b"format", "refusal", b"refusal", "request_id", b"request_id", "ticket", b"ticket"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "format", b"format", "fulfilled_id", b"fulfilled_id", "refusal", b"refusal", "request_id", b"request_id", "ticket", b"ticket"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

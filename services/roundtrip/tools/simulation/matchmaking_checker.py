@@ -75,7 +75,7 @@ class MatchmakingChecker:
 
     def _check_reservation(self, player_id: str, _: int, data: bytes) -> None:
         old, new = self._reservations.pop(player_id, Reservation()), Reservation.FromString(data)
-        if data:
+        if data and not new.fulfilled_id:
             self._reservations[player_id] = new
         self._scheduler.trace(f"{player_id} reserves {new.code!r} with ticket {new.ticket.id!r}")
         if old.ticket.id and not new.ticket.id and player_id not in self._room_of:
