@@ -43,7 +43,7 @@ demo: install ## Show the whole system in a minute.
 test: install page ## Run the tests. ARGS="-k chat" runs some.
 	@scripts/require.sh browser
 	@scripts/require.sh postgres
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install $(NODE_MODULES) ## Check style, types, layers, protos and generated code.
 	$(BIN)/ruff check

@@ -36,16 +36,16 @@ async def local(database_url):
 
 
 @pytest.fixture(scope="session")
-def admin_stacks():
+def admin_databases():
     return {}
 
 
 @pytest.fixture
-def admin_stack(admin_stacks, dialect, new_database, shared_stack):
+def admin_stack(admin_databases, dialect, new_database, shared_stack):
     """Shared, with all six services, so a test must find its own players and games among others."""
-    if dialect not in admin_stacks:
-        admin_stacks[dialect] = shared_stack(services=WITH_ADMIN, admin_database=new_database())
-    return admin_stacks[dialect]
+    if dialect not in admin_databases:
+        admin_databases[dialect] = new_database()
+    return shared_stack(services=WITH_ADMIN, admin_database=admin_databases[dialect])
 
 
 @pytest.fixture

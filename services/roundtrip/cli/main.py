@@ -1,11 +1,10 @@
 """The `roundtrip` command."""
 
+import gc
 import importlib
 import sys
 
 import typer
-
-from roundtrip.runtime.errors import CannotRun
 
 COMMANDS = (
     "up",
@@ -28,6 +27,13 @@ COMMANDS = (
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["serve"]:
+        # A third of a service's start: structlog imports rich if it can, for a console's colours,
+        # and the collector scans what the imports make. `run_process` enables it again.
+        sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+        gc.disable()
+    from roundtrip.runtime.errors import CannotRun
+
     app = typer.Typer(
         help="Roundtrip: two Korean board games, Travel and Highway, online.",
         callback=lambda: None,

@@ -129,6 +129,8 @@ def run_process(
     service: str, settings: Settings, run: Callable[[Process], Awaitable[None]], *, is_public: bool
 ) -> None:
     """Runs a service until SIGTERM or SIGINT. Raises CannotRun if it cannot start or go on."""
+    gc.freeze()
+    gc.enable()
     configure_logs(service, settings.log_level)
     # WebSockets, gRPC and plain HTTP may each have that many.
     _allow_open_files(3 * settings.max_connections + _SPARE_FILES)

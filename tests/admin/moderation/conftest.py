@@ -4,10 +4,16 @@ from tests.services.test_identity import APP_KEY, ISSUER, write_key_set
 
 
 @pytest.fixture(scope="session")
-def pair_stack(shared_stack, tmp_path_factory):
+def issuer_keys(tmp_path_factory):
+    return write_key_set(tmp_path_factory.mktemp("issuer") / "jwks.json", APP_KEY)
+
+
+@pytest.fixture(scope="module")
+def pair_stack(shared_stack, issuer_keys):
     """Two of every service, and an app's issuer beside the guests."""
-    keys = write_key_set(tmp_path_factory.mktemp("issuer") / "jwks.json", APP_KEY)
-    return shared_stack(services=WITH_ADMIN, replicas=2, issuer=ISSUER, issuer_keys_file=keys)
+    return shared_stack(
+        services=WITH_ADMIN, replicas=2, issuer=ISSUER, issuer_keys_file=issuer_keys
+    )
 
 
 @pytest.fixture
