@@ -9,9 +9,7 @@ from roundtrip.client import identity
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.identity_calls import IdentityCalls
 from roundtrip.gateway.revocation import is_revoked, revoke
-from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity, Tokens
-from roundtrip.gateway.word_list import WordList
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.runtime.restrictions import Restrictions
@@ -19,6 +17,8 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_TRANSFER
 from roundtrip.v1.restriction_pb2 import Restriction
 from roundtrip.v1.table_pb2 import Player
+from roundtrip.words.nickname_rules import NicknameRules
+from roundtrip.words.word_list import WordList
 
 GUEST = Player(id="guest", nickname="Mina")
 

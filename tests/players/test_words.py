@@ -6,11 +6,11 @@ import pytest
 
 from roundtrip.catalogue.i18n import LANGUAGES, load_templates
 from roundtrip.gateway.links import mask_links
-from roundtrip.gateway.text import NicknameRules
-from roundtrip.gateway.word_file import load_reserved_names, load_word_list
 from roundtrip.nicknames import told_apart, without_number
 from roundtrip.refusal import Refused, code_name
 from roundtrip.runtime.errors import CannotRun
+from roundtrip.words.nickname_rules import NicknameRules
+from roundtrip.words.word_file import load_reserved_names, load_word_list
 
 WORDS = load_word_list(None)
 RULES = NicknameRules(WORDS, load_reserved_names(), 20)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from roundtrip.gateway.revocation import is_revoked, revoked
-from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity
 from roundtrip.runtime.restrictions import Restrictions
+from roundtrip.words.nickname_rules import NicknameRules
 
 
 class Authenticator:

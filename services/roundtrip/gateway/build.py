@@ -12,9 +12,7 @@ from roundtrip.gateway.chat import Chat, ChatLog
 from roundtrip.gateway.limits import Limits
 from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.standings import Standings
-from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity
-from roundtrip.gateway.word_file import load_reserved_names, load_word_list
 from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.restrictions import Restrictions
@@ -23,6 +21,8 @@ from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.tracing import Tracer
 from roundtrip.v1.matchmaking_pb2 import GetPlaceRequest, GetPlaceResponse, Place
 from roundtrip.v1.table_pb2 import Player
+from roundtrip.words.nickname_rules import NicknameRules
+from roundtrip.words.word_file import load_reserved_names, load_word_list
 
 
 class Built(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Protocol
 from roundtrip.gateway.links import mask_links
 from roundtrip.gateway.roster import Roster
 from roundtrip.gateway.session import Session
-from roundtrip.gateway.word_list import WordList
 from roundtrip.ids import check_id
 from roundtrip.nicknames import told_apart, without_number
 from roundtrip.refusal import Refused
@@ -19,6 +18,7 @@ from roundtrip.text import clean_text
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayResponse, Say
 from roundtrip.v1.table_pb2 import Player
+from roundtrip.words.word_list import WordList
 
 _READS_AT_ONCE = 4
 

@@ -17,7 +17,6 @@ from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.revocation import generation_of, is_revoked, revoke, revoked
 from roundtrip.gateway.standings import was_deleted
-from roundtrip.gateway.text import NicknameRules
 from roundtrip.gateway.tokens import Identity, Tokens
 from roundtrip.ids import check_id, new_id, new_load_test_id
 from roundtrip.mesh.membership import MATCHMAKING
@@ -30,6 +29,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.profiles_pb2 import MoveRecordRequest, SyncNicknameRequest, SyncNicknameResponse
 from roundtrip.v1.table_pb2 import Player
 from roundtrip.v1.transfer_pb2 import Transfer
+from roundtrip.words.nickname_rules import NicknameRules
 
 TRANSFER_S = 600
 _SYNC_S = 1.0

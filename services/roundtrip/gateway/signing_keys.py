@@ -7,8 +7,8 @@ from pathlib import Path
 
 import structlog
 
-from roundtrip.gateway.text_file import read_lines
 from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.text_file import read_lines
 
 log = structlog.get_logger()
 

@@ -13,9 +13,9 @@ from roundtrip.ids import account_digest, account_id
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.settings import Settings
-from roundtrip.text import clean_text
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.table_pb2 import Player
+from roundtrip.words.nickname_rules import account_nickname
 
 _OUR_ISSUER = "roundtrip"
 _DAY_S = 86_400
@@ -122,9 +122,5 @@ class _Issuer:
         raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
 
     def _nickname(self, claims: dict[str, Any], digest: bytes) -> str:
-        most = self._settings.max_nickname_length
         name = str(claims.get("nickname") or claims.get("name") or "")
-        try:
-            return clean_text(name[:most], "nickname", most)
-        except Refused:
-            return f"#{int.from_bytes(digest[-4:]) % 9000 + 1000}"
+        return account_nickname(name, digest, self._settings.max_nickname_length)

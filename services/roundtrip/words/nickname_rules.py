@@ -4,11 +4,11 @@ import functools
 
 import regex
 
-from roundtrip.gateway.word_list import WordList
 from roundtrip.nicknames import numbered_nickname
 from roundtrip.refusal import Refused
 from roundtrip.text import clean_text, is_blank
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.words.word_list import WordList
 
 _MOST_REMEMBERED = 16384
 _KOREAN_SPACING = regex.compile(r"(?<=\p{Hangul})\s+(?=\p{Hangul})")
@@ -41,3 +41,11 @@ class NicknameRules:
     def _judge(self, nickname: str) -> bool:
         is_listed = self._is_reserved(nickname) or self._words.has_match(nickname)
         return not (is_blank(nickname) or is_listed)
+
+
+def account_nickname(name: str, digest: bytes, most_length: int) -> str:
+    """The name that an app gives its user, cut to fit, or a number if it shows nothing."""
+    try:
+        return clean_text(name[:most_length], "nickname", most_length)
+    except Refused:
+        return f"#{int.from_bytes(digest[-4:]) % 9000 + 1000}"

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import structlog
 
-from roundtrip.gateway.readings import key_of
-from roundtrip.gateway.text_file import read_lines
-from roundtrip.gateway.word_list import WordList
 from roundtrip.runtime.errors import CannotRun
+from roundtrip.runtime.text_file import read_lines
+from roundtrip.words.readings import key_of
+from roundtrip.words.word_list import WordList
 
 log = structlog.get_logger()
 
-_BUILT_IN = Path(__file__).parent / "words"
+_BUILT_IN = Path(__file__).parent
 MOST_WORDS = 20_000
 MOST_WORD_LENGTH = 100
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import ahocorasick
 import regex
 
-from roundtrip.gateway.readings import UNSPACED, Reading, Span, Text, is_letter, key_of
+from roundtrip.words.readings import UNSPACED, Reading, Span, Text, is_letter, key_of
 
 _ENGLISH_ENDINGS = ("", "s", "es", "ed", "er", "ers", "ing")
 _KOREAN_ENDINGS = ("", "놈", "년", "새끼")

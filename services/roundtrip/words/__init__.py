@@ -1,0 +1,1 @@
+"""The words that are kept out of nicknames and chat."""
