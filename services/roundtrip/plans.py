@@ -12,6 +12,9 @@ SHORTEST_HOLD_MS = 60_000
 LONGEST_HOLD_MS = 600_000
 SOLO_HOLD_MS = 1_800_000
 
+BOARD, DEFAULT_BOARD = "board", "default"
+"""The option that picks a board, and its default."""
+
 
 def complete_plan(info: GameInfo, plan: Plan) -> Plan:
     """The plan with its defaults filled in."""
@@ -22,9 +25,12 @@ def complete_plan(info: GameInfo, plan: Plan) -> Plan:
         raise Refused(codes.REFUSAL_CODE_MALFORMED, field="occupants")
     for level in bots:
         check_level(level)
+    options = complete_options(info, plan.options)
+    if plan.rated:
+        check_rated(info, options)
     return Plan(
         game=info.game,
-        options=complete_options(info, plan.options),
+        options=options,
         occupants=plan.occupants,
         hold_ms=check_hold(plan.hold_ms) or SHORTEST_HOLD_MS,
         rated=plan.rated,
@@ -59,14 +65,46 @@ def asked_hold(plan: Plan) -> int:
 
 
 def complete_options(info: GameInfo, given: Mapping[str, str]) -> dict[str, str]:
+    """Every option's value, but for the implicit defaults. Equal rules give equal results.
+
+    So a game by the rule book has the plan that an engine of the first release expects.
+    """
     known = {option.name: option for option in info.options}
+    defaults = {name: option.default_value for name, option in known.items()}
+    for board in info.boards:
+        if board.id == given.get(BOARD):
+            defaults |= board.defaults
+    values = dict(defaults)
     for name, value in sorted(given.items()):
-        if name not in known or not _allows(known[name], value):
+        if name in known:
+            values[name] = value if value == defaults[name] else _read(known[name], value)
+        elif (name, value) != (BOARD, DEFAULT_BOARD):
             raise Refused(codes.REFUSAL_CODE_BAD_OPTION, option=name[:40])
-    return {name: option.default_value for name, option in known.items()} | dict(given)
+    return {
+        name: value
+        for name, value in values.items()
+        if value != defaults[name] or not known[name].implicit_default
+    }
 
 
-def _allows(option: GameInfo.Option, value: str) -> bool:
-    if option.choices:
-        return value in option.choices
-    return bool(re.fullmatch(r"[0-9]{1,9}", value)) and option.least <= int(value) <= option.most
+def check_rated(info: GameInfo, options: Mapping[str, str]) -> None:
+    """A game has one rating, which is of its default options. These must be complete."""
+    if changed := options.items() - complete_options(info, {}).items():
+        raise Refused(codes.REFUSAL_CODE_BAD_OPTION, option=min(changed)[0], reason="rated")
+
+
+def format_options(info: GameInfo) -> list[str]:
+    """Each option with its values, such as `minutes=10..120`."""
+    return [
+        f"{option.name}={'|'.join(option.choices) or f'{option.least}..{option.most}'}"
+        for option in info.options
+    ]
+
+
+def _read(option: GameInfo.Option, value: str) -> str:
+    if value in option.choices:
+        return value
+    is_number = not option.choices and re.fullmatch(r"[0-9]{1,9}", value)
+    if is_number and option.least <= int(value) <= option.most:
+        return str(int(value))
+    raise Refused(codes.REFUSAL_CODE_BAD_OPTION, option=option.name)

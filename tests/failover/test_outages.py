@@ -14,7 +14,10 @@ from tests.fixtures.stacks import eventually
 from tests.services.gameplay import choices, events, play_until, playing, table_of
 
 from roundtrip.mesh.membership import SERVICES
-from roundtrip.v1.table_pb2 import PHASE_CLOSED
+from roundtrip.refusal import Refused
+from roundtrip.tools.verify.check import check
+from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.table_pb2 import BOT_LEVEL_HARD, PHASE_CLOSED
 
 SCALE = 5
 
@@ -114,6 +117,50 @@ async def test_a_changed_toll_reaches_only_new_games(lone, connect, boards):
     replay = await finished[0].replay(finished[0].state.room_id)
     assert replay.updates[-1].table.phase == PHASE_CLOSED
     assert replay.board.data.travel.groups[0].tolls[0] == 10
+
+
+async def test_a_room_keeps_its_board_and_house_rules_when_the_file_has_gone(lone, connect, boards):
+    board = json.loads((resources.files("roundtrip.games") / "travel/board.json").read_text())
+    file = boards / "Travel-Rich.json"
+    file.write_text(json.dumps(board | {"starting_cash": 5000, "salary": 900}))
+    (boards / "board.json").write_text("{}")
+    await lone.kill("engine", number=signal.SIGTERM)
+    await lone.kill("matchmaking", number=signal.SIGTERM)  # It keeps the list of games for 30 s.
+    assert "board.json: a board's file is called" in lone.logs("engine")
+    host, late = await connect(lone), await connect(lone)
+    default, rich = (await host.list_games())[0].boards
+    assert (default.id, rich.id, rich.defaults) == ("default", "rich", {"starting_cash": "5000"})
+    options = {"board": "rich", "minutes": "5", "starting_cash": "1000", "choice_seconds": "300"}
+    rules = LobbyRules(game="travel", options=options)
+    await late.create_lobby(rules, [BOT_LEVEL_HARD])
+    await host.create_lobby(rules, [BOT_LEVEL_HARD], start=True)
+    room_id = (await host.wait_for_update()).room_id
+
+    file.unlink()
+    await lone.kill("engine", number=signal.SIGTERM)
+
+    with pytest.raises(Refused) as refused:
+        await late.start_game()
+    assert refused.value.refusal.arguments == {"option": "board"}
+    await late.configure_lobby(LobbyRules())
+    await late.start_game()
+    await late.wait_for_update()
+    await late.leave()
+
+    async def salaries():
+        paid = events(await host.get_history(room_id), "paid")
+        return {each.amount for each in paid if each.reason == "salary"}
+
+    while (update := await host.next_turn()).table.round < 4 or not await salaries():
+        await host.move(update.table.prompt.default_move, update)
+    await host.leave()
+    replay = await host.replay(room_id)
+    first = replay.updates[0]
+    assert (replay.board.hash, first.table.setup.plan.options) == (rich.hash, options)
+    assert [player.cash for player in first.game.travel.players] == [1000, 1000]
+    assert (first.table.setup.last_round_ms, first.table.prompt.left_ms) == (300_000, 300_000)
+    assert await salaries() == {900}
+    check(replay)
 
 
 def per_engine(stack, name, **labels):

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 from tests.page.browser_user import LANDSCAPE, PHONE, SMALL_PHONE
+from tests.page.unhurried import unhurried
 from tests.services.test_identity import APP_KEY, ISSUER, app_token, write_key_set
 
 from roundtrip.client import has_ended
@@ -38,7 +39,7 @@ TAP_TWICE = """(button) => new Promise((resolve) => {
 async def abandoned_game(*players):
     """Each player leaves in the first round. Returns the room's id."""
     host, *guests = players
-    code = (await host.create_lobby(LobbyRules(game="travel"))).lobby.code
+    code = (await host.create_lobby(unhurried("travel"))).lobby.code
     for guest in guests:
         await guest.join_lobby(code)
     room_id = (await host.start_game()).room.room_id

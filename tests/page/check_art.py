@@ -9,10 +9,10 @@ from playwright.async_api import expect
 from tests.page.art_files import art_files
 from tests.page.browser_user import DESKTOP, LANDSCAPE, PHONE, SERVICES, SMALL_PHONE, WEB
 from tests.page.travel_game import USER_SEAT, start_travel_game
+from tests.page.unhurried import unhurried
 
 from roundtrip.client import has_ended
 from roundtrip.v1.gateway_pb2 import EMOTICON_LAUGH
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 CITY, HOTEL_TOLL = 1, 600
 # Notes what appears, since it may be gone before a test can look.
@@ -87,7 +87,7 @@ def one_city(stack_factory, tmp_path_factory):
 
 async def start_game(stack, connect, seats):
     clients = [await connect(stack) for _ in range(seats)]
-    place = await clients[0].create_lobby(LobbyRules(game="travel"))
+    place = await clients[0].create_lobby(unhurried("travel"))
     for client in clients[1:]:
         await client.join_lobby(place.lobby.code)
     await clients[0].start_game()

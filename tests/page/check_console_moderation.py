@@ -13,11 +13,11 @@ from tests.page.console_data import (
     throw_game,
 )
 from tests.page.reporting import ban_notice, report_line
+from tests.page.unhurried import unhurried
 from tests.services.gameplay import catch_up
 
 from roundtrip.v1 import moderation_pb2 as moderation
 from roundtrip.v1.conduct_pb2 import REPORT_REASON_CHEATING
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_RUNNING
 
 MARKUP_NAME = "<img src=x><b>Bold"
@@ -29,7 +29,7 @@ async def test_an_abuser_is_reported_and_banned_and_the_game_goes_on(
     admin_stack, owner, open_browser, open_console, connect
 ):
     witness = await connect(admin_stack, nickname="Witness")
-    lobby = (await witness.create_lobby(LobbyRules(game="travel"))).lobby
+    lobby = (await witness.create_lobby(unhurried("travel"))).lobby
     players = []
     for nickname in ("Victim", MARKUP_NAME):
         user = await open_browser(admin_stack, f"/r/{lobby.code}", size=DESKTOP)

@@ -10,10 +10,10 @@ from importlib import resources
 import pytest
 from playwright.async_api import expect
 from tests.page.browser_user import SMALL_PHONE, signed_in_as
+from tests.page.unhurried import unhurried
 
 from roundtrip.client import has_ended
 from roundtrip.v1.games_pb2 import Move
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 USER = "Mina"
 _PAYMENTS = {
@@ -41,7 +41,7 @@ def stack(stack_factory, tmp_path_factory):
 
 async def sit_down(stack, connect, game):
     clients = [await connect(stack, nickname=name) for name in (USER, "Joon", "Sora")]
-    code = (await clients[0].create_lobby(LobbyRules(game=game))).lobby.code
+    code = (await clients[0].create_lobby(unhurried(game))).lobby.code
     for client in clients[1:]:
         await client.join_lobby(code)
     await clients[0].start_game()

@@ -9,6 +9,7 @@ import nats
 from tests.fixtures.stacks import eventually
 from tests.matchmaking.rated_games import past_game, quick_match
 from tests.page.browser_user import catalogue
+from tests.page.unhurried import unhurried
 from tests.services.gameplay import catch_up, mover
 
 from roundtrip.admin.database import Database
@@ -22,7 +23,6 @@ from roundtrip.room_codes import new_code, new_room_id
 from roundtrip.v1.admin_pb2 import FindPlayersRequest
 from roundtrip.v1.events_pb2 import ServiceEvent
 from roundtrip.v1.games_pb2 import Move
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.room_pb2 import Outcome
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Occupant, Plan, Player, Result
 
@@ -131,7 +131,7 @@ async def indexed(owner, client):
 
 async def start_friendly_game(game, host, *guests):
     """Returns the room's id once all are in. The seats are in the clients' order."""
-    lobby = (await host.create_lobby(LobbyRules(game=game))).lobby
+    lobby = (await host.create_lobby(unhurried(game))).lobby
     for guest in guests:
         await guest.join_lobby(lobby.code)
     await host.start_game()

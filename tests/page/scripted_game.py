@@ -10,10 +10,10 @@ from importlib import resources
 
 from playwright.async_api import expect
 from tests.page.browser_user import SMALL_PHONE, BrowserUser
+from tests.page.unhurried import unhurried
 
 from roundtrip.client import Client
 from roundtrip.v1.games_pb2 import Move
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
 RIVAL, USER = 1, 2
 CHIPS = 12
@@ -134,7 +134,7 @@ class ScriptedGame:
 
 async def start_game(stack, open_browser, connect, game, *, seats=2, options=None, **browser):
     rival = await connect(stack, nickname="Rival")
-    code = (await rival.create_lobby(LobbyRules(game=game, options=options))).lobby.code
+    code = (await rival.create_lobby(unhurried(game, options))).lobby.code
     user = await open_browser(stack, f"/r/{code}", **{"size": SMALL_PHONE} | browser)
     await user.press("invitation.join")
     await rival.wait_for_place(lambda place: len(place.lobby.members) == 2)

@@ -5,9 +5,9 @@ from playwright.async_api import expect
 from tests.fixtures.crossroads import eager_move
 from tests.page.browser_user import DESKTOP, SMALL_PHONE, BrowserUser
 from tests.page.travel_game import OPPONENT_SEAT, USER_SEAT
+from tests.page.unhurried import unhurried
 
 from roundtrip.client import Client, has_ended
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import Result
 
 FITS = """() => [".highway-board", ".answers", ".deed"].every((selector) => {
@@ -50,7 +50,7 @@ class HighwayGame:
 
 async def start_highway_game(stack, open_browser, connect, options, **browser):
     opponent = await connect(stack, nickname="Rival")
-    place = await opponent.create_lobby(LobbyRules(game="highway", options=options))
+    place = await opponent.create_lobby(unhurried("highway", options))
     user = await open_browser(stack, f"/r/{place.lobby.code}", **browser)
     await user.press("invitation.join")
     await opponent.wait_for_place(lambda place: len(place.lobby.members) == 2)

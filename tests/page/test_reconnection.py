@@ -2,6 +2,7 @@ import re
 
 from playwright.async_api import expect
 from tests.page.travel_game import USER_SEAT, rolls_of, start_travel_game
+from tests.page.unhurried import start_unhurried
 
 
 async def test_a_tap_outlasts_its_gateway_and_counts_once(start_stack, open_browser, connect):
@@ -41,8 +42,9 @@ async def test_a_player_who_was_away_comes_back(shared_stack, open_browser):
 
 async def test_a_hint_marks_a_choice(stack, open_browser):
     user = await open_browser(stack)
-    for key in ("home.create", "bot.easy", "lobby.start"):
+    for key in ("home.create", "bot.easy"):
         await user.press(key)
+    await start_unhurried(user)
     await user.press("hint")
     await expect(user.page.locator(".hinted")).to_have_text(re.compile("Roll"))
     await expect(user.page.locator(".prompt")).to_contain_text("Hint: Roll")

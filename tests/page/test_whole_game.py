@@ -7,6 +7,7 @@ import pytest
 from playwright.async_api import expect
 from tests.page.browser_user import DESKTOP, SERVICES, SMALL_PHONE
 from tests.page.travel_game import take_default
+from tests.page.unhurried import start_unhurried
 
 from roundtrip.client import has_ended
 from roundtrip.v1.games_pb2 import Move
@@ -60,7 +61,7 @@ async def test_a_game_is_shared_to_its_result(many_taxes_stack, open_browser, co
     client = await connect(many_taxes_stack, nickname="Robin")
     await client.join_lobby(link)
     await expect(mina.page.locator(".members")).to_contain_text("Robin")
-    await mina.press("lobby.start")
+    await start_unhurried(mina)
     await client.wait_for_update(lambda update: all(s.connected for s in update.table.seats))
     browsers = {1: mina, 2: theo}
     await expect(mina.page.locator(".seat").first).to_contain_text("100만원")

@@ -1,11 +1,11 @@
-"""A browser against a gRPC client, on real time, so that no prompt runs out meanwhile."""
+"""A browser against a gRPC client, in a game of Travel in which no prompt runs out."""
 
 from dataclasses import dataclass
 
 from tests.page.browser_user import BrowserUser
+from tests.page.unhurried import unhurried
 
 from roundtrip.client import Client
-from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.table_pb2 import PHASE_RUNNING
 
 OPPONENT_SEAT, USER_SEAT = 1, 2
@@ -37,7 +37,7 @@ class TravelGame:
 async def start_travel_game(stack, open_browser, connect, *, hold_ms=0, **browser):
     """Returns once the user is asked to roll."""
     opponent = await connect(stack, nickname="Rival")
-    place = await opponent.create_lobby(LobbyRules(game="travel", hold_ms=hold_ms))
+    place = await opponent.create_lobby(unhurried("travel", hold_ms=hold_ms))
     user = await open_browser(stack, f"/r/{place.lobby.code}", **browser)
     await user.press("invitation.join")
     await opponent.wait_for_place(lambda place: len(place.lobby.members) == 2)

@@ -8,7 +8,7 @@ from roundtrip.refusal import Refused
 from roundtrip.table import views
 from roundtrip.table.rng import SEED_BYTES, SEEDED
 from roundtrip.table.setup import new_room
-from roundtrip.table.timing import has_ended
+from roundtrip.table.timing import has_ended, scaled
 from roundtrip.table.transition import Transition
 from roundtrip.tools.script.harness import Harness
 from roundtrip.v1.room_pb2 import Room
@@ -85,7 +85,7 @@ class RandomPlay(Harness):
         self._send(seat, command)
 
     def _wait(self, _seat):
-        self.wait(self.random.choice((0, 1, 3_000, 20_000, 31_000, 45_000)))
+        self.wait(scaled(self.room, self.random.choice((0, 1, 3_000, 20_000, 31_000, 45_000))))
 
     def _come_or_go(self, seat):
         with contextlib.suppress(Refused):

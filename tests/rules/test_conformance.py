@@ -1,6 +1,7 @@
 """What the table counts on in every registered game, held at each step of seeded random play."""
 
 import itertools
+import random
 
 import pytest
 from tests.rules.random_play import RandomPlay, choices_of
@@ -16,13 +17,19 @@ LEAST_GAMES = 18
 
 
 def variants(info):
-    """Every seat count with every mix of choices. A number takes its two bounds in turn."""
+    """Every seat count with every mix of choices. A number takes its bounds and its default."""
     listed = [option for option in info.options if option.choices]
+    numbers = [option for option in info.options if not option.choices]
     seat_counts = range(info.least_seats, info.most_seats + 1)
     mixes = list(itertools.product(seat_counts, *(option.choices for option in listed)))
-    for seed in range(max(len(mixes), LEAST_GAMES)):
+    games, figures = max(len(mixes), LEAST_GAMES), {}
+    for each in numbers:
+        # The longest games take most of the time.
+        values = [each.most] * 3 + [each.least] * 5 + [each.default_value] * (games - 8)
+        figures[each.name] = random.Random(each.name).sample(values, games)
+    for seed in range(games):
         seats, *values = mixes[seed % len(mixes)]
-        options = {each.name: str((each.least, each.most)[seed % 2]) for each in info.options}
+        options = {name: str(values[seed]) for name, values in figures.items()}
         options |= {option.name: value for option, value in zip(listed, values, strict=True)}
         yield seats, options, seed
 
@@ -34,8 +41,10 @@ def test_a_game_keeps_the_tables_terms_in_random_play(name, subtests):
     for seats, options, seed in variants(game.info):
         with subtests.test(seats=seats, seed=seed, **options):
             play = RandomPlay(game, seats, options, seed)
+            the_game_begins_as_its_options_say(game, play.room, options)
             for taken in play:
                 room = taken.transition.room
+                a_new_prompt_has_the_time_to_choose(game, taken, options)
                 money_is_accounted_for(game, taken)
                 every_choice_and_the_default_are_taken(game, room)
                 the_stored_room_reads_back_equal(room)
@@ -69,6 +78,25 @@ def test_every_game_has_a_script_dialect_and_goes_by_one_name():
     for name in GAMES:
         game = load_game(name)
         assert game.info.game == game.board.game == name
+
+
+def the_game_begins_as_its_options_say(game, room, options):
+    if cash := options.get("starting_cash"):
+        assert {score.cash for score in game.scores(room.game)} == {int(cash)}
+    length = next((each for each in game.info.options if each.name == "minutes"), None)
+    if length and length.only_if.items() <= options.items():
+        assert room.setup.last_round_ms == int(options["minutes"]) * 60_000
+
+
+def a_new_prompt_has_the_time_to_choose(game, taken, options):
+    room, seconds = taken.transition.room, int(options.get("choice_seconds", 20))
+    prompt = room.prompt
+    if prompt.id == taken.before.prompt.id or has_ended(room):
+        return
+    limit_ms = game.prompts[prompt.kind].limit_ms * seconds / 20
+    turn_ms = prompt.turn_deadline_ms - prompt.allowance_ends_ms
+    assert prompt.deadline_ms - prompt.allowance_ends_ms == max(3000, min(limit_ms, turn_ms))
+    assert turn_ms == 3000 * seconds or not prompt.first_of_turn
 
 
 def money_is_accounted_for(game, taken):

@@ -18,7 +18,8 @@ def run(statements):
     [
         ("seats 2", "the first statement must be `game`"),
         ("game chess", "'chess' is not one of travel, highway"),
-        ("game travel minutes=10", "'minutes=10' is one word too many"),
+        ("game travel victory=timed", "'victory=timed' is not NAME=VALUE for any of: minutes"),
+        ("game travel board=mine", "'mine' is not a value of board"),
         ("game highway speed=9", "'speed=9' is not NAME=VALUE for any of: victory"),
         ("game highway victory=luck", "'luck' is not a value of victory"),
         ("game highway minutes=9", "'9' is not a value of minutes"),

@@ -1,4 +1,4 @@
-# Replaces built-in boards. Put each GAME.json beside this file, and list it below.
+# Replaces or adds boards. Put each GAME.json or GAME-NAME.json beside this file, and list it below.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 

@@ -12,7 +12,7 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY, BOT_LEVEL_HARD, BOT_LEVEL_NOR
 
 Bots = Mapping[BotLevel.ValueType, Bot]
 
-_MOST_BOARDS = 32
+_MOST_BOARDS = 64
 
 
 class BotCache:

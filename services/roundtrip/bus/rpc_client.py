@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from roundtrip.mesh.membership import Membership
 from roundtrip.refusal import Refused
-from roundtrip.runtime.rpc import as_caller, method_of, path_of, refusal_of
+from roundtrip.runtime.rpc import IMPLICIT_DEFAULTS, as_caller, method_of, path_of, refusal_of
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
@@ -62,7 +62,8 @@ class RpcClient:
         """One attempt, on the replica with this name. Raises Refused."""
         method: grpc.aio.UnaryUnaryMultiCallable[bytes, bytes]
         method = self._channel(name).unary_unary(path_of(method_of(type(request))))
-        metadata = as_caller(caller) if caller else ()
+        metadata: list[tuple[str, str | bytes]] = [IMPLICIT_DEFAULTS]
+        metadata += as_caller(caller) if caller else ()
         try:
             return await method(request.SerializeToString(), timeout=CALL_S, metadata=metadata)
         except grpc.aio.AioRpcError as error:

@@ -8,11 +8,12 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from roundtrip.plans import complete_options
-from roundtrip.refusal import Refused
+from roundtrip.cli.board_flags import BoardsDir, RoomOptions, name_board, open_boards, read_options
+from roundtrip.games.options import describe
+from roundtrip.plans import BOARD, DEFAULT_BOARD
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.arena import stats
-from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers, info_of
+from roundtrip.tools.arena.grounds import BOT_NAMES, GROUNDS, bot_makers
 from roundtrip.tools.arena.invariants import InvariantError
 from roundtrip.tools.arena.match import Match
 from roundtrip.tools.arena.series import Series, open_pool, play_series
@@ -30,27 +31,34 @@ def arena(
     ] = "hard,greedy",
     games: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to play.")] = 1000,
     seed: Annotated[int, typer.Option(help="The same seed plays the same games.")] = 1,
-    option: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A room option. Repeatable.")
-    ] = None,
+    option: RoomOptions = None,
     check: Annotated[bool, typer.Option("--check", help="Check invariants at each step.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     processes: Processes = None,
+    boards_dir: BoardsDir = None,
 ) -> None:
     """Play bots against each other on the real rules, and print their win rates."""
     require_one_of(GROUNDS, game, "--game")
-    info, makers = info_of(game), bot_makers(game)
-    names = _read_names(info, bots)
-    entrants = [makers[name] for name in names]
-    series = Series(game, entrants, f"arena/{seed}", _read_options(info, option or ()), check)
+    boards = open_boards(boards_dir)
+    info, makers = describe(boards.games[game]), bot_makers(game)
+    names, options = _read_names(info, bots), read_options(info, option)
+    board_id = options.get(BOARD, DEFAULT_BOARD)
+    if boards_dir:
+        name_board(boards, game, board_id)
+    entrants, board = [makers[name] for name in names], boards.games[game][board_id].board
+    series = Series(game, entrants, f"arena/{seed}", options, check, board)
+    matches = play_all(series, games, processes)
+    (_print_json if as_json else _print_table)(stats.standings(names, matches), matches)
+
+
+def play_all(series: Series, games: int, processes: int | None) -> list[Match]:
     console = Console(stderr=True)
     with open_pool(processes) as pool:
         playing = play_series(pool, series, games)
         try:
-            matches = list(track(playing, "Playing", games, console=console, transient=True))
+            return list(track(playing, "Playing", games, console=console, transient=True))
         except InvariantError as error:
             raise CannotRun(str(error)) from None
-    (_print_json if as_json else _print_table)(stats.standings(names, matches), matches)
 
 
 def require_one_of(names: Collection[str], name: str, flag: str) -> None:
@@ -66,19 +74,6 @@ def _read_names(info: GameInfo, text: str) -> list[str]:
         cause = f"{info.game} takes {info.least_seats} to {info.most_seats}, not {len(names)}."
         raise typer.BadParameter(cause, param_hint="--bots")
     return names
-
-
-def _read_options(info: GameInfo, pairs: Sequence[str]) -> dict[str, str]:
-    try:
-        return complete_options(info, dict(pair.partition("=")[::2] for pair in pairs))
-    except Refused as refused:
-        known = (
-            f"{each.name}={'|'.join(each.choices) or f'{each.least}..{each.most}'}"
-            for each in info.options
-        )
-        name = refused.refusal.arguments["option"]
-        cause = f"cannot set {name!r} so. {info.game} has: {', '.join(known) or 'no options'}."
-        raise typer.BadParameter(cause, param_hint="--option") from None
 
 
 def _print_json(standings: Sequence[stats.Standing], matches: Sequence[Match]) -> None:

@@ -16,6 +16,7 @@ COMMANDS = (
     "admin",
     "backup",
     "restore",
+    "board",
     "script",
     "arena",
     "tune",

@@ -23,7 +23,7 @@ def play(
     name: Annotated[str, Option(help="Your nickname. Each is a player of its own.")] = "",
     game: Annotated[str, Option(help="The game, if not the server's first.")] = "",
     option: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE", help="One of the game's options.")
+        list[str] | None, Option(metavar="NAME=VALUE", help="A room option, such as minutes=10.")
     ] = None,
     bots: Annotated[
         int, Option(min=0, max=_MOST_SEATS, metavar="N", help="Start at once against N bots.")

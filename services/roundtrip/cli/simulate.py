@@ -4,10 +4,12 @@ import gc
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from roundtrip.cli.board_flags import BoardsDir, name_defaults
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.screen import show
 from roundtrip.tools.simulation.run import Report, run_seed
@@ -22,15 +24,17 @@ def simulate(
     processes: Annotated[
         int | None, typer.Option(min=1, max=256, help="[default: one a core]")
     ] = None,
+    boards_dir: BoardsDir = None,
 ) -> None:
     """Run the services' logic on simulated time, under faults, and check every promise."""
-    began = time.monotonic()
+    name_defaults(boards_dir)
+    began, run = time.monotonic(), partial(run_seed, boards_dir=boards_dir)
     if trace:
-        reports = [_announced(run_seed(seed, show))]
+        reports = [_announced(run(seed, show))]
     else:
         pool = ProcessPoolExecutor(processes, initializer=gc.freeze)
         try:
-            reports = [_announced(each) for each in pool.map(run_seed, range(seed, seed + seeds))]
+            reports = [_announced(each) for each in pool.map(run, range(seed, seed + seeds))]
         finally:
             pool.shutdown(cancel_futures=True)
     show(f"Faults: {_listed(sum((each.faults for each in reports), Counter()))}.")

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from roundtrip.cli.board_flags import name_defaults
 from roundtrip.cli.flags import read_settings
 from roundtrip.mesh.membership import SERVICES
 from roundtrip.runtime.errors import CannotRun
@@ -51,6 +52,7 @@ def temp_stack(
         with mount(data) as disk:
             flags = {**_PRIVATE, **_UNLIMITED, **flags, "data": disk}
             settings = read_settings(StackSettings, flags)
+            name_defaults(settings.boards_dir)
             is_kept = keep_on_failure
             with Stack(settings, services, report, via) as stack:
                 yield stack

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from roundtrip.cli.board_flags import open_boards
 from roundtrip.cli.flags import read_settings, with_flags
 from roundtrip.client.address import DEFAULT_SERVER
 from roundtrip.mesh.membership import ADMIN, SERVICES
@@ -26,6 +27,8 @@ def up(**flags: object) -> None:
     Every flag is also a variable: --time-scale is ROUNDTRIP_TIME_SCALE.
     """
     settings = read_settings(StackSettings, flags)
+    if settings.boards_dir:
+        open_boards(settings.boards_dir, name_all=True)
     for number in _STOP_SIGNALS:
         # Under nohup, the terminal's end is not ours.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import structlog
+
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.engine import metrics
@@ -11,23 +13,30 @@ from roundtrip.engine.player_api import PlayerApi
 from roundtrip.engine.room_actor import STATES
 from roundtrip.engine.rpc import player_handlers
 from roundtrip.engine.service import Engine
+from roundtrip.games.board_files import load_boards
 from roundtrip.games.boards import BadBoard
-from roundtrip.games.registry import GAMES, load_game
+from roundtrip.games.registry import GAMES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.rpc import add_handlers
+
+log = structlog.get_logger()
 
 
 async def run(process: Process) -> None:
     settings = process.settings
     try:
-        games = [load_game(name, settings.boards_dir) for name in GAMES]
+        boards = load_boards(GAMES, settings.boards_dir)
     except BadBoard as error:
         raise CannotRun(f"Cannot use the board {error}") from None
+    for (game, board_id), file in boards.files.items():
+        log.info("a board is offered", game=game, board=board_id, file=str(file))
+    for cause in boards.unused:
+        log.warning("a board file is not used", cause=cause)
     async with open_bus(process) as bus:
         storage = RoomStorage(bus.store)
         await storage.declare(settings.keep_replays_days)
-        game_cache = GameCache(storage, games)
+        game_cache = GameCache(storage, boards.games.values())
         await bus.store.retry_at_startup("the boards", game_cache.store_boards)
         budget_bytes = settings.store_budget_mb * 2**20
 

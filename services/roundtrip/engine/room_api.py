@@ -50,10 +50,16 @@ class RoomApi:
 
     async def create_room(self, room_id: str, plan: Plan, seed: bytes | None = None) -> None:
         check_id(room_id, "room_id")
-        game = self.game_cache.current(plan.game)
-        transition = begin(
-            game, new_room(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES))
-        )
+        try:
+            game = self.game_cache.current(plan)
+            room = new_room(game, room_id, plan, seed or secrets.token_bytes(SEED_BYTES))
+        except Refused:
+            # An engine that had the plan's board, or knew its options, may have made the room.
+            if not await self._storage.last(room_id):
+                raise
+            self._node.to_owner(ENGINE, room_id).new_rooms.append(room_id)
+            return
+        transition = begin(game, room)
         # Once a finished room's record is dropped, its archive stops it from starting again.
         if await self._storage.get_archive(room_id, 0):
             return

@@ -5,7 +5,7 @@ from google.protobuf.message import Message
 from roundtrip.engine.operator_api import OperatorApi
 from roundtrip.engine.player_api import PlayerApi
 from roundtrip.engine.room_api import RoomApi
-from roundtrip.runtime.rpc import Context, Handlers, caller_of
+from roundtrip.runtime.rpc import Context, Handlers, caller_of, knows_implicit_defaults
 from roundtrip.table.outcome import outcome
 from roundtrip.v1 import engine_pb2 as internal
 from roundtrip.v1 import gateway_pb2 as public
@@ -22,8 +22,9 @@ def handlers(rooms: RoomApi, operator: OperatorApi) -> Handlers:
         update = await rooms.view(request.room_id, request.player_id, brief=request.brief)
         return internal.GetRoomResponse(update=update)
 
-    async def list_games(*_: object) -> Message:
-        return public.ListGamesResponse(games=rooms.game_cache.infos())
+    async def list_games(_: object, context: Context) -> Message:
+        infos = rooms.game_cache.infos(implicit_defaults=knows_implicit_defaults(context))
+        return public.ListGamesResponse(games=infos)
 
     async def get_board(request: public.GetBoardRequest, _: object) -> Message:
         return public.GetBoardResponse(board=await rooms.board(request.hash))

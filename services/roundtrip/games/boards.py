@@ -16,6 +16,12 @@ Data = TypeVar("Data", bound=Message)
 
 MOST_MONEY = 100_000
 """The largest figure on a board, which keeps any game's sums within 32 bits."""
+MOST_CARDS = 1000
+"""As many as the check of a replay's dice takes."""
+MOST_BYTES = 512 * 1024
+"""Of a board as it is stored and sent, in one message."""
+MOST_NAME_LENGTH = 40
+"""Of the board's own name."""
 
 
 class BadBoard(ValueError):
@@ -25,7 +31,9 @@ class BadBoard(ValueError):
 def parse(text: str, data: Data) -> Data:
     """Reads a board file, which is the game's board message as ProtoJSON."""
     try:
-        fields = json.loads(text)
+        fields = json.loads(text, object_pairs_hook=_object)
+    except BadBoard:
+        raise
     except (ValueError, RecursionError) as error:
         raise BadBoard(f"the file is not JSON: {error}") from None
     require(isinstance(fields, dict), "the file", "must hold one JSON object")
@@ -37,6 +45,19 @@ def parse(text: str, data: Data) -> Data:
         else:
             _merge(data, field, {field: value})
     return data
+
+
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """JSON would keep the last of a repeated key. ProtoJSON reads `siteCost` as `site_cost`."""
+    fields, seen = dict(pairs), set()
+    for key, _ in pairs:
+        if (spelling := key.replace("_", "").lower()) in seen:
+            label = fields.get("id") or fields.get("name") or fields.get("en")
+            label = label.get("en") if isinstance(label, dict) else label
+            where = f", in the entry of {label!r:.60}" if label else ""
+            raise BadBoard(f"the key {key!r:.60} is given twice{where}")
+        seen.add(spelling)
+    return fields
 
 
 def _merge(data: Message, entry: str, part: dict[str, object]) -> None:
@@ -64,10 +85,19 @@ def require_unique(entry: str, ids: Iterable[str]) -> None:
         seen.add(name)
 
 
+def own_name(name: Name) -> list[tuple[str, Name]]:
+    """The board's own name for `seal`, if it has one."""
+    fits = max(len(name.ko), len(name.en)) <= MOST_NAME_LENGTH
+    require(fits, "name", f"must be {MOST_NAME_LENGTH} characters at most")
+    return [("board", name)] if name.ko or name.en else []
+
+
 def seal(board: Board, names: Iterable[tuple[str, Name]]) -> Board:
     """Gives a board its names, and then its hash."""
     for key, name in names:
         require(name.ko and name.en, key, "needs a name in Korean and in English")
         board.names[key].CopyFrom(name)
+    require(len(board.cards) <= MOST_CARDS, "cards", f"must number {MOST_CARDS} at most")
+    require(board.ByteSize() <= MOST_BYTES, "the board", f"must fit in {MOST_BYTES >> 10} KiB")
     board.hash = hashlib.sha256(board.SerializeToString(deterministic=True)).hexdigest()[:24]
     return board

@@ -31,6 +31,7 @@ BANK: Seat = 0
 class PromptRule:
     default: Move
     limit_ms: Millis = 20_000
+    """At the default time to choose."""
 
 
 class Score(NamedTuple):
@@ -139,9 +140,16 @@ class Game(ABC):
     def read_board(text: str) -> Board:
         """Parses and checks the game's data. Raises BadBoard, naming the entry at fault."""
 
+    def board_defaults(self) -> Mapping[str, str]:
+        """The defaults of the options that this board decides."""
+        return {}
+
     @abstractmethod
     def set_up(self, state: GameState, seats: int, options: Mapping[str, str]) -> Millis:
-        """Lays out a new game, given every option. Returns when its last round falls."""
+        """Lays out a new game, and returns when its last round falls.
+
+        It is given every option, but for one that has its `implicit_default`.
+        """
 
     @abstractmethod
     def open_turn(self, table: Table, seat: Seat) -> None: ...

@@ -1,16 +1,16 @@
 """Every game, by name."""
 
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 
-from roundtrip.games.boards import BadBoard
+from roundtrip.games.board_files import load_boards
 from roundtrip.games.dialect import Dialect
 from roundtrip.games.game import Game
 from roundtrip.games.highway.game import Highway
 from roundtrip.games.highway.script import HighwayDialect
 from roundtrip.games.travel.game import Travel
 from roundtrip.games.travel.script import TravelDialect
+from roundtrip.plans import DEFAULT_BOARD
 from roundtrip.v1.games_pb2 import Board
 
 GAMES: Mapping[str, type[Game]] = {"travel": Travel, "highway": Highway}
@@ -19,13 +19,7 @@ DIALECTS: Mapping[str, type[Dialect]] = {"travel": TravelDialect, "highway": Hig
 
 def load_game(name: str, boards_dir: Path | None = None) -> Game:
     """The game on its built-in board, or on NAME.json if the folder has one."""
-    file = resources.files("roundtrip.games") / name / "board.json"
-    if boards_dir and (boards_dir / f"{name}.json").exists():
-        file = boards_dir / f"{name}.json"
-    try:
-        return game_on(GAMES[name].read_board(file.read_text(encoding="utf-8-sig")))
-    except (BadBoard, OSError, UnicodeError) as error:
-        raise BadBoard(f"{file}: {error}") from None
+    return load_boards({name: GAMES[name]}, boards_dir).games[name][DEFAULT_BOARD]
 
 
 def game_on(board: Board) -> Game:

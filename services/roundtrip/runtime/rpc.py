@@ -20,6 +20,8 @@ Handlers = Mapping[type[Message], Handler]
 
 _REFUSAL_KEY = "roundtrip-refusal-bin"
 _CALLER_KEY = "roundtrip-caller-bin"
+IMPLICIT_DEFAULTS = ("roundtrip-implicit-defaults", "1")
+"""The metadata of a service that knows `Option.implicit_default`. The first release sends none."""
 
 _STATUSES = {
     codes.REFUSAL_CODE_MALFORMED: grpc.StatusCode.INVALID_ARGUMENT,
@@ -88,6 +90,10 @@ def caller_of(context: Context) -> Player:
         if key == _CALLER_KEY and isinstance(value, bytes):
             return Player.FromString(value)
     raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
+
+
+def knows_implicit_defaults(context: Context) -> bool:
+    return any(key == IMPLICIT_DEFAULTS[0] for key, _ in context.invocation_metadata() or ())
 
 
 def method_of(request: type[Message]) -> MethodDescriptor:

@@ -86,7 +86,7 @@ class Settings(BaseSettings):
 
     # The engine.
     boards_dir: DirectoryPath | None = None
-    """A folder whose GAME.json files replace the built-in boards for new games."""
+    """A folder of boards: GAME.json replaces the built-in one, and GAME-NAME.json adds one."""
     keep_replays_days: Annotated[float, Field(ge=1, allow_inf_nan=False)] = 90
     """How long a game's history is kept. At least 1, so that it outlasts any game."""
 

@@ -1,7 +1,8 @@
 """From a plan to a room's first prompt."""
 
 from roundtrip.games.game import Game
-from roundtrip.plans import complete_plan
+from roundtrip.games.options import describe
+from roundtrip.plans import BOARD, DEFAULT_BOARD, complete_plan
 from roundtrip.table.rng import SEEDED, Rng, below, commit
 from roundtrip.table.timing import HARD_STOP_AFTER_MS
 from roundtrip.table.transition import Transition
@@ -10,8 +11,12 @@ from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_PAUSED, Eve
 
 
 def new_room(game: Game, room_id: str, plan: Plan, seed: bytes) -> Room:
-    """A room before its first turn, with nobody connected yet. Refuses a plan that is unfit."""
-    plan = complete_plan(game.info, plan)
+    """A room before its first turn, with nobody connected yet. Refuses a plan that is unfit.
+
+    The caller has found `game` on the board that the plan names.
+    """
+    info = describe(dict.fromkeys((DEFAULT_BOARD, plan.options.get(BOARD, DEFAULT_BOARD)), game))
+    plan = complete_plan(info, plan)
     room = Room(id=room_id, phase=PHASE_PAUSED, round=1, rng=Room.RngState(seed=seed))
     for occupant in plan.occupants:
         control = CONTROL_HUMAN if occupant.HasField("player") else CONTROL_BOT

@@ -1,6 +1,7 @@
 """Game time and what falls due in it (C1 to C7)."""
 
 from roundtrip.games.game import Game, Millis
+from roundtrip.games.options import CHOICE_SECONDS
 from roundtrip.v1.room_pb2 import Alarm, Room
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, PHASE_OVER, PHASE_RUNNING
 
@@ -13,6 +14,12 @@ ROLL_ALLOWANCE_MS = 1_000
 STEP_ALLOWANCE_MS = 150
 JUMP_ALLOWANCE_MS = 1_000
 CARD_ALLOWANCE_MS = 1_500
+
+
+def scaled(room: Room, limit_ms: Millis) -> Millis:
+    """C2: a limit of the rule book, at this room's time to choose."""
+    seconds = room.setup.plan.options.get(CHOICE_SECONDS.name)
+    return limit_ms * int(seconds) // int(CHOICE_SECONDS.default_value) if seconds else limit_ms
 
 
 def has_ended(room: Room) -> bool:

@@ -99,10 +99,11 @@ class Transition(LiveSeating, Explainer):
         prompt = self.room.prompt
         shown_ms = self.now_ms + self._allowance_ms
         if self._turn_is_new or renew_turn_time:
-            prompt.turn_deadline_ms = shown_ms + timing.TURN_MS
+            prompt.turn_deadline_ms = shown_ms + timing.scaled(self.room, timing.TURN_MS)
         else:
             prompt.turn_deadline_ms += self._allowance_ms
-        limited_ms = min(shown_ms + self.game.prompts[kind].limit_ms, prompt.turn_deadline_ms)
+        limit_ms = timing.scaled(self.room, self.game.prompts[kind].limit_ms)
+        limited_ms = min(shown_ms + limit_ms, prompt.turn_deadline_ms)
         prompt.id += 1
         prompt.kind = kind
         prompt.first_of_turn = self._turn_is_new

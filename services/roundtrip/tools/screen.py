@@ -14,6 +14,11 @@ def show(line: str) -> None:
     print(printable(line).encode(encoding, "replace").decode(encoding), flush=True)
 
 
+def note(line: str) -> None:
+    """As `show`, for what is not the command's result."""
+    print(printable(line), file=sys.stderr, flush=True)
+
+
 def printable(text: str) -> str:
     """The text with all that a terminal would act on spelt out, as `\\x1b` is."""
     return "".join(ascii(each)[1:-1] if _is_unsafe(each) else each for each in text)

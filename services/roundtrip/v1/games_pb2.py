@@ -27,7 +27,7 @@ from roundtrip.v1 import name_pb2 as roundtrip_dot_v1_dot_name__pb2
 from roundtrip.v1 import travel_pb2 as roundtrip_dot_v1_dot_travel__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roundtrip/v1/games.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/highway.proto\x1a\x17roundtrip/v1/name.proto\x1a\x19roundtrip/v1/travel.proto\"\xf0\x02\n\x08GameInfo\x12\x0c\n\x04game\x18\x01 \x01(\t\x12 \n\x04name\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Name\x12\x13\n\x0bleast_seats\x18\x03 \x01(\r\x12\x12\n\nmost_seats\x18\x04 \x01(\r\x12.\n\x07options\x18\x05 \x03(\x0b\x32\x1d.roundtrip.v1.GameInfo.Option\x12\x12\n\nboard_hash\x18\x06 \x01(\t\x1a\xc6\x01\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\rdefault_value\x18\x02 \x01(\t\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\r\n\x05least\x18\x04 \x01(\x05\x12\x0c\n\x04most\x18\x05 \x01(\x05\x12:\n\x07only_if\x18\x06 \x03(\x0b\x32).roundtrip.v1.GameInfo.Option.OnlyIfEntry\x1a-\n\x0bOnlyIfEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xca\x01\n\x05\x42oard\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12-\n\x05names\x18\x03 \x03(\x0b\x32\x1e.roundtrip.v1.Board.NamesEntry\x12\r\n\x05\x63\x61rds\x18\x04 \x03(\t\x12%\n\x04\x64\x61ta\x18\x05 \x01(\x0b\x32\x17.roundtrip.v1.GameBoard\x1a@\n\nNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Name:\x02\x38\x01\"o\n\tGameBoard\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelBoardH\x00\x12-\n\x07highway\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.HighwayBoardH\x00\x42\x06\n\x04game\"h\n\x04Move\x12*\n\x06travel\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.TravelMoveH\x00\x12,\n\x07highway\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.HighwayMoveH\x00\x42\x06\n\x04game\"q\n\x07Preview\x12-\n\x06travel\x18\x01 \x01(\x0b\x32\x1b.roundtrip.v1.TravelPreviewH\x00\x12/\n\x07highway\x18\x02 \x01(\x0b\x32\x1c.roundtrip.v1.HighwayPreviewH\x00\x42\x06\n\x04game\"o\n\tGameEvent\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelEventH\x00\x12-\n\x07highway\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.HighwayEventH\x00\x42\x06\n\x04game\"l\n\x08GameView\x12*\n\x06travel\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.TravelViewH\x00\x12,\n\x07highway\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.HighwayViewH\x00\x42\x06\n\x04game\"<\n\x07GameOwn\x12)\n\x06travel\x18\x01 \x01(\x0b\x32\x17.roundtrip.v1.TravelOwnH\x00\x42\x06\n\x04gameB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18roundtrip/v1/games.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/highway.proto\x1a\x17roundtrip/v1/name.proto\x1a\x19roundtrip/v1/travel.proto\"\xf9\x04\n\x08GameInfo\x12\x0c\n\x04game\x18\x01 \x01(\t\x12 \n\x04name\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Name\x12\x13\n\x0bleast_seats\x18\x03 \x01(\r\x12\x12\n\nmost_seats\x18\x04 \x01(\r\x12.\n\x07options\x18\x05 \x03(\x0b\x32\x1d.roundtrip.v1.GameInfo.Option\x12\x12\n\nboard_hash\x18\x06 \x01(\t\x12\x30\n\x06\x62oards\x18\x07 \x03(\x0b\x32 .roundtrip.v1.GameInfo.BoardInfo\x1a\xe0\x01\n\x06Option\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x15\n\rdefault_value\x18\x02 \x01(\t\x12\x0f\n\x07\x63hoices\x18\x03 \x03(\t\x12\r\n\x05least\x18\x04 \x01(\x05\x12\x0c\n\x04most\x18\x05 \x01(\x05\x12:\n\x07only_if\x18\x06 \x03(\x0b\x32).roundtrip.v1.GameInfo.Option.OnlyIfEntry\x12\x18\n\x10implicit_default\x18\x07 \x01(\x08\x1a-\n\x0bOnlyIfEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\xba\x01\n\tBoardInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12 \n\x04name\x18\x03 \x01(\x0b\x32\x12.roundtrip.v1.Name\x12@\n\x08\x64\x65\x66\x61ults\x18\x04 \x03(\x0b\x32..roundtrip.v1.GameInfo.BoardInfo.DefaultsEntry\x1a/\n\rDefaultsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xca\x01\n\x05\x42oard\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x0c\n\x04hash\x18\x02 \x01(\t\x12-\n\x05names\x18\x03 \x03(\x0b\x32\x1e.roundtrip.v1.Board.NamesEntry\x12\r\n\x05\x63\x61rds\x18\x04 \x03(\t\x12%\n\x04\x64\x61ta\x18\x05 \x01(\x0b\x32\x17.roundtrip.v1.GameBoard\x1a@\n\nNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Name:\x02\x38\x01\"o\n\tGameBoard\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelBoardH\x00\x12-\n\x07highway\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.HighwayBoardH\x00\x42\x06\n\x04game\"h\n\x04Move\x12*\n\x06travel\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.TravelMoveH\x00\x12,\n\x07highway\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.HighwayMoveH\x00\x42\x06\n\x04game\"q\n\x07Preview\x12-\n\x06travel\x18\x01 \x01(\x0b\x32\x1b.roundtrip.v1.TravelPreviewH\x00\x12/\n\x07highway\x18\x02 \x01(\x0b\x32\x1c.roundtrip.v1.HighwayPreviewH\x00\x42\x06\n\x04game\"o\n\tGameEvent\x12+\n\x06travel\x18\x01 \x01(\x0b\x32\x19.roundtrip.v1.TravelEventH\x00\x12-\n\x07highway\x18\x02 \x01(\x0b\x32\x1a.roundtrip.v1.HighwayEventH\x00\x42\x06\n\x04game\"l\n\x08GameView\x12*\n\x06travel\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.TravelViewH\x00\x12,\n\x07highway\x18\x02 \x01(\x0b\x32\x19.roundtrip.v1.HighwayViewH\x00\x42\x06\n\x04game\"<\n\x07GameOwn\x12)\n\x06travel\x18\x01 \x01(\x0b\x32\x17.roundtrip.v1.TravelOwnH\x00\x42\x06\n\x04gameB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,28 +37,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._loaded_options = None
   _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._serialized_options = b'8\001'
+  _globals['_GAMEINFO_BOARDINFO_DEFAULTSENTRY']._loaded_options = None
+  _globals['_GAMEINFO_BOARDINFO_DEFAULTSENTRY']._serialized_options = b'8\001'
   _globals['_BOARD_NAMESENTRY']._loaded_options = None
   _globals['_BOARD_NAMESENTRY']._serialized_options = b'8\001'
   _globals['_GAMEINFO']._serialized_start=123
-  _globals['_GAMEINFO']._serialized_end=491
-  _globals['_GAMEINFO_OPTION']._serialized_start=293
-  _globals['_GAMEINFO_OPTION']._serialized_end=491
-  _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._serialized_start=446
-  _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._serialized_end=491
-  _globals['_BOARD']._serialized_start=494
-  _globals['_BOARD']._serialized_end=696
-  _globals['_BOARD_NAMESENTRY']._serialized_start=632
-  _globals['_BOARD_NAMESENTRY']._serialized_end=696
-  _globals['_GAMEBOARD']._serialized_start=698
-  _globals['_GAMEBOARD']._serialized_end=809
-  _globals['_MOVE']._serialized_start=811
-  _globals['_MOVE']._serialized_end=915
-  _globals['_PREVIEW']._serialized_start=917
-  _globals['_PREVIEW']._serialized_end=1030
-  _globals['_GAMEEVENT']._serialized_start=1032
-  _globals['_GAMEEVENT']._serialized_end=1143
-  _globals['_GAMEVIEW']._serialized_start=1145
-  _globals['_GAMEVIEW']._serialized_end=1253
-  _globals['_GAMEOWN']._serialized_start=1255
-  _globals['_GAMEOWN']._serialized_end=1315
+  _globals['_GAMEINFO']._serialized_end=756
+  _globals['_GAMEINFO_OPTION']._serialized_start=343
+  _globals['_GAMEINFO_OPTION']._serialized_end=567
+  _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._serialized_start=522
+  _globals['_GAMEINFO_OPTION_ONLYIFENTRY']._serialized_end=567
+  _globals['_GAMEINFO_BOARDINFO']._serialized_start=570
+  _globals['_GAMEINFO_BOARDINFO']._serialized_end=756
+  _globals['_GAMEINFO_BOARDINFO_DEFAULTSENTRY']._serialized_start=709
+  _globals['_GAMEINFO_BOARDINFO_DEFAULTSENTRY']._serialized_end=756
+  _globals['_BOARD']._serialized_start=759
+  _globals['_BOARD']._serialized_end=961
+  _globals['_BOARD_NAMESENTRY']._serialized_start=897
+  _globals['_BOARD_NAMESENTRY']._serialized_end=961
+  _globals['_GAMEBOARD']._serialized_start=963
+  _globals['_GAMEBOARD']._serialized_end=1074
+  _globals['_MOVE']._serialized_start=1076
+  _globals['_MOVE']._serialized_end=1180
+  _globals['_PREVIEW']._serialized_start=1182
+  _globals['_PREVIEW']._serialized_end=1295
+  _globals['_GAMEEVENT']._serialized_start=1297
+  _globals['_GAMEEVENT']._serialized_end=1408
+  _globals['_GAMEVIEW']._serialized_start=1410
+  _globals['_GAMEVIEW']._serialized_end=1518
+  _globals['_GAMEOWN']._serialized_start=1520
+  _globals['_GAMEOWN']._serialized_end=1580
 # @@protoc_insertion_point(module_scope)

@@ -59,10 +59,13 @@ class GameInfo(_message.Message):
         LEAST_FIELD_NUMBER: _builtins.int
         MOST_FIELD_NUMBER: _builtins.int
         ONLY_IF_FIELD_NUMBER: _builtins.int
+        IMPLICIT_DEFAULT_FIELD_NUMBER: _builtins.int
         name: _builtins.str
         default_value: _builtins.str
         least: _builtins.int
         most: _builtins.int
+        implicit_default: _builtins.bool
+        """A lobby's rules and a room's plan leave it out while it has its default."""
         @_builtins.property
         def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
         @_builtins.property
@@ -78,10 +81,65 @@ class GameInfo(_message.Message):
             least: _builtins.int = ...,
             most: _builtins.int = ...,
             only_if: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+            implicit_default: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "default_value", b"default_value", "least", b"least", "most", b"most", "name", b"name", "only_if", b"only_if"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["choices", b"choices", "default_value", b"default_value", "implicit_default", b"implicit_default", "least", b"least", "most", b"most", "name", b"name", "only_if", b"only_if"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class BoardInfo(_message.Message):
+        """A board that a host may pick, by giving its id as the option `board`."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        @_typing.final
+        class DefaultsEntry(_message.Message):
+            DESCRIPTOR: _descriptor.Descriptor
+
+            KEY_FIELD_NUMBER: _builtins.int
+            VALUE_FIELD_NUMBER: _builtins.int
+            key: _builtins.str
+            value: _builtins.str
+            def __init__(
+                self,
+                *,
+                key: _builtins.str = ...,
+                value: _builtins.str = ...,
+            ) -> None: ...
+            _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+            def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+            _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+            def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+            def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+        ID_FIELD_NUMBER: _builtins.int
+        HASH_FIELD_NUMBER: _builtins.int
+        NAME_FIELD_NUMBER: _builtins.int
+        DEFAULTS_FIELD_NUMBER: _builtins.int
+        id: _builtins.str
+        hash: _builtins.str
+        @_builtins.property
+        def name(self) -> _name_pb2.Name:
+            """Unset if its file gives none."""
+
+        @_builtins.property
+        def defaults(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+            """On this board, these replace the options' `default_value`."""
+
+        def __init__(
+            self,
+            *,
+            id: _builtins.str = ...,
+            hash: _builtins.str = ...,
+            name: _name_pb2.Name | None = ...,
+            defaults: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["defaults", b"defaults", "hash", b"hash", "id", b"id", "name", b"name"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -91,15 +149,20 @@ class GameInfo(_message.Message):
     MOST_SEATS_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
     BOARD_HASH_FIELD_NUMBER: _builtins.int
+    BOARDS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     least_seats: _builtins.int
     most_seats: _builtins.int
     board_hash: _builtins.str
-    """The board on which new games are played."""
+    """The default board."""
     @_builtins.property
     def name(self) -> _name_pb2.Name: ...
     @_builtins.property
     def options(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameInfo.Option]: ...
+    @_builtins.property
+    def boards(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameInfo.BoardInfo]:
+        """The first is the default, whose id is `default`."""
+
     def __init__(
         self,
         *,
@@ -109,10 +172,11 @@ class GameInfo(_message.Message):
         most_seats: _builtins.int = ...,
         options: _abc.Iterable[Global___GameInfo.Option] | None = ...,
         board_hash: _builtins.str = ...,
+        boards: _abc.Iterable[Global___GameInfo.BoardInfo] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_hash", b"board_hash", "game", b"game", "least_seats", b"least_seats", "most_seats", b"most_seats", "name", b"name", "options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["board_hash", b"board_hash", "boards", b"boards", "game", b"game", "least_seats", b"least_seats", "most_seats", b"most_seats", "name", b"name", "options", b"options"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -269,6 +269,7 @@ class HighwayBoard(_message.Message):
     DONATION_FIELD_NUMBER: _builtins.int
     GRANT_FIELD_NUMBER: _builtins.int
     SALE_FEE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     map_credit: _builtins.str
     """Where the coasts come from."""
     starting_cash: _builtins.int
@@ -287,6 +288,10 @@ class HighwayBoard(_message.Message):
     def sites(self) -> _containers.RepeatedCompositeFieldContainer[Global___HighwayBoard.Site]: ...
     @_builtins.property
     def coasts(self) -> _containers.RepeatedCompositeFieldContainer[Global___HighwayBoard.Coast]: ...
+    @_builtins.property
+    def name(self) -> _name_pb2.Name:
+        """What a lobby calls the board. Optional."""
+
     def __init__(
         self,
         *,
@@ -301,10 +306,11 @@ class HighwayBoard(_message.Message):
         donation: _builtins.int = ...,
         grant: _builtins.int = ...,
         sale_fee: _builtins.int = ...,
+        name: _name_pb2.Name | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "coasts", b"coasts", "donation", b"donation", "grant", b"grant", "map_credit", b"map_credit", "routes", b"routes", "salary", b"salary", "sale_fee", b"sale_fee", "sites", b"sites", "squares", b"squares", "starting_cash", b"starting_cash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "coasts", b"coasts", "donation", b"donation", "grant", b"grant", "map_credit", b"map_credit", "name", b"name", "routes", b"routes", "salary", b"salary", "sale_fee", b"sale_fee", "sites", b"sites", "squares", b"squares", "starting_cash", b"starting_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -55,7 +55,7 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     """A fault in the service, not in the request."""
     REFUSAL_CODE_BAD_OPTION: _RefusalCode.ValueType  # 30
     """Finding a game.
-    option
+    option; reason, which is `rated` if only its default is allowed
     """
     REFUSAL_CODE_BAD_SEAT_COUNT: _RefusalCode.ValueType  # 31
     """least, most"""
@@ -191,7 +191,7 @@ REFUSAL_CODE_INTERNAL: RefusalCode.ValueType  # 16
 """A fault in the service, not in the request."""
 REFUSAL_CODE_BAD_OPTION: RefusalCode.ValueType  # 30
 """Finding a game.
-option
+option; reason, which is `rated` if only its default is allowed
 """
 REFUSAL_CODE_BAD_SEAT_COUNT: RefusalCode.ValueType  # 31
 """least, most"""

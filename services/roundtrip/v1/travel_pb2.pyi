@@ -188,6 +188,7 @@ class TravelBoard(_message.Message):
     SALARY_FIELD_NUMBER: _builtins.int
     ISLAND_FEE_FIELD_NUMBER: _builtins.int
     FARE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     starting_cash: _builtins.int
     salary: _builtins.int
     island_fee: _builtins.int
@@ -198,6 +199,10 @@ class TravelBoard(_message.Message):
     def squares(self) -> _containers.RepeatedCompositeFieldContainer[Global___TravelBoard.Square]: ...
     @_builtins.property
     def cards(self) -> _containers.RepeatedCompositeFieldContainer[Global___TravelBoard.Card]: ...
+    @_builtins.property
+    def name(self) -> _name_pb2.Name:
+        """What a lobby calls the board. Optional."""
+
     def __init__(
         self,
         *,
@@ -208,10 +213,11 @@ class TravelBoard(_message.Message):
         salary: _builtins.int = ...,
         island_fee: _builtins.int = ...,
         fare: _builtins.int = ...,
+        name: _name_pb2.Name | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "fare", b"fare", "groups", b"groups", "island_fee", b"island_fee", "salary", b"salary", "squares", b"squares", "starting_cash", b"starting_cash"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "fare", b"fare", "groups", b"groups", "island_fee", b"island_fee", "name", b"name", "salary", b"salary", "squares", b"squares", "starting_cash", b"starting_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import re
 
-from roundtrip.games.boards import parse, require, require_money, require_unique, seal
+from roundtrip.games.boards import own_name, parse, require, require_money, require_unique, seal
 from roundtrip.games.highway.layout import GOAL, LAST_ROW, SQUARES, START
 from roundtrip.v1.games_pb2 import Board, GameBoard
 from roundtrip.v1.highway_pb2 import HighwayBoard
@@ -28,6 +28,7 @@ def read_board(text: str) -> Board:
     return seal(
         Board(game="highway", cards=[card.id for card in data.cards], data=GameBoard(highway=data)),
         [
+            *own_name(data.name),
             *((f"square.{number}", square.name) for number, square in enumerate(data.squares)),
             *((f"card.{card.id}", card.name) for card in data.cards),
             *((f"route.{route.id}", route.name) for route in data.routes),

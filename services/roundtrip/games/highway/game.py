@@ -10,6 +10,7 @@ from roundtrip.games.highway.choices import plain_move
 from roundtrip.games.highway.context import Context
 from roundtrip.games.highway.layout import GOAL, SQUARES, Layout
 from roundtrip.games.highway.queries import Queries
+from roundtrip.games.options import CHOICE_SECONDS, STARTING_CASH, starting_cash
 from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
 from roundtrip.v1.games_state_pb2 import GameState
@@ -40,6 +41,8 @@ class Highway(Game):
             GameInfo.Option(
                 name="salary", default_value="automatic", choices=["automatic", "claim"]
             ),
+            starting_cash(4000),
+            CHOICE_SECONDS,
         ],
     )
     prompts: ClassVar[Mapping[str, PromptRule]] = {
@@ -62,10 +65,14 @@ class Highway(Game):
             if card.effect == HighwayBoard.EFFECT_PASS
         )
 
+    def board_defaults(self) -> Mapping[str, str]:
+        return {STARTING_CASH: str(self.layout.data.starting_cash)}
+
     def set_up(self, state: GameState, seats: int, options: Mapping[str, str]) -> Millis:
+        cash = int(options.get(STARTING_CASH, self.layout.data.starting_cash))
         highway, sites = state.highway, len(self.layout.sites)
         for _ in range(seats):
-            highway.players.add(cash=self.layout.data.starting_cash)
+            highway.players.add(cash=cash)
         highway.owners, highway.chips = bytes(SQUARES), bytes(sites)
         highway.paid.extend([0] * sites)
         highway.salary_is_claimed = options["salary"] == "claim"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from roundtrip.games.boards import parse, require, require_money, require_unique, seal
+from roundtrip.games.boards import own_name, parse, require, require_money, require_unique, seal
 from roundtrip.games.game import Money, Square
 from roundtrip.v1.games_pb2 import Board, GameBoard
 from roundtrip.v1.travel_pb2 import TravelBoard
@@ -56,6 +56,7 @@ def read_board(text: str) -> Board:
     return seal(
         Board(game="travel", cards=[card.id for card in data.cards], data=GameBoard(travel=data)),
         [
+            *own_name(data.name),
             *((f"square.{number}", square.name) for number, square in enumerate(data.squares)),
             *((f"group.{group.id}", group.name) for group in data.groups),
             *((f"card.{card.id}", card.name) for card in data.cards),

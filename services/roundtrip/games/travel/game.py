@@ -18,6 +18,7 @@ from roundtrip.games.game import (
     Table,
     explain,
 )
+from roundtrip.games.options import CHOICE_SECONDS, STARTING_CASH, starting_cash
 from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
 from roundtrip.games.travel.choices import plain_move
@@ -31,13 +32,19 @@ from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
 from roundtrip.v1.table_pb2 import Own
 from roundtrip.v1.travel_pb2 import TravelBoard, TravelView
 
-_LAST_ROUND_MS = 20 * 60_000
+_MINUTES = GameInfo.Option(
+    name="minutes", default_value="20", least=5, most=120, implicit_default=True
+)
 _ASIDES = frozenset({"offer", "accept", "decline", "cancel"})
 
 
 class Travel(Game):
     info = GameInfo(
-        game="travel", name=Name(ko="여행게임", en="Travel"), least_seats=2, most_seats=4
+        game="travel",
+        name=Name(ko="여행게임", en="Travel"),
+        least_seats=2,
+        most_seats=4,
+        options=[_MINUTES, starting_cash(1000), CHOICE_SECONDS],
     )
     prompts: ClassVar[Mapping[str, PromptRule]] = {
         "roll": PromptRule(plain_move("roll")),
@@ -58,12 +65,16 @@ class Travel(Game):
             if card.effect == TravelBoard.EFFECT_PASS
         )
 
+    def board_defaults(self) -> Mapping[str, str]:
+        return {STARTING_CASH: str(self.layout.data.starting_cash)}
+
     def set_up(self, state: GameState, seats: int, options: Mapping[str, str]) -> Millis:
+        cash = int(options.get(STARTING_CASH, self.layout.data.starting_cash))
         for _ in range(seats):
-            state.travel.players.add(cash=self.layout.data.starting_cash)
+            state.travel.players.add(cash=cash)
         state.travel.owners.extend([BANK] * SQUARES)
         state.travel.levels.extend([0] * SQUARES)
-        return _LAST_ROUND_MS
+        return int(options.get(_MINUTES.name, _MINUTES.default_value)) * 60_000
 
     def open_turn(self, table: Table, seat: Seat) -> None:
         player = table.state.travel.players[seat - 1]

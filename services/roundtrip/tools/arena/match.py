@@ -43,6 +43,9 @@ class SeatResult:
     decisions: int = 0
     """Those that were not routine."""
     thinking_s: float = 0
+    turn_order: int = 0
+    """0 for the seat that began."""
+    is_bankrupt: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,7 @@ class Match:
     results: Sequence[SeatResult]
     length_ms: Millis
     reason: Result.Reason.ValueType
+    rounds: int = 0
 
 
 class _PerSeatRng(Rng):
@@ -104,9 +108,11 @@ def play_match(
                 invariants.check_default(game, room)
     winners = sum(standing.rank == 1 for standing in room.result.standings)
     for standing in room.result.standings:
-        results[standing.seat - 1].win = (standing.rank == 1) / winners
-        results[standing.seat - 1].worth = standing.worth
-    return Match(results, room.time_ms, room.result.reason)
+        result = results[standing.seat - 1]
+        result.win, result.worth = (standing.rank == 1) / winners, standing.worth
+        result.turn_order = (standing.seat - room.setup.first_seat) % len(bots)
+        result.is_bankrupt = room.seats[standing.seat - 1].bankruptcy > 0
+    return Match(results, room.time_ms, room.result.reason, room.round)
 
 
 def seats_update(game: Game, room: Room, seat: Seat, events: Sequence[Event] = ()) -> Update:

@@ -11,13 +11,14 @@ from functools import cache
 from multiprocessing import get_context, parent_process
 
 from roundtrip.bots.bot import BotMaker
-from roundtrip.games.registry import load_game
+from roundtrip.games.game import Game
+from roundtrip.games.registry import game_on, load_game
 from roundtrip.refusal import Refused
 from roundtrip.tools.arena.invariants import InvariantError
 from roundtrip.tools.arena.match import Match, play_match
+from roundtrip.v1.games_pb2 import Board
 
 _BATCH = 20
-_built_in = cache(load_game)
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Series:
     seed: str
     options: Mapping[str, str] = field(default_factory=dict)
     check: bool = False
+    board: Board | None = None
+    """If not the built-in one."""
 
 
 def play_games(series: Series, numbers: range) -> list[Match]:
     """Results are in the entrants' order. A game depends on its number and the seed alone."""
-    game = _built_in(series.game)
+    game = _game(series.game, series.board.SerializeToString() if series.board else b"")
     bots = [make(game.board) for make in series.entrants]
     matches = []
     for number in numbers:
@@ -63,6 +66,11 @@ def open_pool(processes: int | None = None) -> Iterator[Executor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _game(name: str, board: bytes) -> Game:
+    return game_on(Board.FromString(board)) if board else load_game(name)
 
 
 def _init_worker() -> None:

@@ -20,6 +20,7 @@ from random import Random
 from roundtrip.tools.arena.grounds import GROUNDS
 from roundtrip.tools.arena.match import Match
 from roundtrip.tools.arena.series import Series, play_series
+from roundtrip.v1.games_pb2 import Board
 
 Weights = Mapping[str, float]
 
@@ -30,7 +31,9 @@ _CLOSE_MARGIN = 0.1
 """As a share of the table's mean net worth."""
 
 
-def search(pool: Executor, game: str, start: Weights, steps: int, seed: int) -> Iterator[Weights]:
+def search(
+    pool: Executor, game: str | Board, start: Weights, steps: int, seed: int
+) -> Iterator[Weights]:
     """Yields the best estimate after each step: the mean of where the search has been of late."""
     random = Random(f"tune/{seed}")
     logs = {name: math.log(weight) for name, weight in start.items()}
@@ -51,15 +54,20 @@ def search(pool: Executor, game: str, start: Weights, steps: int, seed: int) -> 
 
 
 def scores(
-    pool: Executor, game: str, candidates: Iterable[Weights], games: int, seed: str
+    pool: Executor, game: str | Board, candidates: Iterable[Weights], games: int, seed: str
 ) -> list[float]:
-    """From 0 to 1, close to a win rate. Every candidate plays the same games at each table."""
-    ground = GROUNDS[game]
+    """From 0 to 1, close to a win rate. Every candidate plays the same games at each table.
+
+    A game's name stands for its built-in board.
+    """
+    name, board = (game, None) if isinstance(game, str) else (game.game, game)
+    ground = GROUNDS[name]
     tables = ([ground.greedy], [ground.greedy] * 3, [ground.random] * 3)
 
     def play(weights: Weights) -> list[Iterator[Match]]:
         hard = partial(ground.hard, weights=weights)
-        return [play_series(pool, Series(game, [hard, *each], seed), games) for each in tables]
+        series = [Series(name, [hard, *each], seed, board=board) for each in tables]
+        return [play_series(pool, each, games) for each in series]
 
     playing = [play(weights) for weights in candidates]
     return [statistics.fmean(map(_score, itertools.chain(*each))) for each in playing]

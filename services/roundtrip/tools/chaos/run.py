@@ -153,8 +153,8 @@ def _room(
     stack: Stack, number: int, pause_s: float, rng: random.Random, stalls: _Stalls
 ) -> ChaosRoom:
     info = list(GAMES.values())[number % len(GAMES)].info
-    # The least of every number makes for short games, so that rooms also end and begin.
-    options = {option.name: str(option.least) for option in info.options if not option.choices}
+    # Games are as short as can be, so that rooms also end and begin.
+    options = {each.name: str(each.least) for each in info.options if each.name == "minutes"}
     return ChaosRoom(
         stack.gateways,
         LobbyRules(game=info.game, options=options),

@@ -4,10 +4,12 @@ import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
+from roundtrip.games.board_files import Boards, load_boards
 from roundtrip.games.dialect import Unreadable, Words
+from roundtrip.games.registry import GAMES
 from roundtrip.refusal import Refused
 from roundtrip.table.seats import LiveSeating
 from roundtrip.tools.script.expectations import compare
@@ -25,7 +27,7 @@ class Failure:
     cause: str
 
 
-def run_file(path: Path) -> Failure | None:
+def run_file(path: Path, boards: Boards | None = None) -> Failure | None:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
@@ -35,11 +37,12 @@ def run_file(path: Path) -> Failure | None:
         return Failure(1, f"cannot read the file: it is over {MOST_BYTES >> 20} MiB")
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Statements are ASCII, so a comment in some other encoding does no harm.
-    return run_script(data.decode("utf-16" if is_utf16 else "utf-8", errors="replace"))
+    return run_script(data.decode("utf-16" if is_utf16 else "utf-8", errors="replace"), boards)
 
 
-def run_script(text: str) -> Failure | None:
-    script = _Script()
+def run_script(text: str, boards: Boards | None = None) -> Failure | None:
+    """On the built-in boards, unless others are given."""
+    script = _Script(boards or _built_in_boards())
     last = 1
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
         if statement := line.partition("#")[0].strip():
@@ -55,9 +58,15 @@ def run_script(text: str) -> Failure | None:
     return None
 
 
+@cache
+def _built_in_boards() -> Boards:
+    return load_boards(GAMES)
+
+
 class _Script:
-    def __init__(self) -> None:
+    def __init__(self, boards: Boards) -> None:
         self.seats = 0
+        self._boards = boards
         self._position: ScriptSetup | None = None
         self._harness: Harness | None = None
         self._rng = QueuedRng()
@@ -69,7 +78,7 @@ class _Script:
         if self._position is None:
             if not words.accept("game"):
                 raise Unreadable("the first statement must be `game`")
-            self._position = ScriptSetup(words)
+            self._position = ScriptSetup(words, self._boards)
         elif not self.seats:
             if not words.accept("seats"):
                 raise Unreadable("the second statement must be `seats`")

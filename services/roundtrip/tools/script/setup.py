@@ -1,10 +1,10 @@
 """A script's first statements: `game`, `seats` and `set`."""
 
-import functools
-
+from roundtrip.games.board_files import Boards
 from roundtrip.games.dialect import Unreadable, Words
-from roundtrip.games.registry import DIALECTS, GAMES, load_game
-from roundtrip.plans import SHORTEST_HOLD_MS, complete_options
+from roundtrip.games.options import describe
+from roundtrip.games.registry import DIALECTS
+from roundtrip.plans import BOARD, DEFAULT_BOARD, SHORTEST_HOLD_MS, complete_options, format_options
 from roundtrip.refusal import Refused
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
@@ -12,22 +12,24 @@ from roundtrip.table.setup import new_room
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_BOT, Occupant, Plan, Player
 
-_built_in_game = functools.cache(load_game)
-
 
 class ScriptSetup:
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: Words, boards: Boards) -> None:
         """Reads what follows `game`."""
-        name = words.one_of(GAMES)
-        self.game = _built_in_game(name)
-        self.dialect = DIALECTS[name](self.game)
-        self.room = Room()
-        given = words.terms([option.name for option in self.game.info.options])
+        name = words.one_of(boards.games)
+        info = describe(boards.games[name])
+        given = words.terms(dict.fromkeys([*(option.name for option in info.options), BOARD]))
         try:
-            self._options = complete_options(self.game.info, given)
+            self._options = complete_options(info, given)
         except Refused as refused:
             option = refused.refusal.arguments["option"]
-            raise Unreadable(f"{given[option]!r} is not a value of {option}") from None
+            known = ", ".join(format_options(info))
+            raise Unreadable(
+                f"{given[option]!r} is not a value of {option}; {name} has {known}"
+            ) from None
+        self.game = boards.games[name][self._options.get(BOARD, DEFAULT_BOARD)]
+        self.dialect = DIALECTS[name](self.game)
+        self.room = Room()
 
     def seat_players(self, words: Words) -> None:
         seats = words.within(self.game.info.least_seats, self.game.info.most_seats)

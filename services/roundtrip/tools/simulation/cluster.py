@@ -25,6 +25,7 @@ from roundtrip.matchmaking import build as matchmaking
 from roundtrip.matchmaking.service import Buckets
 from roundtrip.mesh.membership import BOTS, CLOCK, ENGINE, MATCHMAKING, Peer
 from roundtrip.mesh.node import Node
+from roundtrip.plans import DEFAULT_BOARD
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.rpc import Context, Handlers, caller_of
 from roundtrip.runtime.settings import Settings
@@ -32,7 +33,6 @@ from roundtrip.runtime.tasks import Tasks
 from roundtrip.tools.simulation.kv import RemoteBucket, RemoteOutcomes, SimulatedBucket
 from roundtrip.tools.simulation.network import Network, Socket
 from roundtrip.tools.simulation.rpc import RpcNetwork, Server, SimulatedRpcClient
-from roundtrip.tools.simulation.scenario import built_in_games
 from roundtrip.tools.simulation.scheduler import Machine, Scheduler
 from roundtrip.tools.simulation.store import RemoteStore, SimulatedStore, StoreLink
 from roundtrip.v1.games_pb2 import Board
@@ -141,7 +141,7 @@ class Cluster:
         rpc_client = SimulatedRpcClient(node.membership, self.rpc)
         if replica.service == ENGINE:
             storage = RemoteStore(link)
-            game_cache = GameCache(storage, self._games)
+            game_cache = GameCache(storage, ({DEFAULT_BOARD: it} for it in self._games))
             return engine.build(node, settings, tasks, storage, game_cache, lambda: False).handlers
         if replica.service == MATCHMAKING:
             names = Buckets.__dataclass_fields__
@@ -152,7 +152,8 @@ class Cluster:
             ).handlers
         if replica.service == BOTS:
             random = Random(self._random.random())
-            return bots.build(node, settings, tasks, rpc_client, _bot_cache(), random)
+            bot_cache = _bot_cache(*(game.board.SerializeToString() for game in self._games))
+            return bots.build(node, settings, tasks, rpc_client, bot_cache, random)
         if replica.service == CLOCK:
             clock.build(node, settings)
             return {}
@@ -171,11 +172,11 @@ def _identify(token: str) -> Identity:
 
 
 @functools.cache
-def _bot_cache() -> BotCache:
+def _bot_cache(*boards: bytes) -> BotCache:
     """Bots remember nothing and are slow to make, so all runs share them."""
 
     async def fetch_board(board_hash: str) -> Board:
-        return next(game.board for game in built_in_games() if game.board.hash == board_hash)
+        return next(board for board in map(Board.FromString, boards) if board.hash == board_hash)
 
     return BotCache(fetch_board)
 

@@ -10,7 +10,7 @@ from roundtrip.bus.rpc_client import CALL_S, RpcClient
 from roundtrip.mesh.membership import Membership
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
-from roundtrip.runtime.rpc import Context, Handlers, as_caller
+from roundtrip.runtime.rpc import IMPLICIT_DEFAULTS, Context, Handlers, as_caller
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.tools.simulation.network import CLIENT_LATENCY_S, Network
 from roundtrip.tools.simulation.scheduler import Machine, Scheduler
@@ -36,8 +36,8 @@ class _Call:
     deadline: float
     reply: asyncio.Future[bytes]
 
-    def invocation_metadata(self) -> tuple[tuple[str, bytes], ...]:
-        return as_caller(self.caller) if self.caller else ()
+    def invocation_metadata(self) -> tuple[tuple[str, str | bytes], ...]:
+        return (IMPLICIT_DEFAULTS, *(as_caller(self.caller) if self.caller else ()))
 
 
 @dataclass

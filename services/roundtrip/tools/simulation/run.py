@@ -3,6 +3,7 @@
 import traceback
 from collections import Counter
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from roundtrip.mesh.membership import ENGINE, SERVICES
@@ -25,10 +26,10 @@ class Report:
     events: Counter[str]
 
 
-def run_seed(seed: int, tracer: Tracer | None = None) -> Report:
+def run_seed(seed: int, tracer: Tracer | None = None, boards_dir: Path | None = None) -> Report:
     """`tracer` is given the trace, line by line."""
     random = Random(seed)
-    world = World(random, choose_scenario(random), tracer)
+    world = World(random, choose_scenario(random, boards_dir), tracer)
     violation = None
     try:
         with world.running():

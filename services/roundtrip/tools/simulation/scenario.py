@@ -5,6 +5,7 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from random import Random
 
 from roundtrip.games.game import Game, Millis
@@ -68,10 +69,10 @@ class Scenario:
     parties: Sequence[Party]
 
     def games(self) -> list[Game]:
-        return [_shortened(game, self.last_round_ms) for game in built_in_games()]
+        return [_shortened(game, self.last_round_ms) for game in _games(self.settings.boards_dir)]
 
 
-def choose_scenario(random: Random) -> Scenario:
+def choose_scenario(random: Random, boards_dir: Path | None = None) -> Scenario:
     (engines,) = random.choices([*_ENGINES], [*_ENGINES.values()])
     most = 2 if engines < 8 else 3
     replicas = {
@@ -85,6 +86,7 @@ def choose_scenario(random: Random) -> Scenario:
         partitions=8 if engines < 4 else 64,
         batch_window_ms=random.choice((0, 20, 50)),
         queue_bots_after_seconds=2,
+        boards_dir=boards_dir,
     )
     # Time for an outage that outlasts a prompt, and at the highest scale a hold.
     faults_s = 15 + 30 / time_scale
@@ -97,8 +99,8 @@ def choose_scenario(random: Random) -> Scenario:
 
 
 @functools.cache
-def built_in_games() -> list[Game]:
-    return [load_game(name) for name in GAMES]
+def _games(boards_dir: Path | None) -> list[Game]:
+    return [load_game(name, boards_dir) for name in GAMES]
 
 
 def _shortened(game: Game, last_round_ms: Millis) -> Game:
@@ -114,7 +116,7 @@ def _shortened(game: Game, last_round_ms: Millis) -> Game:
 
 
 def _choose_party(random: Random, number: int) -> Party:
-    info = random.choice(built_in_games()).info
+    info = random.choice([*GAMES.values()]).info
     seats = random.randint(info.least_seats, info.most_seats)
     options = {each.name: random.choice(each.choices) for each in info.options if each.choices}
     has_lobby = random.random() < 0.65

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from roundtrip.catalogue.i18n import Translator
 from roundtrip.client import Client, Refused
+from roundtrip.plans import format_options
 from roundtrip.v1.games_pb2 import GameInfo
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_OPTION, REFUSAL_CODE_NO_SUCH_GAME
@@ -53,7 +54,7 @@ async def find_game(client: Client, options: PlayOptions, i18n: Translator) -> N
         await client.create_lobby(rules, [options.level] * options.bots, start=is_full)
     except Refused as refused:
         if refused.code == REFUSAL_CODE_BAD_OPTION:
-            listed = [_format_option(option) for option in game.options]
+            listed = format_options(game)
             key = "terminal.options" if listed else "terminal.no_options"
             refused.add_note(i18n.fill(key, options=listed))
         raise
@@ -66,7 +67,3 @@ def _pick(games: Sequence[GameInfo], wanted: str, i18n: Translator) -> GameInfo:
     refused = Refused(REFUSAL_CODE_NO_SUCH_GAME)
     refused.add_note(i18n.fill("terminal.games", games=[game.game for game in games]))
     raise refused
-
-
-def _format_option(option: GameInfo.Option) -> str:
-    return f"{option.name}={'|'.join(option.choices) or f'{option.least}..{option.most}'}"

@@ -3,20 +3,21 @@
 import asyncio
 import contextlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from roundtrip.catalogue.i18n import Translator
 from roundtrip.client import Client, Feed, Refused, has_ended
 from roundtrip.tools.choices import is_away
 from roundtrip.tools.screen import show
 from roundtrip.tools.terminal import formatting
+from roundtrip.tools.terminal.house_rules import format_house_rules
 from roundtrip.tools.terminal.options import PlayOptions
 from roundtrip.tools.terminal.standing import format_standing
-from roundtrip.v1.games_pb2 import GameOwn
+from roundtrip.v1.games_pb2 import GameInfo, GameOwn
 from roundtrip.v1.gateway_pb2 import PlayResponse
-from roundtrip.v1.matchmaking_pb2 import Lobby, Place
+from roundtrip.v1.matchmaking_pb2 import Lobby, LobbyRules, Place
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BANNED, REFUSAL_CODE_UNAVAILABLE
-from roundtrip.v1.table_pb2 import Update
+from roundtrip.v1.table_pb2 import Plan, Update
 
 _MOST_OUTAGE_S = 120
 _MOST_SKIPPED = 2
@@ -33,6 +34,8 @@ class Renderer:
         self._options = options
         self._place = Place()
         self._told: list[str] = []
+        self._games: Sequence[GameInfo] = ()
+        self._house_rules: list[str] = []
         self._give_up_at: float | None = None
 
     async def run(self, feed: Feed) -> Update | None:
@@ -51,6 +54,8 @@ class Renderer:
             elif message.HasField("place") and not self._options.watch:
                 if not self._show_place(message.place):
                     return None
+                if message.place.HasField("lobby"):
+                    await self._show_house_rules(message.place.lobby.rules)
             else:
                 self._show_notice(message)
 
@@ -122,9 +127,21 @@ class Renderer:
         self.i18n = formatting.for_room(self.i18n, board, setup.plan, update.room_id)
         seats = [self.i18n.seat_name(seat + 1) for seat in range(len(setup.plan.occupants))]
         self.say("terminal.room", room_id=update.room_id, seats=seats)
+        await self._show_house_rules(setup.plan)
         self.say(
             "terminal.seated" if update.own.seat else "terminal.watching", seat=update.own.seat
         )
+
+    async def _show_house_rules(self, rules: LobbyRules | Plan) -> None:
+        with contextlib.suppress(Refused):  # The game matters more than this line.
+            self._games = self._games or await self._client.list_games()
+        info = next((each for each in self._games if each.game == rules.game), GameInfo())
+        phrases = list(format_house_rules(self.i18n, info, rules.options))
+        if phrases != self._house_rules:
+            self.say(
+                "terminal.house_rules" if phrases else "terminal.no_house_rules", rules=phrases
+            )
+        self._house_rules = phrases
 
     def _format_own(self, own: GameOwn) -> str:
         return ", ".join(formatting.phrases(self.i18n, own))

@@ -51,5 +51,11 @@ export interface Game {
   /** A square's picture, as an `svg`, for the moments that name squares. */
   SquarePicture?: ComponentType<AtTable & { square: number }>;
   /** `Chapter`s for the rules page. */
-  Rules: ComponentType<{ board: Board }>;
+  Rules: ComponentType<RulesProps>;
+}
+
+export interface RulesProps {
+  board: Board;
+  /** A room's. Those that are left out have their defaults. */
+  options: Record<string, string>;
 }

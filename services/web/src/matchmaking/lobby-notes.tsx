@@ -7,6 +7,7 @@ import { t } from "../i18n/template";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { useTicking } from "../ui/hooks";
+import { withDefaults } from "./options";
 import "./matchmaking.css";
 
 const DEFAULT_HOLD_MS = 60000;
@@ -38,7 +39,7 @@ export function QueueNote({ lobby, info }: { lobby: Lobby; info?: GameInfo }) {
   if (!rules?.openToQueue || !info) return null;
   const isStandard =
     (rules.holdMs || DEFAULT_HOLD_MS) === DEFAULT_HOLD_MS &&
-    info.options.every(({ name, defaultValue }) => rules.options[name] === defaultValue);
+    Object.entries(rules.options).every(([name, value]) => withDefaults(info, {})[name] === value);
   return isStandard ? null : <p class="queue-note">{t("lobby.not_standard")}</p>;
 }
 

@@ -4,7 +4,13 @@ import type { GameInfo, GameInfo_Option } from "#v1/games";
 import { type Lobby, type LobbyRules, LobbyRulesSchema, MatchmakingService } from "#v1/matchmaking";
 import { localName } from "../i18n/language";
 import { t } from "../i18n/template";
-import { optionLabel, optionsInEffect, optionValue } from "../matchmaking/options";
+import {
+  optionLabel,
+  optionsInEffect,
+  optionValue,
+  type Values,
+  withDefaults,
+} from "../matchmaking/options";
 import { session } from "../net/session";
 import { classes } from "../ui/button";
 import { toastOnRefusal } from "../ui/toast";
@@ -12,6 +18,15 @@ import { toastOnRefusal } from "../ui/toast";
 const MINUTE_MS = 60000;
 const HOLDS_MS = [1, 2, 3, 5, 10].map((count) => count * MINUTE_MS);
 const SOLO_HOLD_MS = 30 * MINUTE_MS;
+/** The figures that are picked from a list rather than typed, given their default. */
+const PRESETS: Record<string, (usual: number) => number[]> = {
+  starting_cash: (usual) =>
+    [0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10].map((by) => Math.round(by * usual)),
+  choice_seconds: () => [10, 15, 20, 30, 45, 60, 120, 300],
+};
+
+/** The latest change of the rules. The next one, and the start of the game, wait for it. */
+export let rulesSaved: Promise<unknown> = Promise.resolve();
 
 interface Props {
   games: GameInfo[];
@@ -28,7 +43,10 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
     const wanted = { ...rules, ...changes };
     setPendingRules(wanted);
     const method = MatchmakingService.method.configureLobby;
-    const answer = await toastOnRefusal(session.call(method, { rules: wanted }));
+    const save = () => toastOnRefusal(session.call(method, { rules: wanted }));
+    const saving = rulesSaved.then(save);
+    rulesSaved = saving.catch(() => {});
+    const answer = await saving;
     if (answer && session.place.value?.kind.case === "lobby") session.place.value = answer.place;
     setPendingRules((latest) => (latest === wanted ? undefined : latest));
   };
@@ -39,6 +57,11 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
     const seats = Math.min(mostSeats, Math.max(leastSeats, rules.seats));
     return change({ game, seats, options: {} });
   };
+  const choose = (name: string, value: string) =>
+    change({ options: { ...rules.options, [name]: value } });
+  // The lobby's board may be one that is no longer offered.
+  const board = rules.options.board ?? "default";
+  const boards = new Set(["default", ...info.boards.map(({ id }) => id), board]);
   // A hold of 0 leaves it to the service, which waits longer for one who is alone with bots.
   const bots = lobby.members.filter(({ occupant }) => occupant?.kind.case === "bot").length;
   const isSolo = bots > 0 && bots === lobby.members.length - 1;
@@ -57,15 +80,26 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
           text={(game) => localName(games.find((each) => each.game === game)?.name)}
           onChange={changeGame}
         />
-        {optionsInEffect(info, rules.options).map((option) => (
-          <GameOption
-            key={option.name}
-            game={info.game}
-            option={option}
-            value={rules.options[option.name] ?? option.defaultValue}
-            onChange={(value) => change({ options: { ...rules.options, [option.name]: value } })}
+        {boards.size > 1 && (
+          <Select
+            label={t("option.board")}
+            value={board}
+            values={[...boards]}
+            text={(id) => optionValue(info.game, "board", id, info)}
+            onChange={(id) => choose("board", id)}
           />
-        ))}
+        )}
+        {optionsInEffect(info, rules.options)
+          .filter(({ name }) => name !== "board")
+          .map((option) => (
+            <GameOption
+              key={option.name}
+              info={info}
+              option={option}
+              chosen={rules.options}
+              onChange={(value) => choose(option.name, value)}
+            />
+          ))}
         <Select
           label={t("lobby.seats")}
           value={rules.seats || info.mostSeats}
@@ -92,21 +126,35 @@ export function LobbyRulesForm({ games, lobby, editable }: Props) {
 }
 
 interface OptionProps {
-  game: string;
+  info: GameInfo;
   option: GameInfo_Option;
-  value: string;
+  chosen: Values;
   onChange(value: string): void;
 }
 
-function GameOption({ game, option, value, onChange }: OptionProps) {
-  const label = optionLabel(game, option.name);
+function GameOption({ info, option, chosen, onChange }: OptionProps) {
+  const { name, least, most } = option;
+  const label = optionLabel(info.game, name);
+  const usual = withDefaults(info, { board: chosen.board ?? "default" })[name] ?? "";
+  const value = chosen[name] ?? usual;
+  const text = (choice: string | number) => optionValue(info.game, name, String(choice));
   if (option.choices.length) {
-    const text = (choice: string) => optionValue(game, option.name, choice);
     return <Select {...{ label, value, text, onChange }} values={option.choices} />;
+  }
+  const presets = PRESETS[name]?.(+usual).filter((each) => each >= least && each <= most);
+  if (presets) {
+    return (
+      <Select<number>
+        {...{ label, text }}
+        value={+value}
+        values={[...new Set([...presets, +usual, +value])].sort((a, b) => a - b)}
+        onChange={(figure) => onChange(String(figure))}
+      />
+    );
   }
   const keepInRange = (input: HTMLInputElement) => {
     const typed = Math.round(Number(input.value || value));
-    input.value = String(Math.min(option.most, Math.max(option.least, typed)));
+    input.value = String(Math.min(most, Math.max(least, typed)));
     onChange(input.value);
   };
   return (
@@ -116,8 +164,8 @@ function GameOption({ game, option, value, onChange }: OptionProps) {
         key={value}
         type="number"
         inputMode="numeric"
-        min={option.least}
-        max={option.most}
+        min={least}
+        max={most}
         defaultValue={value}
         onChange={(event) => keepInRange(event.currentTarget)}
       />

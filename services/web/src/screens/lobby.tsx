@@ -3,6 +3,7 @@ import { Chat } from "../chat/panel";
 import { localName } from "../i18n/language";
 import { bidiIsolate, t } from "../i18n/template";
 import { QueueNote, RemovedPlayers } from "../matchmaking/lobby-notes";
+import { rulesAddress } from "../matchmaking/options";
 import { fetchGames } from "../net/cache";
 import { newId } from "../net/ids";
 import { session } from "../net/session";
@@ -16,7 +17,7 @@ import { BOT_LEVELS, BotTag, levelKey, nameAtSeat } from "../ui/occupant";
 import { QrCode, ShareLink } from "../ui/share";
 import { Token } from "../ui/token";
 import { leaveLobby } from "./invitation";
-import { LobbyRulesForm } from "./lobby-rules";
+import { LobbyRulesForm, rulesSaved } from "./lobby-rules";
 import "./lobby.css";
 
 const { addBot, removeMember, startGame } = MatchmakingService.method;
@@ -34,7 +35,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
     <Layout class="lobby" tools={chat}>
       <header class="spread">
         <h1>{t("lobby.title", { game: localName(info?.name) })}</h1>
-        <a class="button quiet" href={`/rules/${lobby.rules?.game}`}>
+        <a class="button quiet" href={rulesAddress(lobby.rules?.game, lobby.rules?.options)}>
           <Icon name="book" />
           {t("rules")}
         </a>
@@ -89,7 +90,7 @@ export function LobbyScreen({ lobby }: { lobby: Lobby }) {
             variant="primary"
             disabled={!enough}
             pending={lobby.starting}
-            onPress={() => session.call(startGame, {})}
+            onPress={() => rulesSaved.then(() => session.call(startGame, {}))}
           >
             {t(enough ? "lobby.start" : "lobby.too_few")}
           </Button>

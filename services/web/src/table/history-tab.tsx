@@ -76,5 +76,6 @@ function describeLine(table: Table, event: Event): string {
   const text = describeEvent(event, table);
   const data = table.board.data?.game.value;
   const hasCash = event.kind.case === "began" && data && "startingCash" in data;
-  return hasCash ? `${text} ${t("history.starting_cash", data)}` : text;
+  const figures = { ...data, ...table.view.setup?.plan?.options };
+  return hasCash ? `${text} ${t("history.starting_cash", figures)}` : text;
 }

@@ -3,6 +3,7 @@ import { Chat } from "../chat/panel";
 import type { AtTable } from "../games/game";
 import { minutes } from "../i18n/format";
 import { t } from "../i18n/template";
+import { rulesAddress } from "../matchmaking/options";
 import { Announcement } from "../moderation/announcement";
 import { playersAmong, ReportButton } from "../moderation/dialogs";
 import { session } from "../net/session";
@@ -45,7 +46,10 @@ export function TopBar({ table }: AtTable) {
               <TurnCall table={table} />
             </Button>
           )}
-          <a class="button" href={`/rules/${table.board.game}`}>
+          <a
+            class="button"
+            href={rulesAddress(table.board.game, table.view.setup?.plan?.options, table.board.hash)}
+          >
             <Icon name="book" />
             {t("rules")}
           </a>

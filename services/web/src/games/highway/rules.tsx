@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import type { Board } from "#v1/games";
 import type { HighwayBoard } from "#v1/highway";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
+import type { RulesProps } from "../game";
 import { Emblem } from "./art";
 import { RoadMap } from "./map";
 import { Legend } from "./site";
@@ -11,12 +11,12 @@ import { cardEffect, squareEffect } from "./texts";
 import { Tolls } from "./tolls";
 import { dataOf, routeOf } from "./view";
 
-export function Rules({ board }: { board: Board }) {
+export function Rules({ board, options }: RulesProps) {
   const data = dataOf(board);
   const kinds = data.squares.map(({ kind }) => kind);
   return (
     <>
-      <Chapter name="highway.rules.goal" values={data} />
+      <Chapter name="highway.rules.goal" values={{ ...data, ...options }} />
       <Chapter name="highway.rules.turn" values={data} />
       <Chapter name="highway.rules.deeds" values={data}>
         <DeedLookup data={data} />

@@ -1,22 +1,25 @@
-import type { Board } from "#v1/games";
 import { TravelBoard_Kind } from "#v1/travel";
 import { shortMoney } from "../../i18n/format";
 import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
+import type { RulesProps } from "../game";
 import { Building, Picture, Swatch } from "./art";
 import { cardEffect, kindName, squareEffect } from "./texts";
 import { dataOf } from "./view";
 
-export function Rules({ board }: { board: Board }) {
+const HARD_STOP_MINUTES = 5;
+
+export function Rules({ board, options }: RulesProps) {
   const data = dataOf(board);
+  const minutes = Number(options.minutes ?? 20);
   const others = data.squares.flatMap(({ kind, name }, square) => {
     const isFirst = data.squares.findIndex((other) => other.name?.en === name?.en) === square;
     return kind !== TravelBoard_Kind.CITY && isFirst ? { kind, name, square } : [];
   });
   return (
     <>
-      <Chapter name="travel.rules.goal" values={data} />
+      <Chapter name="travel.rules.goal" values={{ ...data, ...options }} />
       <Chapter name="travel.rules.turn" values={data} />
       <Chapter name="travel.rules.cities">
         <table class="figures">
@@ -67,7 +70,7 @@ export function Rules({ board }: { board: Board }) {
       </Chapter>
       <Chapter name="travel.rules.trades" />
       <Chapter name="travel.rules.debt" />
-      <Chapter name="travel.rules.end" />
+      <Chapter name="travel.rules.end" values={{ minutes, stop: minutes + HARD_STOP_MINUTES }} />
     </>
   );
 }
