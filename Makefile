@@ -7,9 +7,9 @@ INSTALLED := .venv/.installed
 NODE_MODULES := $(WEB)/node_modules/.package-lock.json
 # Folders are listed too, so that a file's removal counts as a change.
 PAGE_SOURCES := $(wildcard $(WEB)/*.js $(WEB)/*.json $(WEB)/*.yaml) $(shell find proto \
-	$(WEB)/src/ $(WEB)/console $(WEB)/static \
+	$(WEB)/src/ $(WEB)/client/src/ $(WEB)/console $(WEB)/static \
 	services/roundtrip/catalogue/en services/roundtrip/catalogue/ko \
-	-name gen -prune -o ! -path $(WEB)/src/ -print)
+	-name gen -prune -o ! -path '*/src/' -print)
 PEERS_MODULES := benchmarks/peers/node_modules/.package-lock.json
 RELEASE := 5f0b176
 RELEASED := .released/$(RELEASE)

@@ -9,6 +9,6 @@ inputs:
       - ../../proto/roundtrip/v1/moderation.proto
 plugins:
   - local: protoc-gen-es
-    out: src/gen
+    out: client/src/gen
     include_imports: true
-    opt: target=ts
+    opt: target=ts,import_extension=js

@@ -10,8 +10,7 @@ import {
 } from "@bufbuild/protobuf";
 import { base64Decode } from "@bufbuild/protobuf/wire";
 import { signal } from "@preact/signals";
-import { unavailable } from "#page/net/calls";
-import { Refused } from "#page/net/socket";
+import { Refused, unavailable } from "@roundtrip/client";
 import { type Refusal, RefusalSchema } from "#v1/refusal";
 
 const TIMEOUT_MS = 30_000;

@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { Refused } from "#page/net/socket";
+import { Refused } from "@roundtrip/client";
 import { Button } from "#page/ui/button";
 import { toast } from "#page/ui/toast";
 import type { Announcement } from "#v1/conduct";

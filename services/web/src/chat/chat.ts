@@ -1,9 +1,9 @@
 // Chat state. A lobby and the game that it starts share one chat.
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
+import { newId } from "@roundtrip/client";
 import { type ChatLine, Emoticon, type PlayResponse_Chat, type Say, SaySchema } from "#v1/gateway";
 import { describeRefusal, t } from "../i18n/template";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { isBlocked } from "../player/blocks";
 import { stored } from "../storage";
@@ -30,22 +30,9 @@ export const bubble = computed(() =>
 );
 
 export function startChat(): void {
-  let isNewStream = false;
   session.listen((kind) => {
     if (kind.case === "chat") onChat(kind.value);
-    if (kind.case === "welcome") isNewStream = true;
-    // A new stream accepts chat only once it has found the player's lobby or room.
-    const inLobby = kind.case === "place" && kind.value.kind.case === "lobby";
-    if (isNewStream && (inLobby || kind.case === "update")) {
-      isNewStream = false;
-      for (const value of pending.value) session.send({ case: "say", value });
-    }
-    if (kind.case === "refusal") {
-      const [refused, ...rest] = pending.value;
-      pending.value = rest;
-      if (refused?.kind.case === "text") refusedText.value = refused.kind.value;
-      toast(describeRefusal(kind.value));
-    }
+    if (kind.case === "refusal") toast(describeRefusal(kind.value));
   });
 }
 
@@ -71,7 +58,10 @@ export function say(kind: MessageInitShape<typeof SaySchema>["kind"]): boolean {
   }
   const value = create(SaySchema, { id: newId(), kind });
   pending.value = [...pending.value, value];
-  session.send({ case: "say", value });
+  session.outbox.say(value).catch(() => {
+    pending.value = pending.value.filter((other) => other !== value);
+    if (value.kind.case === "text") refusedText.value = value.kind.value;
+  });
   return true;
 }
 

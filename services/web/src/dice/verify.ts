@@ -1,6 +1,7 @@
 // Recomputes every roll and card of a replay from its seed, using only the events that all games
 // share.
 import { sha256 } from "@noble/hashes/sha2.js";
+import { hex } from "@roundtrip/client";
 import type { Replay } from "#v1/replay";
 import {
   type Event,
@@ -10,7 +11,6 @@ import {
   Phase,
   type Update,
 } from "#v1/table";
-import { hex } from "../net/ids";
 import { Deck, Rng } from "./rng";
 import { Fault, type Summary } from "./verdict";
 

@@ -1,10 +1,10 @@
+import { newId } from "@roundtrip/client";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService, type Ticket } from "#v1/matchmaking";
 import { minutes, seconds } from "../i18n/format";
 import { localName } from "../i18n/language";
 import { describeRefusal, t } from "../i18n/template";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { stored } from "../storage";
 import { Button } from "../ui/button";

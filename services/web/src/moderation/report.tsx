@@ -1,3 +1,4 @@
+import { Refused } from "@roundtrip/client";
 import { useState } from "preact/hooks";
 import { ReportReason } from "#v1/conduct";
 import { GatewayService } from "#v1/gateway";
@@ -5,7 +6,6 @@ import type { Refusal } from "#v1/refusal";
 import { textOf } from "../chat/chat";
 import { bidiIsolate, describeRefusal, t } from "../i18n/template";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { toast } from "../ui/toast";

@@ -1,4 +1,6 @@
 // Fetches immutable data. The games and the last board are cached; a room's history is not.
+
+import { readHistory } from "@roundtrip/client";
 import type { Board, GameInfo } from "#v1/games";
 import { GatewayService } from "#v1/gateway";
 import type { Update } from "#v1/table";
@@ -23,14 +25,6 @@ export async function fetchBoard(hash: string): Promise<Board> {
 }
 
 /** Every public update of a room from number `after` + 1 on. */
-export async function fetchHistory(roomId: string, after = 0): Promise<Update[]> {
-  const updates: Update[] = [];
-  for (;;) {
-    const page = await session.callAnonymous(getHistory, {
-      roomId,
-      after: updates.at(-1)?.number ?? after,
-    });
-    updates.push(...page.updates);
-    if (!page.more || !page.updates.length) return updates;
-  }
+export function fetchHistory(roomId: string, after = 0): Promise<Update[]> {
+  return readHistory((last) => session.callAnonymous(getHistory, { roomId, after: last }), after);
 }

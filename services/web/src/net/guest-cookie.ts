@@ -1,7 +1,7 @@
 // The copy of a guest that the gateway keeps in a cookie. See guest_cookie.py.
+
+import { Refused, unavailable } from "@roundtrip/client";
 import { load, save } from "../storage";
-import { unavailable } from "./calls";
-import { Refused } from "./socket";
 
 const TIMEOUT_MS = 10000;
 

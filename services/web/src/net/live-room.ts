@@ -1,21 +1,19 @@
 // A live room: feeds a Table from the Play stream, and sends the player's commands.
-import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { computed, signal } from "@preact/signals";
+import { type CommandKind, newCommand, Refused } from "@roundtrip/client";
 import type { Move } from "#v1/games";
 import { GatewayService, type GetHintResponse, type PlayResponse } from "#v1/gateway";
 import type { Refusal } from "#v1/refusal";
-import { type Answer, type Command, CommandSchema, type Update } from "#v1/table";
+import type { Command, Update } from "#v1/table";
 import { noteAnswer, noteCommitment } from "../dice/notes";
 import { loadGame } from "../games/registry";
 import { describeRefusal } from "../i18n/template";
 import { Table, type TableActions } from "../table/table";
 import { toast, toastOnRefusal } from "../ui/toast";
 import { fetchBoard, fetchHistory } from "./cache";
-import { newId } from "./ids";
 import { fetchOwnEvents, lacksOwnEvents } from "./own-events";
 import { Pause } from "./pause";
 import { session } from "./session";
-import { Refused } from "./socket";
 import { reload } from "./version";
 
 const RETRY_MS = 2000;
@@ -36,7 +34,7 @@ export class LiveRoom implements TableActions {
   readonly pause = new Pause({
     latest: () => this.table.value?.latest.value,
     pending: () => this.pending.value,
-    send: (kind) => this.sendCommand({ kind: { case: kind, value: {} } }),
+    send: (kind) => void this.sendCommand({ case: kind, value: {} }),
   });
   readonly reconnecting = computed(() => !session.online.value || this.staleAt.value !== undefined);
   private first?: { update: Update; at: number };
@@ -47,10 +45,6 @@ export class LiveRoom implements TableActions {
   constructor(readonly id: string) {}
 
   onMessage(kind: PlayResponse["kind"]): void {
-    if (kind.case === "welcome") {
-      for (const value of this.pending.peek()) session.send({ case: "command", value });
-    }
-    if (kind.case === "answer") this.onAnswer(kind.value);
     if (kind.case === "update" && kind.value.roomId === this.id) this.onUpdate(kind.value);
     if (kind.case === "stalled" && kind.value.roomId === this.id) this.markStale();
     if (kind.case === "unfollowed" && kind.value.roomId === this.id) {
@@ -66,19 +60,20 @@ export class LiveRoom implements TableActions {
   close(): void {
     this.closed = true;
     this.pause.dispose();
+    for (const { id } of this.pending.peek()) session.outbox.drop(id);
     this.table.peek()?.animator.skip();
   }
 
   play(move: Move, prompt: number): void {
-    this.sendCommand({ prompt, kind: { case: "move", value: move } });
+    void this.sendCommand({ case: "move", value: move }, prompt);
   }
 
   resume(): void {
-    this.sendCommand({ kind: { case: "resume", value: {} } });
+    void this.sendCommand({ case: "resume", value: {} });
   }
 
   leave(): void {
-    this.sendCommand({ kind: { case: "leave", value: {} } });
+    void this.sendCommand({ case: "leave", value: {} });
   }
 
   async askHint(): Promise<void> {
@@ -86,26 +81,17 @@ export class LiveRoom implements TableActions {
     this.hint.value = await toastOnRefusal(request);
   }
 
-  private sendCommand(
-    fields: Pick<MessageInitShape<typeof CommandSchema>, "prompt" | "kind">,
-  ): void {
-    const command = create(CommandSchema, fields);
-    command.id = newId();
-    command.roomId = this.id;
-    command.seen = this.table.peek()?.latest.peek().number ?? 0;
+  private async sendCommand(kind: CommandKind, prompt = 0): Promise<void> {
+    const seen = { roomId: this.id, number: this.table.peek()?.latest.peek().number ?? 0 };
+    const command = newCommand(kind, seen, prompt);
     this.pending.value = [...this.pending.value, command];
-    session.send({ case: "command", value: command });
-  }
-
-  private onAnswer({ commandId, outcome }: Answer): void {
-    const command = this.pending.value.find(({ id }) => id === commandId);
-    if (!command) return;
+    const { outcome } = await session.outbox.submit(command);
     this.pending.value = this.pending.value.filter((other) => other !== command);
     if (outcome.case === "refusal") {
       const isTold = command.kind.case !== "pause" || !this.pause.isAutomatic;
       if (isTold) toast(describeRefusal(outcome.value, this.table.peek()));
     } else if (command.kind.case === "leave") this.left.value = true;
-    else if (command.prompt) noteAnswer(this.id, commandId);
+    else if (command.prompt) noteAnswer(this.id, command.id);
   }
 
   private onUpdate(update: Update): void {

@@ -1,9 +1,9 @@
+import { isRefused, Refused } from "@roundtrip/client";
 import { GatewayService } from "#v1/gateway";
 import { RefusalCode } from "#v1/refusal";
 import { startingSeat } from "../table/occupants";
 import type { Table } from "../table/table";
 import { session } from "./session";
-import { isRefused, Refused } from "./socket";
 
 /** Whether the history lacks private events of the player's up to update `number`. */
 export function lacksOwnEvents(table: Table, number: number): boolean {

@@ -1,9 +1,9 @@
 // The new browser's side of a transfer.
+
+import { isRefused, newId } from "@roundtrip/client";
 import { GatewayService } from "#v1/gateway";
 import { RefusalCode } from "#v1/refusal";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
-import { isRefused } from "../net/socket";
 import { load, save } from "../storage";
 
 /** A try that failed may have revoked the old token, and only its id gets the new one. */

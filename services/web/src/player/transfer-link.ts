@@ -1,9 +1,9 @@
 // The old browser's side of a transfer: creates the link, and signs out once it is redeemed.
 import { signal } from "@preact/signals";
+import { Refused } from "@roundtrip/client";
 import { GatewayService } from "#v1/gateway";
 import { clearGuestCookie, saveGuestCookie } from "../net/guest-cookie";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { redirect } from "../router";
 import { load, onSavedElsewhere, save } from "../storage";
 

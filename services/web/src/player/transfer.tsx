@@ -1,10 +1,11 @@
 // The one-time link that moves a guest. Its secret is in the fragment, which no server is sent.
+
+import { Refused } from "@roundtrip/client";
 import { useEffect, useState } from "preact/hooks";
 import { type Refusal, RefusalCode } from "#v1/refusal";
 import { minutes } from "../i18n/format";
 import { bidiIsolate, describeRefusal, t } from "../i18n/template";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { redirect } from "../router";
 import { Button } from "../ui/button";
 import { useTicking } from "../ui/hooks";

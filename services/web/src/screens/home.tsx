@@ -1,3 +1,4 @@
+import { newId, Refused } from "@roundtrip/client";
 import { useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService } from "#v1/matchmaking";
@@ -6,9 +7,7 @@ import { GAMES } from "../games/registry";
 import { localName } from "../i18n/language";
 import { t } from "../i18n/template";
 import { fetchGames } from "../net/cache";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { Button } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";

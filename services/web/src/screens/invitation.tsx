@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { Refused } from "@roundtrip/client";
 import { useEffect, useState } from "preact/hooks";
 import { type Lobby, MatchmakingService } from "#v1/matchmaking";
 import { type Refusal, RefusalCode } from "#v1/refusal";
@@ -9,7 +10,6 @@ import { useGameInfos } from "../matchmaking/game-picker";
 import { OptionSummary } from "../matchmaking/options";
 import { placePath } from "../navigation";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { navigate, redirect } from "../router";
 import { load, save } from "../storage";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";

@@ -1,3 +1,4 @@
+import { newId } from "@roundtrip/client";
 import { type Lobby, type Lobby_Member, MatchmakingService } from "#v1/matchmaking";
 import { Chat } from "../chat/panel";
 import { localName } from "../i18n/language";
@@ -5,7 +6,6 @@ import { bidiIsolate, t } from "../i18n/template";
 import { QueueNote, RemovedPlayers } from "../matchmaking/lobby-notes";
 import { rulesAddress } from "../matchmaking/options";
 import { fetchGames } from "../net/cache";
-import { newId } from "../net/ids";
 import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { ConfirmButton } from "../ui/confirm";

@@ -1,9 +1,9 @@
+import { Refused } from "@roundtrip/client";
 import { useEffect, useState } from "preact/hooks";
 import { type GetProfileResponse, MatchmakingService } from "#v1/matchmaking";
 import type { AtTable } from "../games/game";
 import { t } from "../i18n/template";
 import { session } from "../net/session";
-import { Refused } from "../net/socket";
 import { describeNoChange } from "../player/no-change";
 
 /** Matchmaking records a result a moment after the game has ended. */

@@ -4,6 +4,7 @@
 // Everything is rendered from `shown`, so that no prompt reveals a roll before its animation ends.
 import { create, equals } from "@bufbuild/protobuf";
 import { batch, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { supersedes } from "@roundtrip/client";
 import { type Board, type Move, MoveSchema } from "#v1/games";
 import type { GetHintResponse } from "#v1/gateway";
 import {
@@ -80,10 +81,10 @@ export class Table implements Scope {
 
   /** Animates the next update. A snapshot, or an update after a gap, is shown at once. */
   feed(update: Update): void {
-    const last = this.latest.peek().number;
+    const last = this.latest.peek();
     this.history.add([update]);
-    if (!update.snapshot && update.number <= last) return;
-    if (update.snapshot || update.number > last + 1) {
+    if (!supersedes(update, last)) return;
+    if (update.snapshot || update.number > last.number + 1) {
       this.jumpTo(update);
       return;
     }

@@ -1,6 +1,6 @@
+import { isRefused, Refused } from "@roundtrip/client";
 import { useEffect, useReducer, useState } from "preact/hooks";
 import { type Refusal, RefusalCode } from "#v1/refusal";
-import { isRefused, Refused } from "../net/socket";
 
 const RETRY_MS = 2000;
 

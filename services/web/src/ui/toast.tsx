@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
+import { Refused } from "@roundtrip/client";
 import { describeRefusal } from "../i18n/template";
-import { Refused } from "../net/socket";
 
 const SHOWN_MS = 4500;
 

@@ -1,5 +1,5 @@
-// How long to wait before trying again. Every wait is random, so that pages do not return together.
-import type { Refusal } from "#v1/refusal";
+// How long to wait before trying again. Every wait is random, so clients do not return together.
+import type { Refusal } from "./gen/roundtrip/v1/refusal_pb.js";
 
 const FIRST_MS = 500;
 const MAX_MS = 5000;
