@@ -65,7 +65,7 @@ def _merge(data: Message, entry: str, part: dict[str, object]) -> None:
         data.MergeFrom(json_format.ParseDict(part, type(data)()))
     except (json_format.ParseError, OverflowError) as error:
         cause = re.sub(r" at \S*\[0\]\S*|Failed to parse | field(?=:)", "", str(error))
-        raise BadBoard(f"{entry} cannot be read: {' '.join(cause.split())}") from None
+        raise BadBoard(f"{entry} cannot be read: {' '.join(cause.split()).rstrip('.')}") from None
 
 
 def require(condition: object, entry: str, rule: str) -> None:
