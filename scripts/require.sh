@@ -45,8 +45,9 @@ system_node_will_do() {
 
 # As tests/page/conftest.py looks for one.
 has_browser() {
-    [ -n "${ROUNDTRIP_CHROMIUM:-}" ] || command -v chromium >/dev/null ||
-        command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null
+    [ -n "${ROUNDTRIP_CHROMIUM:-}" ] || command -v chromium-headless-shell >/dev/null ||
+        command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
+        command -v google-chrome >/dev/null
 }
 
 # As tests/fixtures/postgres.py looks for it.
@@ -84,8 +85,8 @@ browser)
     [ -z "${ROUNDTRIP_CHROMIUM:-}" ] || command -v "$ROUNDTRIP_CHROMIUM" >/dev/null ||
         stop "ROUNDTRIP_CHROMIUM names no program: $ROUNDTRIP_CHROMIUM"
     { has_browser && has_korean_font; } ||
-        { update_lists && install_packages chromium fontconfig fonts-noto-cjk; } ||
-        stop "Install Chromium and a Korean font (apt install chromium fonts-noto-cjk): the page's tests need them."
+        { update_lists && install_packages chromium-headless-shell fontconfig fonts-noto-cjk; } ||
+        stop "Install Chromium and a Korean font (apt install chromium-headless-shell fonts-noto-cjk): the page's tests need them."
     ;;
 other-browsers)
     packages="firefox-esr webkit2gtk-driver xvfb fontconfig fonts-noto-cjk"

@@ -11,8 +11,8 @@ from tests.page.browser_user import BUNDLE, DESKTOP, HOST, PHONE, TIMEOUT_MS, WE
 from tests.page.console_data import UNHURRIED
 from tests.page.console_user import ConsoleUser
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-"""Those that scripts/require.sh accepts."""
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+"""Those that scripts/require.sh accepts. The first has no windows, and takes a third of the CPU."""
 NO_TIPS = "try { localStorage.setItem('roundtrip.tips', 'false') } catch {}"
 
 
