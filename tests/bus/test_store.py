@@ -13,7 +13,7 @@ from tests.fixtures.stacks import eventually
 
 from roundtrip.bus.kv import NatsBucket
 from roundtrip.bus.store import TIMEOUT_S, Store
-from roundtrip.runtime.errors import StoreFull, StoreUnavailable
+from roundtrip.runtime.errors import Conflict, StoreFull, StoreUnavailable
 
 ROOMS = 105_500
 
@@ -49,6 +49,64 @@ async def test_every_subject_is_listed_even_if_others_go_between_pages(store, mo
 
     monkeypatch.setattr(store, "call", call_and_purge)
     assert await store.subjects("KEPT", "kept.>") == subjects
+
+
+def append_soon(store, subject, after, data=b""):
+    """A future of what it calls back with. A second call back would raise."""
+    done = asyncio.get_running_loop().create_future()
+    store.append_soon(subject, data, after, done.set_result)
+    assert not done.done()
+    return done
+
+
+async def test_writes_sent_together_each_meet_their_own_fence(store):
+    subjects = [f"kept.{each}" for each in range(300)]
+    sequences = await asyncio.gather(*(append_soon(store, each, 0) for each in subjects))
+    assert sequences == list(range(1, 301))
+
+    # Every third is out of date. Together they are more than the library buffers.
+    results = await asyncio.gather(
+        *(
+            append_soon(store, subject, after - (after % 3 == 0), subject.encode() * 1000)
+            for subject, after in zip(subjects, sequences, strict=True)
+        )
+    )
+    for subject, after, result in zip(subjects, sequences, results, strict=True):
+        assert isinstance(result, int if after % 3 else Conflict)
+        stored = (result, subject.encode() * 1000) if after % 3 else (after, b"")
+        assert await store.last("KEPT", subject) == stored
+
+
+async def test_a_write_that_cannot_be_made_fails_alone(store):
+    results = await asyncio.gather(
+        append_soon(store, "kept.a", 0, bytes(2**21)),
+        append_soon(store, "kept.a b", 0),
+        append_soon(store, "no.stream", 0),
+        append_soon(store, "kept.b", 0),
+    )
+    assert [type(each) for each in results] == [*[StoreUnavailable] * 3, int]
+
+    await store.client.close()
+    assert isinstance(await append_soon(store, "kept.c", 0), StoreUnavailable)
+
+
+async def test_writes_sent_together_time_out_together_and_go_on_after_a_restart(store, server):
+    process = server.process("nats")
+    first = await append_soon(store, "kept.a", 0)
+    process.freeze()
+    try:
+        results = await asyncio.gather(*(append_soon(store, f"kept.{at}", 0) for at in range(3)))
+    finally:
+        process.thaw()
+    assert [type(each) for each in results] == [StoreUnavailable] * 3
+
+    await server.kill("nats", number=signal.SIGTERM)
+
+    async def is_past_the_fence():
+        return not isinstance(await append_soon(store, "kept.a", first), StoreUnavailable)
+
+    await eventually(is_past_the_fence)
+    assert (await store.last("KEPT", "kept.a"))[0] > first
 
 
 async def test_a_write_times_out_on_a_frozen_server_but_not_on_a_blocked_loop(store, server):

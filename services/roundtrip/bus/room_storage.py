@@ -1,6 +1,6 @@
 """The rooms' records, their archives and the boards, in JetStream."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from nats.js import api
 
@@ -46,6 +46,11 @@ class RoomStorage:
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._store.append(f"{_ROOM}.{room_id}", record, after)
+
+    def append_soon(
+        self, room_id: str, record: bytes, after: int, on_done: Callable[[int | Exception], None]
+    ) -> None:
+        self._store.append_soon(f"{_ROOM}.{room_id}", record, after, on_done)
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None:
         return await self._store.last(ROOMS, f"{_ROOM}.{room_id}")

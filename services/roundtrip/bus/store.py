@@ -19,7 +19,7 @@ from nats.js.errors import APIError, NotFoundError, ServiceUnavailableError
 
 from roundtrip.bus import versions
 from roundtrip.bus.capacity import Capacity
-from roundtrip.bus.requester import Requester
+from roundtrip.bus.requester import FAILURES, Requester, read_reply
 from roundtrip.runtime.errors import CannotRun, Conflict, StoreFull, StoreUnavailable
 
 log = structlog.get_logger()
@@ -29,6 +29,7 @@ Result = TypeVar("Result")
 TIMEOUT_S = 2.0
 RESTORING = "RESTORING"
 """A stream that exists from the start of a restore until its end."""
+_FENCE = "Nats-Expected-Last-Subject-Sequence"
 _DECLARE_S = 60
 _MONITOR_S = 1.0
 _WRONG_SEQUENCE = (10071, 10164)
@@ -42,12 +43,16 @@ _LIST_OVERLAP = 1000
 def store_errors() -> Iterator[None]:
     try:
         yield
-    except (nats.errors.Error, TimeoutError, OSError) as error:
-        if isinstance(error, APIError) and error.err_code in _WRONG_SEQUENCE:
-            raise Conflict from None
-        if isinstance(error, APIError) and error.err_code in _NO_SPACE:
-            raise StoreFull(repr(error)) from error
-        raise StoreUnavailable(repr(error)) from error
+    except FAILURES as error:
+        raise _reduced(error) from error
+
+
+def _reduced(error: Exception) -> Conflict | StoreUnavailable:
+    if isinstance(error, APIError) and error.err_code in _WRONG_SEQUENCE:
+        return Conflict()
+    if isinstance(error, APIError) and error.err_code in _NO_SPACE:
+        return StoreFull(repr(error))
+    return StoreUnavailable(repr(error))
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,18 +170,39 @@ class Store:
         """
         headers = {"Nats-Msg-Id": message_id} if message_id else {}
         if after is not None:
-            headers["Nats-Expected-Last-Subject-Sequence"] = str(after)
+            headers[_FENCE] = str(after)
         polls, reconnects = self._polls, self.client.stats["reconnects"]
         with store_errors():
             try:
                 ack = await self._requester.request(subject, data, TIMEOUT_S, headers or None)
             except TimeoutError:
-                # In a cluster, a write is also lost when its stream changes leader.
-                is_alone = self.replicas == 1 and reconnects == self.client.stats["reconnects"]
-                if is_alone and self._last_answered_poll > polls:
-                    self.capacity.on_write_ignored()
+                self._note_timeout(polls, reconnects)
                 raise
         return int(ack["seq"])
+
+    def append_soon(
+        self, subject: str, data: bytes, after: int, on_done: Callable[[int | Exception], None]
+    ) -> None:
+        """The same with no task or future: calls back with what `append` would return or raise."""
+        polls, reconnects = self._polls, self.client.stats["reconnects"]
+
+        def on_reply(reply: bytes | Exception) -> None:
+            try:
+                result = read_reply(reply)["seq"]
+            except Exception as error:
+                if isinstance(error, TimeoutError):
+                    self._note_timeout(polls, reconnects)
+                result = _reduced(error)
+            on_done(result)
+
+        self._requester.request_soon(subject, data, TIMEOUT_S, {_FENCE: str(after)}, on_reply)
+
+    def _note_timeout(self, polls: int, reconnects: int) -> None:
+        """Takes the counts as they were when the write began."""
+        # In a cluster, a write is also lost when its stream changes leader.
+        is_alone = self.replicas == 1 and reconnects == self.client.stats["reconnects"]
+        if is_alone and self._last_answered_poll > polls:
+            self.capacity.on_write_ignored()
 
     async def last(self, stream: str, subject: str) -> tuple[int, bytes] | None:
         """A subject's last message and its sequence, from the leader, so never a stale one."""
