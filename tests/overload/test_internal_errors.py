@@ -10,6 +10,7 @@ from roundtrip.runtime.rpc import add_handlers, method_of, path_of, refusal_of
 from roundtrip.table.setup import begin, new_room
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.gateway_pb2 import ListGamesRequest
+from roundtrip.v1.mesh_pb2 import RoutedCommand
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_INTERNAL
 from roundtrip.v1.room_pb2 import Record
 from roundtrip.v1.table_pb2 import PHASE_RUNNING, Command, Occupant, Plan, Player
@@ -23,31 +24,25 @@ def fail(*_):
     raise ZeroDivisionError
 
 
-class Records(list):
-    async def append(self, room_id, record, after):
-        super().append(Record.FromString(record))
-        return after + 1
-
-
-async def test_rules_that_raise_on_a_legal_move_refuse_it_as_internal(monkeypatch):
+def test_rules_that_raise_on_a_legal_move_refuse_it_as_internal(monkeypatch):
     game, players = GAMES["travel"], [Player(id=f"player-{seat}") for seat in (1, 2)]
     plan = Plan(game="travel", occupants=[Occupant(player=each) for each in players])
     room = begin(game, new_room(game, "a-room-id", plan, bytes(32))).room
     room.phase = PHASE_RUNNING
     seat = room.prompt.seat
     room.seats[seat - 1].connected = True
-    records, before = Records(), counted()
+    before = counted()
     live = LiveRoom(
-        EngineContext(records, None, float, 1, None, None), game, Record(room=room), 1, {}
+        EngineContext(None, None, None, float, 1, None, None), game, Record(room=room), 1, {}
     )
     roll = Command(id="a-command", prompt=room.prompt.id, move=Move(travel={"roll": {}}))
     monkeypatch.setattr(game, "answer", fail)
 
-    answer = await live.apply_from_player(players[seat - 1].id, roll)
+    answer, change = live.judge(RoutedCommand(player_id=players[seat - 1].id, command=roll))
 
     assert answer.refusal.code == REFUSAL_CODE_INTERNAL
     assert counted() == before + 1
-    assert (records[-1].room.number, records[-1].room.game) == (room.number, room.game)
+    assert (change.room.number, change.room.game) == (room.number, room.game)
 
 
 async def test_a_call_whose_handler_raises_is_refused_as_internal():

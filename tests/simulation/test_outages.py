@@ -9,6 +9,7 @@ from roundtrip.table.rng import SEEDED
 from roundtrip.table.transition import Transition
 from roundtrip.tools.simulation.checker import Checker
 from roundtrip.tools.simulation.scheduler import Violation
+from roundtrip.tools.simulation.store import SimulatedStore
 from roundtrip.v1.table_pb2 import Event
 
 OUTAGE_S = 20
@@ -55,13 +56,12 @@ def part_the_engines(world):
 
 
 def remove_the_fence(monkeypatch):
-    store = live_room.LiveRoom._store
+    append = SimulatedStore.append
 
-    async def store_after_whatever_is_last(self, room, *arguments):
-        self._sequence, _ = await self._context.storage.last(room.id)
-        return await store(self, room, *arguments)
+    def append_after_whatever_is_last(self, room_id, record, after):
+        return append(self, room_id, record, after and self.records[room_id][0])
 
-    monkeypatch.setattr(live_room.LiveRoom, "_store", store_after_whatever_is_last)
+    monkeypatch.setattr(SimulatedStore, "append", append_after_whatever_is_last)
 
 
 def remove_recovery(monkeypatch):

@@ -6,7 +6,8 @@ is out of date cannot give one.
 """
 
 import asyncio
-from collections.abc import Callable, Container
+import copy
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import structlog
@@ -17,6 +18,7 @@ from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.offers import limit_offers
 from roundtrip.engine.own_events import private_entries
 from roundtrip.engine.pages import PAGE_UPDATES, OpenPage
+from roundtrip.engine.pipeline import Pipeline
 from roundtrip.engine.publisher import Publisher, room_update
 from roundtrip.engine.renaming import renamed_page, renamed_room
 from roundtrip.engine.room_events import EndEvent, tell_trades
@@ -27,12 +29,13 @@ from roundtrip.runtime.errors import internal_error
 from roundtrip.table import step, views
 from roundtrip.table.dedup import recall, remember
 from roundtrip.table.outcome import outcome
-from roundtrip.table.seats import seat_of
+from roundtrip.table.seats import seats_by_player
 from roundtrip.table.timing import has_ended, next_alarm_ms
 from roundtrip.table.transition import Transition
+from roundtrip.table.view_cache import ViewCache
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import CloseRoomRequest, RemovePlayerRequest, RenameInRoomRequest
-from roundtrip.v1.mesh_pb2 import RoomUpdate
+from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand
 from roundtrip.v1.room_pb2 import Record, Room, RoomTimers, TimerEvent
 from roundtrip.v1.table_pb2 import PHASE_RUNNING, Answer, Command, Update
 
@@ -52,6 +55,7 @@ class EngineContext:
 
     storage: Storage
     publisher: Publisher
+    pipeline: Pipeline
     now: Callable[[], float]
     time_scale: float
     game_cache: GameCache
@@ -59,21 +63,36 @@ class EngineContext:
     """Bounds the rooms that are being read at once."""
 
 
+@dataclass(slots=True)
+class Change:
+    """A room's next state, which nobody sees until it is stored and then adopted."""
+
+    room: Room
+    page: OpenPage
+    transition: Transition | None = None
+    """The step that it comes of, if any. The rest is filled in by `prepare`."""
+    record: bytes = b""
+    update: RoomUpdate | None = None
+    bot_parts: dict[Seat, Update] | None = None
+
+
 class LiveRoom:
-    """Its coroutines run one at a time. After one raises, the room must be read again."""
+    """It takes one change at a time. After one fails, the room must be read again."""
 
     __slots__ = (
+        "_archived_page",
         "_context",
         "_end_event",
         "_page",
+        "_seats",
         "_sequence",
         "_stepped_at",
         "_subscribers",
+        "_views",
         "game",
         "is_archived",
         "recovered_at",
         "room",
-        "write_s",
     )
 
     def __init__(
@@ -87,14 +106,15 @@ class LiveRoom:
         self.game = game
         self.room = record.room
         self.is_archived = False
-        self.write_s = 0.0
-        """The time that all its writes have taken."""
         self.recovered_at = self._stepped_at = context.now()
         self._context = context
         self._end_event: EndEvent | None = None
         self._page = OpenPage(record.page)
+        self._archived_page: OpenPage | None = None
+        self._seats = seats_by_player(self.room)
         self._sequence = sequence
         self._subscribers = subscribers
+        self._views = ViewCache(game, self.room)
 
     def timers(self) -> RoomTimers:
         return views.timers(self.game, self.room, self._elapsed_ms())
@@ -111,10 +131,12 @@ class LiveRoom:
         return views.public_update(self.game, self.room, elapsed_ms=self._elapsed_ms())
 
     def snapshot(self) -> RoomUpdate:
-        return room_update(self.game, self.room, self.view().SerializeToString(), {})
+        own_parts = self._views.views_of(self.room).own_parts({})
+        return room_update(self.room, self.view().SerializeToString(), own_parts)
 
     def send_bot_turns(self) -> None:
-        self._context.publisher.send_bot_turns(self.game, self.room, self.view())
+        parts = self._views.views_of(self.room).bot_parts()
+        self._context.publisher.send_bot_turns(self.room, self.view().SerializeToString(), parts)
 
     async def recover(self) -> None:
         await self._commit(step.recover(self.game, self.room))
@@ -123,7 +145,8 @@ class LiveRoom:
     async def apply_from_operator(self, request: OperatorRequest) -> None:
         if isinstance(request, RenameInRoomRequest):
             page = renamed_page(self._page.data, request.players)
-            await self._store(renamed_room(self.room, request.players), page)
+            await self._store(Change(renamed_room(self.room, request.players), page))
+            self._views = ViewCache(self.game, self.room)
         if has_ended(self.room):
             return
         game, room, elapsed_ms = self.game, self.room, self._elapsed_ms()
@@ -131,7 +154,7 @@ class LiveRoom:
             await self._commit(step.close(game, room, elapsed_ms))
         elif isinstance(request, RenameInRoomRequest):
             await self._commit(step.refresh(game, room, elapsed_ms))
-        elif seat := seat_of(room, request.player_id):
+        elif seat := self._seats.get(request.player_id):
             await self._commit(step.remove_player(game, room, elapsed_ms, seat))
 
     async def apply_timer_event(self, event: TimerEvent) -> None:
@@ -142,56 +165,108 @@ class LiveRoom:
                 metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._context.time_scale)
             await self._commit(transition)
 
-    async def apply_from_player(
-        self, player_id: str, command: Command, blocked_by: Container[str] = ()
-    ) -> Answer | None:
-        """None if the command cannot be judged yet."""
-        began, seat = self._context.now(), seat_of(self.room, player_id)
+    def judge(self, routed: RoutedCommand) -> tuple[Answer | None, Change | None]:
+        """A command's answer, if it can have one yet, and what to store before that is given.
+
+        A full page must have been archived first.
+        """
+        if routed.bot_seat:
+            return self._judge_for_bot(routed.bot_seat, routed.command)
+        command, seat = routed.command, self._seats.get(routed.player_id)
         if seat is None:
-            return _refusal(command, Refused(codes.REFUSAL_CODE_NOT_SEATED))
+            return _refusal(command, Refused(codes.REFUSAL_CODE_NOT_SEATED)), None
         if answer := recall(self.room, seat, command):
-            return answer
+            return answer, None
         try:
             transition = self._apply(seat, command, by_bot=False)
-            if self.game.is_aside(command.move):
-                time_scale = self._context.time_scale
-                limit_offers(self.room, transition, seat, command.move, blocked_by, time_scale)
+            if transition.is_aside:
+                move, time_scale = command.move, self._context.time_scale
+                limit_offers(self.room, transition, seat, move, routed.blocked_by, time_scale)
         except Refused as refused:
             if refused.code == codes.REFUSAL_CODE_DISCONNECTED:
-                return None  # It has overtaken the clock's event that its sender has connected.
+                return None, None  # It has overtaken the clock's event that its sender connected.
             answer = _refusal(command, refused)
-            if refused.code not in _FINAL_REFUSALS:
-                await self._remember_refusal(seat, answer)
-            return answer
+            if refused.code in _FINAL_REFUSALS:
+                return answer, None
+            room = copy.copy(self.room)
+            remember(room, seat, answer)
+            return answer, Change(room, self._page)
         answer = Answer(command_id=command.id, update=transition.room.number)
         remember(transition.room, seat, answer)
-        earlier_writes_s = self.write_s
-        await self._commit(transition)
-        metrics.COMMAND_WRITE.observe(self.write_s - earlier_writes_s)
-        metrics.COMMAND.observe(self._context.now() - began)
-        return answer
+        return answer, Change(transition.room, self._page, transition)
 
-    async def apply_from_bot(self, seat: Seat, command: Command) -> Answer:
-        """A bot must have seen the latest update, so its repeats need no memory."""
-        try:
-            if command.seen != self.room.number:
-                raise Refused(codes.REFUSAL_CODE_COMMAND_TOO_OLD)
-            await self._commit(self._apply(seat, command, by_bot=True))
-        except Refused as refused:
-            return _refusal(command, refused)
-        return Answer(command_id=command.id, update=self.room.number)
+    def prepare(self, change: Change) -> Iterator[None]:
+        """Builds all that is to be stored and sent. It yields between a pipeline's stages."""
+        room = change.room
+        if transition := change.transition:
+            shown = self._views.views_of(room)
+            yield None
+            public = shown.public_update(transition)
+            yield None
+            page = change.page if self.room.number % PAGE_UPDATES else OpenPage()
+            change.page = page.plus(public, private_entries(transition))
+            yield None
+            own_parts = shown.own_parts(transition.private_events)
+            change.bot_parts = shown.bot_parts()
+            yield None
+            change.update = room_update(room, public, own_parts)
+        change.record = write_record(room, change.page.data)
+
+    def store_soon(self, change: Change, on_done: Callable[[int | Exception], None]) -> None:
+        """Calls back with the sequence to `adopt` it with, or with the failure."""
+        self._context.storage.append_soon(change.room.id, change.record, self._sequence, on_done)
+
+    def adopt(self, change: Change, sequence: int) -> None:
+        """Makes a change that has been stored the room, and publishes it."""
+        before, room, transition = self.room, change.room, change.transition
+        self.room, self._page, self._sequence = room, change.page, sequence
+        if not (transition and change.update):
+            return
+        # Time runs on from when the players can hear, so a slow store costs them none of it.
+        self._stepped_at = self._context.now()
+        publisher = self._context.publisher
+        publisher.send_update(self._subscribers, change.update)
+        if change.bot_parts:
+            publisher.send_bot_turns(room, change.update.public, change.bot_parts)
+        if transition.private_events:
+            tell_trades(publisher.outbox, transition)
+        metrics.count_step(before, transition)
+        if has_ended(room):
+            log.info("game ended", room=room.id, updates=room.number)
+
+    def has_page_to_archive(self) -> bool:
+        """Whether the next step begins a new page, and the full one is not in the archive yet."""
+        is_full = self.room.number % PAGE_UPDATES == 0
+        return is_full and self._archived_page is not self._page and not has_ended(self.room)
+
+    async def archive_page(self) -> None:
+        began = self._context.now()
+        await archive(self._context.storage, self.room, self._page.data)
+        metrics.WRITE.observe(self._context.now() - began)
+        self._archived_page = self._page
 
     async def archive_finished(self) -> None:
         """What follows the end of a game. Any engine can take these steps up again."""
         self._end_event = self._end_event or EndEvent(self._context.publisher.outbox, self.room)
         if not self.is_archived:
             await self._context.storage.enqueue_outcome(outcome(self.room))
-            await self._archive()
+            await self.archive_page()
             self.is_archived = True
 
     def may_be_dropped(self) -> bool:
         """Of a room that has ended."""
         return self._end_event is None or self._end_event.settle()
+
+    def _judge_for_bot(self, seat: Seat, command: Command) -> tuple[Answer, Change | None]:
+        """A bot must have seen the latest update, so its repeats need no memory."""
+        try:
+            if command.seen != self.room.number:
+                raise Refused(codes.REFUSAL_CODE_COMMAND_TOO_OLD)
+            transition = self._apply(seat, command, by_bot=True)
+        except Refused as refused:
+            return _refusal(command, refused), None
+        answer = Answer(command_id=command.id, update=transition.room.number)
+        return answer, Change(transition.room, self._page, transition)
 
     def _apply(self, seat: Seat, command: Command, *, by_bot: bool) -> Transition:
         try:
@@ -206,47 +281,18 @@ class LiveRoom:
                 "a command failed", room=self.room.id, command=command.id
             ) from None
 
-    async def _remember_refusal(self, seat: Seat, answer: Answer) -> None:
-        room = Room()
-        room.CopyFrom(self.room)
-        remember(room, seat, answer)
-        await self._store(room, self._page)
-
     async def _commit(self, transition: Transition) -> None:
-        game, before, room = self.game, self.room, transition.room
-        public = views.public_update(game, room, transition.events)
-        update, page = public.SerializeToString(), self._page
-        if before.number % PAGE_UPDATES == 0:
-            await self._archive()
-            page = OpenPage()
-        await self._store(room, page.plus(update, private_entries(transition)))
-        # Time runs on from when the players can hear, so a slow store costs them none of it.
-        self._stepped_at = self._context.now()
-        publisher = self._context.publisher
-        if self._subscribers:
-            routed = room_update(game, room, update, transition.private_events)
-            publisher.send_update(self._subscribers, routed)
-        publisher.send_bot_turns(game, room, public)
-        if transition.private_events:
-            tell_trades(publisher.outbox, transition)
-        metrics.count_step(before, transition)
-        if has_ended(room):
-            log.info("game ended", room=room.id, updates=room.number)
+        if self.has_page_to_archive():
+            await self.archive_page()
+        await self._store(Change(transition.room, self._page, transition))
 
-    async def _store(self, room: Room, page: OpenPage) -> None:
-        began, record = self._context.now(), write_record(room, page.data)
-        self._sequence = await self._context.storage.append(room.id, record, self._sequence)
-        self.room, self._page = room, page
-        self._count_write(began)
-
-    async def _archive(self) -> None:
+    async def _store(self, change: Change) -> None:
+        for _ in self.prepare(change):
+            pass
         began = self._context.now()
-        await archive(self._context.storage, self.room, self._page.data)
-        self._count_write(began)
-
-    def _count_write(self, began: float) -> None:
-        metrics.WRITE.observe(write_s := self._context.now() - began)
-        self.write_s += write_s
+        sequence = await self._context.storage.append(change.room.id, change.record, self._sequence)
+        metrics.WRITE.observe(self._context.now() - began)
+        self.adopt(change, sequence)
 
     def _elapsed_ms(self) -> Millis:
         elapsed_s = (self._context.now() - self._stepped_at) * self._context.time_scale

@@ -1,5 +1,7 @@
 """The engine's metrics."""
 
+from functools import cache
+
 from prometheus_client import Counter, Gauge, Histogram
 
 from roundtrip.runtime.metrics import LATENCY_BUCKETS
@@ -44,13 +46,16 @@ _RELOADS = Counter("roundtrip_store_doubts", "Times that a room had to be read a
 CONFLICTS, STORE_FAILURES = _RELOADS.labels("conflict"), _RELOADS.labels("store")
 _TAKEOVERS = {cause: TAKEOVERS.labels(cause) for cause in ("went_away", "left", "hold_ended")}
 _COUNTED = {"timed_out": DEFAULTS, "recovered": RECOVERIES, **_TAKEOVERS}
+_turn_length = cache(TURN_LENGTH.labels)
 
 
 def count_step(before: Room, transition: Transition) -> None:
-    after = transition.room
-    if after.prompt.seat != before.prompt.seat or has_ended(after):
+    after, events = transition.room, transition.events
+    if transition.prompt.seat != before.prompt.seat or has_ended(after):
         length_ms = after.time_ms - before.turn_began_ms
-        TURN_LENGTH.labels(transition.game.info.game).observe(length_ms / 1000)
-    for event in transition.events:
+        _turn_length(transition.game.info.game).observe(length_ms / 1000)
+    if events and events[0].HasField("answered"):
+        return  # A player's answer to a prompt leads to nothing that is counted.
+    for event in events[:]:
         if counter := _COUNTED.get(event.WhichOneof("kind") or ""):
             counter.inc()

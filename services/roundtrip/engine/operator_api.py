@@ -61,8 +61,7 @@ class OperatorApi:
         if actor := self._engine.actor(room_id):
             log.info("the operator closes a room", room=room_id)
             actor.put(self._node.name, CloseRoomRequest(room_id=room_id))
-            if actor.task:
-                await asyncio.wait([actor.task], timeout=_CLOSE_S)
+            await asyncio.wait([actor.when_idle()], timeout=_CLOSE_S)
             if has_ended(room := await self._room_api.room(room_id)):
                 return room.phase
             if actor.state == "broken":

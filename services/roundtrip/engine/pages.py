@@ -38,14 +38,14 @@ class OpenPage:
         self._previous = previous
 
     def plus(self, update: bytes, private: Iterable[Page.Private] = ()) -> "OpenPage":
-        entry = Page(updates=[update], private=private).SerializeToString()
+        entry = Page(updates=[update], private=private or None).SerializeToString()
         packer = zlib.compressobj(
             _LEVEL, wbits=_RAW_WINDOW_BITS, memLevel=_MEMORY_LEVEL, zdict=self._previous
         )
         added = packer.compress(entry) + packer.flush(zlib.Z_SYNC_FLUSH)
         stream, checksum = _split(self.data)
         checksum = zlib.crc32(added, checksum)
-        return OpenPage(stream + added + checksum.to_bytes(_CHECKSUM_BYTES), entry)
+        return OpenPage(b"".join((stream, added, checksum.to_bytes(_CHECKSUM_BYTES))), entry)
 
 
 def read_page(data: bytes) -> list[Update]:
@@ -65,5 +65,5 @@ def parse_page(data: bytes) -> Page:
         raise CorruptRecord("a page of its history is damaged") from None
 
 
-def _split(data: bytes) -> tuple[bytes, int]:
-    return data[:-_CHECKSUM_BYTES], int.from_bytes(data[-_CHECKSUM_BYTES:])
+def _split(data: bytes) -> tuple[memoryview, int]:
+    return memoryview(data)[:-_CHECKSUM_BYTES], int.from_bytes(data[-_CHECKSUM_BYTES:])

@@ -85,8 +85,7 @@ class PlayerApi:
             return True
         if actor := self._engine.actor(room_id):
             actor.put(self._node.name, request)
-            if actor.task:
-                await asyncio.wait([actor.task], timeout=_ACTOR_S)
+            await asyncio.wait([actor.when_idle()], timeout=_ACTOR_S)
             if await self._is_done(room_id, is_done):
                 return True
             if actor.state == "broken":

@@ -1,17 +1,15 @@
 """What the engine sends to gateways, the clock and the bots about a room."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from roundtrip.games.game import Game, Seat
+from roundtrip.games.game import Seat
 from roundtrip.mesh.membership import BOTS, CLOCK
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.tracing import Tracer
-from roundtrip.table import views
-from roundtrip.table.seats import CachedSeating, holders
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.mesh_pb2 import CommandResult, RoomUpdate, RoutedCommand
 from roundtrip.v1.room_pb2 import Room, RoomTimers
-from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, CONTROL_HUMAN, Answer, Event, Update
+from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Answer, Update
 
 
 class Publisher:
@@ -32,18 +30,19 @@ class Publisher:
 
     def send_update(self, gateways: Iterable[str], update: RoomUpdate) -> None:
         for gateway in gateways:
-            self._node.batcher.to(gateway).updates.append(update)
+            self._node.batcher.to(gateway).updates.add().CopyFrom(update)
 
     def send_result(
         self, sender: str, routed: RoutedCommand, answer: Answer | None
     ) -> CommandResult:
         """With no answer, tells the sender to try again."""
-        return self._node.batcher.to(sender).results.add(
-            room_id=routed.command.room_id,
-            player_id=routed.player_id,
-            answer=answer or Answer(command_id=routed.command.id),
-            retry=answer is None,
-        )
+        result = self._node.batcher.to(sender).results.add()
+        result.room_id, result.player_id = routed.command.room_id, routed.player_id
+        if answer:
+            result.answer.CopyFrom(answer)
+        else:
+            result.answer.command_id, result.retry = routed.command.id, True
+        return result
 
     def add_times(
         self,
@@ -64,27 +63,18 @@ class Publisher:
     def send_timers(self, timers: RoomTimers) -> None:
         self._node.to_owner(CLOCK, timers.room_id).timers.append(timers)
 
-    def send_bot_turns(self, game: Game, room: Room, public: Update) -> None:
-        for seat, state in enumerate(room.seats[:], 1):
-            if state.control == CONTROL_HUMAN:
-                continue
-            own = views.own_part(game, room, seat, for_bot=True)
-            if own.choices:
-                level = room.setup.plan.occupants[seat - 1].bot or BOT_LEVEL_NORMAL
-                turn = self._node.to_owner(BOTS, room.id).bot_turns.add(level=level, update=public)
-                turn.update.own.CopyFrom(own)
+    def send_bot_turns(self, room: Room, public: bytes, parts: Mapping[Seat, Update]) -> None:
+        for seat, part in parts.items():
+            level = room.setup.plan.occupants[seat - 1].bot or BOT_LEVEL_NORMAL
+            turn = self._node.to_owner(BOTS, room.id).bot_turns.add(level=level, update=part)
+            turn.update.MergeFromString(public)
 
 
-def room_update(
-    game: Game, room: Room, public: bytes, private_events: Mapping[Seat, Sequence[Event]]
-) -> RoomUpdate:
+def room_update(room: Room, public: bytes, own_parts: Mapping[str, bytes]) -> RoomUpdate:
     """An update, serialized once for everybody who will get it."""
     update = RoomUpdate(room_id=room.id, number=room.number, public=public)
     update.has_ended = has_ended(room)
-    parts, private = update.parts, Update()
-    own, seating = private.own, CachedSeating(room)
-    for player_id, seat in holders(room).items():
-        own.Clear()
-        views.show_own(game, seating, seat, own, private_events.get(seat, ()))
-        parts.add(player_id=player_id, own=private.SerializeToString())
+    parts = update.parts
+    for player_id, own in own_parts.items():
+        parts.add(player_id=player_id, own=own)
     return update

@@ -3,9 +3,13 @@
 A write that timed out may have been stored, and one that lost at the fence means that another
 engine has written. Either way the copy in memory is invalidated, every waiting command is told to
 retry, and the room is read from the store again.
+
+Commands go through the engine's pipeline, and all else through a task of the actor's own.
 """
 
 import asyncio
+import logging
+from functools import partial
 from typing import Protocol
 
 import structlog
@@ -13,6 +17,7 @@ import structlog
 from roundtrip.engine import metrics
 from roundtrip.engine.archive import is_archived_to_the_end
 from roundtrip.engine.live_room import EngineContext, LiveRoom, OperatorRequest
+from roundtrip.engine.pipeline import Stages
 from roundtrip.engine.room_events import tell_loaded
 from roundtrip.engine.storage import NewerFormat, read_record
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
@@ -49,23 +54,26 @@ class RoomActor:
         "_context",
         "_drop_at",
         "_host",
+        "_idle",
         "_inbox",
         "_is_broken",
         "_is_gone",
+        "_logs_commands",
         "_publisher",
+        "_task",
         "_timers_number",
         "alarm_at",
+        "is_busy",
         "live",
         "room_id",
         "subscribers",
-        "task",
     )
 
     def __init__(self, host: ActorHost, context: EngineContext, room_id: str) -> None:
         self.room_id = room_id
         self.live: LiveRoom | None = None
         self.subscribers: dict[str, None] = {}
-        self.task: asyncio.Task[None] | None = None
+        self.is_busy = False
         self.alarm_at = 0.0
         """The earlier of the room's alarm and the one that the clock last heard of."""
         self._host = host
@@ -76,6 +84,9 @@ class RoomActor:
         self._is_broken = self._is_gone = False
         self._drop_at: float | None = None
         self._timers_number = 0
+        self._task: asyncio.Task[None] | None = None
+        self._idle: asyncio.Future[None] | None = None
+        self._logs_commands = log.is_enabled_for(logging.DEBUG)
 
     @property
     def state(self) -> str:
@@ -95,7 +106,17 @@ class RoomActor:
             self._inbox.append((sender, message, self._context.now()))
             if isinstance(message, Subscribe):
                 self.subscribers[sender] = None  # Even if the room cannot be read just now.
-            self._start()
+            if self.live:
+                self._carry_on()
+            else:
+                self._start()
+
+    def when_idle(self) -> asyncio.Future[None]:
+        """For `asyncio.wait`. It is done when the actor has nothing left to do."""
+        idle = self._idle = self._idle or asyncio.get_running_loop().create_future()
+        if not self.is_busy:
+            self._report_idle()
+        return idle
 
     def ensure_loaded(self) -> None:
         """Loads a room that is not loaded, and drops one that ended long enough ago."""
@@ -113,48 +134,135 @@ class RoomActor:
 
     def reload(self) -> None:
         """The copy in memory may be out of date. An actor at work finds that out for itself."""
-        if self.live and self.task is None:
+        if self.live and not self.is_busy:
             self._invalidate()
             self._start()
 
     def abandon(self) -> None:
         """The room is another engine's now. A write in flight is as if it had timed out."""
         self._is_gone = True  # In case the store's client swallows the cancellation.
-        if self.task:
-            self.task.cancel()
+        if self._task:
+            self._task.cancel()
+        self._report_idle()
 
-    def _start(self) -> None:
-        if self.task is None:
-            self.task = asyncio.create_task(self._work())
+    def _carry_on(self) -> None:
+        """Takes up what a loaded room has to do next, unless something is in progress."""
+        if self.is_busy:
+            return
+        live = None if self._is_gone else self.live
+        if live and (routed := self._next_command(live)):
+            self.is_busy = True
+            self._publisher.begin_command()
+            self._context.pipeline.run_soon(self._run_command(live, routed))
+        elif live and (self._inbox or self._has_just_ended(live)):
+            self._start()
+        else:
+            self._report_idle()
+
+    def _report_idle(self) -> None:
+        if idle := self._idle:
+            self._idle = None
+            idle.set_result(None)
+
+    def _start(self, failure: Exception | None = None) -> None:
+        if not (self.is_busy or self._is_gone):
+            self.is_busy, self._task = True, asyncio.create_task(self._work(failure))
+
+    def _next_command(self, live: LiveRoom) -> RoutedCommand | None:
+        """If the next message is one, and need not wait for a page to be archived."""
+        message = self._inbox[0][1] if self._inbox else None
+        if isinstance(message, RoutedCommand) and not live.has_page_to_archive():
+            return message
+        return None
+
+    def _has_just_ended(self, live: LiveRoom) -> bool:
+        return self._drop_at is None and has_ended(live.room)
 
     def _is_expired(self) -> bool:
         return self._drop_at is not None and self._context.now() >= self._drop_at
 
-    async def _work(self) -> None:
+    def _run_command(self, live: LiveRoom, routed: RoutedCommand) -> Stages:
+        failure = None
         try:
-            while await self._work_once():
+            yield from self._apply(live, routed)
+        except (Conflict, StoreUnavailable) as error:
+            failure = error
+        except Exception:
+            self._break()
+        self.is_busy = False
+        self._publisher.end_command()
+        if failure:
+            self._start(failure)
+        else:
+            self._carry_on()
+
+    def _apply(self, live: LiveRoom, routed: RoutedCommand) -> Stages:
+        """The command stays in the inbox until it is answered, so that a failure answers it too."""
+        if self._is_gone:
+            return
+        now, epoch = self._context.now, live.room.epoch
+        began, store_s = now(), 0.0
+        answer, change = live.judge(routed)
+        if change:
+            yield None
+            yield from live.prepare(change)
+            sent_at = now()
+            sequence = yield partial(live.store_soon, change)
+            if self._is_gone:
+                return
+            if isinstance(sequence, Exception):
+                raise sequence
+            store_s = now() - sent_at
+            live.adopt(change, sequence)
+            yield None
+        sender, _, came_at = self._inbox.pop(0)
+        if self._logs_commands:
+            log.debug("command", room=self.room_id, command=routed.command.id, sender=sender)
+        result = self._publisher.send_result(sender, routed, answer)
+        took_s = now() - began
+        self._publisher.add_times(result, routed, began - came_at, took_s - store_s, store_s)
+        if change:
+            yield None
+            self._update_timers(live, epoch)
+            metrics.WRITE.observe(store_s)
+            if change.transition and not routed.bot_seat:
+                metrics.COMMAND_WRITE.observe(store_s)
+                metrics.COMMAND.observe(took_s)
+
+    def _update_timers(self, live: LiveRoom, earlier_epoch: int) -> None:
+        if live.room.epoch == earlier_epoch:
+            self.alarm_at = min(self.alarm_at, live.alarm_at())
+            self._host.send_timers_soon(self)
+        else:
+            self.send_timers()
+
+    async def _work(self, failure: Exception | None) -> None:
+        try:
+            if failure:
+                await self._back_off(failure)
+            while not self._is_gone and await self._work_once():
                 pass
         except NewerFormat as error:
             # Its players wait, as in any outage, for an engine that can read it.
             log.warning("a later release wrote this room", room=self.room_id, cause=str(error))
             self._invalidate()
         except Exception:
-            log.exception("a room is broken", room=self.room_id)
-            self.live, self._is_broken = None, True
-            self._refuse_all(codes.REFUSAL_CODE_ROOM_BROKEN)
+            self._break()
         finally:
-            self.task = None
+            self.is_busy, self._task = False, None
+        self._carry_on()
 
     async def _work_once(self) -> bool:
-        """Returns whether there may be more to do."""
+        """Returns whether there may be more for the task to do."""
         try:
             if self.live is None:
                 await self._load()
+            elif self._next_command(self.live):
+                return False
             elif self._inbox:
-                # The message stays in the inbox meanwhile, so that `_invalidate` answers it too.
-                await self._handle(self.live, *self._inbox[0])
-                del self._inbox[:1]
-            elif has_ended(self.live.room) and self._drop_at is None:
+                # The message stays in the inbox meanwhile, as a command does.
+                await self._handle(self.live, *self._inbox[0][:2])
+            elif self._has_just_ended(self.live):
                 await self.live.archive_finished()
                 self._drop_at = self._context.now() + _KEPT_ENDED_S
             elif self._is_expired() and self.live.may_be_dropped():
@@ -163,13 +271,21 @@ class RoomActor:
             else:
                 return False
         except (Conflict, StoreUnavailable) as error:
-            (metrics.CONFLICTS if isinstance(error, Conflict) else metrics.STORE_FAILURES).inc()
-            if self.live:
-                log.warning("a room must be read again", room=self.room_id, cause=repr(error))
-            self._invalidate()
-            async with self._context.loading:
-                await asyncio.sleep(_RETRY_S)
-        return not self._is_gone
+            await self._back_off(error)
+        return True
+
+    async def _back_off(self, error: Exception) -> None:
+        (metrics.CONFLICTS if isinstance(error, Conflict) else metrics.STORE_FAILURES).inc()
+        if self.live:
+            log.warning("a room must be read again", room=self.room_id, cause=repr(error))
+        self._invalidate()
+        async with self._context.loading:
+            await asyncio.sleep(_RETRY_S)
+
+    def _break(self) -> None:
+        log.exception("a room is broken", room=self.room_id)
+        self.live, self._is_broken = None, True
+        self._refuse_all(codes.REFUSAL_CODE_ROOM_BROKEN)
 
     async def _load(self) -> LiveRoom | None:
         context = self._context
@@ -203,16 +319,11 @@ class RoomActor:
         await storage.purge(self.room_id)
         self._evict()
 
-    async def _handle(
-        self, live: LiveRoom, sender: str, message: RoomMessage, came_at: float
-    ) -> None:
+    async def _handle(self, live: LiveRoom, sender: str, message: RoomMessage) -> None:
         if isinstance(message, RoutedCommand):
-            self._publisher.begin_command()
-            try:
-                await self._apply(live, sender, message, came_at)
-            finally:
-                self._publisher.end_command()
-        elif isinstance(message, TimerEvent):
+            await live.archive_page()  # Which is all that it was waiting for.
+            return
+        if isinstance(message, TimerEvent):
             await live.apply_timer_event(message)
             self.send_timers()
         elif isinstance(message, Subscribe):
@@ -220,28 +331,7 @@ class RoomActor:
         else:
             await live.apply_from_operator(message)
             self.send_timers()
-
-    async def _apply(
-        self, live: LiveRoom, sender: str, routed: RoutedCommand, came_at: float
-    ) -> None:
-        answer: Answer | None
-        epoch, began, earlier_writes_s = live.room.epoch, self._context.now(), live.write_s
-        if routed.bot_seat:
-            answer = await live.apply_from_bot(routed.bot_seat, routed.command)
-        else:
-            answer = await live.apply_from_player(
-                routed.player_id, routed.command, routed.blocked_by
-            )
-        log.debug("command", room=self.room_id, command=routed.command.id, sender=sender)
-        result = self._publisher.send_result(sender, routed, answer)
-        store_s = live.write_s - earlier_writes_s
-        rules_s = self._context.now() - began - store_s
-        self._publisher.add_times(result, routed, began - came_at, rules_s, store_s)
-        if live.room.epoch == epoch:
-            self.alarm_at = min(self.alarm_at, live.alarm_at())
-            self._host.send_timers_soon(self)
-        else:
-            self.send_timers()
+        del self._inbox[:1]
 
     async def _subscribe(self, live: LiveRoom, gateway: str, subscribe: Subscribe) -> None:
         context = self._context

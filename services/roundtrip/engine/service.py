@@ -7,6 +7,7 @@ import structlog
 
 from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.live_room import EngineContext
+from roundtrip.engine.pipeline import Pipeline
 from roundtrip.engine.publisher import Publisher
 from roundtrip.engine.room_actor import RoomActor, RoomMessage
 from roundtrip.engine.split_check import SplitCheck
@@ -43,7 +44,7 @@ class Engine(Listener):
     ) -> None:
         loading = asyncio.Semaphore(_LOADS_AT_ONCE)
         self._context = EngineContext(
-            storage, Publisher(node, tracer), node.now, time_scale, game_cache, loading
+            storage, Publisher(node, tracer), Pipeline(), node.now, time_scale, game_cache, loading
         )
         self.actors: dict[str, RoomActor] = {}
         self.split_check = SplitCheck(storage, node.now, self._reload_all)
@@ -74,7 +75,7 @@ class Engine(Listener):
     async def drain(self) -> None:
         """Takes no more messages and finishes those in progress, before the rooms move."""
         self._is_stopping = True
-        if busy := [actor.task for actor in self.actors.values() if actor.task]:
+        if busy := [actor.when_idle() for actor in self.actors.values() if actor.is_busy]:
             await asyncio.wait(busy, timeout=_DRAIN_S)
 
     def has_rooms(self, count: int) -> bool:

@@ -1,10 +1,11 @@
 """What the engine needs of a store, and the format of a record in it."""
 
+from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from roundtrip.v1.room_pb2 import Archive, Outcome, Record, Room
+from roundtrip.v1.room_pb2 import Archive, Outcome, Record, Room, SerializedRecord
 
 Stored = TypeVar("Stored", Record, Archive)
 
@@ -17,6 +18,12 @@ class Storage(Protocol):
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         """The fence: stores the record, and returns its sequence, only if the one that it
         replaces is `after` (0 for none). Otherwise raises Conflict."""
+
+    def append_soon(
+        self, room_id: str, record: bytes, after: int, on_done: Callable[[int | Exception], None]
+    ) -> None:
+        """The same for moves, which cannot afford a task each. It calls back once, later, with
+        the sequence or with what `append` would raise."""
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None: ...
 
@@ -44,8 +51,7 @@ class NewerFormat(Exception):
 
 
 def write_record(room: Room, page: bytes = b"") -> bytes:
-    record = Record(format=FORMAT, page=page)
-    record.room.CopyFrom(room)
+    record = SerializedRecord(format=FORMAT, room=room.SerializeToString(), page=page)
     return record.SerializeToString()
 
 

@@ -126,7 +126,11 @@ def explain(table: Table) -> Explainer:
 
 
 class Game(ABC):
-    """A game's rules, bound to one board."""
+    """A game's rules, bound to one board.
+
+    The engine shows each room through a shallow copy of its own. So a game may keep what it last
+    worked out for a view in an attribute, and use that again while the state still bears it out.
+    """
 
     info: ClassVar[GameInfo]
     prompts: ClassVar[Mapping[str, PromptRule]]
@@ -203,3 +207,8 @@ class Game(ABC):
     @abstractmethod
     def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
         """Fills in what only this seat may see and, if it may move, its choices."""
+
+    def involves_others(self, state: GameState) -> bool:
+        """False promises that `show_own` now takes nothing from the state, the prompt or the time
+        for any seat but the prompt's. The table then keeps those seats' parts between steps."""
+        return True

@@ -12,8 +12,9 @@ REMEMBERED = 8
 def recall(room: Room, seat: Seat, command: Command) -> Answer | None:
     """The answer that the command must get without being judged, if it may have been before."""
     state = room.seats[seat - 1]
+    command_id = command.id
     for answer in state.answers[:]:
-        if answer.command_id == command.id:
+        if answer.command_id == command_id:
             return answer
     if command.seen < state.horizon:
         return Answer(command_id=command.id, refusal=Refusal(code=REFUSAL_CODE_COMMAND_TOO_OLD))
@@ -22,9 +23,10 @@ def recall(room: Room, seat: Seat, command: Command) -> Answer | None:
 
 def remember(room: Room, seat: Seat, answer: Answer) -> None:
     state = room.seats[seat - 1]
-    state.answers.append(answer)
-    if len(state.answers) > REMEMBERED:
+    answers = state.answers
+    answers.append(answer)
+    if len(answers) > REMEMBERED:
         # A command was sent before the update that shows it, so a repeat of the forgotten one has
         # seen less than that. A forgotten refusal had no effect, and may be judged again.
-        state.horizon = max(state.horizon, state.answers[0].update)
-        del state.answers[0]
+        state.horizon = max(state.horizon, answers[0].update)
+        del answers[0]

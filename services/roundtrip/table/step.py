@@ -36,20 +36,21 @@ def apply_command(
     rng: Rng = SEEDED,
 ) -> Transition:
     """Carries out a command from the seat's player or, if `by_bot`, from its bot or stand-in."""
-    state = room.seats[seat - 1]
     if has_ended(room):
         raise Refused(codes.REFUSAL_CODE_GAME_ENDED)
+    transition = Transition(game, room, elapsed_ms, rng)
+    state = transition.seats[seat - 1]
     if state.control == (CONTROL_HUMAN if by_bot else CONTROL_BOT):
         raise Refused(codes.REFUSAL_CODE_NOT_SEATED)
     if not by_bot and not state.connected:
         raise Refused(codes.REFUSAL_CODE_DISCONNECTED)
-    transition = Transition(game, room, elapsed_ms, rng)
     if state.excused and not by_bot:
-        transition.room.seats[seat - 1].excused = False
+        state.excused = False
     match command.WhichOneof("kind"):
         case "move" if command.move.WhichOneof("game") == game.info.game:
+            prompt_id = transition.prompt.id
             _take_move(transition, seat, command, by_bot)
-            if _was_unforced(room, transition.room) and room.setup.plan.rated:
+            if transition.prompt.id == prompt_id and _may_be_gift(transition.room):
                 note_gifts(game, room, transition.room)
         case "resume" if not by_bot:
             if state.control != CONTROL_HUMAN or not is_paused_by_player(room):
@@ -122,7 +123,7 @@ def _unpause(transition: Transition) -> None:
 
 def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: bool) -> None:
     room, game = transition.room, transition.game
-    state, prompt = room.seats[seat - 1], room.prompt
+    state, prompt, move = transition.seats[seat - 1], transition.prompt, command.move
     if room.phase == PHASE_PAUSED and not by_bot:
         _unpause(transition)  # A9
     if room.phase == PHASE_PAUSED:
@@ -131,26 +132,27 @@ def _take_move(transition: Transition, seat: Seat, command: Command, by_bot: boo
         raise Refused(codes.REFUSAL_CODE_AWAY)
     if state.bankruptcy:
         raise Refused(codes.REFUSAL_CODE_BANKRUPT, seat=seat)
-    if game.is_aside(command.move):
-        game.take_aside(transition, seat, command.move)
+    if game.is_aside(move):
+        transition.is_aside = True
+        game.take_aside(transition, seat, move)
         return
     if command.prompt != prompt.id:
         raise Refused(codes.REFUSAL_CODE_PROMPT_CLOSED)
     if seat != prompt.seat:
         raise Refused(codes.REFUSAL_CODE_NOT_YOUR_TURN)
     if not by_bot:
-        room.rng.salt = command.id
-        transition.events.append(Event(answered=Event.Answered(seat=seat, command_id=command.id)))
+        answered = transition.events.add().answered
+        answered.seat = seat
+        answered.command_id = room.rng.salt = command.id
     was_first = prompt.first_of_turn
-    game.answer(transition, seat, command.move)
+    game.answer(transition, seat, move)
     if was_first and not by_bot and (prompt.id != command.prompt or has_ended(room)):  # A4
         state.misses = 0
 
 
-def _was_unforced(before: Room, room: Room) -> bool:
-    """Whether a move was a trade or a sale that no prompt asked for."""
-    prompt = before.prompt
-    return room.prompt.id == prompt.id and prompt.kind != "debt" and not has_ended(room)
+def _may_be_gift(room: Room) -> bool:
+    """Of a move that left the prompt open: a rated game's trade, or a sale that no debt forced."""
+    return room.prompt.kind != "debt" and not has_ended(room) and room.setup.plan.rated
 
 
 def _fire_alarm(transition: Transition) -> None:

@@ -1,6 +1,7 @@
 """A room during one step, with its turns, rounds and prompts. It is the Table lent to a game."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from roundtrip.games.game import Charge, Explainer, Game, Millis, Money, Seat, Square
 from roundtrip.table import timing
@@ -17,6 +18,7 @@ from roundtrip.v1.table_pb2 import (
     PHASE_OVER,
     Event,
     Result,
+    Update,
 )
 
 
@@ -26,13 +28,17 @@ class Transition(LiveSeating, Explainer):
     def __init__(self, game: Game, before: Room, elapsed_ms: Millis, rng: Rng) -> None:
         room = Room()
         room.CopyFrom(before)
-        room.number += 1
-        room.time_ms = timing.game_time(game, before, elapsed_ms)
+        room.number = number = before.number + 1
         room.wall_ms += elapsed_ms
         super().__init__(room)
+        room.time_ms = timing.game_time(game, room, elapsed_ms)
         self.game = game
-        self.events: list[Event] = []
+        self.heading = Update(room_id=room.id, number=number)
+        """The step's update, without its view."""
+        self.events = self.heading.events
         self.private_events: dict[Seat, list[Event]] = {}
+        self.is_aside = False
+        """Whether the step is a move that named no prompt."""
         self._rng = rng
         self._allowance_ms = 0
         self._turn_is_new = False
@@ -40,7 +46,8 @@ class Transition(LiveSeating, Explainer):
     def roll(self, seat: Seat) -> tuple[int, int]:
         first, second = self._rng.roll(self.room.rng)
         self._allowance_ms += timing.ROLL_ALLOWANCE_MS
-        self.events.append(Event(rolled=Event.Rolled(seat=seat, first=first, second=second)))
+        rolled = self.events.add().rolled
+        rolled.seat, rolled.first, rolled.second = seat, first, second
         return first, second
 
     def draw(self, seat: Seat) -> int:
@@ -61,22 +68,22 @@ class Transition(LiveSeating, Explainer):
 
     def walked(self, seat: Seat, origin: Square, square: Square, steps: int) -> None:
         self._allowance_ms += timing.STEP_ALLOWANCE_MS * abs(steps)
-        moved = Event.Moved(seat=seat, origin=origin, square=square, steps=steps)
-        self.events.append(Event(walked=moved))
+        walked = self.events.add().walked
+        walked.seat, walked.origin, walked.square, walked.steps = seat, origin, square, steps
 
     def jumped(self, seat: Seat, origin: Square, square: Square) -> None:
         self._allowance_ms += timing.JUMP_ALLOWANCE_MS
         self.events.append(Event(jumped=Event.Moved(seat=seat, origin=origin, square=square)))
 
-    def paid(
-        self, payer: Seat, payee: Seat, amount: Money, reason: str, *, private: bool = False
-    ) -> None:
+    def paid(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
         if amount:
-            paid = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
-            self._emit(Event(paid=paid), (payer, payee) if private else None)
+            paid = self.events.add().paid
+            paid.payer, paid.payee, paid.amount, paid.reason = payer, payee, amount, reason
 
     def paid_privately(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
-        self.paid(payer, payee, amount, reason, private=True)
+        if amount:
+            paid = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
+            self._tell_privately(Event(paid=paid), (payer, payee))
 
     def waived(self, payer: Seat, payee: Seat, amount: Money, reason: str) -> None:
         waived = Event.Paid(payer=payer, payee=payee, amount=amount, reason=reason)
@@ -92,11 +99,14 @@ class Transition(LiveSeating, Explainer):
         self.events.append(Event(unaffordable=_shortfall(charge, means)))
 
     def tell(self, event: GameEvent, only: Iterable[Seat] | None = None) -> None:
-        self._emit(Event(game=event), only)
+        if only is None:
+            self.events.add().game.CopyFrom(event)
+        else:
+            self._tell_privately(Event(game=event), only)
 
     def ask(self, kind: str, *, renew_turn_time: bool = False) -> None:
         """C4."""
-        prompt = self.room.prompt
+        prompt = self.prompt
         shown_ms = self.now_ms + self._allowance_ms
         if self._turn_is_new or renew_turn_time:
             prompt.turn_deadline_ms = shown_ms + timing.scaled(self.room, timing.TURN_MS)
@@ -114,37 +124,34 @@ class Transition(LiveSeating, Explainer):
     def end_turn(self) -> None:
         """S1 to S3, T33, T34."""
         setup, in_play = self.room.setup, self.seats_in_play()
-
-        def place(seat: Seat) -> int:
-            return (seat - setup.first_seat) % len(self.room.seats)
-
-        later = [seat for seat in in_play if place(seat) > place(self.prompt_seat)]
+        order = _turn_order(setup.first_seat, len(self.seats))
+        later = [seat for seat in order[order.index(self.prompt.seat) + 1 :] if seat in in_play]
         if len(in_play) == 1:
             self._finish(Result.REASON_LAST_STANDING)
         elif self.now_ms >= setup.hard_stop_ms:
             self._finish(Result.REASON_HARD_STOP)
         elif later:
-            self.begin_turn(min(later, key=place))
+            self.begin_turn(later[0])
         elif self.now_ms >= setup.last_round_ms:
             self._finish(Result.REASON_LAST_ROUND)
         else:
             self.room.round += 1
-            self.begin_turn(min(in_play, key=place))
+            self.begin_turn(next(seat for seat in order if seat in in_play))
 
     def begin_turn(self, seat: Seat) -> None:
-        self.room.prompt.seat = seat
+        self.prompt.seat = seat
         self.room.turn_began_ms = self.now_ms
         self._turn_is_new = True
-        self.events.append(Event(turn_began=Event.AtSeat(seat=seat)))
-        state = self.room.seats[seat - 1]
+        self.events.add().turn_began.seat = seat
+        state = self.seats[seat - 1]
         if state.resuming:  # A5
             state.control, state.resuming, state.misses = CONTROL_HUMAN, False, 0
             self.events.append(Event(resumed=Event.AtSeat(seat=seat)))
         self.game.open_turn(self, seat)
 
     def go_bankrupt(self, seat: Seat) -> None:
-        state = self.room.seats[seat - 1]
-        state.bankruptcy = len(self.room.seats) - len(self.seats_in_play()) + 1
+        state = self.seats[seat - 1]
+        state.bankruptcy = len(self.seats) - len(self.seats_in_play()) + 1
         # A seat that its player lost went out then.
         if state.control != CONTROL_BOT or not state.out_number:
             note_out(self.room, state)
@@ -161,10 +168,8 @@ class Transition(LiveSeating, Explainer):
         self.room.phase = PHASE_CLOSED
         self.events.append(Event(closed=Event.Plain()))
 
-    def _emit(self, event: Event, only: Iterable[Seat] | None) -> None:
-        if only is None:
-            self.events.append(event)
-        for seat in only or ():
+    def _tell_privately(self, event: Event, seats: Iterable[Seat]) -> None:
+        for seat in seats:
             self.private_events.setdefault(seat, []).append(event)
 
     def _finish(self, reason: Result.Reason.ValueType, winner: Seat = 0) -> None:
@@ -182,6 +187,11 @@ class Transition(LiveSeating, Explainer):
     def _withdraw_everybody(self) -> None:
         for seat in self.seats_in_play():
             self.game.withdraw(self, seat)
+
+
+@cache
+def _turn_order(first: Seat, seats: int) -> tuple[Seat, ...]:
+    return (*range(first, seats + 1), *range(1, first))
 
 
 def _shortfall(charge: Charge, means: Money) -> Event.Shortfall:

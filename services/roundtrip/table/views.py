@@ -7,11 +7,10 @@ from collections.abc import Iterable
 
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.table import pause
-from roundtrip.table.seats import CachedSeating, holders, is_paused_by_player
+from roundtrip.table.seats import CachedSeating, Roster, holders, is_paused_by_player
 from roundtrip.table.timing import game_time, has_ended, hold_left_ms, next_alarm
 from roundtrip.v1.room_pb2 import Room, RoomTimers
 from roundtrip.v1.table_pb2 import (
-    CONTROL_BOT,
     PHASE_OVER,
     PHASE_RUNNING,
     Event,
@@ -26,34 +25,48 @@ def public_update(
 ) -> Update:
     """With no events, a snapshot."""
     update = Update(room_id=room.id, number=room.number, snapshot=events is None, events=events)
+    update.MergeFrom(frame(room))
+    show_play(game, CachedSeating(room, Roster(room)), update, elapsed_ms)
+    return update
+
+
+def frame(room: Room) -> Update:
+    """The part of the public view that follows from the room's setup and `seats.attendance`."""
+    update = Update()
     table = update.table
     table.setup.CopyFrom(room.setup)
     table.phase = room.phase
+    for seat in room.seats[:]:
+        table.seats.add(
+            control=seat.control,
+            connected=seat.connected,
+            bankrupt=seat.bankruptcy > 0,
+            resuming=seat.resuming,
+            misses=seat.misses,
+            retired=seat.retired,
+        )
+    return update
+
+
+def show_play(game: Game, seating: CachedSeating, update: Update, elapsed_ms: Millis = 0) -> None:
+    """Fills in the rest of a `frame`."""
+    room, table = seating.room, update.table
     table.round = room.round
     table.time_ms = now_ms = game_time(game, room, elapsed_ms)
-    ended, state, seats = has_ended(room), room.game, table.seats
-    for seat, score in zip(room.seats[:], game.scores(state), strict=True):
-        shown = seats.add()
-        shown.control = seat.control
-        shown.connected = seat.connected
-        shown.bankrupt = seat.bankruptcy > 0
-        shown.resuming = seat.resuming
+    seats = table.seats[:]
+    for shown, score in zip(seats, game.scores(seating.state), strict=True):
         shown.worth = score.worth
-        shown.misses = seat.misses
-        if seat.retired:
-            shown.retired = True
-        if not (seat.connected or ended or seat.control == CONTROL_BOT):
-            shown.hold_left_ms = max(0, hold_left_ms(room, seat, elapsed_ms))
-    if ended:
+    game.show(seating.state, update.game)
+    if has_ended(room):
         table.seed = room.rng.seed
-    else:
-        _show_prompt(game, room.prompt, now_ms, table.prompt)
-    if room.phase == PHASE_OVER:
-        table.result.CopyFrom(room.result)
-    elif is_paused_by_player(room):
+        if room.phase == PHASE_OVER:
+            table.result.CopyFrom(room.result)
+        return
+    _show_prompt(game, seating.prompt, now_ms, table.prompt)
+    for seat in seating.roster.absent:
+        seats[seat - 1].hold_left_ms = max(0, hold_left_ms(room, room.seats[seat - 1], elapsed_ms))
+    if is_paused_by_player(room):
         table.pause_left_ms = max(1, pause.left_ms(room, elapsed_ms))
-    game.show(state, update.game)
-    return update
 
 
 def own_part(
@@ -61,7 +74,7 @@ def own_part(
 ) -> Own:
     """For the seat's player or, if `for_bot`, for its bot. Only its controller gets choices."""
     own = Own()
-    show_own(game, CachedSeating(room), seat, own, events, for_bot=for_bot)
+    show_own(game, CachedSeating(room, Roster(room)), seat, own, events, for_bot=for_bot)
     return own
 
 
@@ -78,7 +91,7 @@ def show_own(
     own.seat = seat
     if events:
         own.events.extend(events)
-    game.show_own(seating, seat, own, may_move=seating.may_move(seat, for_bot))
+    game.show_own(seating, seat, own, may_move=seating.roster.may_move(seat, for_bot))
 
 
 def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
@@ -104,8 +117,8 @@ def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
 def _show_prompt(game: Game, prompt: Room.Prompt, now_ms: Millis, shown: Prompt) -> None:
     shown.id = prompt.id
     shown.seat = prompt.seat
-    shown.kind = prompt.kind
+    shown.kind = kind = prompt.kind
     shown.left_ms = prompt.deadline_ms - now_ms
     shown.turn_left_ms = max(0, prompt.turn_deadline_ms - now_ms)
     shown.allowance_left_ms = max(0, prompt.allowance_ends_ms - now_ms)
-    shown.default_move.CopyFrom(game.prompts[prompt.kind].default)
+    shown.default_move.CopyFrom(game.prompts[kind].default)

@@ -50,6 +50,33 @@ class Record(_message.Message):
 Global___Record: _TypeAlias = Record  # noqa: Y015
 
 @_typing.final
+class SerializedRecord(_message.Message):
+    """The same on the wire, made without copying the room."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORMAT_FIELD_NUMBER: _builtins.int
+    ROOM_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    format: _builtins.int
+    room: _builtins.bytes
+    page: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        format: _builtins.int = ...,
+        room: _builtins.bytes = ...,
+        page: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "page", b"page", "room", b"room"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SerializedRecord: _TypeAlias = SerializedRecord  # noqa: Y015
+
+@_typing.final
 class Room(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from roundtrip.games.game import BANK, Game, Millis, Money, PromptRule, Score, Seat, Seating, Table
+from roundtrip.games.game import Game, Millis, Money, PromptRule, Score, Seat, Seating, Table
 from roundtrip.games.highway import choices, debt, deeds, squares, turn
 from roundtrip.games.highway.board import read_board
 from roundtrip.games.highway.choices import plain_move
 from roundtrip.games.highway.context import Context
+from roundtrip.games.highway.holdings import Holdings, basis
 from roundtrip.games.highway.layout import GOAL, SQUARES, Layout
 from roundtrip.games.highway.queries import Queries
 from roundtrip.games.options import CHOICE_SECONDS, STARTING_CASH, starting_cash
@@ -15,6 +16,7 @@ from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
 from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.highway_pb2 import HighwayBoard
+from roundtrip.v1.highway_state_pb2 import HighwayState
 from roundtrip.v1.name_pb2 import Name
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
 from roundtrip.v1.table_pb2 import Own
@@ -59,6 +61,7 @@ class Highway(Game):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.layout = Layout(board.data.highway)
+        self._holdings: Holdings | None = None
         self.kept_cards = frozenset(
             index
             for index, card in enumerate(board.data.highway.cards)
@@ -115,7 +118,15 @@ class Highway(Game):
                 raise Refused(REFUSAL_CODE_NOT_AN_ANSWER, prompt=prompt)
 
     def scores(self, state: GameState) -> Sequence[Score]:
-        return Queries(self.layout, state.highway).scores()
+        """H29."""
+        highway = state.highway
+        holdings = self._holdings_in(highway)
+        return [
+            Score((cash := player.cash) + worth, cash, deeds)
+            for player, worth, deeds in zip(
+                highway.players[:], holdings.worths, holdings.deed_counts, strict=True
+            )
+        ]
 
     def buildings_worth(self, state: GameState, seat: Seat) -> Money:
         sites = Queries(self.layout, state.highway).chips_of(seat)
@@ -123,21 +134,8 @@ class Highway(Game):
 
     def show(self, state: GameState, view: GameView) -> None:
         highway, shown = state.highway, view.highway
-        queries = Queries(self.layout, highway)
-        tolls, counts = [0] * SQUARES, [0] * SQUARES
-        for square, deed in self.layout.deeds.items():
-            if queries.owners[square]:
-                counts[square] = count = queries.chip_count(square)
-                tolls[square] = deed.tolls[count]
-        shown.players.extend(highway.players)
-        shown.owners.extend(queries.owners)
-        shown.tolls.extend(tolls)
-        shown.chip_counts.extend(counts)
-        shown.chips.extend(queries.chips)
-        routes = self.layout.routes
-        shown.route_holders.extend([queries.holder(route) for route in routes])
-        shown.empty_sites.extend([route.chips_on(queries.chips).count(BANK) for route in routes])
-        shown.complete_routes.extend(queries.complete_routes())
+        shown.MergeFromString(self._holdings_in(highway).view)
+        shown.players.extend(highway.players[:])
         shown.goal, shown.fund = highway.goal, highway.fund
         shown.unclaimed, shown.doubles = highway.unclaimed, highway.doubles
         if highway.HasField("debt"):
@@ -147,3 +145,11 @@ class Highway(Game):
         if may_move and seat == table.prompt_seat:
             queries = Queries(self.layout, table.state.highway)
             own.choices.extend(choices.answers(queries, seat, table.prompt_kind))
+
+    def involves_others(self, state: GameState) -> bool:
+        return False
+
+    def _holdings_in(self, state: HighwayState) -> Holdings:
+        if not (self._holdings and self._holdings.basis == basis(state)):
+            self._holdings = Holdings(Queries(self.layout, state))
+        return self._holdings

@@ -1,9 +1,8 @@
 """Who owns which deeds and chips, and what they earn and are worth."""
 
 from collections.abc import Iterable
-from copy import copy
 
-from roundtrip.games.game import BANK, Money, Score, Seat, Square
+from roundtrip.games.game import BANK, Money, Seat, Square
 from roundtrip.games.highway.layout import Layout, Route, Site
 from roundtrip.v1.highway_pb2 import HighwayPlayer
 from roundtrip.v1.highway_state_pb2 import HighwayState
@@ -30,7 +29,7 @@ class Queries:
         self, seat: Seat, deeds: Iterable[Square] = (), sites: Iterable[Site] = ()
     ) -> "Queries":
         """The map as it would be if the seat also had these. The state is left alone."""
-        queries = copy(self)
+        queries = Queries(self.layout, self.state)
         queries.owners = marked(self.owners, deeds, seat)
         queries.chips = marked(self.chips, sites, seat)
         return queries
@@ -110,16 +109,3 @@ class Queries:
         counts = self.complete_routes()
         in_order = (*range(mover, len(counts) + 1), *range(1, mover))
         return next((seat for seat in in_order if counts[seat - 1] >= goal), 0)
-
-    def scores(self) -> list[Score]:
-        """H29."""
-        players, owners = self.state.players, self.owners
-        values = [0] * (len(players) + 1)
-        for square, deed in self.layout.deeds.items():
-            values[owners[square]] += deed.price
-        for seat, paid in zip(self.chips, self.state.paid[:], strict=True):
-            values[seat] += paid
-        return [
-            Score(player.cash + values[seat], player.cash, owners.count(seat))
-            for seat, player in enumerate(players, 1)
-        ]

@@ -1,9 +1,10 @@
 """Travel's board: reading and checking its file, and looking things up on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from roundtrip.games.boards import own_name, parse, require, require_money, require_unique, seal
-from roundtrip.games.game import Money, Square
+from roundtrip.games.game import Money, Seat, Square
 from roundtrip.v1.games_pb2 import Board, GameBoard
 from roundtrip.v1.travel_pb2 import TravelBoard
 
@@ -12,8 +13,9 @@ START: Square = 0
 TOP_LEVEL = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class City:
+    square: Square
     price: Money
     tolls: tuple[Money, ...]
     monopoly_toll: Money
@@ -22,6 +24,21 @@ class City:
     level_sale: Money
     group: tuple[Square, ...]
     """The squares of its group, its own among them."""
+
+    def is_monopoly(self, owners: Sequence[Seat], owner: Seat) -> bool:
+        """Whether the rest of its group is this seat's."""
+        for at in self.group:  # noqa: SIM110
+            if owners[at] != owner and at != self.square:
+                return False
+        return True
+
+    def toll(self, level: int, is_monopoly: bool) -> Money:
+        """T9, T10."""
+        return self.monopoly_toll if is_monopoly and level == 0 else self.tolls[level]
+
+    def sale(self, level: int) -> Money:
+        """T11: what selling its top level, or else its land, fetches."""
+        return self.level_sale if level else self.land_sale
 
 
 class Layout:
@@ -36,6 +53,7 @@ class Layout:
             if square.kind == TravelBoard.KIND_CITY:
                 group = groups[square.group]
                 self.cities[number] = City(
+                    number,
                     group.price,
                     tuple(group.tolls),
                     group.monopoly_toll,

@@ -1,17 +1,19 @@
 """Every move that a seat could make now, with its cost and preview.
 
-The same few hundred choices recur in every game, so each message is made once and then copied.
+The same few hundred choices recur in every game, so each is made once, as a serialized `Own`
+that lists it. Joined end to end, those parse as one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from roundtrip.games.game import Money, Seat, Square
-from roundtrip.games.travel.board import TOP_LEVEL
+from roundtrip.games.travel.board import TOP_LEVEL, City
 from roundtrip.games.travel.context import TRADING_PROMPTS
+from roundtrip.games.travel.holdings import Holding
 from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import Move, Preview
-from roundtrip.v1.table_pb2 import Choice
+from roundtrip.v1.table_pb2 import Choice, Own
 from roundtrip.v1.travel_pb2 import TravelMove, TravelOffer, TravelPreview
 
 _remembered = lru_cache(maxsize=1024)
@@ -24,37 +26,38 @@ def plain_move(kind: str) -> Move:
     return move
 
 
-def answers(queries: Queries, seat: Seat, prompt: str) -> Iterator[Choice]:
-    player, data = queries.player(seat), queries.layout.data
+def answers(queries: Queries, seat: Seat, held: Sequence[Holding], prompt: str) -> Iterator[bytes]:
+    data = queries.layout.data
     match prompt:
         case "roll":
             yield _plain("roll")
         case "island":
+            player = queries.player(seat)
             yield _plain("roll")
             if player.cash >= data.island_fee:
                 yield _plain("pay", data.island_fee)
             if player.passes:
                 yield _plain("use_pass")
         case "travel":
-            if player.cash >= data.fare:
+            if queries.player(seat).cash >= data.fare:
                 for square in queries.layout.cities:
                     owed = 0 if queries.owners[square] == seat else queries.toll(square)
                     yield _fly(square, data.fare, owed)
             yield _plain("skip")
         case "buy":
-            price = queries.layout.cities[player.square].price
-            yield _buy(price, queries.toll_at(player.square, seat, 0))
+            square = queries.player(seat).square
+            yield _buy(queries.layout.cities[square].price, queries.toll_at(square, seat, 0))
             yield _plain("skip")
         case "build":
-            yield from _builds(queries, seat)
+            cash = queries.player(seat).cash
+            for holding in held:
+                city, level = holding.city, holding.level
+                yield _builds(city, level, min(TOP_LEVEL, level + cash // city.level_cost))
             yield _plain("skip")
         case "debt":
             yield _plain("auto_sell")
     if prompt != "buy":
-        for square in queries.cities_of(seat):
-            level = queries.levels[square]
-            toll = queries.toll_at(square, seat, level - 1) if level else 0
-            yield _sell(square, queries.sale(square), toll)
+        yield from map(_sell, held)
 
 
 def replies(offer: TravelOffer, seat: Seat, prompt: str) -> Iterator[Choice]:
@@ -72,40 +75,53 @@ def replies(offer: TravelOffer, seat: Seat, prompt: str) -> Iterator[Choice]:
     yield Choice(move=Move(travel=TravelMove(decline=reply)), aside=True)
 
 
-def _builds(queries: Queries, seat: Seat) -> Iterator[Choice]:
-    cash = queries.player(seat).cash
-    for square in queries.cities_of(seat):
-        city, present = queries.layout.cities[square], queries.levels[square]
-        for level in range(present + 1, min(TOP_LEVEL, present + cash // city.level_cost) + 1):
-            yield _build(square, level, city.level_cost * (level - present), city.tolls[level])
+@_remembered
+def partners(seat: Seat, *in_play: Seat) -> bytes:
+    """Seats in a trade of their own are listed too, or this would give that trade away."""
+    own = Own()
+    own.game.travel.partners.extend([at for at in in_play if at != seat])
+    return own.SerializeToString()
 
 
 @_remembered
-def _plain(kind: str, cost: Money = 0) -> Choice:
-    return Choice(move=plain_move(kind), cost=cost)
+def _plain(kind: str, cost: Money = 0) -> bytes:
+    return _listing(Choice(move=plain_move(kind), cost=cost))
 
 
 @_remembered
-def _buy(price: Money, toll: Money) -> Choice:
+def _buy(price: Money, toll: Money) -> bytes:
     return _previewed(TravelMove(buy=TravelMove.Plain()), toll, cost=price)
 
 
 @_remembered
-def _fly(square: Square, fare: Money, toll: Money) -> Choice:
+def _fly(square: Square, fare: Money, toll: Money) -> bytes:
     return _previewed(TravelMove(fly=TravelMove.City(square=square)), toll, cost=fare)
 
 
 @_remembered
-def _build(square: Square, level: int, cost: Money, toll: Money) -> Choice:
-    move = TravelMove(build=TravelMove.Build(square=square, level=level))
-    return _previewed(move, toll, cost=cost)
+def _builds(city: City, present: int, highest: int) -> bytes:
+    return b"".join(
+        _previewed(
+            TravelMove(build=TravelMove.Build(square=city.square, level=level)),
+            city.tolls[level],
+            cost=city.level_cost * (level - present),
+        )
+        for level in range(present + 1, highest + 1)
+    )
 
 
 @_remembered
-def _sell(square: Square, proceeds: Money, toll: Money) -> Choice:
-    return _previewed(TravelMove(sell=TravelMove.City(square=square)), toll, proceeds=proceeds)
+def _sell(holding: Holding) -> bytes:
+    city, level = holding.city, holding.level
+    toll = city.toll(level - 1, holding.is_monopoly) if level else 0
+    move = TravelMove(sell=TravelMove.City(square=city.square))
+    return _previewed(move, toll, proceeds=city.sale(level))
 
 
-def _previewed(move: TravelMove, toll: Money, cost: Money = 0, proceeds: Money = 0) -> Choice:
+def _previewed(move: TravelMove, toll: Money, cost: Money = 0, proceeds: Money = 0) -> bytes:
     preview = Preview(travel=TravelPreview(toll=toll))
-    return Choice(move=Move(travel=move), cost=cost, proceeds=proceeds, preview=preview)
+    return _listing(Choice(move=Move(travel=move), cost=cost, proceeds=proceeds, preview=preview))
+
+
+def _listing(choice: Choice) -> bytes:
+    return Own(choices=[choice]).SerializeToString()

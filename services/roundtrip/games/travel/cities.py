@@ -18,14 +18,12 @@ def buy(ctx: Context, seat: Seat) -> None:
 
 def offer_build(ctx: Context, seat: Seat) -> None:
     """T6: what follows once the square has taken effect."""
-    cash = ctx.player(seat).cash
-    if any(
-        ctx.levels[square] < TOP_LEVEL and ctx.layout.cities[square].level_cost <= cash
-        for square in ctx.cities_of(seat)
-    ):
-        ctx.table.ask("build")
-    else:
-        ctx.table.end_turn()
+    cash, owners = ctx.player(seat).cash, ctx.owners[:]
+    for square, city in ctx.layout.cities.items():
+        if owners[square] == seat and city.level_cost <= cash and ctx.levels[square] < TOP_LEVEL:
+            ctx.table.ask("build")
+            return
+    ctx.table.end_turn()
 
 
 def build(ctx: Context, seat: Seat, square: Square, level: int) -> None:

@@ -1,7 +1,6 @@
 """Travel behind the Game interface: which chapter of the rules takes which move."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import ClassVar
 
 from roundtrip.games.game import (
@@ -14,7 +13,6 @@ from roundtrip.games.game import (
     Score,
     Seat,
     Seating,
-    Square,
     Table,
     explain,
 )
@@ -23,6 +21,7 @@ from roundtrip.games.travel import choices, cities, debt, island, squares, trade
 from roundtrip.games.travel.board import SQUARES, Layout, read_board
 from roundtrip.games.travel.choices import plain_move
 from roundtrip.games.travel.context import TRADING_PROMPTS, Context
+from roundtrip.games.travel.holdings import Holdings
 from roundtrip.games.travel.queries import Queries
 from roundtrip.refusal import Refused
 from roundtrip.v1.games_pb2 import Board, GameInfo, GameView, Move
@@ -30,7 +29,8 @@ from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.name_pb2 import Name
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_NOT_AN_ANSWER
 from roundtrip.v1.table_pb2 import Own
-from roundtrip.v1.travel_pb2 import TravelBoard, TravelView
+from roundtrip.v1.travel_pb2 import TravelBoard
+from roundtrip.v1.travel_state_pb2 import TravelState
 
 _MINUTES = GameInfo.Option(
     name="minutes", default_value="20", least=5, most=120, implicit_default=True
@@ -59,6 +59,7 @@ class Travel(Game):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.layout = Layout(board.data.travel)
+        self._holdings: Holdings | None = None
         self.kept_cards = frozenset(
             index
             for index, card in enumerate(board.data.travel.cards)
@@ -157,7 +158,15 @@ class Travel(Game):
         trade.withdraw(Context(self.layout, table), seat)
 
     def scores(self, state: GameState) -> Sequence[Score]:
-        return Queries(self.layout, state.travel).scores()
+        """T35."""
+        travel = state.travel
+        holdings = self._holdings_in(travel)
+        return [
+            Score((cash := player.cash) + worth, cash, len(held))
+            for player, worth, held in zip(
+                travel.players[:], holdings.worths, holdings.by_seat, strict=True
+            )
+        ]
 
     def buildings_worth(self, state: GameState, seat: Seat) -> Money:
         queries, cities = Queries(self.layout, state.travel), self.layout.cities
@@ -168,14 +177,7 @@ class Travel(Game):
         shown.players.extend(travel.players[:])
         if travel.HasField("debt"):
             shown.debt.CopyFrom(travel.debt)
-        queries, cities = Queries(self.layout, travel), []
-        owners, levels = travel.owners[:], travel.levels[:]
-        for square in self.layout.cities:
-            if owner := owners[square]:
-                level, monopoly = levels[square], queries.is_monopoly(square, owner)
-                toll = queries.toll_at(square, owner, level)
-                cities.append(_view_of_city(square, owner, level, toll, monopoly))
-        shown.MergeFromString(b"".join(cities))
+        shown.MergeFromString(self._holdings_in(travel).view)
 
     def show_own(self, table: Seating, seat: Seat, own: Own, *, may_move: bool) -> None:
         state = table.state.travel
@@ -185,19 +187,19 @@ class Travel(Game):
         if not may_move:
             return
         if seat == table.prompt_seat:
-            queries = Queries(self.layout, state)
-            own.choices.extend(choices.answers(queries, seat, table.prompt_kind))
+            queries, held = Queries(self.layout, state), self._holdings_in(state).by_seat[seat - 1]
+            own.MergeFromString(b"".join(choices.answers(queries, seat, held, table.prompt_kind)))
         if offer:
             own.choices.extend(choices.replies(offer, seat, table.prompt_kind))
         elif table.is_human(seat):
-            # Seats in a trade of their own are listed too, or this would give that trade away.
-            own.game.travel.partners.extend([at for at in table.seats_in_play() if at != seat])
+            own.MergeFromString(choices.partners(seat, *table.seats_in_play()))
 
+    def involves_others(self, state: GameState) -> bool:
+        return bool(state.travel.offers)
 
-@lru_cache(maxsize=4096)
-def _view_of_city(square: Square, owner: Seat, level: int, toll: Money, monopoly: bool) -> bytes:
-    """A view of one city, made once and serialized. Joined end to end, such views parse as one."""
-    city = TravelView.City(
-        square=square, owner=owner, level=level, toll=toll, monopoly=monopoly, tradable=level == 0
-    )
-    return TravelView(cities=[city]).SerializeToString()
+    def _holdings_in(self, state: TravelState) -> Holdings:
+        last, seats = self._holdings, len(state.players)
+        owners, levels = state.owners[:], state.levels[:]
+        if not (last and (last.owners, last.levels, len(last.worths)) == (owners, levels, seats)):
+            last = self._holdings = Holdings(self.layout, seats, owners, levels)
+        return last

@@ -37,16 +37,16 @@ def _jump(ctx: Context, seat: Seat, square: Square, card_moves: int = 0) -> None
 
 def _arrive(ctx: Context, seat: Seat, card_moves: int) -> None:
     player = ctx.player(seat)
-    square = ctx.layout.data.squares[player.square]
-    match square.kind:
+    square = player.square
+    match ctx.layout.kinds[square]:
         case TravelBoard.KIND_CITY:
-            _visit_city(ctx, seat, player.square)
+            _visit_city(ctx, seat, square)
         case TravelBoard.KIND_EVENT if card_moves < _MOST_CARD_MOVES:
             _draw_card(ctx, seat, card_moves)
         case TravelBoard.KIND_TAX:
-            charge(ctx, seat, BANK, square.amount, "tax")
+            charge(ctx, seat, BANK, ctx.layout.data.squares[square].amount, "tax")
         case TravelBoard.KIND_BONUS:
-            ctx.pay(BANK, seat, square.amount, "bonus")
+            ctx.pay(BANK, seat, ctx.layout.data.squares[square].amount, "bonus")
             offer_build(ctx, seat)
         case TravelBoard.KIND_ISLAND:
             player.stranded, player.failed_rolls = True, 0

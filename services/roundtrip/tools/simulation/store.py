@@ -57,14 +57,15 @@ class StoreLink:
     machine: Machine
 
     async def call(self, operation: Callable[[], Result]) -> Result:
+        return await self.start(operation)
+
+    def start(self, operation: Callable[[], Result]) -> asyncio.Future[Result]:
         reply: asyncio.Future[Result] = self.scheduler.loop.create_future()
         for delay_s in self.network.delays(self.machine.name, STORE):
             self.scheduler.after(delay_s, self._serve, operation, reply)
         timer = self.scheduler.after(_TIMEOUT_S, _time_out, reply, on=self.machine)
-        try:
-            return await reply
-        finally:
-            timer.cancel()
+        reply.add_done_callback(lambda _: timer.cancel())
+        return reply
 
     def _serve(self, operation: Callable[[], object], reply: asyncio.Future[Any]) -> None:
         try:
@@ -84,6 +85,16 @@ class RemoteStore:
 
     async def append(self, room_id: str, record: bytes, after: int) -> int:
         return await self._link.call(lambda: self._store.append(room_id, record, after))
+
+    def append_soon(
+        self, room_id: str, record: bytes, after: int, on_done: Callable[[int | Exception], None]
+    ) -> None:
+        def call_back(reply: asyncio.Future[int]) -> None:
+            error = reply.exception()
+            on_done(error if isinstance(error, Exception) else reply.result())
+
+        reply = self._link.start(lambda: self._store.append(room_id, record, after))
+        reply.add_done_callback(call_back)
 
     async def last(self, room_id: str) -> tuple[int, bytes] | None:
         return await self._link.call(lambda: self._store.records.get(room_id))
