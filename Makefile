@@ -79,7 +79,7 @@ check-partition: install ## Cut the gateway's NATS node from the clock's, and ch
 
 check-admin: install ## Kill the admin service, and its database, for a minute under load.
 	@scripts/require.sh postgres
-	$(BIN)/pytest --capture=no tests/admin/check_outages.py tests/admin/moderation/check_crashes.py $(ARGS)
+	$(BIN)/pytest --capture=no tests/admin/check_outages.py tests/admin/*/check_crashes.py $(ARGS)
 
 check-released: install page $(RELEASED)/.installed ## Check that the release's clients, data and replicas work with this code.
 	$(RELEASED)/.venv/bin/python -m pytest tests/released $(ARGS)

@@ -538,3 +538,18 @@ tests:
             exp_annotations:
               summary: A player's data has waited over an hour to be deleted.
               runbook: docs/operating.md#roundtripdeletionoverdue
+
+  - name: a webhook may be retried for a while
+    interval: 1m
+    input_series:
+      - series: 'roundtrip_admin_oldest_delivery_seconds'
+        values: 0+60x20
+    alert_rule_test:
+      - {eval_time: 14m, alertname: RoundtripWebhooksLate, exp_alerts: []}
+      - eval_time: 17m
+        alertname: RoundtripWebhooksLate
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A webhook's delivery has waited over 15 minutes. Games go on.
+              runbook: docs/operating.md#roundtripwebhookslate

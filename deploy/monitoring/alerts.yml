@@ -222,6 +222,13 @@ groups:
           summary: Events were dropped before the admin service indexed them.
           runbook: docs/operating.md#roundtripeventslost
 
+      - alert: RoundtripWebhooksLate
+        expr: max(roundtrip_admin_oldest_delivery_seconds) > 900
+        labels: {severity: warning}
+        annotations:
+          summary: A webhook's delivery has waited over 15 minutes. Games go on.
+          runbook: docs/operating.md#roundtripwebhookslate
+
       - alert: RoundtripDeletionOverdue
         expr: max(roundtrip_oldest_deletion_seconds) > 3600
         labels: {severity: warning}

@@ -7,6 +7,7 @@ inputs:
       - ../../proto/roundtrip/v1/socket.proto
       - ../../proto/roundtrip/v1/replay.proto
       - ../../proto/roundtrip/v1/moderation.proto
+      - ../../proto/roundtrip/v1/webhooks.proto
 plugins:
   - local: protoc-gen-es
     out: client/src/gen

@@ -37,13 +37,17 @@ ROOT = Path(__file__).parents[2]
 ROLES = ("viewer", "moderator", "owner")
 SERVICES = {method_of(request).containing_service for request in HANDLERS}
 REQUESTS = {x.name: GetMessageClass(x.input_type) for each in SERVICES for x in each.methods}
-MANUAL = "".join((ROOT / f"docs/{x}.md").read_text("utf-8") for x in ("admin", "moderation"))
+MANUAL = "".join(
+    (ROOT / f"docs/{x}.md").read_text("utf-8") for x in ("admin", "moderation", "backend")
+)
 LEAST_ROLES = {
     method: role
     for role, row in re.findall(rf"(?m)^\| ({'|'.join(ROLES)}) \|(.*)", MANUAL)
     for method in re.findall(r"`([A-Z]\w+)`", row)
 }
 """As the manual has them."""
+FOR_SERVERS = set(re.findall(r"`([A-Z]\w+)`", re.search(r"(?m)^\| server \|.*", MANUAL)[0]))
+LEAST_ROLES = dict.fromkeys(FOR_SERVERS, "owner") | LEAST_ROLES
 
 
 async def code_of(attempt):
@@ -81,6 +85,11 @@ async def test_no_role_can_do_more_than_its_share(admin_stack, owner):
             log = await owner.call(api.ListAuditEntriesRequest(operator=f"a-{role}", limit=200))
             denied = {each.method for each in log.entries if each.outcome == "role_too_low"}
             assert denied == REQUESTS.keys() - share
+        server = await owner.colleague("a-server", "server")
+        assert (await browser.post("/sign-in", json.dumps({"key": server.key}))).status == 403
+    for name, request in REQUESTS.items():
+        code = await code_of(server.call(request()))
+        assert (code == codes.REFUSAL_CODE_ROLE_TOO_LOW) == (name not in FOR_SERVERS), name
 
 
 @pytest.mark.parametrize("dialect", ["sqlite"])

@@ -111,8 +111,11 @@ async def test_another_site_or_name_cannot_use_the_cookie(admin, browser):
             405,
             None,
         )
-    for host in ("localhost:9000", "[::1]:9000", "admin.example.com"):
+    for host in ("localhost:9000", "[::1]:9000", "admin.example.com", "admin:8081"):
         assert (await browser.call(WHO, Host=host, **AS_OWNER)).status == 200
+    elsewhere = {"Host": "admin:8081", "Authorization": "Bearer none"}
+    assert (await browser.call(WHO, **elsewhere)).status == 401
+    assert (await sign_in(browser, elsewhere, key=KEY)).status == 421
 
 
 async def test_errors_and_binary_follow_the_connect_protocol(browser, monkeypatch):

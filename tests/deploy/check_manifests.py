@@ -1,6 +1,7 @@
 """What an API server does not check: that the manifests agree with each other and with the code."""
 
 import re
+from ipaddress import ip_address
 
 from tests.deploy.installation import ROOT, SITE, Installation
 from tests.deploy.manifests import COMPONENT, Manifests
@@ -226,6 +227,23 @@ def test_without_admin_the_five_services_are_all_that_is_left(tmp_path):
     assert manifests.named("HorizontalPodAutoscaler").keys() == set(SERVICES)
     for name in (GATEWAY, "restore"):
         assert manifests.workloads[name].environment()["ROUNDTRIP_ADMIN_DATABASE"] == ""
+
+
+def test_a_backend_reaches_admin_alone_and_webhooks_get_out(tmp_path):
+    installation = Installation(tmp_path)
+    installation.make_secrets().check_returncode()
+    installation.turn_on("small", "../../site/backend")
+    manifests = Manifests(installation.render("small"))
+    for port in (8081, 8051):
+        admin, target = manifests.behind(ADMIN, port)
+        assert (admin.name, target) == (ADMIN, port)
+        assert manifests.lets_through("app", admin, port)
+        assert not manifests.lets_through("default", admin, port)
+    for each in manifests.workloads.values():
+        for receiver, port in (("app", 3000), (ip_address("203.0.113.7"), 443)):
+            assert manifests.lets_through(each, receiver, port) == (each.name == ADMIN)
+        assert not manifests.lets_through(each, ip_address("10.1.2.3"), 443)
+        assert manifests.lets_through("app", each, 8051) == (each.name == ADMIN)
 
 
 def test_the_components_give_each_service_what_it_needs(customized):

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from ipaddress import IPv4Address, ip_network
 
 import yaml
 
@@ -108,7 +109,7 @@ class Manifests:
         return scaler["spec"]["minReplicas"] if scaler else workload.spec.get("replicas", 1)
 
     def lets_through(self, caller, receiver, port):
-        """Whether the network policies allow a call. An end is a workload or another namespace."""
+        """Whether the network policies allow a call. An end is a workload, a namespace or an IP."""
         return self._allows(caller, "egress", "to", receiver, port) and self._allows(
             receiver, "ingress", "from", caller, port
         )
@@ -128,6 +129,10 @@ class Manifests:
 
     def _is(self, end, peer):
         is_ours = isinstance(end, Workload)
+        if block := peer.get("ipBlock"):
+            networks = [ip_network(each) for each in (block["cidr"], *block.get("except", ()))]
+            inside = [isinstance(end, IPv4Address) and end in each for each in networks]
+            return inside[0] and not any(inside[1:])
         if "namespaceSelector" not in peer:
             return is_ours and selects(peer["podSelector"], end.labels)
         assert "podSelector" not in peer

@@ -5,8 +5,10 @@ import contextlib
 
 import pytest
 from tests.matchmaking.simulation import player, simulate
+from tests.matchmaking.test_matches import match_of
 
 from roundtrip.ids import new_id
+from roundtrip.matchmaking.fulfilled import FULFILLED_TTL_S
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable
 from roundtrip.v1.matchmaking_pb2 import (
@@ -45,6 +47,7 @@ def any_call(sim, who):
             (replica.host_actions.add_bot, who.id, AddBotRequest(level=BOT_LEVEL_EASY)),
             (replica.host_actions.remove, who.id, rng.choice(PLAYERS).id),
             (replica.places.get, who.id),
+            (replica.matches.start, match_of(*rng.sample(PLAYERS, 2))),
         ]
     )
 
@@ -80,7 +83,7 @@ def test_nobody_has_two_places_and_nothing_is_left_behind(seed):
         await asyncio.gather(*(tab(who) for who in PLAYERS * 3))
         sim.failure_rate = 0
         sim.report_presence(disconnected=PLAYERS)
-        await asyncio.sleep(120)  # A lone host is kept for 30 s.
+        await asyncio.sleep(FULFILLED_TTL_S + 120)  # A lone host is kept for 30 s.
         assert sim.buckets.reservations.keys == sim.buckets.lobbies.keys == {}
         for replica in sim.replicas:
             assert replica.reservations.entries == replica.lobbies.entries == {}

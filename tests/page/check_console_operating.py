@@ -42,12 +42,12 @@ async def test_each_role_sees_only_what_it_may_do(admin_stack, owner, open_conso
         "/notice": (".panel .tag", "notice.publish", "maintenance.start"),
     }
     for role, hidden_sections, shown in (
-        ("viewer", {"reports", "farms", "operators", "audit"}, set()),
-        ("moderator", {"operators", "audit"}, {"ban", "chat.read", "trades.read"}),
+        ("viewer", {"reports", "farms", "webhooks", "operators", "audit"}, set()),
+        ("moderator", {"webhooks", "operators", "audit"}, {"ban", "chat.read", "trades.read"}),
         ("owner", set(), {key for _, *keys in screens.values() for key in keys}),
     ):
         console = await open_console(admin_stack, await owner.colleague(f"a-{role}", role))
-        for name in ("reports", "farms", "operators", "audit"):
+        for name in ("reports", "farms", "webhooks", "operators", "audit"):
             link = console.page.locator(f".sidebar a[href='/{name}']")
             await expect(link).to_have_count(int(name not in hidden_sections))
         for path, (loaded, *keys) in screens.items():

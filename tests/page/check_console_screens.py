@@ -2,6 +2,7 @@
 
 import pytest
 from playwright.async_api import expect
+from tests.admin.backend.receiver import open_receiver
 from tests.admin.operators import WITH_ADMIN, Operator
 from tests.fixtures.stacks import eventually
 from tests.page.browser_user import DESKTOP, PHONE
@@ -19,6 +20,7 @@ from roundtrip.v1 import moderation_pb2 as moderation
 from roundtrip.v1.conduct_pb2 import REPORT_REASON_CHEATING, REPORT_REASON_NAME
 from roundtrip.v1.gateway_pb2 import EMOTICON_LAUGH
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.webhooks_pb2 import ListDeliveriesRequest
 
 DAY_S = 86_400
 CHAT = [
@@ -90,7 +92,14 @@ async def test_every_screen_fits_and_is_accessible(
 ):
     stack = start_stack(services=WITH_ADMIN, **UNHURRIED)
     owner = Operator(stack)
-    records = await stage_screens(stack, owner, connect)
+    async with open_receiver() as receiver:
+        await receiver.register(owner, types=["report.filed"])
+        records = await stage_screens(stack, owner, connect)
+
+        async def find_delivered():
+            return (await owner.call(ListDeliveriesRequest(state="delivered"))).deliveries
+
+        records["delivery"] = f"/webhooks/{(await eventually(find_delivered))[0].id}"
     print(f"Screenshots: {tmp_path}")
 
     faults = {}
@@ -115,7 +124,7 @@ async def test_every_screen_fits_and_is_accessible(
         if name == "game":
             await user.press("chat.read")
             await user.press("trades.read")
-        if name != "player":
+        if name not in ("player", "delivery"):
             await expect(user.page.locator(".board-area .square").first).to_be_visible()
         await check(user, name)
         if name == "report":

@@ -1,5 +1,5 @@
-# The admin service; every-service.yaml has the rest. It has no Service and no route, so operators
-# reach it with kubectl.
+# The admin service; every-service.yaml has the rest. It has no route, so operators reach it with
+# kubectl. site/backend gives it a Service, for an app's backend.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

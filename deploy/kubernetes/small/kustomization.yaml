@@ -9,6 +9,7 @@ components:
   # - ../zones
   # - ../without-admin
   # - ../../site/issuer
+  # - ../../site/backend
   # - ../../site/boards
   # - ../../site/words
   # - ../../site/tracing

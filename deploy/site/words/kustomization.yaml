@@ -8,10 +8,12 @@ configMapGenerator:
     files: [words.txt]
 
 patches:
-  - patch: |-
+  # The admin service checks the nicknames that an app's backend gives.
+  - target: {kind: Deployment, name: gateway|admin}
+    patch: |-
       apiVersion: apps/v1
       kind: Deployment
-      metadata: {name: gateway}
+      metadata: {name: any}
       spec:
         template:
           spec:

@@ -1,5 +1,6 @@
 """The audit log. An entry is stored before its call is carried out, so no call goes unrecorded."""
 
+import copy
 import json
 from typing import Any
 
@@ -29,7 +30,7 @@ async def record(
     outcome: str = STARTED,
 ) -> int:
     """Returns the entry's id."""
-    fields = MessageToDict(request, preserving_proto_field_name=True) if request else {}
+    fields = _fields_of(request) if request else {}
     async with context.database.write() as connection:
         player_id, room_id = await _subject_of(connection, fields)
         statement = insert(audit_entries).values(
@@ -42,6 +43,22 @@ async def record(
             outcome=outcome,
         )
         return int((await connection.execute(statement.returning(audit_entries.c.id))).scalar_one())
+
+
+def _fields_of(request: Message) -> dict[str, Any]:
+    """Without those marked `debug_redact`, which say who a player is, since the log is for good."""
+    redacted = copy.copy(request)
+    _redact(redacted)
+    return MessageToDict(redacted, preserving_proto_field_name=True)
+
+
+def _redact(message: Message) -> None:
+    for field, value in message.ListFields():
+        if field.GetOptions().debug_redact:
+            setattr(message, field.name, "***")
+        for each in value if field.is_repeated else [value]:
+            if isinstance(each, Message):
+                _redact(each)
 
 
 async def _subject_of(connection: AsyncConnection, fields: dict[str, Any]) -> tuple[str, str]:

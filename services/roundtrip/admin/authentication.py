@@ -11,8 +11,8 @@ from roundtrip.admin.context import Caller, Context
 from roundtrip.admin.key_file import KEY, read_key_file
 from roundtrip.admin.tables import credentials, sessions
 from roundtrip.refusal import Refused
-from roundtrip.v1.admin_pb2 import ROLE_OWNER
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_KEY
+from roundtrip.v1.admin_pb2 import ROLE_OWNER, ROLE_SERVER
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_KEY, REFUSAL_CODE_ROLE_TOO_LOW
 
 FILE_OWNER = "owner"
 """The credential whose key is in `admin_key_file`."""
@@ -55,6 +55,8 @@ class Authenticator:
 
     async def sign_in(self, caller: Caller) -> str:
         """A new session's token."""
+        if caller.role == ROLE_SERVER:
+            raise Refused(REFUSAL_CODE_ROLE_TOO_LOW)
         await audit.record(self._context, caller, "SignIn", outcome=audit.DONE)
         return (await issue_token(self._context, caller, is_link=False))[0]
 

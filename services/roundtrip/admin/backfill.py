@@ -16,6 +16,7 @@ from google.protobuf.message import DecodeError
 from sqlalchemy import Column, ColumnElement, select, update
 
 from roundtrip.admin import engine_client, metrics
+from roundtrip.admin.backend import new_events
 from roundtrip.admin.context import Context
 from roundtrip.admin.index import index_event, writing_index
 from roundtrip.admin.index_games import CLOSED
@@ -153,7 +154,9 @@ class Backfill:
         for chunk in _chunks(lost):
             statement = update(games).where(is_running, games.c.room_id.in_(chunk))
             async with writing_index(self._context.database) as connection:
-                await connection.execute(statement.values(ended_ms=listed_ms, ending=CLOSED))
+                statement = statement.values(ended_ms=listed_ms, ending=CLOSED)
+                for room_id in await connection.scalars(statement.returning(games.c.room_id)):
+                    await new_events.game_ended(connection, room_id)
 
     async def _add_players(self) -> None:
         for name in PROFILE_BUCKETS:

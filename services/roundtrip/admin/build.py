@@ -10,6 +10,7 @@ from roundtrip.admin import (
     players,
     stats,
 )
+from roundtrip.admin.backend import service as backend
 from roundtrip.admin.backfill import Backfill
 from roundtrip.admin.context import Context, Handlers
 from roundtrip.admin.indexer import Indexer
@@ -20,6 +21,7 @@ from roundtrip.runtime.tasks import Tasks
 
 HANDLERS: Handlers = {
     **audit.HANDLERS,
+    **backend.HANDLERS,
     **credentials.HANDLERS,
     **csv_export.HANDLERS,
     **games.HANDLERS,
@@ -39,3 +41,4 @@ def start_background_work(context: Context, tasks: Tasks) -> None:
     tasks.spawn(Backfill(context, indexer).run())
     tasks.spawn(run_retention(context))
     moderation.start_background_work(context, tasks)
+    backend.start_background_work(context, tasks)

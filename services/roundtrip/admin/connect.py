@@ -14,6 +14,7 @@ from grpc import StatusCode
 
 from roundtrip.admin.authentication import SESSION_S, Authenticator
 from roundtrip.admin.context import Caller
+from roundtrip.admin.fields import to_json
 from roundtrip.admin.rpc import bearer_key, parse_binary
 from roundtrip.admin.service import Admin, refusing
 from roundtrip.refusal import Refused
@@ -26,6 +27,7 @@ COOKIE = "roundtrip_admin"
 
 _JSON, _BINARY = "application/json", "application/proto"
 _BODY_S = 10
+_LONGEST_CAUSE = 300
 _STATUSES = {
     StatusCode.UNAUTHENTICATED: HTTPStatus.UNAUTHORIZED,
     StatusCode.PERMISSION_DENIED: HTTPStatus.FORBIDDEN,
@@ -56,7 +58,7 @@ class ConnectApi:
         if request.content_type == _BINARY:
             return web.Response(body=response.SerializeToString(), content_type=_BINARY)
         # A replay takes a good part of a second.
-        text = await asyncio.to_thread(json_format.MessageToJson, response, indent=None)
+        text = await asyncio.to_thread(to_json, response)
         return web.Response(body=text.encode(), content_type=_JSON)
 
     async def _identify(self, request: web.Request) -> Caller:
@@ -129,12 +131,13 @@ async def _read(request: web.Request) -> bytes:
 def _parse(kind: type[Message], request: web.Request, body: bytes) -> Message:
     if request.content_type == _BINARY:
         return parse_binary(kind, body)
+    cause = "It is not a JSON object."
     try:
         if isinstance(fields := json.loads(body), dict):
             return json_format.ParseDict(fields, kind())
-    except (json_format.ParseError, ValueError, RecursionError, OverflowError):
-        pass
-    raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request")
+    except (json_format.ParseError, ValueError, RecursionError, OverflowError) as error:
+        cause = " ".join(str(error).encode(errors="replace").decode().split())[:_LONGEST_CAUSE]
+    raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request", cause=cause)
 
 
 def _error(refused: Refused) -> web.Response:
@@ -142,6 +145,7 @@ def _error(refused: Refused) -> web.Response:
     detail = {
         "type": refusal.DESCRIPTOR.full_name,
         "value": base64.b64encode(refusal.SerializeToString()).decode().rstrip("="),
+        "debug": json_format.MessageToDict(refusal),
     }
     error = {"code": status.name.lower(), "message": str(refused), "details": [detail]}
     return web.json_response(error, status=_STATUSES.get(status, HTTPStatus.BAD_REQUEST))

@@ -1,7 +1,5 @@
 """The API's methods about operators: who the caller is, sign-in links, and credentials."""
 
-import re
-import unicodedata
 from typing import Any
 
 from sqlalchemy import Row, func, select, update
@@ -9,7 +7,7 @@ from sqlalchemy import Row, func, select, update
 from roundtrip.admin.authentication import FILE_OWNER, hash_of, issue_token, new_secret
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.database import insert_new
-from roundtrip.admin.fields import timestamp
+from roundtrip.admin.fields import read_name, timestamp
 from roundtrip.admin.roles import ACCESS, may_call
 from roundtrip.admin.tables import credentials
 from roundtrip.refusal import Refused
@@ -17,7 +15,6 @@ from roundtrip.runtime.rpc import method_of
 from roundtrip.v1 import admin_pb2 as api
 from roundtrip.v1 import refusal_pb2 as codes
 
-_NAME = re.compile(r"[\w.@-]{1,40}")
 _MOST_CREDENTIALS = 1000
 
 
@@ -49,7 +46,7 @@ async def list_credentials(context: Context, _: Caller, __: object) -> api.ListC
 async def create_credential(
     context: Context, caller: Caller, request: api.CreateCredentialRequest
 ) -> api.CreateCredentialResponse:
-    name, key, now_ms = _read_name(request.name), new_secret(), context.now_ms()
+    name, key, now_ms = read_name(request.name), new_secret(), context.now_ms()
     if request.role not in api.Role.values()[1:]:
         raise Refused(codes.REFUSAL_CODE_MALFORMED, field="role")
     async with context.database.write() as connection:
@@ -77,7 +74,7 @@ async def create_credential(
 async def revoke_credential(
     context: Context, _: Caller, request: api.RevokeCredentialRequest
 ) -> api.RevokeCredentialResponse:
-    name = _read_name(request.name)
+    name = read_name(request.name)
     if name == FILE_OWNER and context.settings.admin_key_file:
         raise Refused(codes.REFUSAL_CODE_CREDENTIAL_IN_FILE)
     statement = (
@@ -91,13 +88,6 @@ async def revoke_credential(
     if row is None:
         raise Refused(codes.REFUSAL_CODE_NO_SUCH_CREDENTIAL)
     return api.RevokeCredentialResponse(credential=_credential(row))
-
-
-def _read_name(text: str) -> str:
-    name = unicodedata.normalize("NFKC", text).strip().lower()
-    if not _NAME.fullmatch(name):
-        raise Refused(codes.REFUSAL_CODE_MALFORMED, field="name")
-    return name
 
 
 def _credential(row: Row[Any]) -> api.Credential:

@@ -5,15 +5,18 @@ import datetime
 import re
 import unicodedata
 
+from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from roundtrip.refusal import Refused
+from roundtrip.v1 import backend_pb2
 from roundtrip.v1 import refusal_pb2 as codes
 
 DAY_MS = 86_400_000
 MOST_TEXT_LENGTH = 2048
 
+_NAME = re.compile(r"[\w.@-]{1,40}")
 _DEFAULT_LIMIT = 50
 _MOST_LIMIT = 200
 _EPOCH = datetime.date(1970, 1, 1)
@@ -40,11 +43,19 @@ def read_limit(limit: int) -> int:
     return limit or _DEFAULT_LIMIT
 
 
-def read_position(text: str) -> int:
-    """The number in a request's `after`."""
+def read_position(text: str, field: str = "after") -> int:
+    """The number in a request's `after`, or in a row's id."""
     if not re.fullmatch(r"[0-9]{1,18}", text):
-        raise Refused(codes.REFUSAL_CODE_MALFORMED, field="after")
+        raise Refused(codes.REFUSAL_CODE_MALFORMED, field=field)
     return int(text)
+
+
+def read_name(text: str) -> str:
+    """A credential's or a webhook's."""
+    name = unicodedata.normalize("NFKC", text).strip().lower()
+    if not _NAME.fullmatch(name):
+        raise Refused(codes.REFUSAL_CODE_MALFORMED, field="name")
+    return name
 
 
 def read_day(text: str, field: str) -> int:
@@ -62,6 +73,15 @@ def timestamp(at_ms: int | None) -> Timestamp | None:
     if at_ms is None:
         return None
     return Timestamp(seconds=at_ms // 1000, nanos=at_ms % 1000 * 1_000_000)
+
+
+def to_json(message: Message) -> str:
+    """A backend may have no protobuf library to supply the defaults, so it is sent every field."""
+    return json_format.MessageToJson(
+        message,
+        indent=None,
+        always_print_fields_with_no_presence=message.DESCRIPTOR.file is backend_pb2.DESCRIPTOR,
+    )
 
 
 def folded(text: str) -> str:

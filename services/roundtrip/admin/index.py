@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin import index_activity, index_games, index_players
+from roundtrip.admin.backend import new_events
 from roundtrip.admin.database import Database, insert_new
 from roundtrip.admin.tables import cursors
 from roundtrip.bus.events import EVENTS
@@ -22,6 +23,8 @@ INDEXERS: dict[str, Callable[[AsyncConnection, ServiceEvent], Awaitable[None]]] 
     "guest_linked": index_players.guest_linked,
     "queue_waited": index_activity.queue_waited,
     "players_online": index_activity.online_counted,
+    "rating_changed": new_events.rating_changed,
+    "turn_waiting": new_events.turn_waiting,
 }
 """By the field of ServiceEvent."""
 

@@ -3,6 +3,7 @@
 from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from roundtrip.admin.backend import new_events
 from roundtrip.admin.database import add_to, insert_new
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index_players import note_visit
@@ -35,6 +36,7 @@ async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
     )
     await _note_standings(connection, outcome)
     await farms.note_game(connection, outcome, ended_ms)
+    await new_events.game_ended(connection, outcome.room_id)
 
     key = {"day": ended_ms // DAY_MS, "game": game.game}
     await add_to(
@@ -90,6 +92,7 @@ async def _add_game(connection: AsyncConnection, room_id: str, setup: Setup, beg
     await connection.execute(insert(seats), rows)
     for player_id in player_ids:
         await note_visit(connection, player_id, began_ms, games=1)
+    await new_events.game_began(connection, room_id)
 
 
 async def _note_standings(connection: AsyncConnection, outcome: Outcome) -> None:

@@ -5,6 +5,7 @@ import contextlib
 import time
 
 from roundtrip.admin.authentication import Authenticator
+from roundtrip.admin.backend.matches import load_nickname_rules
 from roundtrip.admin.build import HANDLERS, start_background_work
 from roundtrip.admin.connect import ConnectApi
 from roundtrip.admin.context import Context
@@ -31,6 +32,7 @@ async def run(process: Process) -> None:
     settings, tasks = process.settings, Tasks()
     if not settings.admin_port:
         raise CannotRun("The console needs a port that is not 0: set ROUNDTRIP_ADMIN_PORT.")
+    load_nickname_rules(settings)  # So that a bad word list is named now, and not in a call.
     database = Database(
         settings.admin_database.get_secret_value(),
         settings.admin_database_password.get_secret_value(),

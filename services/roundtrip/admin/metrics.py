@@ -13,3 +13,15 @@ CALLS = Counter("roundtrip_admin_calls", "Calls of the admin API.", ["method", "
 CALL_TIME = Histogram(
     "roundtrip_admin_call_seconds", "How long they took.", ["method"], buckets=LATENCY_BUCKETS
 )
+WEBHOOK_ATTEMPTS = Counter(
+    "roundtrip_admin_webhook_attempts",
+    "Requests to webhooks, by the state in which they left their delivery.",
+    ["state"],
+)
+WEBHOOK_TIME = Histogram(
+    "roundtrip_admin_webhook_seconds", "How long they took.", buckets=LATENCY_BUCKETS
+)
+DELIVERIES_PENDING = Gauge("roundtrip_admin_deliveries_pending", "Deliveries that wait to be sent.")
+OLDEST_DELIVERY = Gauge(
+    "roundtrip_admin_oldest_delivery_seconds", "How long the oldest of them has waited."
+)

@@ -5,6 +5,7 @@ import asyncio
 from sqlalchemy import Column, delete, func, select, update
 
 from roundtrip.admin import tables
+from roundtrip.admin.backend import expiry
 from roundtrip.admin.context import Context
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index import writing_index
@@ -46,6 +47,7 @@ async def prune(context: Context) -> None:
         (tables.sessions.c.expires_ms, 0),
     ):
         await _delete_before(context, column, max(0, now_ms - int(keep_days * DAY_MS)))
+    await expiry.prune(context)
 
     players = tables.players
     expired = update(players).where(

@@ -8,17 +8,21 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from roundtrip.v1 import admin_pb2 as api
+from roundtrip.v1 import backend_pb2 as backend
 from roundtrip.v1 import moderation_pb2 as moderation
-from roundtrip.v1.admin_pb2 import ROLE_MODERATOR, ROLE_OWNER, ROLE_VIEWER, Role
+from roundtrip.v1 import webhooks_pb2 as webhooks
+from roundtrip.v1.admin_pb2 import ROLE_MODERATOR, ROLE_OWNER, ROLE_SERVER, ROLE_VIEWER, Role
 
 
 class Access(NamedTuple):
     least_role: Role.ValueType
     is_audited: bool = True
+    is_for_servers: bool = False
+    """A server key may call it too."""
 
 
 ACCESS: dict[type[Message], Access] = {
-    api.GetOperatorRequest: Access(ROLE_VIEWER, is_audited=False),
+    api.GetOperatorRequest: Access(ROLE_VIEWER, is_audited=False, is_for_servers=True),
     api.CreateSignInLinkRequest: Access(ROLE_VIEWER),
     api.FindPlayersRequest: Access(ROLE_VIEWER, is_audited=False),
     api.GetPlayerRecordRequest: Access(ROLE_VIEWER, is_audited=False),
@@ -56,8 +60,23 @@ ACCESS: dict[type[Message], Access] = {
     moderation.DeletePlayerRequest: Access(ROLE_OWNER),
     moderation.SetNoticeRequest: Access(ROLE_OWNER),
     moderation.SetMaintenanceRequest: Access(ROLE_OWNER),
+    backend.CreateMatchRequest: Access(ROLE_OWNER, is_for_servers=True),
+    backend.GetMatchRequest: Access(ROLE_OWNER, is_audited=False, is_for_servers=True),
+    backend.ListMatchesRequest: Access(ROLE_OWNER, is_audited=False, is_for_servers=True),
+    backend.LookUpPlayerRequest: Access(ROLE_OWNER, is_audited=False, is_for_servers=True),
+    backend.ListEventsRequest: Access(ROLE_OWNER, is_audited=False, is_for_servers=True),
+    webhooks.ListWebhooksRequest: Access(ROLE_OWNER, is_audited=False),
+    webhooks.ListDeliveriesRequest: Access(ROLE_OWNER, is_audited=False),
+    webhooks.GetDeliveryRequest: Access(ROLE_OWNER, is_audited=False),
+    webhooks.SetWebhookRequest: Access(ROLE_OWNER),
+    webhooks.RemoveWebhookRequest: Access(ROLE_OWNER),
+    webhooks.ResendDeliveryRequest: Access(ROLE_OWNER),
+    webhooks.ResendUndeliveredRequest: Access(ROLE_OWNER),
 }
 
 
 def may_call(role: Role.ValueType, request: type[Message]) -> bool:
-    return request in ACCESS and ACCESS[request].least_role <= role
+    if request not in ACCESS:
+        return False
+    access = ACCESS[request]
+    return access.is_for_servers if role == ROLE_SERVER else access.least_role <= role

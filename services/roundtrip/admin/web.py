@@ -16,6 +16,7 @@ CONSOLE = Path(__file__).parent / "console"
 
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d{1,5})?")
 _FILE = re.compile(r"(/\w[\w.-]{0,99}){1,4}", re.ASCII)
+_METHOD = re.compile(r"/api/[\w.]+/\w+")
 _STOP_S = 2
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -37,9 +38,11 @@ async def serve_web(settings: Settings, routes: Iterable[web.RouteDef]) -> Async
 
     @web.middleware
     async def check_host(request: web.Request, handler: Handler) -> web.StreamResponse:
-        # Any site can point a name of its own at this address.
+        # Any site can point a name of its own at this address. That gains it nothing in a call
+        # that rests on a key, which a backend makes by whatever name its network has.
         host = request.headers.get("Host", "").lower()
-        if not (_LOOPBACK.fullmatch(host) or host == (urlsplit(settings.admin_url).netloc or None)):
+        is_own = _LOOPBACK.fullmatch(host) or host == (urlsplit(settings.admin_url).netloc or None)
+        if not (is_own or (_METHOD.fullmatch(request.path) and "Authorization" in request.headers)):
             raise web.HTTPMisdirectedRequest(
                 text="The console does not answer to this name: set ROUNDTRIP_ADMIN_URL."
             )

@@ -23,6 +23,7 @@ from roundtrip.engine.publisher import Publisher, room_update
 from roundtrip.engine.renaming import renamed_page, renamed_room
 from roundtrip.engine.room_events import EndEvent, tell_trades
 from roundtrip.engine.storage import Storage, write_record
+from roundtrip.engine.waiting_turn import WaitingTurn
 from roundtrip.games.game import Game, Millis, Seat
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import internal_error
@@ -83,12 +84,14 @@ class LiveRoom:
         "_archived_page",
         "_context",
         "_end_event",
+        "_has_absent",
         "_page",
         "_seats",
         "_sequence",
         "_stepped_at",
         "_subscribers",
         "_views",
+        "_waiting_turn",
         "game",
         "is_archived",
         "recovered_at",
@@ -109,6 +112,8 @@ class LiveRoom:
         self.recovered_at = self._stepped_at = context.now()
         self._context = context
         self._end_event: EndEvent | None = None
+        self._waiting_turn = WaitingTurn(context.publisher.outbox, context.time_scale)
+        self._has_absent = self._waiting_turn.look_at(self.room)
         self._page = OpenPage(record.page)
         self._archived_page: OpenPage | None = None
         self._seats = seats_by_player(self.room)
@@ -163,6 +168,7 @@ class LiveRoom:
             if event.HasField("alarm") and transition.now_ms == event.alarm.at_ms:
                 late_ms = before.time_ms + elapsed_ms - event.alarm.at_ms
                 metrics.ALARM_LATENESS.observe(late_ms / 1000 / self._context.time_scale)
+            self._has_absent = True  # Only a timer event disconnects a player.
             await self._commit(transition)
 
     def judge(self, routed: RoutedCommand) -> tuple[Answer | None, Change | None]:
@@ -230,6 +236,8 @@ class LiveRoom:
             publisher.send_bot_turns(room, change.update.public, change.bot_parts)
         if transition.private_events:
             tell_trades(publisher.outbox, transition)
+        if self._has_absent:
+            self._has_absent = self._waiting_turn.look_at(room)
         metrics.count_step(before, transition)
         if has_ended(room):
             log.info("game ended", room=room.id, updates=room.number)

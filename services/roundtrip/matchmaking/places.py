@@ -56,7 +56,7 @@ class PlaceViews:
             return self.waiting(stored.ticket) if waits else self.nowhere(player_id)
         if lobby.stage == lobbies.STARTING and lobby.instant and stored.ticket.id:
             return self.waiting(stored.ticket)
-        if lobby.stage == lobbies.STARTED and not await self._may_hold_seat(lobby, player_id):
+        if lobby.stage == lobbies.STARTED and not await self.may_hold_seat(lobby, player_id):
             await self._reservations.put(reservation, after_game(stored))
             return self.nowhere(player_id)
         return self.at(lobby, player_id)
@@ -117,7 +117,7 @@ class PlaceViews:
                 break
         return place
 
-    async def _may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
+    async def may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
         """With no engine to ask, a player who comes back must still find their game."""
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_ENGINE_TIMEOUT_S):

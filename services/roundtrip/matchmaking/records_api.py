@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from roundtrip.ids import check_id
+from roundtrip.matchmaking import lobby as lobbies
 from roundtrip.matchmaking import records
 from roundtrip.matchmaking.service import Matchmaker
 from roundtrip.runtime import sanctions
@@ -34,7 +35,15 @@ class RecordsApi:
             sanctions=sanctions.in_force(matchmaker.restrictions.get(player_id), now_s),
         )
         known = entry.value is not None or reservation is not None
-        return api.ReadPlayerDataResponse(data=data, known=known, room_id=lobby.room_id)
+        is_playing = lobby.stage == lobbies.STARTED and await matchmaker.places.may_hold_seat(
+            lobby, player_id
+        )
+        return api.ReadPlayerDataResponse(
+            data=data,
+            known=known,
+            room_id=lobby.room_id,
+            playing_in=lobby.room_id if is_playing else "",
+        )
 
     async def set_unlisted(self, request: api.SetUnlistedRequest) -> api.SetUnlistedResponse:
         matchmaker, player_id = self._matchmaker, check_id(request.player_id, "player_id")

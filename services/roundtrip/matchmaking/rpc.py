@@ -91,6 +91,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         ),
         api.ListTablesRequest: list_tables,
         api.GetLeaderboardRequest: get_leaderboard,
+        records.StartMatchRequest: lambda it, _: matchmaker.matches.start(it),
     }
     return {request: partial(_retry, each) for request, each in attempts.items()}
 

@@ -17,6 +17,7 @@ from roundtrip.matchmaking.keyed_tasks import KeyedTasks
 from roundtrip.matchmaking.kv import Bucket, CachedBucket, TypedBucket
 from roundtrip.matchmaking.leaderboards import Leaderboards
 from roundtrip.matchmaking.lobby_timers import LobbyTimers
+from roundtrip.matchmaking.matches import Matches
 from roundtrip.matchmaking.nicknames import Nicknames
 from roundtrip.matchmaking.notifier import PlaceNotifier
 from roundtrip.matchmaking.places import PlaceViews
@@ -25,6 +26,7 @@ from roundtrip.matchmaking.presence import PlayerPresence
 from roundtrip.matchmaking.profiles import Profiles
 from roundtrip.matchmaking.progress import ProgressCache
 from roundtrip.matchmaking.queue import MatchQueue
+from roundtrip.matchmaking.rating_events import tell_ratings
 from roundtrip.matchmaking.reservations import Reserver
 from roundtrip.matchmaking.restriction_expiry import RestrictionExpiry
 from roundtrip.matchmaking.results import Results
@@ -67,6 +69,7 @@ class Matchmaker(Listener):
         wall_time_s: Callable[[], float],
     ) -> None:
         self._node = node
+        self._wall_time_s = wall_time_s
         self._notifier = notifier = PlaceNotifier(node)
         self._presence = presence = PlayerPresence(partial(node.membership.names, GATEWAY))
         self._jobs = jobs = KeyedTasks(tasks)
@@ -114,6 +117,9 @@ class Matchmaker(Listener):
             engine,
             settings,
             restrictions,
+        )
+        self.matches = Matches(
+            *stores, reserver, rooms, profiles, engine, restrictions, wall_time_s
         )
         self.host_actions = HostActions(*stores, reserver, rooms, places, engine)
         self._queue = MatchQueue(
@@ -170,6 +176,7 @@ class Matchmaker(Listener):
 
     async def record_outcome(self, outcome: Outcome) -> None:
         """Records the result and frees the players. Idempotent, even after a crash halfway."""
+        profiles: list[stored.Profile] = []
         try:
             if outcomes.is_recorded(outcome):
                 players = outcomes.players(outcome).values()
@@ -183,6 +190,7 @@ class Matchmaker(Listener):
             await self._rooms.finish(outcome.room_id)
             raise
         await self._rooms.finish(outcome.room_id)
+        await tell_ratings(self._node.outbox, outcome, profiles, self._wall_time_s())
 
     def receive(self, batch: Batch) -> None:
         for report in batch.online_players:

@@ -36,6 +36,8 @@ class Voiding:
                 if profile != entry.value:
                     await self._profiles.write(entry, profile)
                 response.points[player_id] = points
+                skill = ratings.skill_of(profile, request.game)
+                response.ratings[player_id] = ratings.points(skill)
                 profiles.append(profile)
             elif now_s - request.ended_at < _RECORDED_WITHIN_S and not self._is_deleted(player_id):
                 raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)

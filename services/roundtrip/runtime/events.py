@@ -79,6 +79,24 @@ def guest_linked(guest_id: str, account_id: str, at_ms: int) -> ServiceEvent:
     return ServiceEvent(id=f"linked.{guest_id}", at_ms=at_ms, guest_linked=linked)
 
 
+def rating_changed(
+    player_id: str, room_id: str, game: str, points: int, change: int, at_ms: int
+) -> ServiceEvent:
+    changed = ServiceEvent.RatingChanged(room_id=room_id, game=game, points=points, change=change)
+    return ServiceEvent(
+        id=f"rated.{room_id}.{player_id}", at_ms=at_ms, player_id=player_id, rating_changed=changed
+    )
+
+
+def turn_waiting(player_id: str, turn: ServiceEvent.TurnWaiting, at_ms: int) -> ServiceEvent:
+    return ServiceEvent(
+        id=f"turn.{turn.room_id}.{turn.round}.{turn.seat}",
+        at_ms=at_ms,
+        player_id=player_id,
+        turn_waiting=turn,
+    )
+
+
 def queue_waited(game: str, waits_s: Iterable[float], at_ms: int) -> ServiceEvent:
     waited = ServiceEvent.QueueWaited(game=game, waits_ms=(int(each * 1000) for each in waits_s))
     return ServiceEvent(id=new_id(), at_ms=at_ms, queue_waited=waited)

@@ -54,6 +54,8 @@ _STATUSES = {
     codes.REFUSAL_CODE_BAD_KEY: grpc.StatusCode.UNAUTHENTICATED,
     codes.REFUSAL_CODE_ROLE_TOO_LOW: grpc.StatusCode.PERMISSION_DENIED,
     codes.REFUSAL_CODE_NO_SUCH_CREDENTIAL: grpc.StatusCode.NOT_FOUND,
+    codes.REFUSAL_CODE_NO_SUCH_WEBHOOK: grpc.StatusCode.NOT_FOUND,
+    codes.REFUSAL_CODE_NO_SUCH_DELIVERY: grpc.StatusCode.NOT_FOUND,
 }
 
 

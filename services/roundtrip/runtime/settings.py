@@ -203,3 +203,5 @@ class Settings(BaseSettings):
     """How long the admin service keeps chat."""
     admin_keep_reports_days: Positive = 180
     """How long it keeps a report with its evidence, and a sanction that has ended."""
+    admin_keep_backend_events_days: Positive = 14
+    """How long it keeps the events for an app's backend, and their webhooks' deliveries."""

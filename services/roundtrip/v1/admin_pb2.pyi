@@ -38,14 +38,22 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_VIEWER: _Role.ValueType  # 1
     ROLE_MODERATOR: _Role.ValueType  # 2
     ROLE_OWNER: _Role.ValueType  # 3
+    ROLE_SERVER: _Role.ValueType  # -1
+    """An app's backend, which may call BackendService. It is below the others, so that a replica
+    which does not know it lets it do nothing.
+    """
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
-    """Each may do all that those before it may."""
+    """Each of the operators' roles may do all that those before it may."""
 
 ROLE_UNSPECIFIED: Role.ValueType  # 0
 ROLE_VIEWER: Role.ValueType  # 1
 ROLE_MODERATOR: Role.ValueType  # 2
 ROLE_OWNER: Role.ValueType  # 3
+ROLE_SERVER: Role.ValueType  # -1
+"""An app's backend, which may call BackendService. It is below the others, so that a replica
+which does not know it lets it do nothing.
+"""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final

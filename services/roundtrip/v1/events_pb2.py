@@ -28,7 +28,7 @@ from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 from roundtrip.v1 import travel_pb2 as roundtrip_dot_v1_dot_travel__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roundtrip/v1/events.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/gateway.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\x1a\x19roundtrip/v1/travel.proto\"\xe9\x08\n\x0cServiceEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61t_ms\x18\x02 \x01(\x03\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12:\n\ngame_began\x18\n \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.GameBeganH\x00\x12:\n\ngame_ended\x18\x0b \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.GameEndedH\x00\x12:\n\ntrade_made\x18\x0c \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.TradeMadeH\x00\x12\x38\n\tline_said\x18\r \x01(\x0b\x32#.roundtrip.v1.ServiceEvent.LineSaidH\x00\x12.\n\x0eplayer_renamed\x18\x0e \x01(\x0b\x32\x14.roundtrip.v1.PlayerH\x00\x12+\n\x0bplayer_seen\x18\x0f \x01(\x0b\x32\x14.roundtrip.v1.PlayerH\x00\x12>\n\x0cqueue_waited\x18\x10 \x01(\x0b\x32&.roundtrip.v1.ServiceEvent.QueueWaitedH\x00\x12\x42\n\x0eplayers_online\x18\x11 \x01(\x0b\x32(.roundtrip.v1.ServiceEvent.PlayersOnlineH\x00\x12>\n\x0cguest_linked\x18\x12 \x01(\x0b\x32&.roundtrip.v1.ServiceEvent.GuestLinkedH\x00\x1a@\n\tGameBegan\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\"\n\x05setup\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Setup\x1a|\n\tGameEnded\x12&\n\x07outcome\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Outcome\x12\x12\n\nboard_hash\x18\x02 \x01(\t\x12\x12\n\nfirst_seat\x18\x03 \x01(\r\x12\x0e\n\x06rounds\x18\x04 \x01(\r\x12\x0f\n\x07time_ms\x18\x05 \x01(\r\x1az\n\tTradeMade\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x10\n\x08proposer\x18\x03 \x01(\r\x12\x10\n\x08receiver\x18\x04 \x01(\r\x12(\n\x05terms\x18\x05 \x01(\x0b\x32\x19.roundtrip.v1.TravelTerms\x1a\x41\n\x08LineSaid\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12$\n\x04line\x18\x02 \x01(\x0b\x32\x16.roundtrip.v1.ChatLine\x1a-\n\x0bQueueWaited\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x10\n\x08waits_ms\x18\x02 \x03(\r\x1a\x31\n\rPlayersOnline\x12\x0f\n\x07gateway\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x1a\x33\n\x0bGuestLinked\x12\x10\n\x08guest_id\x18\x01 \x01(\t\x12\x12\n\naccount_id\x18\x02 \x01(\tB\x06\n\x04kindB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roundtrip/v1/events.proto\x12\x0croundtrip.v1\x1a\x1aroundtrip/v1/gateway.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\x1a\x19roundtrip/v1/travel.proto\"\x9e\x0b\n\x0cServiceEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61t_ms\x18\x02 \x01(\x03\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12:\n\ngame_began\x18\n \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.GameBeganH\x00\x12:\n\ngame_ended\x18\x0b \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.GameEndedH\x00\x12:\n\ntrade_made\x18\x0c \x01(\x0b\x32$.roundtrip.v1.ServiceEvent.TradeMadeH\x00\x12\x38\n\tline_said\x18\r \x01(\x0b\x32#.roundtrip.v1.ServiceEvent.LineSaidH\x00\x12.\n\x0eplayer_renamed\x18\x0e \x01(\x0b\x32\x14.roundtrip.v1.PlayerH\x00\x12+\n\x0bplayer_seen\x18\x0f \x01(\x0b\x32\x14.roundtrip.v1.PlayerH\x00\x12>\n\x0cqueue_waited\x18\x10 \x01(\x0b\x32&.roundtrip.v1.ServiceEvent.QueueWaitedH\x00\x12\x42\n\x0eplayers_online\x18\x11 \x01(\x0b\x32(.roundtrip.v1.ServiceEvent.PlayersOnlineH\x00\x12>\n\x0cguest_linked\x18\x12 \x01(\x0b\x32&.roundtrip.v1.ServiceEvent.GuestLinkedH\x00\x12\x42\n\x0erating_changed\x18\x13 \x01(\x0b\x32(.roundtrip.v1.ServiceEvent.RatingChangedH\x00\x12>\n\x0cturn_waiting\x18\x14 \x01(\x0b\x32&.roundtrip.v1.ServiceEvent.TurnWaitingH\x00\x1a@\n\tGameBegan\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\"\n\x05setup\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Setup\x1a|\n\tGameEnded\x12&\n\x07outcome\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Outcome\x12\x12\n\nboard_hash\x18\x02 \x01(\t\x12\x12\n\nfirst_seat\x18\x03 \x01(\r\x12\x0e\n\x06rounds\x18\x04 \x01(\r\x12\x0f\n\x07time_ms\x18\x05 \x01(\r\x1az\n\tTradeMade\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\r\x12\x10\n\x08proposer\x18\x03 \x01(\r\x12\x10\n\x08receiver\x18\x04 \x01(\r\x12(\n\x05terms\x18\x05 \x01(\x0b\x32\x19.roundtrip.v1.TravelTerms\x1a\x41\n\x08LineSaid\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12$\n\x04line\x18\x02 \x01(\x0b\x32\x16.roundtrip.v1.ChatLine\x1a-\n\x0bQueueWaited\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x10\n\x08waits_ms\x18\x02 \x03(\r\x1a\x31\n\rPlayersOnline\x12\x0f\n\x07gateway\x18\x01 \x01(\t\x12\x0f\n\x07players\x18\x02 \x01(\r\x1a\x33\n\x0bGuestLinked\x12\x10\n\x08guest_id\x18\x01 \x01(\t\x12\x12\n\naccount_id\x18\x02 \x01(\t\x1aN\n\rRatingChanged\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0e\n\x06points\x18\x03 \x01(\x05\x12\x0e\n\x06\x63hange\x18\x04 \x01(\x05\x1a_\n\x0bTurnWaiting\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\r\x12\r\n\x05round\x18\x04 \x01(\r\x12\x14\n\x0chold_ends_ms\x18\x05 \x01(\x03\x42\x06\n\x04kindB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,19 +37,23 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_SERVICEEVENT']._serialized_start=150
-  _globals['_SERVICEEVENT']._serialized_end=1279
-  _globals['_SERVICEEVENT_GAMEBEGAN']._serialized_start=739
-  _globals['_SERVICEEVENT_GAMEBEGAN']._serialized_end=803
-  _globals['_SERVICEEVENT_GAMEENDED']._serialized_start=805
-  _globals['_SERVICEEVENT_GAMEENDED']._serialized_end=929
-  _globals['_SERVICEEVENT_TRADEMADE']._serialized_start=931
-  _globals['_SERVICEEVENT_TRADEMADE']._serialized_end=1053
-  _globals['_SERVICEEVENT_LINESAID']._serialized_start=1055
-  _globals['_SERVICEEVENT_LINESAID']._serialized_end=1120
-  _globals['_SERVICEEVENT_QUEUEWAITED']._serialized_start=1122
-  _globals['_SERVICEEVENT_QUEUEWAITED']._serialized_end=1167
-  _globals['_SERVICEEVENT_PLAYERSONLINE']._serialized_start=1169
-  _globals['_SERVICEEVENT_PLAYERSONLINE']._serialized_end=1218
-  _globals['_SERVICEEVENT_GUESTLINKED']._serialized_start=1220
-  _globals['_SERVICEEVENT_GUESTLINKED']._serialized_end=1271
+  _globals['_SERVICEEVENT']._serialized_end=1588
+  _globals['_SERVICEEVENT_GAMEBEGAN']._serialized_start=871
+  _globals['_SERVICEEVENT_GAMEBEGAN']._serialized_end=935
+  _globals['_SERVICEEVENT_GAMEENDED']._serialized_start=937
+  _globals['_SERVICEEVENT_GAMEENDED']._serialized_end=1061
+  _globals['_SERVICEEVENT_TRADEMADE']._serialized_start=1063
+  _globals['_SERVICEEVENT_TRADEMADE']._serialized_end=1185
+  _globals['_SERVICEEVENT_LINESAID']._serialized_start=1187
+  _globals['_SERVICEEVENT_LINESAID']._serialized_end=1252
+  _globals['_SERVICEEVENT_QUEUEWAITED']._serialized_start=1254
+  _globals['_SERVICEEVENT_QUEUEWAITED']._serialized_end=1299
+  _globals['_SERVICEEVENT_PLAYERSONLINE']._serialized_start=1301
+  _globals['_SERVICEEVENT_PLAYERSONLINE']._serialized_end=1350
+  _globals['_SERVICEEVENT_GUESTLINKED']._serialized_start=1352
+  _globals['_SERVICEEVENT_GUESTLINKED']._serialized_end=1403
+  _globals['_SERVICEEVENT_RATINGCHANGED']._serialized_start=1405
+  _globals['_SERVICEEVENT_RATINGCHANGED']._serialized_end=1483
+  _globals['_SERVICEEVENT_TURNWAITING']._serialized_start=1485
+  _globals['_SERVICEEVENT_TURNWAITING']._serialized_end=1580
 # @@protoc_insertion_point(module_scope)

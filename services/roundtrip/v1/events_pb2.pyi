@@ -205,6 +205,65 @@ class ServiceEvent(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class RatingChanged(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ROOM_ID_FIELD_NUMBER: _builtins.int
+        GAME_FIELD_NUMBER: _builtins.int
+        POINTS_FIELD_NUMBER: _builtins.int
+        CHANGE_FIELD_NUMBER: _builtins.int
+        room_id: _builtins.str
+        game: _builtins.str
+        points: _builtins.int
+        """After the change."""
+        change: _builtins.int
+        def __init__(
+            self,
+            *,
+            room_id: _builtins.str = ...,
+            game: _builtins.str = ...,
+            points: _builtins.int = ...,
+            change: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "game", b"game", "points", b"points", "room_id", b"room_id"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class TurnWaiting(_message.Message):
+        """It is the turn of a player who is not connected."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        ROOM_ID_FIELD_NUMBER: _builtins.int
+        GAME_FIELD_NUMBER: _builtins.int
+        SEAT_FIELD_NUMBER: _builtins.int
+        ROUND_FIELD_NUMBER: _builtins.int
+        HOLD_ENDS_MS_FIELD_NUMBER: _builtins.int
+        room_id: _builtins.str
+        game: _builtins.str
+        seat: _builtins.int
+        round: _builtins.int
+        hold_ends_ms: _builtins.int
+        """As `at_ms` is."""
+        def __init__(
+            self,
+            *,
+            room_id: _builtins.str = ...,
+            game: _builtins.str = ...,
+            seat: _builtins.int = ...,
+            round: _builtins.int = ...,
+            hold_ends_ms: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "hold_ends_ms", b"hold_ends_ms", "room_id", b"room_id", "round", b"round", "seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     AT_MS_FIELD_NUMBER: _builtins.int
     PLAYER_ID_FIELD_NUMBER: _builtins.int
@@ -217,6 +276,8 @@ class ServiceEvent(_message.Message):
     QUEUE_WAITED_FIELD_NUMBER: _builtins.int
     PLAYERS_ONLINE_FIELD_NUMBER: _builtins.int
     GUEST_LINKED_FIELD_NUMBER: _builtins.int
+    RATING_CHANGED_FIELD_NUMBER: _builtins.int
+    TURN_WAITING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """A repeat has the same id."""
     at_ms: _builtins.int
@@ -243,6 +304,12 @@ class ServiceEvent(_message.Message):
     def players_online(self) -> Global___ServiceEvent.PlayersOnline: ...
     @_builtins.property
     def guest_linked(self) -> Global___ServiceEvent.GuestLinked: ...
+    @_builtins.property
+    def rating_changed(self) -> Global___ServiceEvent.RatingChanged:
+        """These two are of the player in `player_id`."""
+
+    @_builtins.property
+    def turn_waiting(self) -> Global___ServiceEvent.TurnWaiting: ...
     def __init__(
         self,
         *,
@@ -258,12 +325,14 @@ class ServiceEvent(_message.Message):
         queue_waited: Global___ServiceEvent.QueueWaited | None = ...,
         players_online: Global___ServiceEvent.PlayersOnline | None = ...,
         guest_linked: Global___ServiceEvent.GuestLinked | None = ...,
+        rating_changed: Global___ServiceEvent.RatingChanged | None = ...,
+        turn_waiting: Global___ServiceEvent.TurnWaiting | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "kind", b"kind", "line_said", b"line_said", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "kind", b"kind", "line_said", b"line_said", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "rating_changed", b"rating_changed", "trade_made", b"trade_made", "turn_waiting", b"turn_waiting"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "id", b"id", "kind", b"kind", "line_said", b"line_said", "player_id", b"player_id", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "trade_made", b"trade_made"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at_ms", b"at_ms", "game_began", b"game_began", "game_ended", b"game_ended", "guest_linked", b"guest_linked", "id", b"id", "kind", b"kind", "line_said", b"line_said", "player_id", b"player_id", "player_renamed", b"player_renamed", "player_seen", b"player_seen", "players_online", b"players_online", "queue_waited", b"queue_waited", "rating_changed", b"rating_changed", "trade_made", b"trade_made", "turn_waiting", b"turn_waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_began", "game_ended", "trade_made", "line_said", "player_renamed", "player_seen", "queue_waited", "players_online", "guest_linked"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["game_began", "game_ended", "trade_made", "line_said", "player_renamed", "player_seen", "queue_waited", "players_online", "guest_linked", "rating_changed", "turn_waiting"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

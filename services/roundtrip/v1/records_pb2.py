@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from roundtrip.v1 import player_data_pb2 as roundtrip_dot_v1_dot_player__data__pb2
+from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/records.proto\x12\x0croundtrip.v1\x1a\x1eroundtrip/v1/player_data.proto\"*\n\x15ReadPlayerDataRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"`\n\x16ReadPlayerDataResponse\x12&\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.PlayerData\x12\r\n\x05known\x18\x02 \x01(\x08\x12\x0f\n\x07room_id\x18\x03 \x01(\t\"Y\n\x12UndoRatingsRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x12\n\nplayer_ids\x18\x02 \x03(\t\x12\x10\n\x08\x65nded_at\x18\x03 \x01(\r\x12\x0c\n\x04game\x18\x04 \x01(\t\"\x83\x01\n\x13UndoRatingsResponse\x12=\n\x06points\x18\x01 \x03(\x0b\x32-.roundtrip.v1.UndoRatingsResponse.PointsEntry\x1a-\n\x0bPointsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x11:\x02\x38\x01\"G\n\x12SetUnlistedRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x10\n\x08unlisted\x18\x03 \x01(\x08\"\x15\n\x13SetUnlistedResponse\"5\n\x10IndexedDataQuery\x12\x12\n\nplayer_ids\x18\x01 \x03(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\"G\n\x0fIndexedDataPage\x12&\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.PlayerData\x12\x0c\n\x04next\x18\x02 \x01(\t2\x95\x02\n\x0eRecordsService\x12[\n\x0eReadPlayerData\x12#.roundtrip.v1.ReadPlayerDataRequest\x1a$.roundtrip.v1.ReadPlayerDataResponse\x12R\n\x0bUndoRatings\x12 .roundtrip.v1.UndoRatingsRequest\x1a!.roundtrip.v1.UndoRatingsResponse\x12R\n\x0bSetUnlisted\x12 .roundtrip.v1.SetUnlistedRequest\x1a!.roundtrip.v1.SetUnlistedResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aroundtrip/v1/records.proto\x12\x0croundtrip.v1\x1a\x1eroundtrip/v1/player_data.proto\x1a\x18roundtrip/v1/table.proto\"F\n\x11StartMatchRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\"8\n\x12StartMatchResponse\x12\"\n\x05setup\x18\x01 \x01(\x0b\x32\x13.roundtrip.v1.Setup\"*\n\x15ReadPlayerDataRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\"t\n\x16ReadPlayerDataResponse\x12&\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.PlayerData\x12\r\n\x05known\x18\x02 \x01(\x08\x12\x0f\n\x07room_id\x18\x03 \x01(\t\x12\x12\n\nplaying_in\x18\x04 \x01(\t\"Y\n\x12UndoRatingsRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x12\n\nplayer_ids\x18\x02 \x03(\t\x12\x10\n\x08\x65nded_at\x18\x03 \x01(\r\x12\x0c\n\x04game\x18\x04 \x01(\t\"\xf4\x01\n\x13UndoRatingsResponse\x12=\n\x06points\x18\x01 \x03(\x0b\x32-.roundtrip.v1.UndoRatingsResponse.PointsEntry\x12?\n\x07ratings\x18\x02 \x03(\x0b\x32..roundtrip.v1.UndoRatingsResponse.RatingsEntry\x1a-\n\x0bPointsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x11:\x02\x38\x01\x1a.\n\x0cRatingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"G\n\x12SetUnlistedRequest\x12\x11\n\tplayer_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x10\n\x08unlisted\x18\x03 \x01(\x08\"\x15\n\x13SetUnlistedResponse\"5\n\x10IndexedDataQuery\x12\x12\n\nplayer_ids\x18\x01 \x03(\t\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\t\"G\n\x0fIndexedDataPage\x12&\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\x18.roundtrip.v1.PlayerData\x12\x0c\n\x04next\x18\x02 \x01(\t2\xe6\x02\n\x0eRecordsService\x12[\n\x0eReadPlayerData\x12#.roundtrip.v1.ReadPlayerDataRequest\x1a$.roundtrip.v1.ReadPlayerDataResponse\x12R\n\x0bUndoRatings\x12 .roundtrip.v1.UndoRatingsRequest\x1a!.roundtrip.v1.UndoRatingsResponse\x12R\n\x0bSetUnlisted\x12 .roundtrip.v1.SetUnlistedRequest\x1a!.roundtrip.v1.SetUnlistedResponse\x12O\n\nStartMatch\x12\x1f.roundtrip.v1.StartMatchRequest\x1a .roundtrip.v1.StartMatchResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,24 +36,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
   _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._loaded_options = None
   _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._serialized_options = b'8\001'
-  _globals['_READPLAYERDATAREQUEST']._serialized_start=76
-  _globals['_READPLAYERDATAREQUEST']._serialized_end=118
-  _globals['_READPLAYERDATARESPONSE']._serialized_start=120
-  _globals['_READPLAYERDATARESPONSE']._serialized_end=216
-  _globals['_UNDORATINGSREQUEST']._serialized_start=218
-  _globals['_UNDORATINGSREQUEST']._serialized_end=307
-  _globals['_UNDORATINGSRESPONSE']._serialized_start=310
-  _globals['_UNDORATINGSRESPONSE']._serialized_end=441
-  _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._serialized_start=396
-  _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._serialized_end=441
-  _globals['_SETUNLISTEDREQUEST']._serialized_start=443
-  _globals['_SETUNLISTEDREQUEST']._serialized_end=514
-  _globals['_SETUNLISTEDRESPONSE']._serialized_start=516
-  _globals['_SETUNLISTEDRESPONSE']._serialized_end=537
-  _globals['_INDEXEDDATAQUERY']._serialized_start=539
-  _globals['_INDEXEDDATAQUERY']._serialized_end=592
-  _globals['_INDEXEDDATAPAGE']._serialized_start=594
-  _globals['_INDEXEDDATAPAGE']._serialized_end=665
-  _globals['_RECORDSSERVICE']._serialized_start=668
-  _globals['_RECORDSSERVICE']._serialized_end=945
+  _globals['_UNDORATINGSRESPONSE_RATINGSENTRY']._loaded_options = None
+  _globals['_UNDORATINGSRESPONSE_RATINGSENTRY']._serialized_options = b'8\001'
+  _globals['_STARTMATCHREQUEST']._serialized_start=102
+  _globals['_STARTMATCHREQUEST']._serialized_end=172
+  _globals['_STARTMATCHRESPONSE']._serialized_start=174
+  _globals['_STARTMATCHRESPONSE']._serialized_end=230
+  _globals['_READPLAYERDATAREQUEST']._serialized_start=232
+  _globals['_READPLAYERDATAREQUEST']._serialized_end=274
+  _globals['_READPLAYERDATARESPONSE']._serialized_start=276
+  _globals['_READPLAYERDATARESPONSE']._serialized_end=392
+  _globals['_UNDORATINGSREQUEST']._serialized_start=394
+  _globals['_UNDORATINGSREQUEST']._serialized_end=483
+  _globals['_UNDORATINGSRESPONSE']._serialized_start=486
+  _globals['_UNDORATINGSRESPONSE']._serialized_end=730
+  _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._serialized_start=637
+  _globals['_UNDORATINGSRESPONSE_POINTSENTRY']._serialized_end=682
+  _globals['_UNDORATINGSRESPONSE_RATINGSENTRY']._serialized_start=684
+  _globals['_UNDORATINGSRESPONSE_RATINGSENTRY']._serialized_end=730
+  _globals['_SETUNLISTEDREQUEST']._serialized_start=732
+  _globals['_SETUNLISTEDREQUEST']._serialized_end=803
+  _globals['_SETUNLISTEDRESPONSE']._serialized_start=805
+  _globals['_SETUNLISTEDRESPONSE']._serialized_end=826
+  _globals['_INDEXEDDATAQUERY']._serialized_start=828
+  _globals['_INDEXEDDATAQUERY']._serialized_end=881
+  _globals['_INDEXEDDATAPAGE']._serialized_start=883
+  _globals['_INDEXEDDATAPAGE']._serialized_end=954
+  _globals['_RECORDSSERVICE']._serialized_start=957
+  _globals['_RECORDSSERVICE']._serialized_end=1315
 # @@protoc_insertion_point(module_scope)

@@ -50,6 +50,11 @@ class RecordsServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_records__pb2.SetUnlistedRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_records__pb2.SetUnlistedResponse.FromString,
                 _registered_method=True)
+        self.StartMatch = channel.unary_unary(
+                '/roundtrip.v1.RecordsService/StartMatch',
+                request_serializer=roundtrip_dot_v1_dot_records__pb2.StartMatchRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_records__pb2.StartMatchResponse.FromString,
+                _registered_method=True)
 
 
 class RecordsServiceServicer:
@@ -77,6 +82,13 @@ class RecordsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StartMatch(self, request, context):
+        """Seats the players of a plan, and has their room created. A repeat changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RecordsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -94,6 +106,11 @@ def add_RecordsServiceServicer_to_server(servicer, server):
                     servicer.SetUnlisted,
                     request_deserializer=roundtrip_dot_v1_dot_records__pb2.SetUnlistedRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_records__pb2.SetUnlistedResponse.SerializeToString,
+            ),
+            'StartMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.StartMatch,
+                    request_deserializer=roundtrip_dot_v1_dot_records__pb2.StartMatchRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_records__pb2.StartMatchResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -178,6 +195,33 @@ class RecordsService:
             '/roundtrip.v1.RecordsService/SetUnlisted',
             roundtrip_dot_v1_dot_records__pb2.SetUnlistedRequest.SerializeToString,
             roundtrip_dot_v1_dot_records__pb2.SetUnlistedResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StartMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.RecordsService/StartMatch',
+            roundtrip_dot_v1_dot_records__pb2.StartMatchRequest.SerializeToString,
+            roundtrip_dot_v1_dot_records__pb2.StartMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -28,7 +28,7 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_UNSPECIFIED: _RefusalCode.ValueType  # 0
     REFUSAL_CODE_MALFORMED: _RefusalCode.ValueType  # 1
     """Any request.
-    field
+    field; and from the admin API sometimes cause, in English
     """
     REFUSAL_CODE_UNAVAILABLE: _RefusalCode.ValueType  # 2
     """Worth trying again."""
@@ -157,6 +157,11 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_NO_SUCH_REPORT: _RefusalCode.ValueType  # 320
     REFUSAL_CODE_GAME_NOT_RATED: _RefusalCode.ValueType  # 321
     REFUSAL_CODE_TOO_OLD_TO_VOID: _RefusalCode.ValueType  # 322
+    REFUSAL_CODE_NO_ISSUER: _RefusalCode.ValueType  # 340
+    REFUSAL_CODE_REQUEST_ID_USED: _RefusalCode.ValueType  # 341
+    REFUSAL_CODE_CURSOR_EXPIRED: _RefusalCode.ValueType  # 343
+    REFUSAL_CODE_NO_SUCH_WEBHOOK: _RefusalCode.ValueType  # 344
+    REFUSAL_CODE_NO_SUCH_DELIVERY: _RefusalCode.ValueType  # 345
 
 class RefusalCode(_RefusalCode, metaclass=_RefusalCodeEnumTypeWrapper):
     """A comment names the arguments that come with a code."""
@@ -164,7 +169,7 @@ class RefusalCode(_RefusalCode, metaclass=_RefusalCodeEnumTypeWrapper):
 REFUSAL_CODE_UNSPECIFIED: RefusalCode.ValueType  # 0
 REFUSAL_CODE_MALFORMED: RefusalCode.ValueType  # 1
 """Any request.
-field
+field; and from the admin API sometimes cause, in English
 """
 REFUSAL_CODE_UNAVAILABLE: RefusalCode.ValueType  # 2
 """Worth trying again."""
@@ -293,6 +298,11 @@ REFUSAL_CODE_CREDENTIAL_IN_FILE: RefusalCode.ValueType  # 304
 REFUSAL_CODE_NO_SUCH_REPORT: RefusalCode.ValueType  # 320
 REFUSAL_CODE_GAME_NOT_RATED: RefusalCode.ValueType  # 321
 REFUSAL_CODE_TOO_OLD_TO_VOID: RefusalCode.ValueType  # 322
+REFUSAL_CODE_NO_ISSUER: RefusalCode.ValueType  # 340
+REFUSAL_CODE_REQUEST_ID_USED: RefusalCode.ValueType  # 341
+REFUSAL_CODE_CURSOR_EXPIRED: RefusalCode.ValueType  # 343
+REFUSAL_CODE_NO_SUCH_WEBHOOK: RefusalCode.ValueType  # 344
+REFUSAL_CODE_NO_SUCH_DELIVERY: RefusalCode.ValueType  # 345
 Global___RefusalCode: _TypeAlias = RefusalCode  # noqa: Y015
 
 @_typing.final

@@ -4,6 +4,7 @@ import { Button } from "#page/ui/button";
 import { Toast } from "#page/ui/toast";
 import { AdminService } from "#v1/admin";
 import { ModerationService } from "#v1/moderation";
+import { WebhookService } from "#v1/webhooks";
 import { signedOut } from "./api";
 import { GameScreen } from "./games/game";
 import { Games } from "./games/list";
@@ -25,6 +26,8 @@ import { type Section, Shell } from "./shell";
 import { SignIn } from "./sign-in";
 import { text } from "./text";
 import { Screen } from "./ui/screen";
+import { DeliveryScreen } from "./webhooks/deliveries";
+import { Webhooks } from "./webhooks/webhooks";
 
 const admin = AdminService.method;
 const moderation = ModerationService.method;
@@ -78,6 +81,14 @@ const SECTIONS: Section[] = [
     icon: "chat",
     needs: moderation.getAnnouncement,
     List: Announcements,
+  },
+  {
+    name: "webhooks",
+    path: "/webhooks",
+    icon: "send",
+    needs: WebhookService.method.listWebhooks,
+    List: Webhooks,
+    Item: DeliveryScreen,
   },
   {
     name: "operators",

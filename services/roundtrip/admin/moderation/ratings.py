@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from roundtrip.admin.backend import new_events
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.database import insert_new
 from roundtrip.admin.fields import read_limit, timestamp
@@ -54,6 +55,7 @@ async def void_game(
             reason=reason,
             points=dict(undone.points),
         )
+        await new_events.game_voided(connection, undo, undone, context.now_ms())
         await farms.forget_game(connection, game.room_id, player_ids, context.now_ms())
         return api.VoidGameResponse(game=(await _voided(connection, [game.room_id]))[0])
 

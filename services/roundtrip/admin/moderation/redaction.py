@@ -13,6 +13,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, FromClause, Select, and_, delete, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from roundtrip.admin.backend import expiry
 from roundtrip.admin.context import Context
 from roundtrip.admin.database import insert_new
 from roundtrip.admin.index import writing_index
@@ -54,6 +55,7 @@ async def remove_player(context: Context, player_id: str, deleted_ms: int) -> No
         await _redact_audit_log(connection, player_id, deleted_ms, mask)
         await _redact_reasons(connection, player_id, deleted_ms, mask)
         await _delete_own(connection, player_id, deleted_ms)
+        await expiry.forget_player(connection, player_id, deleted_ms)
 
 
 async def _delete_own(connection: AsyncConnection, player_id: str, deleted_ms: int) -> None:

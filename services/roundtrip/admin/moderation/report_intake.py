@@ -6,6 +6,7 @@ import structlog
 from sqlalchemy import func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from roundtrip.admin.backend import new_events
 from roundtrip.admin.context import Context
 from roundtrip.admin.database import insert_new
 from roundtrip.admin.fields import DAY_MS
@@ -80,6 +81,8 @@ async def add_report(context: Context, report: StoredReport) -> None:
         ]
         if is_new and rows:
             await connection.execute(insert(report_lines), rows)
+        if is_new:
+            await new_events.report_filed(connection, report)
 
 
 async def _take(context: Context, data: bytes) -> None:

@@ -3,6 +3,7 @@
 from roundtrip.cli.admin import (
     access,
     announcements,
+    backend,
     games,
     players,
     privacy,
@@ -11,6 +12,7 @@ from roundtrip.cli.admin import (
     rooms,
     sanctions,
     stats,
+    webhooks,
 )
 from roundtrip.cli.admin.command import group
 
@@ -34,5 +36,7 @@ admin.add_typer(ratings.leaderboard, name="leaderboard")
 admin.add_typer(announcements.notice, name="notice")
 admin.add_typer(announcements.commands)
 admin.add_typer(access.credentials, name="credentials")
+admin.add_typer(webhooks.commands, name="webhooks")
+admin.add_typer(backend.commands)
 admin.add_typer(stats.commands)
 admin.add_typer(access.commands)

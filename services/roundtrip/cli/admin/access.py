@@ -57,7 +57,10 @@ def list_credentials(admin: Connection) -> None:
 def create(
     admin: Connection,
     name: Name,
-    role: Annotated[Literal["viewer", "moderator", "owner"], typer.Option(help="Its role.")],
+    role: Annotated[
+        Literal["viewer", "moderator", "owner", "server"],
+        typer.Option(help="Its role. An app's backend is a server."),
+    ],
 ) -> None:
     """Make a credential, and print its key, which cannot be shown again."""
     request = api.CreateCredentialRequest(name=name, role=api.Role.Value(f"ROLE_{role.upper()}"))

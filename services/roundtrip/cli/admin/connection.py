@@ -84,7 +84,8 @@ class Connection:
     def _explain(self, error: grpc.RpcError) -> str:
         if refused := refusal_in(error.trailing_metadata()):
             if cause := _CAUSES.get(refused.code):
-                return cause.format_map(dict(refused.refusal.arguments))
+                arguments = dict(refused.refusal.arguments)
+                return f"{cause.format_map(arguments)} {arguments.get('cause', '')}".rstrip()
             key = f"refusal.{code_name(refused.code)}"
             return Translator("en", load_templates("en")).fill(key, dict(refused.refusal.arguments))
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:

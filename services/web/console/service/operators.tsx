@@ -1,7 +1,5 @@
 import { useState } from "preact/hooks";
 import { t } from "#page/i18n/template";
-import { Button } from "#page/ui/button";
-import { Dialog } from "#page/ui/dialog";
 import { AdminService, type CreateCredentialResponse, type Credential, Role } from "#v1/admin";
 import { change } from "../api";
 import { operator, roleName } from "../operator";
@@ -12,9 +10,10 @@ import { Field, FormButton, Select, type Values } from "../ui/form";
 import { Pager, pageOf } from "../ui/pager";
 import { Loaded, useQuery } from "../ui/query";
 import { Facts, Panel, Screen, Tag } from "../ui/screen";
+import { SecretDialog } from "../ui/secret-dialog";
 import { Time } from "../ui/values";
 
-const ROLES = [Role.VIEWER, Role.MODERATOR, Role.OWNER];
+const ROLES = [Role.VIEWER, Role.MODERATOR, Role.OWNER, Role.SERVER];
 const MAX_NAME_LENGTH = 40;
 const { createCredential, listCredentials, revokeCredential } = AdminService.method;
 
@@ -126,31 +125,14 @@ function AddButton() {
           <Select name="role" options={ROLES.map((role) => [String(role), roleName(role)])} />
         </Field>
       </FormButton>
-      {created && <KeyDialog created={created} onClose={() => setCreated(undefined)} />}
-    </>
-  );
-}
-
-function KeyDialog({ created, onClose }: { created: CreateCredentialResponse; onClose(): void }) {
-  const [copied, setCopied] = useState(false);
-  // Without HTTPS there is no clipboard to write to, and the key is copied from its box.
-  const copy = () => navigator.clipboard.writeText(created.key).then(() => setCopied(true));
-  return (
-    <Dialog title={text("operators.key", created.credential)} onClose={onClose}>
-      <p>{text("operators.key.note")}</p>
-      <div class="row">
-        <input
-          readOnly
-          value={created.key}
-          aria-label={text("operators.key", created.credential)}
-          onFocus={(event) => event.currentTarget.select()}
+      {created && (
+        <SecretDialog
+          title={text("operators.key", created.credential)}
+          note={text("operators.key.note")}
+          secret={created.key}
+          onClose={() => setCreated(undefined)}
         />
-        {isSecureContext && (
-          <Button variant="primary" icon={copied ? "check" : "copy"} onPress={copy}>
-            {t("share.copy")}
-          </Button>
-        )}
-      </div>
-    </Dialog>
+      )}
+    </>
   );
 }

@@ -15,6 +15,8 @@ const FIELDS: Record<string, [string, ((value: string) => string)?]> = {
   game: ["game", (value) => nameOf("game", value)],
   name: ["operators.name"],
   role: ["role", (value) => nameOf("role", lastWord(value))],
+  url: ["webhooks.url"],
+  delivery_id: ["delivery"],
   notice_ko: ["notice.ko"],
   notice_en: ["notice.en"],
 };

@@ -1,0 +1,1 @@
+"""What an app's backend uses: matches, events and webhooks."""
