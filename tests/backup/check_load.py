@@ -54,7 +54,8 @@ async def under_load(stack):
                 task.cancel()
         assert load.returncode is None
     finally:
-        load.terminate()
+        with contextlib.suppress(ProcessLookupError):
+            load.terminate()
         await load.wait()
 
 
