@@ -18,6 +18,17 @@ GAMES_PLAYED = 6
 MOST_STEPS = 300
 
 
+class TradingPlay(RandomPlay):
+    """Junk is seldom a legal offer, and an open offer is what waiting seats are shown."""
+
+    def _send_junk(self, seat):
+        if self.room.game.HasField("travel") and self.random.random() < 0.1:
+            offer = {"receiver": self.random.choice(self.seats), "terms": {"give_cash": 1}}
+            self._send(seat, Command(move={"travel": {"offer": offer}}))
+        else:
+            super()._send_junk(seat)
+
+
 def assert_as_afresh(shown, unused_game, transition):
     """Each view is compared with one from a game that has never shown anything."""
     room, private = transition.room, transition.private_events
@@ -57,7 +68,7 @@ def test_cached_views_equal_fresh_ones_in_random_play(name):
     for seed in range(GAMES_PLAYED):
         seats = max(info.least_seats, info.most_seats - seed % 3)
         options = {each.name: chance.choice(each.choices) for each in info.options if each.choices}
-        play = RandomPlay(load_game(name), seats, options, seed)
+        play = TradingPlay(load_game(name), seats, options, seed)
         for player in getattr(play.room.game, name).players:
             player.cash //= chance.choice((1, 4, 20))  # So that some go bankrupt soon.
         cache, earlier = ViewCache(play.game, play.room), []
@@ -70,6 +81,8 @@ def test_cached_views_equal_fresh_ones_in_random_play(name):
             assert_as_afresh(shown, unused_game, transition)
             earlier.append(transition)
             seen.update(event.WhichOneof("kind") for event in transition.events)
-            seen.update(["private"] if transition.private_events else [])
+            if play.game.involves_others(transition.state):
+                seen.add("offer made" if transition.private_events else "offer left open")
     assert seen >= {"disconnected", "went_away", "resumed", "left", "paused_by_player"}
-    assert seen >= {"went_bankrupt", "ended", *(["private"] if name == "travel" else [])}
+    assert seen >= {"went_bankrupt", "ended"}
+    assert name != "travel" or seen >= {"offer made", "offer left open"}
