@@ -18,6 +18,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from roundtrip.gateway.acceptor import Acceptor
+from roundtrip.gateway.poller import Poller
 from roundtrip.runtime.tasks import Tasks
 
 HEALTH_PATH = "/healthz"
@@ -63,7 +64,11 @@ class _Pacer:
 
 class HttpServer:
     def __init__(
-        self, app: web.Application, tls: ssl.SSLContext | None, most_connections: int
+        self,
+        app: web.Application,
+        tls: ssl.SSLContext | None,
+        most_connections: int,
+        poller: Poller | None = None,
     ) -> None:
         """A connection past the most, WebSockets aside, closes the least recently used."""
         app.middlewares.insert(0, self._pace)
@@ -76,6 +81,7 @@ class HttpServer:
             keepalive_timeout=2 * IDLE_S,  # The limits above come first.
         )
         self._tls = tls
+        self._poller = poller
         self._most_connections = most_connections
         self._tasks = Tasks()
         self._connections: dict[_Connection, None] = {}
@@ -104,7 +110,7 @@ class HttpServer:
         connection.opening = self._tasks.spawn(self._open(connection, accepted))
 
     async def _open(self, connection: "_Connection", accepted: socket.socket) -> None:
-        loop = asyncio.get_running_loop()
+        loop = cast(asyncio.AbstractEventLoop, self._poller or asyncio.get_running_loop())
         try:
             await aiofastnet.connect_accepted_socket(
                 loop, lambda: connection, accepted, ssl=self._tls

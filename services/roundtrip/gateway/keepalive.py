@@ -13,6 +13,8 @@ _PING_AT_ROUND = 6
 _DROP_AT_ROUND = 9
 _QUIET_PING_ROUNDS = 15
 """Half of the shortest idle timeout that is usual in a proxy."""
+_SLICE = 1024
+"""Connections that are looked at in one turn of the event loop. Moves go on between turns."""
 
 
 class Pingable(Protocol):
@@ -33,7 +35,9 @@ class Keepalive:
     async def run(self) -> None:
         while True:
             await asyncio.sleep(ROUND_S)
-            for connection in list(self.connections):
+            for count, connection in enumerate(list(self.connections), 1):
+                if count % _SLICE == 0:
+                    await asyncio.sleep(0)
                 connection.silent_rounds = rounds = connection.silent_rounds + 1
                 if connection.may_be_silent:
                     if rounds % _QUIET_PING_ROUNDS == 0:

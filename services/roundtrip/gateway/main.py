@@ -17,6 +17,7 @@ from roundtrip.gateway.guest_cookie import GuestCookie
 from roundtrip.gateway.identity_calls import TRANSFER_S, IdentityCalls
 from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.own_data import OwnData
+from roundtrip.gateway.poller import Poller
 from roundtrip.gateway.reports import Reports
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.static import StaticSite
@@ -83,5 +84,5 @@ async def run(process: Process) -> None:
         def is_ready() -> bool:
             return bus.node.serving and bus.store.is_usable and not process.stopping.is_set()
 
-        async with serve_web(settings, site, is_ready, routes):
+        async with serve_web(settings, site, is_ready, routes, Poller(bus.node.batcher)):
             await serve_on(bus, process)

@@ -1,11 +1,11 @@
 """One client's stream, and what the gateway remembers about it."""
 
 import asyncio
-import functools
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from roundtrip.gateway.envelopes import update_head
 from roundtrip.gateway.limits import Source
 from roundtrip.gateway.metrics import count_refusal
 from roundtrip.gateway.roster import Roster
@@ -14,7 +14,6 @@ from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.refusal_pb2 import Refusal
 from roundtrip.v1.table_pb2 import Answer, Update
 
-_LENGTH_DELIMITED = 2
 _MOST_UNCONFIRMED = 32
 
 
@@ -86,7 +85,7 @@ class Session:
         """
         if self.is_seated is None:
             self.room_roster = Roster.of_room(Update.FromString(update))
-        self.connection.send(_update_head(len(update)) + update)
+        self.connection.send(update_head(len(update)) + update)
 
     def answer(self, answer: Answer) -> None:
         if answer.HasField("refusal"):
@@ -96,13 +95,3 @@ class Session:
     def refuse(self, refusal: Refusal) -> None:
         count_refusal(refusal.code)
         self.send(PlayResponse(refusal=refusal))
-
-
-@functools.lru_cache(maxsize=4096)
-def _update_head(size: int) -> bytes:
-    """The tag of PlayResponse.update, and a length as a varint."""
-    head = [PlayResponse.UPDATE_FIELD_NUMBER << 3 | _LENGTH_DELIMITED]
-    while size > 0x7F:
-        head.append(size & 0x7F | 0x80)
-        size >>= 7
-    return bytes([*head, size])

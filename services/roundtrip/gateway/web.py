@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler
 
 from roundtrip.gateway.http_server import HEALTH_PATH, HttpServer
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits, Source
+from roundtrip.gateway.poller import Poller
 from roundtrip.gateway.static import StaticSite
 from roundtrip.runtime.process import cannot_listen, host_port
 from roundtrip.runtime.settings import Settings, listed
@@ -47,6 +48,7 @@ async def serve_web(
     site: StaticSite,
     is_ready: Callable[[], bool],
     routes: Iterable[web.RouteDef],
+    poller: Poller,
 ) -> AsyncIterator[None]:
     """Serves `routes` and the health check, and the page at every other address."""
 
@@ -62,7 +64,8 @@ async def serve_web(
     app = web.Application(middlewares=[_check_host], client_max_size=settings.max_message_bytes)
     app.add_routes([*routes, web.get(HEALTH_PATH, health), web.get(r"/{path:[\s\S]*}", page)])
     # Every WebSocket begins as HTTP, and all the players may return at once.
-    server = HttpServer(app, web_context(settings), settings.max_connections + _SPARE_CONNECTIONS)
+    most_connections = settings.max_connections + _SPARE_CONNECTIONS
+    server = HttpServer(app, web_context(settings), most_connections, poller)
     async with contextlib.AsyncExitStack() as serving:
         try:
             await serving.enter_async_context(server.listen(settings.host, settings.web_port))

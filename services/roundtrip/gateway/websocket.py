@@ -1,7 +1,7 @@
 """The public API over the page's WebSocket.
 
 aiohttp reads the request to upgrade. picows, which costs far less for each message, then takes the
-connection over.
+connection over. Its messages are framed here, so that several can leave in one write.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ from picows import WSFrame, WSMsgType, WSTransport
 from picows.picows import WSProtocol  # type: ignore[attr-defined]
 
 from roundtrip.gateway import metrics
+from roundtrip.gateway.envelopes import frame_head, play_frame_head
 from roundtrip.gateway.http_server import switch_protocol
 from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.limits import Source
@@ -54,9 +55,21 @@ class WebSockets:
         self.tasks = tasks
         self.connections = metrics.CONNECTIONS.labels("websocket")
         self._callers = callers
+        self._unflushed: list[_SocketConnection] = []
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/socket", self._upgrade)]
+
+    def flush_soon(self, connection: "_SocketConnection") -> None:
+        """Once the work in hand is done, so that a mover's update and answer are one write."""
+        if not self._unflushed:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._unflushed.append(connection)
+
+    def _flush(self) -> None:
+        unflushed, self._unflushed = self._unflushed, []
+        for connection in unflushed:
+            connection.flush()
 
     async def _upgrade(self, request: web.Request) -> NoReturn:
         self._callers.check_origin(request)
@@ -104,6 +117,7 @@ class _SocketConnection(picows.WSListener):
         self._source = source
         self._fragments = b""
         self._calls = 0
+        self._unsent = bytearray()
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         sockets, self._transport = self._sockets, transport
@@ -144,9 +158,16 @@ class _SocketConnection(picows.WSListener):
         self._transport.disconnect(graceful=False)
 
     def send(self, response: bytes) -> None:
-        self._write(SocketResponse(play=response))
+        self._write(play_frame_head(len(response)) + response)
+
+    def flush(self) -> None:
+        unsent, self._unsent = self._unsent, bytearray()
+        transport = self._transport
+        if unsent and not (transport.is_disconnected or transport.is_close_frame_sent):
+            transport.underlying_transport.write(unsent)
 
     def close(self) -> None:
+        self.flush()
         self._transport.send_close(picows.WSCloseCode.OK)
         self._transport.disconnect()
         asyncio.get_running_loop().call_later(_GOODBYE_S, self._transport.disconnect, False)
@@ -180,8 +201,10 @@ class _SocketConnection(picows.WSListener):
             reply.refusal.CopyFrom(refused.refusal)
         finally:
             self._calls -= 1
-        self._write(SocketResponse(reply=reply))
+        response = SocketResponse(reply=reply).SerializeToString()
+        self._write(frame_head(len(response)) + response)
 
-    def _write(self, response: SocketResponse) -> None:
-        if not self._transport.is_disconnected:
-            self._transport.send(WSMsgType.BINARY, response.SerializeToString())
+    def _write(self, frame: bytes) -> None:
+        if not self._unsent:
+            self._sockets.flush_soon(self)
+        self._unsent += frame

@@ -30,6 +30,9 @@ class Batcher:
         now: Callable[[], float],
         window_s: float,
     ) -> None:
+        self.before_round: Callable[[], object] = lambda: None
+        """Called as a window ends. What it adds still leaves in that round."""
+        self.last_round_size = 0
         self._sender = sender
         self._send = send
         self._now = now
@@ -48,19 +51,22 @@ class Batcher:
             self.flush()
         self._messages += 1
         if self._timer is None:
-            wait = max(0, self._next_round_at - self._now())
-            self._timer = asyncio.get_running_loop().call_later(wait, self.flush)
+            wait_s = self.until_next_round_s()
+            self._timer = asyncio.get_running_loop().call_later(wait_s, self._end_window)
         batch = self._pending.get(receiver)
         if batch is None:
             batch = self._pending[receiver] = Batch()
         return batch
+
+    def until_next_round_s(self) -> float:
+        return max(0, self._next_round_at - self._now())
 
     def flush(self) -> None:
         if self._timer:
             self._timer.cancel()
         pending, self._pending = self._pending, {}
         share = min(1, self._messages / _MESSAGES_WORTH_A_WINDOW)
-        self._timer, self._messages = None, 0
+        self._timer, self._messages, self.last_round_size = None, 0, self._messages
         self._next_round_at = self._now() + self._window_s * share
         for receiver, batch in pending.items():
             self._send_batch(receiver, batch)
@@ -91,6 +97,10 @@ class Batcher:
         self._pending.pop(peer, None)
         self._last_sent.pop(peer, None)
         self._last_received.pop(peer, None)
+
+    def _end_window(self) -> None:
+        self.before_round()
+        self.flush()
 
     def _send_batch(self, receiver: str, batch: Batch) -> None:
         self._number += 1

@@ -1,0 +1,60 @@
+"""Reads the clients' sockets: each as it speaks when all is quiet, and together when busy.
+
+Waking for a command costs as much as handling it, and the command then waits for the next round of
+batches anyway. So while a round is being gathered the sockets are read on a tick, and once more
+just before it leaves. No move misses its round, and anything else waits one tick at most.
+"""
+
+import asyncio
+import selectors
+from collections.abc import Callable
+
+from roundtrip.mesh.batcher import Batcher
+
+TICK_S = 0.015
+_BUSY_ROUND = 8
+"""Messages in the last round. With fewer, a tick would wake the gateway as often as they do."""
+
+
+class Poller:
+    """To a transport it is the event loop, but for having a selector of its own for reading."""
+
+    def __init__(self, batcher: Batcher) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._batcher = batcher
+        self._selector = selectors.DefaultSelector()
+        self._readers: dict[int, Callable[[], None]] = {}
+        self._tick: asyncio.TimerHandle | None = None
+        self._loop.add_reader(self._selector.fileno(), self._read)
+        batcher.before_round = self._read_ready
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._loop, name)
+
+    def add_reader(self, descriptor: int, on_readable: Callable[[], None]) -> None:
+        self.remove_reader(descriptor)
+        self._selector.register(descriptor, selectors.EVENT_READ)
+        self._readers[descriptor] = on_readable
+
+    def remove_reader(self, descriptor: int) -> None:
+        if self._readers.pop(descriptor, None):
+            self._selector.unregister(descriptor)
+
+    def _read(self) -> None:
+        has_read, batcher = self._read_ready(), self._batcher
+        wait_s = min(TICK_S, batcher.until_next_round_s())
+        if has_read and wait_s and batcher.last_round_size >= _BUSY_ROUND:
+            if not self._tick:
+                self._loop.remove_reader(self._selector.fileno())
+            self._tick = self._loop.call_later(wait_s, self._read)
+        elif self._tick:
+            self._tick = None
+            self._loop.add_reader(self._selector.fileno(), self._read)
+
+    def _read_ready(self) -> bool:
+        """Whether there was anything."""
+        ready = self._selector.select(0)
+        for key, _ in ready:
+            if on_readable := self._readers.get(key.fd):
+                on_readable()
+        return bool(ready)
