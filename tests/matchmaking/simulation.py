@@ -126,6 +126,10 @@ class FakeEngine:
             update.own.seat = 1
         return update
 
+    async def get_holders(self, room_id):
+        await self._sim.network_hop()
+        return [] if room_id in self.ended else list(self.holders.get(room_id, ()))
+
     async def get_outcome(self, room_id):
         """As an engine of the release answers."""
         await self._sim.network_hop()

@@ -11,7 +11,7 @@ from roundtrip.v1.table_pb2 import PHASE_RUNNING, Own, TableView, Update
 
 
 async def test_a_brief_view_has_only_the_phase_and_seat_of_the_whole_one(stack, connect):
-    _, player = await table_of(connect, stack, 2)
+    host, player = await table_of(connect, stack, 2)
     async with await nats.connect(stack.nats_url) as connection:
         storage = RoomStorage(Store(connection, 1))
         api = RoomApi(None, storage, GameCache(storage, []))
@@ -20,3 +20,4 @@ async def test_a_brief_view_has_only_the_phase_and_seat_of_the_whole_one(stack, 
             brief = await api.view(player.state.room_id, player_id, brief=True)
             assert brief == Update(table=TableView(phase=PHASE_RUNNING), own=own)
             assert (whole.table.phase, whole.own.seat) == (brief.table.phase, brief.own.seat)
+        assert await api.holders(player.state.room_id) == [host.player.id, player.player.id]

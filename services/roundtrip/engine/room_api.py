@@ -22,6 +22,7 @@ from roundtrip.table import views
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
 from roundtrip.table.setup import begin, new_room
+from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse, GetOwnEventsResponse
@@ -97,6 +98,11 @@ class RoomApi:
         if seat:
             update.own.CopyFrom(views.own_part(game, room, seat))
         return update
+
+    async def holders(self, room_id: str) -> list[str]:
+        """The players who hold a seat, unless the game has ended."""
+        room = await self.room(room_id)
+        return [] if has_ended(room) else list(holders(room))
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
         return GetHistoryResponse.FromString(await self.serialized_history(room_id, after))

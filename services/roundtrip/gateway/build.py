@@ -10,17 +10,15 @@ from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat, ChatLog
 from roundtrip.gateway.limits import Limits
+from roundtrip.gateway.place_client import PlaceClient
 from roundtrip.gateway.service import Gateway
 from roundtrip.gateway.standings import Standings
 from roundtrip.gateway.tokens import Identity
-from roundtrip.mesh.membership import MATCHMAKING
 from roundtrip.mesh.node import Node
 from roundtrip.runtime.restrictions import Restrictions
 from roundtrip.runtime.settings import Settings
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.runtime.tracing import Tracer
-from roundtrip.v1.matchmaking_pb2 import GetPlaceRequest, GetPlaceResponse, Place
-from roundtrip.v1.table_pb2 import Player
 from roundtrip.words.nickname_rules import NicknameRules
 from roundtrip.words.word_file import load_reserved_names, load_word_list
 
@@ -64,13 +62,9 @@ def build(
         authenticator=authenticator,
         restrictions=restrictions,
         standings=standings,
-        fetch_place=partial(_fetch_place, rpc_client),
+        fetch_place=PlaceClient(rpc_client.relay, node.membership).fetch,
         page_version=page_version,
         tracer=tracer,
     )
     tasks.spawn(restrictions.watch())
     return Built(gateway, limits, admission, chat, authenticator, nicknames, standings)
-
-
-async def _fetch_place(rpc_client: RpcClient, player: Player) -> Place:
-    return (await rpc_client.call(MATCHMAKING, GetPlaceRequest(), GetPlaceResponse, player)).place

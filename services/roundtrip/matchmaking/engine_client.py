@@ -60,6 +60,10 @@ class GrpcEngineClient:
         room = await self._get(GetRoomRequest(room_id=room_id, brief=True, outcome=True))
         return room.outcome if room and room.HasField("outcome") else None
 
+    async def get_holders(self, room_id: str) -> Sequence[str]:
+        room = await self._get(GetRoomRequest(room_id=room_id, brief=True, holders=True))
+        return room.holders if room else ()
+
     async def _get(self, request: GetRoomRequest) -> GetRoomResponse | None:
         try:
             return await self._rpc_client.call(ENGINE, request, GetRoomResponse)

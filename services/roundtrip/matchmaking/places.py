@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Reversible
+from collections import defaultdict
+from collections.abc import Awaitable, Iterable, Iterator, Reversible, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap
+from typing import TypeVar
 
 from roundtrip.matchmaking import blocking
 from roundtrip.matchmaking import lobby as lobbies
@@ -21,6 +23,8 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.matchmaking_pb2 import ListTablesResponse, Lobby, Place, Ticket
 from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredTicket
+
+Answer = TypeVar("Answer")
 
 _ENGINE_TIMEOUT_S = 1.5
 _MOST_LISTED = 50
@@ -40,6 +44,18 @@ class PlaceViews:
     async def get(self, player_id: str) -> Place:
         """One attempt, which may raise Conflict."""
         return await self.of_reservation(await self._reservations.get(player_id))
+
+    async def get_together(self, player_ids: Iterable[str]) -> dict[str, Place]:
+        """Reads each lobby, and asks about each room, once. Leaves out whoever needs more."""
+        places, by_code = {}, defaultdict(list)
+        for reservation in await asyncio.gather(*map(self._reservations.get, player_ids)):
+            if reservation.value and reservation.value.code:
+                by_code[reservation.value.code].append(reservation.key)
+            else:
+                places[reservation.key] = await self.of_reservation(reservation)
+        for settled in await asyncio.gather(*starmap(self._settled_in, by_code.items())):
+            places |= settled
+        return places
 
     async def of_reservation(self, reservation: Entry[Reservation]) -> Place:
         player_id, stored = reservation.key, reservation.value or Reservation()
@@ -117,13 +133,27 @@ class PlaceViews:
                 break
         return place
 
+    async def _settled_in(self, code: str, player_ids: list[str]) -> dict[str, Place]:
+        """The places of those whom the lobby that they reserved plainly seats."""
+        lobby = (await self._lobbies.get(code)).value
+        if lobby is None or lobby.stage == lobbies.STARTING:
+            return {}
+        seated: Sequence[str] = lobbies.humans(lobby)
+        if lobby.stage == lobbies.STARTED:
+            seated = await _engines_answer(self._rooms.known_holders(lobby), seated)
+        return {each: self.at(lobby, each) for each in player_ids if each in seated}
+
     async def may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
-        """With no engine to ask, a player who comes back must still find their game."""
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_ENGINE_TIMEOUT_S):
-                try:
-                    return await self._rooms.holds_seat(lobby, player_id)
-                except Refused as refused:
-                    if refused.code != codes.REFUSAL_CODE_UNAVAILABLE:
-                        raise
-        return True
+        return await _engines_answer(self._rooms.holds_seat(lobby, player_id), True)
+
+
+async def _engines_answer(question: Awaitable[Answer], assumed: Answer) -> Answer:
+    """With no engine to ask, a player who comes back must still find their game."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_ENGINE_TIMEOUT_S):
+            try:
+                return await question
+            except Refused as refused:
+                if refused.code != codes.REFUSAL_CODE_UNAVAILABLE:
+                    raise
+    return assumed

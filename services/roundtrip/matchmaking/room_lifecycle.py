@@ -37,6 +37,9 @@ class EngineClient(OutcomeSource, Protocol):
         self, room_id: str, player_id: str, *, brief: bool = False
     ) -> Update | None: ...
 
+    async def get_holders(self, room_id: str) -> Sequence[str]:
+        """Players with a seat in an unfinished game. An older engine names nobody."""
+
 
 def is_live(room: Update | None) -> bool:
     return room is not None and room.table.phase in (PHASE_RUNNING, PHASE_PAUSED)
@@ -81,6 +84,10 @@ class RoomLifecycle:
         if lobby.rated and room and not room.HasField("own"):
             await self._results.note_if_abandoned(lobby.room_id, player_id)
         return room is not None and is_live(room) and room.HasField("own")
+
+    async def known_holders(self, lobby: StoredLobby) -> Sequence[str]:
+        """Of anybody else, ask `holds_seat`."""
+        return await self._engine.get_holders(lobby.room_id)
 
     async def finish_if_gone(self, lobby: StoredLobby) -> None:
         """Finishes a started lobby whose room has gone without an outcome."""

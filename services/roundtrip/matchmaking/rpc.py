@@ -37,6 +37,12 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
         nicknames.note_caller(me)
         return await matchmaker.places.get(me.id)
 
+    async def get_places(request: internal.GetPlacesRequest, _: object) -> Message:
+        player_ids = [check_id(each.id, "player_id") for each in request.players]
+        for each in request.players:
+            nicknames.note_caller(each)
+        return internal.GetPlacesResponse(places=await matchmaker.places.get_together(player_ids))
+
     def named(action: Action) -> Action:
         async def act(me: Player, request: Message) -> api.Place:
             return await action(await nicknames.of_caller(me), request)
@@ -84,6 +90,7 @@ def handlers(matchmaker: Matchmaker) -> Handlers:
 
     attempts: dict[type[Message], Handler] = {
         **{request: partial(_act, action) for request, action in actions.items()},
+        internal.GetPlacesRequest: get_places,
         api.GetInvitationRequest: lambda it, at: player.get_invitation(_caller(at), it.code),
         **_profile_handlers(matchmaker),
         api.GetLeaveCostRequest: lambda it, at: matchmaker.results.leave_cost(

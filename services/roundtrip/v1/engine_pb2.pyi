@@ -66,6 +66,7 @@ class GetRoomRequest(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    HOLDERS_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     player_id: _builtins.str
     """Whose own part is wanted, if anybody's."""
@@ -73,6 +74,8 @@ class GetRoomRequest(_message.Message):
     """Only `table.phase` and `own.seat` are wanted. An older engine sends everything all the same."""
     outcome: _builtins.bool
     """Only `outcome` is wanted."""
+    holders: _builtins.bool
+    """Only `holders` is wanted."""
     def __init__(
         self,
         *,
@@ -80,10 +83,11 @@ class GetRoomRequest(_message.Message):
         player_id: _builtins.str = ...,
         brief: _builtins.bool = ...,
         outcome: _builtins.bool = ...,
+        holders: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "outcome", b"outcome", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "holders", b"holders", "outcome", b"outcome", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -95,6 +99,7 @@ class GetRoomResponse(_message.Message):
 
     UPDATE_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    HOLDERS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def update(self) -> _table_pb2.Update:
         """A snapshot as of the last record. Its `own` is set if the player holds a seat."""
@@ -103,15 +108,20 @@ class GetRoomResponse(_message.Message):
     def outcome(self) -> _room_pb2.Outcome:
         """As it stands, even while the game runs. An older engine sends `update` instead."""
 
+    @_builtins.property
+    def holders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The players who hold a seat, unless the game has ended. An older engine names nobody."""
+
     def __init__(
         self,
         *,
         update: _table_pb2.Update | None = ...,
         outcome: _room_pb2.Outcome | None = ...,
+        holders: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["holders", b"holders", "outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

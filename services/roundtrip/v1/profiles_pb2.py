@@ -22,9 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from roundtrip.v1 import matchmaking_pb2 as roundtrip_dot_v1_dot_matchmaking__pb2
+from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/profiles.proto\x12\x0croundtrip.v1\"\x15\n\x13SyncNicknameRequest\"(\n\x14SyncNicknameResponse\x12\x10\n\x08nickname\x18\x01 \x01(\t\"%\n\x11MoveRecordRequest\x12\x10\n\x08guest_id\x18\x01 \x01(\t\"\x14\n\x12MoveRecordResponse2\xb9\x01\n\x0fProfilesService\x12U\n\x0cSyncNickname\x12!.roundtrip.v1.SyncNicknameRequest\x1a\".roundtrip.v1.SyncNicknameResponse\x12O\n\nMoveRecord\x12\x1f.roundtrip.v1.MoveRecordRequest\x1a .roundtrip.v1.MoveRecordResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/profiles.proto\x12\x0croundtrip.v1\x1a\x1eroundtrip/v1/matchmaking.proto\x1a\x18roundtrip/v1/table.proto\"\x15\n\x13SyncNicknameRequest\"(\n\x14SyncNicknameResponse\x12\x10\n\x08nickname\x18\x01 \x01(\t\"%\n\x11MoveRecordRequest\x12\x10\n\x08guest_id\x18\x01 \x01(\t\"\x14\n\x12MoveRecordResponse\"9\n\x10GetPlacesRequest\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.roundtrip.v1.Player\"\x94\x01\n\x11GetPlacesResponse\x12;\n\x06places\x18\x01 \x03(\x0b\x32+.roundtrip.v1.GetPlacesResponse.PlacesEntry\x1a\x42\n\x0bPlacesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.roundtrip.v1.Place:\x02\x38\x01\x32\x87\x02\n\x0fProfilesService\x12U\n\x0cSyncNickname\x12!.roundtrip.v1.SyncNicknameRequest\x1a\".roundtrip.v1.SyncNicknameResponse\x12O\n\nMoveRecord\x12\x1f.roundtrip.v1.MoveRecordRequest\x1a .roundtrip.v1.MoveRecordResponse\x12L\n\tGetPlaces\x12\x1e.roundtrip.v1.GetPlacesRequest\x1a\x1f.roundtrip.v1.GetPlacesResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,14 +34,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.profiles_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_SYNCNICKNAMEREQUEST']._serialized_start=45
-  _globals['_SYNCNICKNAMEREQUEST']._serialized_end=66
-  _globals['_SYNCNICKNAMERESPONSE']._serialized_start=68
-  _globals['_SYNCNICKNAMERESPONSE']._serialized_end=108
-  _globals['_MOVERECORDREQUEST']._serialized_start=110
-  _globals['_MOVERECORDREQUEST']._serialized_end=147
-  _globals['_MOVERECORDRESPONSE']._serialized_start=149
-  _globals['_MOVERECORDRESPONSE']._serialized_end=169
-  _globals['_PROFILESSERVICE']._serialized_start=172
-  _globals['_PROFILESSERVICE']._serialized_end=357
+  _globals['_GETPLACESRESPONSE_PLACESENTRY']._loaded_options = None
+  _globals['_GETPLACESRESPONSE_PLACESENTRY']._serialized_options = b'8\001'
+  _globals['_SYNCNICKNAMEREQUEST']._serialized_start=103
+  _globals['_SYNCNICKNAMEREQUEST']._serialized_end=124
+  _globals['_SYNCNICKNAMERESPONSE']._serialized_start=126
+  _globals['_SYNCNICKNAMERESPONSE']._serialized_end=166
+  _globals['_MOVERECORDREQUEST']._serialized_start=168
+  _globals['_MOVERECORDREQUEST']._serialized_end=205
+  _globals['_MOVERECORDRESPONSE']._serialized_start=207
+  _globals['_MOVERECORDRESPONSE']._serialized_end=227
+  _globals['_GETPLACESREQUEST']._serialized_start=229
+  _globals['_GETPLACESREQUEST']._serialized_end=286
+  _globals['_GETPLACESRESPONSE']._serialized_start=289
+  _globals['_GETPLACESRESPONSE']._serialized_end=437
+  _globals['_GETPLACESRESPONSE_PLACESENTRY']._serialized_start=371
+  _globals['_GETPLACESRESPONSE_PLACESENTRY']._serialized_end=437
+  _globals['_PROFILESSERVICE']._serialized_start=440
+  _globals['_PROFILESSERVICE']._serialized_end=703
 # @@protoc_insertion_point(module_scope)

@@ -44,6 +44,11 @@ class ProfilesServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_profiles__pb2.MoveRecordRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_profiles__pb2.MoveRecordResponse.FromString,
                 _registered_method=True)
+        self.GetPlaces = channel.unary_unary(
+                '/roundtrip.v1.ProfilesService/GetPlaces',
+                request_serializer=roundtrip_dot_v1_dot_profiles__pb2.GetPlacesRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_profiles__pb2.GetPlacesResponse.FromString,
+                _registered_method=True)
 
 
 class ProfilesServiceServicer:
@@ -63,6 +68,13 @@ class ProfilesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPlaces(self, request, context):
+        """Several players' places. Replicas of protocol 0 lack it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ProfilesServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -75,6 +87,11 @@ def add_ProfilesServiceServicer_to_server(servicer, server):
                     servicer.MoveRecord,
                     request_deserializer=roundtrip_dot_v1_dot_profiles__pb2.MoveRecordRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_profiles__pb2.MoveRecordResponse.SerializeToString,
+            ),
+            'GetPlaces': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPlaces,
+                    request_deserializer=roundtrip_dot_v1_dot_profiles__pb2.GetPlacesRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_profiles__pb2.GetPlacesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -131,6 +148,33 @@ class ProfilesService:
             '/roundtrip.v1.ProfilesService/MoveRecord',
             roundtrip_dot_v1_dot_profiles__pb2.MoveRecordRequest.SerializeToString,
             roundtrip_dot_v1_dot_profiles__pb2.MoveRecordResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPlaces(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.ProfilesService/GetPlaces',
+            roundtrip_dot_v1_dot_profiles__pb2.GetPlacesRequest.SerializeToString,
+            roundtrip_dot_v1_dot_profiles__pb2.GetPlacesResponse.FromString,
             options,
             channel_credentials,
             insecure,
