@@ -119,8 +119,8 @@ check-deploy: install page ## Check the manifests behind a real proxy, the Compo
 ##@ Measure
 .PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page bench-admin
 
-bench: install $(if $(PEERS),,$(PEERS_MODULES)) ## Compare CPU, latency and memory with Colyseus and boardgame.io.
-	@exec $(BIN)/python -m benchmarks.load $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
+bench: install $(if $(PEERS),,$(PEERS_MODULES)) $(RELEASED)/.installed ## Compare CPU, latency and memory with Colyseus, boardgame.io and the release.
+	@exec $(BIN)/python -m benchmarks.load --release $(RELEASED) $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
 
 bench-overload: install ## Kill the gateway under a crowd, and offer more than the services carry.
 	@exec $(BIN)/python -m benchmarks.overload $(ARGS)

@@ -16,6 +16,7 @@ from tests.fixtures.stacks import eventually
 from tests.services.test_listeners import write_certificate
 
 from roundtrip.client import GrpcLink
+from roundtrip.mesh.membership import ADMIN, SERVICES
 from roundtrip.tools.load import resource_usage
 from roundtrip.tools.load.config import LoadConfig, Target, read_target
 from roundtrip.tools.load.workers import WorkerPool
@@ -70,7 +71,7 @@ def aimed_at(stack, transport, key=KEY):
 def test_its_own_stack_is_measured_and_counts_the_same_commands():
     figures = figures_of("--rooms 3 --rate 0 --seconds 2 --processes 2 --trades 0.3 --chat 0.3")
     assert all(figures[key] > 0 for key in SERVERS_KEYS)
-    assert len(figures["services"]) == 6
+    assert set(figures["services"]) == {*SERVICES, ADMIN, "nats"}
     assert figures["gateway_commands"] == figures["commands"] >= figures["moves"]
 
 

@@ -4,7 +4,6 @@ import contextlib
 import json
 import math
 import re
-import secrets
 import signal
 import ssl
 import sys
@@ -13,14 +12,13 @@ from typing import Annotated
 
 import typer
 
-from roundtrip.cli.temp_stack import temp_stack
+from roundtrip.cli.temp_stack import load_stack
 from roundtrip.games.registry import GAMES
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.load.config import SEATS, LoadConfig, Target, Transport, read_target
 from roundtrip.tools.load.report import BOTTLENECK, ProgressLine, describe
 from roundtrip.tools.load.run import allow_open_files, run_load, targets_of
 from roundtrip.tools.screen import printable, show
-from roundtrip.tools.stack.supervisor import Stack
 
 _DAY_S = 86_400
 
@@ -103,7 +101,9 @@ def load(
     with contextlib.ExitStack() as cleanup:
         stack = None
         if not targets:
-            stack = cleanup.enter_context(_own_stack(config, sync_writes, nats_server))
+            stack = cleanup.enter_context(
+                load_stack(config, _warn, sync_writes=sync_writes or None, nats_server=nats_server)
+            )
             targets = targets_of(stack, transport)
         progress = cleanup.enter_context(contextlib.closing(ProgressLine()))
         try:
@@ -130,21 +130,6 @@ def _read_targets(texts: list[str], ca_file: Path | None, load_key: str) -> list
         return [read_target(text, ca_file, load_key) for text in texts]
     except ValueError as error:
         raise typer.BadParameter(str(error), param_hint="--target") from None
-
-
-def _own_stack(
-    config: LoadConfig, sync_writes: bool, nats_server: Path | None
-) -> contextlib.AbstractContextManager[Stack]:
-    return temp_stack(
-        "load",
-        report=_warn,
-        load_key=secrets.token_urlsafe(24),
-        # A player who reconnects may be counted twice for a moment.
-        max_connections=2 * config.rooms * SEATS,
-        max_rooms=2 * config.rooms,
-        sync_writes=sync_writes or None,
-        nats_server=nats_server,
-    )
 
 
 def _warn(line: str) -> None:

@@ -13,6 +13,7 @@ from roundtrip.mesh.membership import GATEWAY
 from roundtrip.tools.stack.supervisor import Stack
 
 _TURN_LATENCY = "roundtrip_turn_latency_seconds_bucket"
+_EVENTS_BEHIND = "roundtrip_admin_events_behind"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,15 @@ def read_turn_latency(stack: Stack) -> Counter[float]:
                     if sample.name == _TURN_LATENCY:
                         counts[float(sample.labels["le"])] += int(sample.value)
     return counts
+
+
+def read_events_behind(stack: Stack) -> float:
+    """How many events the admin service has yet to index; 0 if it is absent or down."""
+    with contextlib.suppress(OSError):
+        if admin := stack.admin:
+            page = fetch(f"{admin.metrics}?name[]={_EVENTS_BEHIND}")
+            return sum(each.samples[0].value for each in text_string_to_metric_families(page))
+    return 0
 
 
 def percentile_ms(counts: Counter[float], percent: float) -> float | None:

@@ -26,7 +26,7 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Command
 
 TIMEOUT_S = 30
 """For a connection, a new game, or the next message from a game."""
-_FILLING_AT_ONCE = 16
+_FILLING_AT_ONCE = 32
 _WAITING_PERIOD_S = 14
 """Between a room's moves while others are being filled, so that no prompt runs out."""
 _RETRY_S = 1
@@ -184,6 +184,8 @@ class LoadRoom:
             self._has_no_mover = True
             if has_ended(host.update):
                 worker.counters.games_ended += 1
+                if worker.window:
+                    worker.window.games_ended += 1
                 async with asyncio.timeout(TIMEOUT_S):
                     await self._start_game()
                 await self._until(self._all_connected)

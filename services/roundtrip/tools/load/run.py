@@ -22,6 +22,7 @@ Progress = Callable[[str, float, Counters], None]
 
 _SPARE_FILES = 256
 _POLL_S = 1.0
+_INDEXING_S = 30
 _BUSY_SHARE = 0.9
 _MOST_TIMER_LAG_MS = 50
 
@@ -31,6 +32,15 @@ class _Sample:
     at: float
     machine_cpu_s: float
     usage: resource_usage.Usage | None
+
+
+@dataclass(frozen=True)
+class _Measurement:
+    window: Window
+    first: _Sample
+    last: _Sample
+    turns: Counter[float]
+    """What the gateways' histogram of latency gained."""
 
 
 def allow_open_files(load: LoadConfig, *, with_stack: bool) -> None:
@@ -60,30 +70,49 @@ def run_load(
     load: LoadConfig, targets: Sequence[Target], stack: Stack | None, progress: Progress
 ) -> Figures:
     """The servers' own figures are None without their stack. Raises CannotRun."""
+    return run_windows(load, targets, stack, progress, 1)[0]
+
+
+def run_windows(
+    load: LoadConfig, targets: Sequence[Target], stack: Stack | None, progress: Progress, count: int
+) -> list[Figures]:
+    """As `run_load`, measuring several times in a row. Each has the whole run's counts."""
     empty = _read(stack)
     with contextlib.closing(WorkerPool(load, targets)) as workers:
         _fill(load, workers, progress)
+        if stack:
+            _await_index(stack)
         workers.begin()
         _play(workers, "Warming up", load.warmup_s, progress)
-        turns_before = resource_usage.read_turn_latency(stack) if stack else Counter()
-        workers.open_window()
-        first = _read(stack)
-        _play(workers, "Measuring", load.seconds, progress)
-        last = _read(stack)
-        window = workers.close_window()
-        turns = resource_usage.read_turn_latency(stack) - turns_before if stack else Counter()
+        measurements = [_measure(load, workers, stack, progress) for _ in range(count)]
         counters = workers.finish()
         counted = resource_usage.read_turn_latency(stack)[math.inf] if stack else None
-    if empty.usage and last.usage and empty.usage.pids != last.usage.pids:
+    if empty.usage and (usage := measurements[-1].last.usage) and empty.usage.pids != usage.pids:
         counters.count_error("a process of the stack ended")
-    if not window.since_sent and not load.is_idle:
+    if not all(each.window.since_sent for each in measurements) and not load.is_idle:
         counters.count_error("no move was done while measuring")
-    return {
-        **_client_figures(load, counters, window, last.at - first.at),
-        **_server_figures(load, window, empty, first, last),
-        "gateway_commands": counted,
-        "gateway_p99_ms": resource_usage.percentile_ms(turns, 99),
-    }
+    return [
+        {
+            **_client_figures(load, counters, each.window, each.last.at - each.first.at),
+            **_server_figures(load, each.window, empty, each.first, each.last),
+            "gateway_commands": counted,
+            "gateway_p99_ms": resource_usage.percentile_ms(each.turns, 99),
+        }
+        for each in measurements
+    ]
+
+
+def _measure(
+    load: LoadConfig, workers: WorkerPool, stack: Stack | None, progress: Progress
+) -> _Measurement:
+    turns_before = resource_usage.read_turn_latency(stack) if stack else Counter()
+    workers.open_window()
+    first = _read(stack)
+    _play(workers, "Measuring", load.seconds, progress)
+    last = _read(stack)
+    window = workers.close_window()
+    turns = resource_usage.read_turn_latency(stack) - turns_before if stack else Counter()
+    return _Measurement(window, first, last, turns)
 
 
 def _fill(load: LoadConfig, workers: WorkerPool, progress: Progress) -> None:
@@ -96,6 +125,13 @@ def _fill(load: LoadConfig, workers: WorkerPool, progress: Progress) -> None:
                 f"Filled {counters.rooms_filled} of {load.rooms} rooms: {cause}.{advice}"
             )
         progress("Filling rooms", counters.rooms_filled / load.rooms, counters)
+        time.sleep(_POLL_S / 5)
+
+
+def _await_index(stack: Stack) -> None:
+    """Or what it cost to start the games would be counted against their moves."""
+    deadline = time.monotonic() + _INDEXING_S
+    while resource_usage.read_events_behind(stack) and time.monotonic() < deadline:
         time.sleep(_POLL_S / 5)
 
 
@@ -132,6 +168,7 @@ def _client_figures(
         "error_causes": dict(counters.errors),
         "commands": counters.commands,
         "games_ended": counters.games_ended,
+        "games_per_s": round(window.games_ended / elapsed_s, 2),
         "trades": counters.trades,
         "chat_lines": counters.chat_lines,
         "reconnections": counters.reconnections,

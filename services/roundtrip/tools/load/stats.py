@@ -21,6 +21,7 @@ class Window:
     """How late the generator itself woke for a move."""
     cpu_s: list[float] = field(default_factory=list)
     """Of each of the generator's processes."""
+    games_ended: int = 0
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -36,7 +37,9 @@ class Stack:
         services: Sequence[str] = SERVICES,
         report: Callable[[str], None] = lambda _line: None,
         via: Via | None = None,
+        python: str = sys.executable,
     ) -> None:
+        """With another installation's `python`, the services are that installation's."""
         self.settings = settings
         self.data_dir = DataDir(settings.data)
         self.processes: list[ManagedProcess] = []
@@ -45,6 +48,7 @@ class Stack:
         self._services = services
         self._report = report
         self._via = via
+        self._python = python
         self._cleanup = contextlib.ExitStack()
         self._running = False
         self._given_up: set[ManagedProcess] = set()
@@ -147,7 +151,13 @@ class Stack:
         self.data_dir.remove_run_file()
         ports = cleanup.enter_context(contextlib.closing(Ports()))
         topology = Topology(
-            self.settings, self._services, self.data_dir, ports, self._report, self._via
+            self.settings,
+            self._services,
+            self.data_dir,
+            ports,
+            self._report,
+            self._via,
+            self._python,
         )
         ports.release_to_servers()
         self.nats_url, self.lan = topology.nats_url, topology.lan

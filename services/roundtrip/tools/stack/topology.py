@@ -61,11 +61,13 @@ class Topology:
         ports: Ports,
         report: Callable[[str], None],
         via: Via | None = None,
+        python: str = sys.executable,
     ) -> None:
         self._settings = settings
         self._data_dir = data_dir
         self._ports = ports
         self._via = via
+        self._python = python
         self._gateway_host = "0.0.0.0" if settings.lan else settings.host
         self._scheme = "https" if settings.tls_cert_file else "http"
         self.lan: Endpoints | None = None
@@ -198,7 +200,7 @@ class Topology:
             service=service,
             name=name,
             # -P: a folder called `roundtrip` in the current one is not this package.
-            command=[sys.executable, "-P", "-m", "roundtrip", "serve", service],
+            command=[self._python, "-P", "-m", "roundtrip", "serve", service],
             address=host_port(_local_host(host), ports["grpc_port"]),
             metrics=f"http://{host_port(_local_host(metrics_host), ports['metrics_port'])}/metrics",
             web=web if ports["web_port"] else "",

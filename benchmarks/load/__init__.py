@@ -1,0 +1,1 @@
+"""What a move costs, beside Colyseus, boardgame.io and the release."""
