@@ -49,7 +49,7 @@ async def test_the_fence_holds(start_stack, version, copies):
 
 
 async def test_the_race_breaks_the_fence_that_is_refused(start_old_cluster, monkeypatch):
-    monkeypatch.setattr(Store, "_check_copies", lambda *_: None)
+    monkeypatch.setattr(Store, "check_copies", lambda *_: None)
     url = start_old_cluster().nats_url
     assert await race(url, 3, 3000) > 0
 

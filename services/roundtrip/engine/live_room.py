@@ -73,6 +73,7 @@ class Change:
     transition: Transition | None = None
     """The step that it comes of, if any. The rest is filled in by `prepare`."""
     record: bytes = b""
+    public: bytes = b""
     update: RoomUpdate | None = None
     bot_parts: dict[Seat, Update] | None = None
 
@@ -81,10 +82,10 @@ class LiveRoom:
     """It takes one change at a time. After one fails, the room must be read again."""
 
     __slots__ = (
-        "_archived_page",
         "_context",
         "_end_event",
         "_has_absent",
+        "_is_page_archived",
         "_page",
         "_seats",
         "_sequence",
@@ -115,7 +116,7 @@ class LiveRoom:
         self._waiting_turn = WaitingTurn(context.publisher.outbox, context.time_scale)
         self._has_absent = self._waiting_turn.look_at(self.room)
         self._page = OpenPage(record.page)
-        self._archived_page: OpenPage | None = None
+        self._is_page_archived = False
         self._seats = seats_by_player(self.room)
         self._sequence = sequence
         self._subscribers = subscribers
@@ -207,15 +208,17 @@ class LiveRoom:
         if transition := change.transition:
             shown = self._views.views_of(room)
             yield None
-            public = shown.public_update(transition)
+            public = change.public = shown.public_update(transition)
             yield None
             page = change.page if self.room.number % PAGE_UPDATES else OpenPage()
             change.page = page.plus(public, private_entries(transition))
             yield None
-            own_parts = shown.own_parts(transition.private_events)
             change.bot_parts = shown.bot_parts()
-            yield None
-            change.update = room_update(room, public, own_parts)
+            # A broken room has none, and so can be closed even if a seat's part cannot be built.
+            if self._subscribers:
+                own_parts = shown.own_parts(transition.private_events)
+                yield None
+                change.update = room_update(room, public, own_parts)
         change.record = write_record(room, change.page.data)
 
     def store_soon(self, change: Change, on_done: Callable[[int | Exception], None]) -> None:
@@ -225,15 +228,20 @@ class LiveRoom:
     def adopt(self, change: Change, sequence: int) -> None:
         """Makes a change that has been stored the room, and publishes it."""
         before, room, transition = self.room, change.room, change.transition
+        self._is_page_archived &= change.page is self._page
         self.room, self._page, self._sequence = room, change.page, sequence
-        if not (transition and change.update):
+        if not transition:
             return
         # Time runs on from when the players can hear, so a slow store costs them none of it.
         self._stepped_at = self._context.now()
         publisher = self._context.publisher
-        publisher.send_update(self._subscribers, change.update)
+        if self._subscribers:
+            if change.update is None:  # The first has come during the write.
+                own_parts = self._views.views_of(room).own_parts(transition.private_events)
+                change.update = room_update(room, change.public, own_parts)
+            publisher.send_update(self._subscribers, change.update)
         if change.bot_parts:
-            publisher.send_bot_turns(room, change.update.public, change.bot_parts)
+            publisher.send_bot_turns(room, change.public, change.bot_parts)
         if transition.private_events:
             tell_trades(publisher.outbox, transition)
         if self._has_absent:
@@ -245,13 +253,13 @@ class LiveRoom:
     def has_page_to_archive(self) -> bool:
         """Whether the next step begins a new page, and the full one is not in the archive yet."""
         is_full = self.room.number % PAGE_UPDATES == 0
-        return is_full and self._archived_page is not self._page and not has_ended(self.room)
+        return is_full and not self._is_page_archived and not has_ended(self.room)
 
     async def archive_page(self) -> None:
         began = self._context.now()
         await archive(self._context.storage, self.room, self._page.data)
         metrics.WRITE.observe(self._context.now() - began)
-        self._archived_page = self._page
+        self._is_page_archived = True
 
     async def archive_finished(self) -> None:
         """What follows the end of a game. Any engine can take these steps up again."""
