@@ -38,6 +38,10 @@ export function dateTime(date: Date): string {
   return timeIn(date, { year, month: "short", day: "numeric" });
 }
 
+export function exactTime(date: Date): string {
+  return timeIn(date, { month: "short", day: "numeric", second: "2-digit" });
+}
+
 export function timeOfDay(date: Date): string {
   return timeIn(date, { second: "2-digit" });
 }

@@ -1,6 +1,6 @@
 import { type WebhookDelivery, type WebhookDelivery_Attempt, WebhookService } from "#v1/webhooks";
 import { change } from "../api";
-import { count, timeOfDay } from "../format";
+import { count, exactTime } from "../format";
 import { parameter } from "../router";
 import { nameOf, text } from "../text";
 import { DataTable } from "../ui/data-table";
@@ -112,7 +112,7 @@ function DeliveryDetails({ delivery, body }: { delivery: WebhookDelivery; body: 
             [text("delivery.attempts"), count(delivery.attemptCount)],
             [
               text("delivery.next"),
-              nextAttemptAt && <Time key="next" at={nextAttemptAt} format={timeOfDay} />,
+              nextAttemptAt && <Time key="next" at={nextAttemptAt} format={exactTime} />,
             ],
           ]}
         />
@@ -122,7 +122,7 @@ function DeliveryDetails({ delivery, body }: { delivery: WebhookDelivery; body: 
           rows={delivery.attempts}
           empty={text("delivery.no_attempt")}
           columns={[
-            { title: text("when"), cell: ({ at }) => <Time at={at} /> },
+            { title: text("when"), cell: ({ at }) => <Time at={at} format={exactTime} /> },
             { title: text("delivery.answer"), cell: answerOf },
             {
               title: text("delivery.took"),

@@ -100,7 +100,7 @@ function WebhookTable({ webhooks, ...editing }: Editing & { webhooks: Webhook[] 
 function Actions({ webhook, ...editing }: Editing & { webhook: Webhook }) {
   const { name, pending, failed } = webhook;
   return (
-    <div class="chips">
+    <div class="chips webhook-actions">
       {pending + failed > 0 && (
         <FormButton
           action={text("webhooks.resend")}
