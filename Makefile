@@ -26,7 +26,7 @@ help: ## List these targets.
 		/^[a-z-]+:.*## / {printf "  make %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 ##@ Play
-.PHONY: run play demo
+.PHONY: run play demo run-app
 
 run: install page ## Start Roundtrip. LAN=1 lets your network in; DATA=FOLDER moves its data.
 	@exec $(BIN)/roundtrip up --data "$(DATA)" $(if $(filter-out 0,$(LAN)),--lan) $(ARGS)
@@ -36,6 +36,9 @@ play: install ## Play in this terminal, while make run runs in another.
 
 demo: install ## Show the whole system in a minute.
 	@exec $(BIN)/roundtrip demo
+
+run-app: install page ## Start the example of an app with Roundtrip inside it.
+	@exec examples/app/run.sh $(ARGS)
 
 ##@ Develop
 .PHONY: test lint generate install page
@@ -98,7 +101,12 @@ check-install: install ## Install from a wheel and from git, and play a game on 
 check-page: install page ## Try taps, money, lessons, art and devices in Chromium.
 	@scripts/require.sh browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -o 'python_files=check_*.py' tests/page \
-		--ignore tests/page/check_browsers.py $(ARGS)
+		--ignore tests/page/check_browsers.py --ignore tests/page/check_example_app.py $(ARGS)
+
+.PHONY: check-app
+check-app: install page ## Play the example app through, past an expired token and a missed webhook.
+	@scripts/require.sh browser
+	$(BIN)/pytest tests/page/check_example_app.py $(ARGS)
 
 check-browsers: install page ## Have Firefox and WebKit play both games against each other.
 	@scripts/require.sh other-browsers

@@ -88,8 +88,8 @@ class Installation:
     def render(self, folder):
         return run("kubectl", "kustomize", self.deploy / "kubernetes" / folder)
 
-    def compose(self):
+    def compose(self, *overrides):
         """The Compose file as Compose itself resolves it, which needs no engine."""
-        file = self.deploy / "compose/compose.yaml"
-        command = ["docker-compose", "--file", file, "config", "--format", "json"]
+        files = [f"--file={self.deploy / name}" for name in ("compose/compose.yaml", *overrides)]
+        command = ["docker-compose", *files, "config", "--format", "json"]
         return json.loads(run(*command, env={"PATH": os.environ["PATH"]}).replace("$$", "$"))

@@ -10,6 +10,9 @@ components:
   # - ../without-admin
   # - ../../site/issuer
   # - ../../site/backend
+  # - ../../site/app
+  # - ../../site/logo
+  # - ../../site/well-known
   # - ../../site/boards
   # - ../../site/words
   # - ../../site/tracing

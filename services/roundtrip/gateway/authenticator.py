@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from roundtrip.gateway.fetched_keys import KeyPending
 from roundtrip.gateway.revocation import is_revoked, revoked
 from roundtrip.gateway.tokens import Identity
 from roundtrip.runtime.restrictions import Restrictions
@@ -26,6 +27,14 @@ class Authenticator:
             self.check(identity)
         identity.player.nickname = self.nickname_of(identity)
         return identity
+
+    async def wait_and_identify(self, token: str, *, even_if_revoked: bool = False) -> Identity:
+        """The same, after waiting a while for the token's key if that is being fetched."""
+        try:
+            return self.identify(token, even_if_revoked=even_if_revoked)
+        except KeyPending as pending:
+            await pending.wait()
+        return self.identify(token, even_if_revoked=even_if_revoked)
 
     def check(self, identity: Identity) -> None:
         """Raises Refused if the player may no longer act. Open streams are checked again."""

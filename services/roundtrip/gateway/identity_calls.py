@@ -14,6 +14,7 @@ from google.protobuf.message import Message
 
 from roundtrip.gateway.address_bans import AddressBans
 from roundtrip.gateway.authenticator import Authenticator
+from roundtrip.gateway.fetched_keys import KeyPending
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.revocation import generation_of, is_revoked, revoke, revoked
 from roundtrip.gateway.standings import was_deleted
@@ -162,12 +163,16 @@ class IdentityCalls:
 
     async def _account_of(self, token: str) -> Player:
         """A refusal of this token must not be taken for one of the guest's."""
-        with contextlib.suppress(Refused):
-            if not (account := self._authenticator.identify(token)).is_guest:
+        try:
+            if not (account := await self._authenticator.wait_and_identify(token)).is_guest:
                 restriction = await self._restrictions.read(account.player.id)
                 sanctions.check(restriction, sanctions.BAN, time.time())
                 if not (was_deleted(account, restriction) or deletion.is_under_way(restriction)):
                     return account.player
+        except KeyPending:
+            raise
+        except Refused:
+            pass
         raise Refused(codes.REFUSAL_CODE_BAD_ACCOUNT_TOKEN)
 
     async def _revoke(self, identity: Identity, request: str) -> int:

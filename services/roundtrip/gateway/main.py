@@ -12,6 +12,7 @@ from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.bus.transfers import TransferStream
 from roundtrip.gateway import metrics
+from roundtrip.gateway.brand import Brand
 from roundtrip.gateway.build import build
 from roundtrip.gateway.guest_cookie import GuestCookie
 from roundtrip.gateway.identity_calls import TRANSFER_S, IdentityCalls
@@ -25,15 +26,23 @@ from roundtrip.gateway.tokens import Tokens
 from roundtrip.gateway.unary import UnaryCalls
 from roundtrip.gateway.web import Callers, serve_web
 from roundtrip.gateway.websocket import WebSockets
+from roundtrip.gateway.well_known import read_well_known
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.restrictions import Restrictions
+from roundtrip.runtime.settings import listed
 
 
 async def run(process: Process) -> None:
     settings = process.settings
     tokens = Tokens(settings)
-    site = StaticSite(Path(__file__).parent / "page")
+    site = StaticSite(
+        Path(__file__).parent / "page",
+        Brand.of(settings),
+        listed(settings.embed_origins),
+        read_well_known(settings.well_known_dir),
+    )
     async with open_bus(process) as bus:
+        bus.tasks.spawn(tokens.keep_keys_fresh())
         rpc_client = RpcClient(bus.node.membership)
         chat_stream, transfers = ChatStream(bus.store, bus.node.outbox), TransferStream(bus.store)
         restrictions = Restrictions(await open_restrictions(bus.store), time.time)

@@ -9,6 +9,8 @@ from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.authenticator import Authenticator
 from roundtrip.gateway.chat import Chat
 from roundtrip.gateway.evacuation import Evacuation
+from roundtrip.gateway.fetched_keys import KeyPending
+from roundtrip.gateway.key_waits import KeyWaits
 from roundtrip.gateway.limits import Limits, Source
 from roundtrip.gateway.pending_commands import PendingCommands
 from roundtrip.gateway.places import Places
@@ -61,6 +63,7 @@ class Gateway(Listener):
         self._limits = limits
         self._chat = chat
         self._auth = StreamAuth(authenticator, standings, settings, page_version, self.disconnect)
+        self._key_waits = KeyWaits(authenticator, tasks, self.handle, self.disconnect)
         self._standings = standings
         self._restrictions = restrictions
         restrictions.listeners.append(self._on_restriction)
@@ -101,11 +104,13 @@ class Gateway(Listener):
         kind = request.WhichOneof("kind")
         try:
             if kind == "hello":
-                self._hello(session, request.hello)
+                if not self._key_waits.hold(session, request):
+                    self._hello(session, request.hello)
             elif kind == "ping":
                 session.connection.send(_PONG)
             elif not session.player_id:
-                raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
+                if not self._key_waits.hold(session, request):
+                    raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
             elif kind == "command":
                 self._command(session, request.command)
             elif kind == "follow":
@@ -117,6 +122,8 @@ class Gateway(Listener):
                 self._chat.say(session, request.say)
             else:
                 raise Refused(codes.REFUSAL_CODE_MALFORMED, field="kind")
+        except KeyPending:
+            self._key_waits.begin(session, request)
         except Exception as error:
             refused = error if isinstance(error, Refused) else internal_error("a request failed")
             if kind == "hello" or not session.player_id:

@@ -10,9 +10,11 @@ import gzip
 import hashlib
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from roundtrip.gateway.brand import Brand
 
 # The addresses that services/web/src/routes.tsx draws.
 _SCREEN = re.compile(
@@ -29,9 +31,9 @@ _TYPES = {
     ".webmanifest": "application/manifest+json",
 }
 _POLICY = (
-    "default-src 'none'; script-src {scripts}; style-src 'self'; img-src 'self' data:; "
+    "default-src 'none'; script-src {scripts}; style-src {styles}; img-src 'self' data:; "
     "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'"
+    "frame-ancestors {ancestors}"
 )
 # A preview is fetched by a messenger's server, which does not know its reader's language.
 _PREVIEWS = {
@@ -39,7 +41,8 @@ _PREVIEWS = {
     "watch": ("게임 구경하기 · Watch a game", "지금 진행 중인 판이에요. It is on right now."),
     "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
 }
-_PREVIEW = ("Roundtrip", "가입 없이 바로 하는 보드게임. Board games with no sign-up.")
+_DESCRIPTION = "가입 없이 바로 하는 보드게임. Board games with no sign-up."
+_MANIFEST = "/manifest.webmanifest"
 _CACHED_DOCUMENTS = 256
 _NOT_BUILT = (
     b"<!doctype html><html lang=en><title>Roundtrip</title>"
@@ -64,22 +67,43 @@ class _File(NamedTuple):
 class StaticSite:
     """The bundle in `folder`, held in memory."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        brand: Brand | None = None,
+        embed_origins: Sequence[str] = (),
+        well_known: Mapping[str, tuple[str, bytes]] | None = None,
+    ) -> None:
+        """`well_known` has the content type and the contents of each file, by name."""
         self.version = ""
+        self._brand = brand = brand or Brand()
+        self._well_known = {
+            f"/.well-known/{name}": _pack(*file) for name, file in (well_known or {}).items()
+        }
         self._document = ""
         self._files: dict[str, _File] = {}
         if (folder / "index.html").is_file():
             self.version = (folder / "version").read_text(encoding="ascii")
-            self._document = (folder / "index.html").read_text(encoding="utf-8")
+            origins = f'<meta name="embed-origins" content="{" ".join(embed_origins)}">'
+            template = (folder / "index.html").read_text(encoding="utf-8")
+            self._document = template.replace("<!--settings-->", brand.head() + origins)
             for file in folder.rglob("*"):
                 if file.suffix in _TYPES:
                     address = f"/{file.relative_to(folder).as_posix()}"
                     self._files[address] = _pack(_TYPES[file.suffix], file.read_bytes())
+            manifest = brand.manifest(self._files[_MANIFEST].plain)
+            self._files[_MANIFEST] = _pack(_TYPES[".webmanifest"], manifest)
+            if logo := brand.logo:
+                self._files[logo.path] = _pack(logo.content_type, logo.content)
         self._not_built = _pack(_HTML, _NOT_BUILT)
         self._not_found = _pack("text/plain", b"Not found\n")
         self._document_with = functools.lru_cache(_CACHED_DOCUMENTS)(self._pack_document)
         self._guards = {
-            "Content-Security-Policy": _POLICY.format(scripts=_script_sources(self._document)),
+            "Content-Security-Policy": _POLICY.format(
+                scripts=_sources("script", self._document),
+                styles=_sources("style", self._document),
+                ancestors=" ".join(embed_origins) or "'none'",
+            ),
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "same-origin",
         }
@@ -90,6 +114,8 @@ class StaticSite:
         return page._replace(headers=self._guards | page.headers)
 
     def _find(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
+        if file := self._well_known.get(path):
+            return _send(200, file, headers, "public, max-age=300")
         if not self._document:
             return _send(503, self._not_built, headers, "no-store")
         if file := self._files.get(path):
@@ -97,10 +123,10 @@ class StaticSite:
             lasting = path.startswith("/assets/")
             caching = "public, max-age=31536000, immutable" if lasting else "public, max-age=86400"
             return _send(200, file, headers, caching)
-        if path.startswith("/assets/"):
+        if path.startswith(("/assets/", "/.well-known/")):
             return _send(404, self._not_found, headers, "no-store")
         known = _SCREEN.fullmatch(path)
-        file = self._document_with(_preview(origin, path) if known else "")
+        file = self._document_with(_preview(self._brand, origin, path) if known else "")
         return _send(200 if known else 404, file, headers, "no-cache")
 
     def _pack_document(self, preview: str) -> _File:
@@ -108,27 +134,28 @@ class StaticSite:
         return _pack(_HTML, document.encode(errors="replace"))
 
 
-def _script_sources(document: str) -> str:
-    """The site's files, and by its hash the inline script that retries when those fail to load."""
-    inline = re.findall(r"<script>(.*?)</script>", document, re.DOTALL)
+def _sources(tag: str, document: str) -> str:
+    """The site's files, and by their hashes the document's own scripts or styles."""
+    inline = re.findall(rf"<{tag}>(.*?)</{tag}>", document, re.DOTALL)
     hashes = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in inline)
     return " ".join(["'self'", *(f"'sha256-{each.decode()}'" for each in hashes)])
 
 
-def _preview(origin: str, path: str) -> str:
-    title, description = _PREVIEWS.get(path.split("/")[1], _PREVIEW)
+def _preview(brand: Brand, origin: str, path: str) -> str:
+    title, description = _PREVIEWS.get(path.split("/")[1], (brand.name, _DESCRIPTION))
     origin = origin.rstrip("/")
     properties = {
         "type": "website",
-        "site_name": "Roundtrip",
+        "site_name": brand.name,
         "title": title,
         "description": description,
         "url": origin + path,
-        "image": f"{origin}/preview.png",
+        "image": brand.preview_path and origin + brand.preview_path,
     }
     return "".join(
         f'<meta property="og:{name}" content="{html.escape(value)}">'
         for name, value in properties.items()
+        if value
     )
 
 

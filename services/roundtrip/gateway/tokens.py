@@ -7,6 +7,7 @@ from typing import Any
 
 import jwt
 
+from roundtrip.gateway.fetched_keys import FetchedKeys
 from roundtrip.gateway.issuer_keys import IssuerKeys
 from roundtrip.gateway.signing_keys import SigningKeys
 from roundtrip.ids import account_digest, account_id
@@ -45,9 +46,15 @@ class Tokens:
             if settings.signing_key_file is None:
                 raise CannotRun("The gateway needs a signing key: set ROUNDTRIP_SIGNING_KEY_FILE.")
             self._keys = SigningKeys(settings.signing_key_file)
+        if settings.issuer_keys_url and not settings.issuer:
+            raise CannotRun("An issuer's keys are set, but not its name: set ROUNDTRIP_ISSUER.")
         self._issuer = _Issuer(settings) if settings.issuer else None
         if not settings.guests and not self._issuer:
             raise CannotRun("Guests are off and no issuer is set, so nobody could play.")
+
+    async def keep_keys_fresh(self) -> None:
+        if self._issuer and isinstance(self._issuer.keys, FetchedKeys):
+            await self._issuer.keys.run()
 
     def require_guests(self) -> None:
         if not self._settings.guests:
@@ -94,10 +101,14 @@ class Tokens:
 
 class _Issuer:
     def __init__(self, settings: Settings) -> None:
-        if settings.issuer_keys_file is None:
-            raise CannotRun("An issuer is set, but not its keys: set ROUNDTRIP_ISSUER_KEYS_FILE.")
+        file, url = settings.issuer_keys_file, settings.issuer_keys_url
+        either = "set ROUNDTRIP_ISSUER_KEYS_FILE or ROUNDTRIP_ISSUER_KEYS_URL"
+        if not (file or url):
+            raise CannotRun(f"An issuer is set, but not its keys: {either}.")
+        if file and url:
+            raise CannotRun(f"The issuer's keys are set twice: {either}, not both.")
         self._settings = settings
-        self._keys = IssuerKeys(settings.issuer_keys_file)
+        self.keys = IssuerKeys(file) if file else FetchedKeys(url)
 
     def check(self, token: str, header: dict[str, Any]) -> Identity:
         settings, claims = self._settings, self._verify(token, header)
@@ -108,7 +119,7 @@ class _Issuer:
         return Identity(player, expires_at, is_guest=False, issued_at=issued_at, token=token)
 
     def _verify(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
-        for key in self._keys.matching(header.get("kid"), header.get("alg")):
+        for key in self.keys.matching(header.get("kid"), header.get("alg")):
             with contextlib.suppress(jwt.InvalidSignatureError):
                 return jwt.decode(
                     token,

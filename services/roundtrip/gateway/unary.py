@@ -97,11 +97,13 @@ class UnaryCalls:
     async def _route(self, call: Call, route: Route, request: Message) -> bytes:
         identity = None
         if route.needs_token:
-            identity = self._authenticator.identify(call.token, even_if_revoked=route.takes_revoked)
+            identity = await self._authenticator.wait_and_identify(
+                call.token, even_if_revoked=route.takes_revoked
+            )
             self._standings.check_call(identity, call.source, request)
         elif route.reads_token and call.token:
             with contextlib.suppress(Refused):
-                identity = self._authenticator.identify(call.token)
+                identity = await self._authenticator.wait_and_identify(call.token)
         async with self._admission.slot(route.service, route.priority):
             if route.service == GATEWAY:
                 handler = self._local[type(request)]

@@ -13,6 +13,9 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
 
+_LONGEST_ORIGINS = 2000
+"""They go into a header, and proxies allow a response's headers as little as 4 KiB."""
+
 
 def listed(text: str) -> list[str]:
     """The items of a setting that separates them by commas."""
@@ -23,6 +26,36 @@ def _check_origin(text: str) -> str:
     if text and not re.fullmatch(r"https?://[A-Za-z0-9.:\[\]-]+/?", text):
         raise ValueError("it should be an address with no path, such as https://admin.example.com")
     return text.rstrip("/").lower()
+
+
+def _check_embed_origins(text: str) -> str:
+    """Returns them as browsers write them."""
+    default_port = re.compile(r"^(http://.*):80$|^(https://.*):443$")
+    origins = [default_port.sub(r"\1\2", each.rstrip("/")) for each in listed(text.lower())]
+    for origin in origins:
+        if not re.fullmatch(r"[a-z][a-z0-9+.-]*://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?", origin):
+            raise ValueError(
+                f"{origin!r} is not an origin such as https://app.example.com, in ASCII"
+                " and with no path or wildcard"
+            )
+    if len(joined := ",".join(origins)) > _LONGEST_ORIGINS:
+        raise ValueError(f"together they may have {_LONGEST_ORIGINS:,} characters")
+    return joined
+
+
+def _check_keys_url(text: str) -> str:
+    url = urlsplit(text.strip())
+    if text and not (url.scheme in ("http", "https") and url.hostname and url.port != 0):
+        raise ValueError("give an address such as https://accounts.example.com/jwks.json")
+    return text.strip()
+
+
+def _check_colour(text: str) -> str:
+    """Returns it as #rrggbb."""
+    digits = text.strip().lower().removeprefix("#")
+    if text and not re.fullmatch(r"([0-9a-f]{3}){1,2}", digits):
+        raise ValueError("give a colour in hexadecimal, such as #3b1d5e")
+    return text and "#" + "".join(digit * (6 // len(digits)) for digit in digits)
 
 
 def _check_networks(text: str) -> str:
@@ -127,6 +160,18 @@ class Settings(BaseSettings):
     """The keys for guests' tokens, one a line. The first signs; all are accepted."""
     allowed_origins: str = ""
     """Origins besides the page's own that may open the WebSocket, separated by commas."""
+    embed_origins: Annotated[str, AfterValidator(_check_embed_origins)] = ""
+    """Origins that may show the page in an iframe and send it messages, separated by commas."""
+    brand_name: Annotated[str, Field(max_length=40, pattern=r"\S")] = "Roundtrip"
+    """The name on the page, its tab and previews of its links, in at most 40 characters."""
+    brand_logo_file: FilePath | None = None
+    """A PNG or SVG logo in place of the page's own."""
+    brand_colour: Annotated[str, AfterValidator(_check_colour)] = ""
+    """The page's background, such as #3b1d5e. One too light for white text is darkened."""
+    brand_accent_colour: Annotated[str, AfterValidator(_check_colour)] = ""
+    """Its main buttons and highlights. One too dark for dark text is lightened."""
+    well_known_dir: DirectoryPath | None = None
+    """A folder whose files are served under /.well-known/, so that links can open an app."""
     guests: bool = True
     """Whether people can play without an account."""
     issuer: str = ""
@@ -135,6 +180,8 @@ class Settings(BaseSettings):
     """The `aud` that the issuer's tokens must have."""
     issuer_keys_file: FilePath | None = None
     """The issuer's public keys, as a JWK Set. It is read again when it changes."""
+    issuer_keys_url: Annotated[str, AfterValidator(_check_keys_url)] = ""
+    """The issuer's JWKS URL, in place of that file."""
     trusted_proxies: Annotated[str, AfterValidator(_check_networks)] = ""
     """Networks whose X-Forwarded-For is believed, separated by commas."""
     load_key: Annotated[SecretStr, Field(min_length=16)] | None = None

@@ -4,6 +4,7 @@
 // does not count as a disconnection.
 import { effect, signal, untracked } from "@preact/signals";
 import type { PlayResponse } from "#v1/gateway";
+import { isEmbedded } from "./embedding/host";
 import { LiveRoom } from "./net/live-room";
 import { session } from "./net/session";
 import { navigate, path, redirect } from "./router";
@@ -22,7 +23,8 @@ export function placePath(): string {
 export function startNavigation(): void {
   const lastRoom = load("room", "");
   // Even if its seat has been lost since, the player should see what became of the game.
-  if (lastRoom && path.value === "/") redirect(`/play/${lastRoom}`);
+  // An app chooses what to open, and may have another user by now.
+  if (lastRoom && path.value === "/" && !isEmbedded) redirect(`/play/${lastRoom}`);
   followRooms();
   navigateToPlace();
 }

@@ -1,10 +1,13 @@
 // The URL's path as a signal. routes.tsx maps paths to screens.
 import { signal } from "@preact/signals";
+import { isFramed } from "./embedding/host";
 
 export const path = signal(location.pathname);
 
 export function navigate(address: string): void {
-  if (address !== location.pathname) history.pushState(null, "", address);
+  // A frame shares its history with the app, whose Back button must stay the app's.
+  if (isFramed) history.replaceState(null, "", address);
+  else if (address !== location.pathname) history.pushState(null, "", address);
   path.value = location.pathname;
 }
 

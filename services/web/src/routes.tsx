@@ -1,7 +1,6 @@
 // Maps each URL to its screen. The gateway's static.py lists the same routes.
 import type { ComponentChild } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { CheckFile } from "./dice/screen";
 import { describeRefusal, t } from "./i18n/template";
 import { PublicListing } from "./matchmaking/public-listing";
 import { QuickMatch } from "./matchmaking/quick-match";
@@ -11,7 +10,6 @@ import { ban } from "./moderation/standing";
 import { followedRoom } from "./navigation";
 import { session } from "./net/session";
 import { SignedOut } from "./player/signed-out";
-import { Transfer } from "./player/transfer";
 import { path } from "./router";
 import { Home } from "./screens/home";
 import { Invitation } from "./screens/invitation";
@@ -23,6 +21,8 @@ import { lazyScreen } from "./ui/lazy";
 import { Toast } from "./ui/toast";
 
 const Profile = lazyScreen(async () => (await import("./later-screens")).Profile);
+const Transfer = lazyScreen(async () => (await import("./later-screens")).Transfer);
+const CheckFile = lazyScreen(async () => (await import("./later-screens")).CheckFile);
 const Banned = lazyScreen(async () => (await import("./later-screens")).Banned);
 const Account = lazyScreen(async () => (await import("./later-screens")).Account);
 const ReplayScreen = lazyScreen(async () => (await import("./later-screens")).ReplayScreen);
@@ -39,7 +39,7 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["tables", () => <PublicListing />],
   ["profile", (playerId) => <Profile playerId={playerId} />],
   ["leaderboard", (game) => <Leaderboard game={game} />],
-  ["transfer", () => <Transfer />],
+  ["transfer", () => (session.isAccount ? undefined : <Transfer />)],
   ["account", () => <Account />],
   ["replay", (roomId) => <ReplayScreen roomId={roomId} />],
   ["check", () => <CheckFile />],

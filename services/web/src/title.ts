@@ -1,4 +1,5 @@
 import { effect } from "@preact/signals";
+import { brand } from "./brand";
 import { t } from "./i18n/template";
 import { followedRoom } from "./navigation";
 
@@ -7,6 +8,6 @@ export function showTurnInTitle(): void {
   effect(() => {
     const update = followedRoom.value?.table.value?.latest.value;
     const isTurn = update?.own && update.table?.prompt?.seat === update.own.seat;
-    document.title = isTurn ? `● ${t("turn.yours")} · Roundtrip` : "Roundtrip";
+    document.title = isTurn ? `● ${t("turn.yours")} · ${brand.name}` : brand.name;
   });
 }

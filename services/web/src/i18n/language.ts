@@ -11,9 +11,13 @@ export const language = signal<Language>("en");
 export const catalogue = signal<Record<string, string>>({});
 
 let started: Promise<void> | undefined;
+let latestChoice: Language | undefined;
 
 async function loadLanguage(chosen: Language): Promise<void> {
+  latestChoice = chosen;
   const templates = (await lazyImport(CATALOGUES[chosen]())).default;
+  // Until the later choice has loaded, this one is better than no text.
+  if (chosen !== latestChoice && Object.keys(catalogue.peek()).length) return;
   document.documentElement.lang = chosen;
   batch(() => {
     language.value = chosen;
@@ -28,10 +32,13 @@ export function startLanguage(): Promise<void> {
   return started;
 }
 
+export function chooseLanguage(chosen: Language): Promise<void> {
+  save("language", chosen);
+  return loadLanguage(chosen);
+}
+
 export function switchLanguage(): Promise<void> {
-  const other = language.value === "ko" ? "en" : "ko";
-  save("language", other);
-  return loadLanguage(other);
+  return chooseLanguage(language.value === "ko" ? "en" : "ko");
 }
 
 export function localName(name: Name | undefined): string {

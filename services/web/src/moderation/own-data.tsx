@@ -50,9 +50,13 @@ async function download(): Promise<void> {
 /** The page is loaded again, so that nothing of the player stays in it. */
 async function deleteAll(): Promise<void> {
   await session.callAsStored(deleteOwnData, {});
-  clearTransferLink();
-  await clearGuestCookie();
-  for (const key of ["token", "room", "read"]) save(key, "");
+  // A guest that this browser keeps beside an account is another player.
+  if (!session.isAccount) {
+    clearTransferLink();
+    await clearGuestCookie();
+    save("token", "");
+  }
+  for (const key of ["room", "read"]) save(key, "");
   save("deleted", true);
   location.assign("/");
 }

@@ -22,11 +22,15 @@ export function Account() {
       <h1>{t("account.title")}</h1>
       <section class="paper stack">
         <Nickname />
-        <a class="button" href="/transfer">
-          <Icon name="swap" />
-          {t("transfer.title")}
-        </a>
-        <SignOutButton />
+        {!session.isAccount && (
+          <>
+            <a class="button" href="/transfer">
+              <Icon name="swap" />
+              {t("transfer.title")}
+            </a>
+            <SignOutButton />
+          </>
+        )}
       </section>
       <Listing title={t("block.list")} none={t("block.none")}>
         {blockedPlayers().map(({ id, nickname }) => {

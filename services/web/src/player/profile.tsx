@@ -46,7 +46,7 @@ export function Profile({ playerId }: { playerId: string }) {
           <PastGameRow key={past.roomId} past={past} name={nameOf(past.plan?.game)} />
         ))}
       </Listing>
-      {isOwn && (
+      {isOwn && !session.isAccount && (
         <a class="button" href="/transfer">
           <Icon name="swap" />
           {t("transfer.title")}

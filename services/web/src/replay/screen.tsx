@@ -8,6 +8,7 @@ import { fetchOwnEvents } from "../net/own-events";
 import { session } from "../net/session";
 import { TableScreen } from "../table/screen";
 import { Table } from "../table/table";
+import { ExitButton } from "../ui/exit";
 import { useFetched } from "../ui/hooks";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { AbandonedDialog } from "./abandoned";
@@ -34,9 +35,7 @@ export function ReplayScreen({ roomId }: { roomId: string }) {
       resultActions={
         <>
           <CheckDice table={playback.table} />
-          <a class="button" href="/">
-            {t("back.home")}
-          </a>
+          <ExitButton />
         </>
       }
     />

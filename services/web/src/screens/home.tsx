@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import type { GameInfo } from "#v1/games";
 import { MatchmakingService } from "#v1/matchmaking";
 import { BotLevel } from "#v1/table";
+import { isEmbedded } from "../embedding/host";
 import { GAMES } from "../games/registry";
 import { localName } from "../i18n/language";
 import { t } from "../i18n/template";
@@ -25,7 +26,7 @@ export function Home() {
     <Layout class="home">
       <div class="hero">
         <h1>{t("home.title")}</h1>
-        <p>{t("home.lead")}</p>
+        {!session.isAccount && <p>{t("home.lead")}</p>}
       </div>
       <div class="game-cards">
         {games?.map((info) => (
@@ -37,7 +38,7 @@ export function Home() {
         <CodeEntry />
       </div>
       <HomeNav />
-      <InstallButton />
+      {!isEmbedded && <InstallButton />}
     </Layout>
   );
 }

@@ -2,6 +2,7 @@ import { useEffect } from "preact/hooks";
 import { MatchmakingService } from "#v1/matchmaking";
 import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
+import { exit } from "../embedding/host";
 import { t } from "../i18n/template";
 import { followedRoom, placePath } from "../navigation";
 import { session } from "../net/session";
@@ -9,6 +10,7 @@ import { navigate, path, redirect } from "../router";
 import { TableScreen } from "../table/screen";
 import type { Table } from "../table/table";
 import { Button } from "../ui/button";
+import { ExitButton } from "../ui/exit";
 import { LoadingScreen } from "../ui/layout";
 
 /** The room that is followed, for its players and its spectators alike. */
@@ -17,7 +19,9 @@ export function Play() {
   const table = room?.table.value;
   const hasLeft = room?.left.value && !placePath();
   useEffect(() => {
-    if (hasLeft) navigate("/");
+    if (!hasLeft) return;
+    navigate("/");
+    exit.value = { reason: "gave-up" };
   }, [hasLeft]);
   // A player who returns after the room was archived is sent to its replay.
   const isArchived = !table && room?.unfollowReason.value?.code === RefusalCode.ROOM_GONE;
@@ -50,9 +54,7 @@ function ResultActions({ table }: { table: Table }) {
       <a class="button" href={`/replay/${roomId}`}>
         {t("replay.title")}
       </a>
-      <a class="button" href="/">
-        {t("back.home")}
-      </a>
+      <ExitButton />
     </>
   );
 }

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { Control, Phase } from "#v1/table";
 import { t } from "../i18n/template";
 import { Button } from "../ui/button";
+import { ExitButton } from "../ui/exit";
 import { bankruptcyReason } from "./bankruptcy";
 import { PausingLesson } from "./lessons";
 import { isLost, startingSeat } from "./occupants";
@@ -20,9 +21,7 @@ export function noticeOf(table: Table, whenOver: ComponentChildren): ComponentCh
     const closed = isAbandoned ? "closed.abandoned" : "closed";
     return (
       <Notice text={t(phase === Phase.CLOSED ? closed : "seat.lost")}>
-        <a class="button" href="/">
-          {t("back.home")}
-        </a>
+        <ExitButton />
       </Notice>
     );
   }

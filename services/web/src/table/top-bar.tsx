@@ -10,6 +10,7 @@ import { session } from "../net/session";
 import { Button } from "../ui/button";
 import { ConfirmDialog } from "../ui/confirm";
 import { Dialog } from "../ui/dialog";
+import { BackToApp } from "../ui/exit";
 import { useTicking } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { LanguageButton } from "../ui/layout";
@@ -72,7 +73,8 @@ export function TopBar({ table }: AtTable) {
               <ShareLink link={session.link(`/watch/${roomId}`)} label={t("menu.watch_link")} />
             </div>
           )}
-          {table.seat > 0 && !table.ended && (
+          <BackToApp />
+          {table.seat > 0 && !table.ended && !session.isAccount && (
             <a class="button" href="/transfer">
               <Icon name="swap" />
               {t("transfer.title")}

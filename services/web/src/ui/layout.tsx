@@ -1,11 +1,13 @@
 import type { ComponentChildren } from "preact";
 import type { Refusal } from "#v1/refusal";
+import { brand } from "../brand";
 import { language, switchLanguage } from "../i18n/language";
 import { describeRefusal, t } from "../i18n/template";
 import { Announcement } from "../moderation/announcement";
 import { followedRoom, placePath } from "../navigation";
 import { path } from "../router";
 import { Button } from "./button";
+import { BackToApp } from "./exit";
 
 const BACK_LABELS: Record<string, string> = { r: "back.lobby", quick: "back.search" };
 
@@ -24,11 +26,12 @@ export function Layout(props: Props) {
     <div class="layout">
       <header class="top-bar">
         <a class="brand" href="/">
-          <img src="/icon.svg" alt="" width="28" height="28" />
-          Roundtrip
+          <img src={brand.logo} alt="" height="28" />
+          <bdi class="name">{brand.name}</bdi>
         </a>
         <LanguageButton variant="quiet" />
         {props.tools}
+        <BackToApp round />
       </header>
       <Announcement />
       <main class={props.class}>{props.children}</main>

@@ -5,7 +5,7 @@ import { toastOnRefusal } from "./toast";
 
 const MAX_LENGTH = 20;
 
-/** The guest's name, saved when the input loses focus. */
+/** The player's name, saved when the input loses focus. An account's is its app's to change. */
 export function Nickname() {
   const [draft, setDraft] = useState<string>();
   const saved = session.player.value?.nickname ?? "";
@@ -18,6 +18,7 @@ export function Nickname() {
       {t("nickname")}
       <input
         value={draft ?? saved}
+        disabled={session.isAccount}
         maxLength={MAX_LENGTH}
         autocomplete="nickname"
         enterKeyHint="done"
