@@ -262,7 +262,10 @@ class Client(IdentityCalls, ModerationCalls):
     async def call(self, request: Message, response: type[Response]) -> Response:
         """Any unary call, named by its messages."""
         _check_size(request)
-        return await self._gateways.call(request, response, self.token, self.patience_s)
+        reply = await self._gateways.call(request, response, self.token, self.patience_s)
+        if self.state.unfollowed and isinstance(place := getattr(reply, "place", None), Place):
+            self.state.expect(place)
+        return reply
 
     async def list_games(self) -> Sequence[GameInfo]:
         return (await self.call(gateway.ListGamesRequest(), gateway.ListGamesResponse)).games

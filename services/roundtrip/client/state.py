@@ -39,6 +39,12 @@ class State:
         self._left_room_id = self.room_id if self.room_id != room_id else ""
         self.room_id, self.update, self.stalled, self.unfollowed = room_id, None, False, None
 
+    def expect(self, place: Place) -> None:
+        """A call gave a place before the stream did, so waits are no longer for a lost room."""
+        room_id = place.room.room_id or place.lobby.room_id
+        if self.unfollowed and place.WhichOneof("kind") and room_id != self.unfollowed.room_id:
+            self.unfollowed = None
+
     def apply(self, message: PlayResponse) -> bool:
         """Drops from the message what was received before, and says if any of it is left."""
         match message.WhichOneof("kind"):
