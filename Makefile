@@ -41,7 +41,7 @@ run-app: install page ## Start the example of an app with Roundtrip inside it.
 	@exec examples/app/run.sh $(ARGS)
 
 ##@ Develop
-.PHONY: test lint generate install page
+.PHONY: test lint generate install page client
 
 test: install page ## Run the tests. ARGS="-k chat" runs some.
 	@scripts/require.sh browser
@@ -66,6 +66,10 @@ install: $(INSTALLED) ## Install the locked Python packages into .venv.
 	@$(BIN)/python -m compileall -q services/roundtrip
 
 page: $(PAGE) ## Build the players' page and the operators' console.
+
+client: $(NODE_MODULES) ## Pack the TypeScript client into dist/.
+	@mkdir -p dist
+	@cd $(WEB)/client && echo "dist/$$(npm pack --silent --pack-destination ../../../dist)"
 
 ##@ Longer checks
 .PHONY: simulate chaos check-released check-nats check-install check-node check-monitoring check-deploy
@@ -112,10 +116,10 @@ check-browsers: install page ## Have Firefox and WebKit play both games against 
 	@scripts/require.sh other-browsers
 	$(BIN)/pytest --capture=no tests/page/check_browsers.py $(ARGS)
 
-check-node: install ## Have the Node example finish games across a gateway restart.
+check-node: install client ## Try the client's tarball, and both examples across a gateway restart.
 	@scripts/require.sh node
-	cd examples/node && npm ci --ignore-scripts
-	$(BIN)/pytest --capture=no tests/operating/check_node_client.py
+	cd examples/grpc && npm ci --ignore-scripts
+	$(BIN)/pytest --capture=no tests/operating/check_node_client.py $(ARGS)
 
 check-monitoring: install ## Have Prometheus scrape a stack, and try every dashboard query.
 	scripts/with-prometheus.sh $(BIN)/pytest --capture=no tests/operating/check_monitoring.py

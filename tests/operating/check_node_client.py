@@ -1,26 +1,89 @@
-"""`make check-node`: the Node example against a real stack."""
+"""`make check-node`: the client's tarball and the two examples, against real stacks."""
 
 import asyncio
+import json
 import re
+import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 from tests.client.backups import back_up, restore
+from tests.client.scenarios.typescript_driver import WEB
+from tests.operating.test_examples import TYPESCRIPT_MANUAL, printed_program
 from tests.services.gameplay import events
 
 from roundtrip.v1.table_pb2 import PHASE_OVER
 
-EXAMPLE = Path(__file__).parents[2] / "examples/node/play.js"
+ROOT = Path(__file__).parents[2]
+TOOLS = WEB / "node_modules/.bin"
+DECLARED = """
+import { Client } from "@roundtrip/client";
+declare const address: string, friend: Client;
+"""
+MISUSE = """
+const client = new Client(address);
+// @ts-expect-error
+await client.api.createLobby({ rules: { gaem: "travel" } });
+// @ts-expect-error
+(await client.nextTurn())?.tabel;
+"""
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory):
+    """A project outside the checkout, which has installed the tarball and saved the program."""
+    folder = tmp_path_factory.mktemp("app")
+    version = json.loads((WEB / "client/package.json").read_text())["version"]
+    tarball = f"roundtrip-client-{version}.tgz"
+    assert tarball in TYPESCRIPT_MANUAL
+    assert tarball in (ROOT / "examples/node/package.json").read_text()
+    shutil.copy(ROOT / "dist" / tarball, folder)
+    for command in (["init", "--yes"], ["install", "--no-audit", "--no-fund", f"./{tarball}"]):
+        subprocess.run(["npm", *command], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    (folder / "play.mjs").write_text(printed_program())
+    return folder
+
+
+@pytest.fixture(params=["package", "grpc"])
+def example(request, app):
+    """The command that has an example play on a stack."""
+    if request.param == "package":
+        return lambda stack: ("node", app / "play.mjs", stack.web)
+    return lambda stack: ("node", ROOT / "examples/grpc/play.js", stack.grpc)
+
+
+@pytest.mark.parametrize(("module", "resolution"), [("nodenext",) * 2, ("esnext", "bundler")])
+def test_the_manual_has_the_tarballs_types(app, module, resolution):
+    snippets = re.findall(r"```ts\n(.*?)```", TYPESCRIPT_MANUAL, re.DOTALL)
+    blocks = "".join(f"{{\n{each}}}\n" for each in (*snippets, MISUSE))
+    (app / "snippets.mts").write_text(f"{DECLARED}declare const client: Client;\n{blocks}")
+    (app / "play.mts").write_text(
+        f"declare const process: {{ argv: string[] }};\n{printed_program()}"
+    )
+    flags = ["--strict", "--noEmit", "--target", "es2022", "--module", module]
+    command = [TOOLS / "tsc", *flags, "--moduleResolution", resolution, "snippets.mts", "play.mts"]
+    subprocess.run(command, cwd=app, check=True)
+
+
+@pytest.mark.parametrize("conditions", ["browser", "react-native"])
+def test_a_bundle_has_nothing_of_nodes(app, conditions):
+    flags = ["--bundle", "--format=esm", f"--conditions={conditions}"]
+    script = subprocess.check_output([TOOLS / "esbuild", "play.mjs", *flags], cwd=app, text=True)
+    assert "node_modules/ws/" not in script
+    assert ("client/dist/utf8.js" in script) == (conditions == "react-native")
 
 
 @pytest.mark.parametrize(
     ("game", "number"), [("travel", signal.SIGKILL), ("highway", signal.SIGTERM)]
 )
-async def test_it_finishes_a_game_across_a_gateway_restart(start_stack, connect, game, number):
+async def test_it_finishes_a_game_across_a_gateway_restart(
+    start_stack, connect, example, game, number
+):
     stack = start_stack(time_scale=60, commands_per_minute=100_000, messages_per_minute=100_000)
     node = await asyncio.create_subprocess_exec(
-        "node", EXAMPLE, stack.grpc, game, stdout=asyncio.subprocess.PIPE
+        *example(stack), game, stdout=asyncio.subprocess.PIPE
     )
     before = ""
     try:
@@ -47,11 +110,9 @@ async def test_it_finishes_a_game_across_a_gateway_restart(start_stack, connect,
     print(f"{game}: {len(acknowledged)} moves on {output.count('Connected')} streams")
 
 
-async def test_it_finishes_a_game_that_goes_back_to_an_older_store(start_stack, tmp_path):
+async def test_it_finishes_a_game_that_goes_back_to_an_older_store(start_stack, example, tmp_path):
     stack = start_stack(time_scale=60, commands_per_minute=100_000, messages_per_minute=100_000)
-    node = await asyncio.create_subprocess_exec(
-        "node", EXAMPLE, stack.grpc, stdout=asyncio.subprocess.PIPE
-    )
+    node = await asyncio.create_subprocess_exec(*example(stack), stdout=asyncio.subprocess.PIPE)
 
     async def moves(count):
         numbers = []

@@ -3,6 +3,7 @@ import re
 import sys
 from pathlib import Path
 
+from tests.client.scenarios.typescript_driver import bundle
 from tests.services.connections import RawSocket
 from tests.services.gameplay import table_of
 
@@ -12,6 +13,12 @@ from roundtrip.v1.socket_pb2 import SocketResponse
 
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+TYPESCRIPT_MANUAL = (ROOT / "docs/typescript.md").read_text(encoding="utf-8")
+
+
+def printed_program():
+    [printed] = re.findall(r"```js\n(.*?)```", TYPESCRIPT_MANUAL, re.DOTALL)
+    return printed
 
 
 def test_the_manual_names_every_call():
@@ -24,6 +31,24 @@ async def test_the_manuals_python_client_plays_a_game_as_printed(fast_stack):
 
     client = await asyncio.create_subprocess_exec(
         sys.executable, "-c", printed, fast_stack.grpc, stdout=asyncio.subprocess.PIPE
+    )
+    output = (await client.communicate())[0].decode()
+
+    assert client.returncode == 0
+    assert "Rank 1: seat" in output
+
+
+async def test_the_manuals_typescript_client_plays_a_game_as_printed(fast_stack, tmp_path):
+    example = ROOT / "examples/node/play.js"
+    assert printed_program() == example.read_text(encoding="utf-8")
+    assert len(printed_program().splitlines()) < 30
+    # `ws` calls `require`, which a module lacks.
+    require = "import { createRequire } from 'module'; const require = createRequire('/');"
+    flags = ("--format=esm", f"--banner:js={require}")
+    program = bundle(example, "node", tmp_path / "play.mjs", *flags)
+
+    client = await asyncio.create_subprocess_exec(
+        "node", program, fast_stack.web, stdout=asyncio.subprocess.PIPE
     )
     output = (await client.communicate())[0].decode()
 
