@@ -9,6 +9,7 @@ from roundtrip.gateway.place_client import PlaceClient
 from roundtrip.matchmaking import rpc
 from roundtrip.mesh.membership import MATCHMAKING, Membership, Peer
 from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict
 from roundtrip.runtime.rpc import as_caller
 from roundtrip.v1.matchmaking_pb2 import CreateLobbyRequest, JoinQueueRequest, LobbyRules
 from roundtrip.v1.profiles_pb2 import GetPlacesRequest
@@ -88,5 +89,38 @@ def test_each_asks_alone_of_the_release_or_after_a_refusal(protocol, shared_call
         calls.refused = GetPlacesRequest
         assert [place.lobby.code for place in await calls.places(FOUR)] == [lobby.code] * 4
         assert calls.made == ["GetPlacesRequest"] * shared_calls + ["GetPlaceRequest"] * 4
+
+    simulate(scenario)
+
+
+@pytest.mark.parametrize("fault", [None, Conflict(), Refused(REFUSAL_CODE_INTERNAL)])
+def test_a_room_that_hangs_or_fails_holds_no_stranger_back(fault):
+    async def troubled(_room_id):
+        if fault:
+            raise fault
+        await asyncio.Event().wait()
+
+    async def scenario(sim):
+        calls, lobby = Calls(sim), await gather_four(sim)
+        await sim.call(sim.a.host_actions.start, FOUR[0].id)
+        sim.engine.get_holders = troubled
+        began = asyncio.get_running_loop().time()
+        stranger, *seated = await calls.places([player("stranger"), *FOUR])
+
+        assert asyncio.get_running_loop().time() - began < 1  # Of simulated time.
+        assert not stranger.WhichOneof("kind")
+        assert [each.room.room_id for each in seated] == [lobby.room_id] * 4
+        assert calls.made == ["GetPlacesRequest"] + ["GetPlaceRequest"] * 4
+
+    simulate(scenario)
+
+
+def test_one_who_stops_waiting_does_not_cancel_the_call():
+    async def scenario(sim):
+        calls, lobby = Calls(sim), await gather_four(sim)
+        leaving, staying = (asyncio.create_task(calls._client.fetch(each)) for each in FOUR[:2])
+        await asyncio.sleep(0)
+        leaving.cancel()
+        assert (await staying).lobby.code == lobby.code
 
     simulate(scenario)

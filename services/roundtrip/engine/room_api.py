@@ -13,6 +13,7 @@ from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.own_events import own_events
 from roundtrip.engine.pages import OpenPage
 from roundtrip.engine.storage import CorruptRecord, NewerFormat, Storage, read_record, write_record
+from roundtrip.games.game import Game
 from roundtrip.ids import check_id
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.mesh.node import Node
@@ -88,9 +89,7 @@ class RoomApi:
 
     async def view(self, room_id: str, player_id: str, *, brief: bool = False) -> Update:
         """If `brief`, only the phase and the seat. A room is refused alike either way."""
-        room = await self.room(room_id)
-        with _readable(room=room_id):
-            game = await self.game_cache.by_hash(room.setup.board_hash)
+        room, game = await self._room_and_game(room_id)
         seat = holders(room).get(player_id)
         if brief:
             return Update(table=TableView(phase=room.phase), own=Own(seat=seat) if seat else None)
@@ -100,8 +99,8 @@ class RoomApi:
         return update
 
     async def holders(self, room_id: str) -> list[str]:
-        """The players who hold a seat, unless the game has ended."""
-        room = await self.room(room_id)
+        """The players who hold a seat, unless the game has ended. Refused whenever `view` is."""
+        room, _ = await self._room_and_game(room_id)
         return [] if has_ended(room) else list(holders(room))
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
@@ -123,6 +122,11 @@ class RoomApi:
             raise Refused(codes.REFUSAL_CODE_NO_SUCH_BOARD)
         with _readable(board=board_hash):
             return (await self.game_cache.by_hash(board_hash)).board
+
+    async def _room_and_game(self, room_id: str) -> tuple[Room, Game]:
+        room = await self.room(room_id)
+        with _readable(room=room_id):
+            return room, await self.game_cache.by_hash(room.setup.board_hash)
 
 
 @contextlib.contextmanager

@@ -30,7 +30,7 @@ class PlaceClient:
             self._waiting = []
             self._next_call = asyncio.create_task(self._fetch_together(self._waiting))
         self._waiting.append(player)
-        if player.id in (places := await self._next_call):
+        if player.id in (places := await asyncio.shield(self._next_call)):
             return places[player.id]
         answer = await self._relay(MATCHMAKING, GetPlaceRequest(), player)
         return GetPlaceResponse.FromString(answer).place

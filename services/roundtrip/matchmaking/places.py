@@ -27,6 +27,8 @@ from roundtrip.v1.matchmaking_state_pb2 import Reservation, StoredLobby, StoredT
 Answer = TypeVar("Answer")
 
 _ENGINE_TIMEOUT_S = 1.5
+_SHARED_WAIT_S = 0.35
+"""How long players who share a call wait for a read that is not their own."""
 _MOST_LISTED = 50
 
 
@@ -48,12 +50,12 @@ class PlaceViews:
     async def get_together(self, player_ids: Iterable[str]) -> dict[str, Place]:
         """Reads each lobby, and asks about each room, once. Leaves out whoever needs more."""
         places, by_code = {}, defaultdict(list)
-        for reservation in await asyncio.gather(*map(self._reservations.get, player_ids)):
+        for reservation in await _timely_answers(map(self._reservations.get, player_ids)):
             if reservation.value and reservation.value.code:
                 by_code[reservation.value.code].append(reservation.key)
             else:
                 places[reservation.key] = await self.of_reservation(reservation)
-        for settled in await asyncio.gather(*starmap(self._settled_in, by_code.items())):
+        for settled in await _timely_answers(starmap(self._settled_in, by_code.items())):
             places |= settled
         return places
 
@@ -145,6 +147,13 @@ class PlaceViews:
 
     async def may_hold_seat(self, lobby: StoredLobby, player_id: str) -> bool:
         return await _engines_answer(self._rooms.holds_seat(lobby, player_id), True)
+
+
+async def _timely_answers(questions: Iterable[Awaitable[Answer]]) -> list[Answer]:
+    """Leaves out the slow and the failed. Their players ask alone, and meet the fault then."""
+    limited = (asyncio.wait_for(each, _SHARED_WAIT_S) for each in questions)
+    answers = await asyncio.gather(*limited, return_exceptions=True)
+    return [each for each in answers if not isinstance(each, BaseException)]
 
 
 async def _engines_answer(question: Awaitable[Answer], assumed: Answer) -> Answer:
