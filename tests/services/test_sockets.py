@@ -85,3 +85,19 @@ async def test_what_comes_between_ticks_waits_but_leaves_in_the_same_round(opene
 
     clients.batcher._end_window()
     assert [batch.unsubscribes for _, batch in clients.replica.sent()] == [["a", "b"]]
+
+
+async def test_a_reader_that_raises_stops_neither_the_others_nor_the_round(opened, monkeypatch):
+    monkeypatch.setattr(poller, "TICK_S", 600)
+    failures = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, failure: failures.append(failure))
+    clients = Clients(opened, last_round_size=20)
+    broken, sound = clients.connect(), clients.connect()
+    sound.send(b"a")
+    await clients.heard.get()
+    broken.send(b"\xff")
+    sound.send(b"b")
+
+    clients.batcher._end_window()
+    assert [batch.unsubscribes for _, batch in clients.replica.sent()] == [["a", "b"]]
+    assert [type(each["exception"]) for each in failures] == [UnicodeDecodeError]

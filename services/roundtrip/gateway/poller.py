@@ -56,5 +56,9 @@ class Poller:
         ready = self._selector.select(0)
         for key, _ in ready:
             if on_readable := self._readers.get(key.fd):
-                on_readable()
+                try:
+                    on_readable()
+                except Exception as error:  # As the loop does, so that the others are still read.
+                    failure = {"message": "a socket's reader failed", "exception": error}
+                    self._loop.call_exception_handler(failure)
         return bool(ready)
