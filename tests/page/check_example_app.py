@@ -121,9 +121,14 @@ async def test_a_reward_comes_once_past_an_expired_token_and_a_missed_webhook(
         await expect(user.page.locator(banner)).to_be_hidden(timeout=60_000)
         assert user.page.url == room_url
 
+    await tab.evaluate("heard = []; addEventListener('message', ({ data }) => heard.push(data))")
     await play_to_the_end(user)
     await expect(user.tab.get_by_role("status")).to_contain_text("The game is over")
     has_won = await user.text("result.you_won").is_visible()
+    [ended] = await tab.evaluate("heard.filter(({ type }) => type === 'roundtrip:game-ended')")
+    ranks = {each["seat"]: each["rank"] for each in ended["standings"]}
+    assert (ended["game"], ended["roomId"]) == ("travel", room_url.rpartition("/")[2])
+    assert ranks.keys() == {1, 2} and (ranks[ended["seat"]] == 1) == has_won
     missed = await delivery(lambda each: each.attempt_count >= 2)
     assert missed.state == "pending"
     await expect(coins).to_have_text("0")
