@@ -24,6 +24,9 @@ class Issuer:
         self.fetches = 0
         self._keys = {}
 
+    def replace_key(self, key_id):
+        del self._keys[key_id]
+
     def key_set(self):
         return json.dumps({"keys": [self._public(key_id) for key_id in self.published]})
 

@@ -1,12 +1,13 @@
 """An issuer's public keys, fetched from its JWKS URL.
 
 One task does all the fetching, so no number of tokens can hurry it. Checking a token never blocks:
-one whose key is unknown asks for a fetch, and its sender can wait for that and try again.
+one that no known key verifies asks for a fetch, and its sender can wait for that and try again.
 """
 
 import asyncio
 import contextlib
 import time
+from typing import Protocol
 
 import aiohttp
 import jwt
@@ -14,6 +15,7 @@ import structlog
 
 from roundtrip.gateway import jwk_set
 from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 
 log = structlog.get_logger()
@@ -41,6 +43,15 @@ class KeyPending(Refused):
             await asyncio.wait_for(self._fetched.wait(), TIMEOUT_S)
 
 
+class LastKeySet(Protocol):
+    """Shared by all gateways. Either method may raise StoreUnavailable, and `save` Conflict."""
+
+    async def load(self) -> bytes:
+        """Empty if none was saved."""
+
+    async def save(self, content: bytes) -> None: ...
+
+
 class FetchedKeys:
     def __init__(self, url: str) -> None:
         self._url = url
@@ -48,7 +59,7 @@ class FetchedKeys:
         self._keys: list[jwt.PyJWK] = []
         self._fault = ""
         self._wanted: set[int] = set()
-        """Hashes of the unknown ids and algorithms that came since the last fetch began."""
+        """Hashes of the unknown keys and unverified tokens since the last fetch began."""
         self._absent_until: dict[int, float] = {}
         self._asked = asyncio.Event()
         self._next_fetch = asyncio.Event()
@@ -56,17 +67,26 @@ class FetchedKeys:
     def matching(self, key_id: str | None, algorithm: object) -> list[jwt.PyJWK]:
         """Raises KeyPending."""
         keys = jwk_set.matching(self._keys, key_id, algorithm)
-        if keys or not jwk_set.is_supported(algorithm):
-            return keys
-        wanted = hash((key_id, algorithm))
+        if not keys and jwk_set.is_supported(algorithm):
+            self._ask_for(hash((key_id, algorithm)))
+        return keys
+
+    def suspect_rotation(self, token: str) -> None:
+        """For a token that its keys do not verify. Raises KeyPending, unless they are fresh.
+
+        It is remembered by itself, not by its key's id, so that it gets no good token refused.
+        """
+        self._ask_for(hash(token))
+
+    def _ask_for(self, wanted: int) -> None:
         if time.monotonic() < self._absent_until.get(wanted, float("-inf")):
-            return []
+            return
         if len(self._wanted) < _MOST_WANTED:
             self._wanted.add(wanted)
         self._asked.set()
         raise KeyPending(self._next_fetch)
 
-    async def run(self) -> None:
+    async def run(self, last: LastKeySet) -> None:
         while True:
             # An answer that is already on its way may be older than a token's key.
             wanted, fetched = self._wanted, self._next_fetch
@@ -76,10 +96,20 @@ class FetchedKeys:
                 now = time.monotonic()
                 still = {key: until for key, until in self._absent_until.items() if until > now}
                 self._absent_until = still | dict.fromkeys(wanted, now + ABSENT_S)
+            elif not self._keys:
+                await self._load(last)
             fetched.set()
+            if self._content and not self._fault:
+                with contextlib.suppress(StoreUnavailable, Conflict):  # The next fetch tries again.
+                    await last.save(jwk_set.public_part(self._content))
             await asyncio.sleep(PAUSE_S)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._asked.wait(), RETRY_S if self._fault else REFRESH_S)
+
+    async def _load(self, last: LastKeySet) -> None:
+        with contextlib.suppress(StoreUnavailable, jwk_set.Unusable):
+            self._keys = jwk_set.parse(await last.load())
+            log.warning("using the issuer's keys as they were last fetched")
 
     async def _refresh(self) -> bool:
         """A failure leaves the keys as they were."""

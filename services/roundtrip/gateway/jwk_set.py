@@ -47,6 +47,14 @@ def parse(content: bytes) -> list[jwt.PyJWK]:
     return keys
 
 
+def public_part(content: bytes) -> bytes:
+    """A usable set, without any private key or secret that its issuer let slip."""
+    kept = (*_PUBLIC_MEMBERS, "alg", "use")
+    entries = [each for each in _entries(content) if isinstance(each, dict)]
+    keys = [{name: each[name] for name in kept if name in each} for each in entries]
+    return json.dumps({"keys": keys}).encode()
+
+
 def matching(keys: list[jwt.PyJWK], key_id: str | None, algorithm: object) -> list[jwt.PyJWK]:
     """The keys that may have signed a token. A missing id, on either side, matches any."""
     return [

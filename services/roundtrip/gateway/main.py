@@ -7,6 +7,7 @@ from pathlib import Path
 from roundtrip.bus.chat import ChatStream
 from roundtrip.bus.connection import open_bus, serve_on
 from roundtrip.bus.indexed_data import ask_for_indexed_data
+from roundtrip.bus.issuer_keys import StoredKeySet
 from roundtrip.bus.reports import ReportStream
 from roundtrip.bus.restrictions import open_restrictions
 from roundtrip.bus.rpc_client import RpcClient
@@ -42,7 +43,10 @@ async def run(process: Process) -> None:
         read_well_known(settings.well_known_dir),
     )
     async with open_bus(process) as bus:
-        bus.tasks.spawn(tokens.keep_keys_fresh())
+        if settings.issuer_keys_url:
+            last_key_set = StoredKeySet(bus.store, settings.issuer)
+            await last_key_set.declare()
+            bus.tasks.spawn(tokens.keep_keys_fresh(last_key_set))
         rpc_client = RpcClient(bus.node.membership)
         chat_stream, transfers = ChatStream(bus.store, bus.node.outbox), TransferStream(bus.store)
         restrictions = Restrictions(await open_restrictions(bus.store), time.time)

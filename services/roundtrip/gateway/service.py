@@ -122,8 +122,8 @@ class Gateway(Listener):
                 self._chat.say(session, request.say)
             else:
                 raise Refused(codes.REFUSAL_CODE_MALFORMED, field="kind")
-        except KeyPending:
-            self._key_waits.begin(session, request)
+        except KeyPending as pending:
+            self._key_waits.begin(session, request, pending)
         except Exception as error:
             refused = error if isinstance(error, Refused) else internal_error("a request failed")
             if kind == "hello" or not session.player_id:

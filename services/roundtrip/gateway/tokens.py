@@ -7,7 +7,7 @@ from typing import Any
 
 import jwt
 
-from roundtrip.gateway.fetched_keys import FetchedKeys
+from roundtrip.gateway.fetched_keys import FetchedKeys, LastKeySet
 from roundtrip.gateway.issuer_keys import IssuerKeys
 from roundtrip.gateway.signing_keys import SigningKeys
 from roundtrip.ids import account_digest, account_id
@@ -52,9 +52,9 @@ class Tokens:
         if not settings.guests and not self._issuer:
             raise CannotRun("Guests are off and no issuer is set, so nobody could play.")
 
-    async def keep_keys_fresh(self) -> None:
+    async def keep_keys_fresh(self, last: LastKeySet) -> None:
         if self._issuer and isinstance(self._issuer.keys, FetchedKeys):
-            await self._issuer.keys.run()
+            await self._issuer.keys.run(last)
 
     def require_guests(self) -> None:
         if not self._settings.guests:
@@ -119,7 +119,8 @@ class _Issuer:
         return Identity(player, expires_at, is_guest=False, issued_at=issued_at, token=token)
 
     def _verify(self, token: str, header: dict[str, Any]) -> dict[str, Any]:
-        for key in self.keys.matching(header.get("kid"), header.get("alg")):
+        keys = self.keys.matching(header.get("kid"), header.get("alg"))
+        for key in keys:
             with contextlib.suppress(jwt.InvalidSignatureError):
                 return jwt.decode(
                     token,
@@ -130,6 +131,8 @@ class _Issuer:
                     audience=self._settings.issuer_audience,
                     leeway=_ISSUER_CLOCK_LEEWAY_S,
                 )
+        if keys and isinstance(self.keys, FetchedKeys):
+            self.keys.suspect_rotation(token)
         raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
 
     def _nickname(self, claims: dict[str, Any], digest: bytes) -> str:
