@@ -3,6 +3,7 @@
 import math
 from collections import OrderedDict
 
+from roundtrip.ids import is_load_test
 from roundtrip.mesh.node import Node
 from roundtrip.runtime import events
 from roundtrip.v1.table_pb2 import Player
@@ -25,6 +26,8 @@ class ActivityReporter:
         self._counted_at = -math.inf
 
     def on_hello(self, player_id: str, nickname: str) -> None:
+        if is_load_test(player_id):  # No chart counts them, and their games name them.
+            return
         at_ms = events.now_ms()
         is_told = self._told_on.get(player_id) == (nickname, at_ms // _DAY_MS)
         if not is_told and len(self._waiting) < _MOST_KEPT:
