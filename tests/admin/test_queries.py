@@ -224,3 +224,13 @@ async def test_a_late_event_does_not_bring_back_what_was_deleted(local):
 
     assert await names(local, "") == ["Joon", ""]
     assert not (await local.call(api.GetGameChatRequest(room_id=ROOM))).lines
+
+
+@pytest.mark.parametrize("dialect", ["sqlite"])
+async def test_wins_by_seat_leave_out_house_rules(local):
+    counted = [{}, {"choice_seconds": "60"}]
+    left_out = [{"board": "harsh"}, {"starting_cash": "100"}, {"minutes": "5"}]
+    for at, options in enumerate(counted + left_out):
+        await local.index(*game(f"BCDFGH-room-{at}", MINA, JOON, options=options))
+    stats = await local.call(api.GetStatsRequest())
+    assert [(x.position, x.games) for x in stats.seat_wins] == [(1, 2), (2, 2)]

@@ -154,3 +154,13 @@ async def test_only_the_consoles_files_are_served(browser, monkeypatch, tmp_path
     assert await get("/assets/main-1.js") == (200, "A script", "max-age=31536000, immutable")
     for path in ("/../secret.txt", "/%2e%2e%2fsecret.txt", f"/{tmp_path}/secret.txt", "/a%00.js"):
         assert (await get(path))[0] == 404, path
+
+
+@pytest.mark.parametrize("dialect", ["sqlite"])
+async def test_half_a_letter_in_json_is_refused_as_malformed(browser):
+    for path, body in (
+        ("/sign-in", r'{"\ud800":1}'),
+        ("/roundtrip.v1.BackendService/CreateMatch", r'{"seats":[{"bot":"\ud800"}]}'),
+    ):
+        response = await browser.post(path, body, **AS_OWNER)
+        assert (await response.json())["details"][0]["debug"]["code"] == "REFUSAL_CODE_MALFORMED"

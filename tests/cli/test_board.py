@@ -90,6 +90,8 @@ def test_try_reports_on_the_board_in_the_file(folder):
     assert report["rounds"]["median"] == 1
     assert report["first_seat_advantage"] < -0.25
     assert "100% of games had one or more" in roundtrip(line).stdout
+    by_name = "board try travel --option board=harsh --seats 2 --games 60 --json"
+    assert json.loads(roundtrip(by_name).stdout)["endings"] == report["endings"]
     usual = json.loads(roundtrip("board try travel --games 1 --option minutes=5 --json").stdout)
     assert 5 <= usual["minutes"]["median"] < 6
 

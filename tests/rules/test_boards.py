@@ -89,3 +89,14 @@ def test_a_board_has_a_new_hash_when_a_figure_changes_and_only_then(name, tmp_pa
     assert load_game(name, tmp_path).board.hash == original
     file.write_text(edited(name, "salary", 201), encoding="utf-8")
     assert load_game(name, tmp_path).board.hash != original
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"\ud800": 1}, {"name": {"\ud800": 1}}, {"squares": [{"kind": "\ud800"}]}, {"colour": []}],
+)
+def test_half_a_letter_and_an_unknown_empty_list_are_named(fields, tmp_path):
+    (tmp_path / "travel.json").write_text(json.dumps(built_in("travel") | fields))
+    with pytest.raises(BadBoard, match="cannot be read") as raised:
+        load_game("travel", tmp_path)
+    assert str(raised.value).isprintable()

@@ -13,6 +13,7 @@ from roundtrip.games.registry import GAMES, load_game
 from roundtrip.matchmaking.lobby import complete_rules, is_same_game
 from roundtrip.plans import complete_options, complete_plan
 from roundtrip.refusal import Refused
+from roundtrip.table.setup import new_room
 from roundtrip.tools.script.runner import run_script
 from roundtrip.tools.terminal.house_rules import format_house_rules
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
@@ -111,3 +112,12 @@ def test_the_terminal_tells_what_the_host_has_changed(boards, travel):
     assert told("en", travel, {}) == told("en", highway, {}) == []
     options = {"victory": "five-routes", "minutes": "45"}
     assert told("en", highway, options) == ["How to win: Five complete routes"]
+
+
+@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(("seconds", "minutes"), [(10, 5), (20, 5), (45, 12), (300, 75)])
+def test_the_hard_stop_leaves_time_for_everybodys_longest_turn(name, seconds, minutes):
+    occupants = [Occupant(player=Player(id=f"player-{at}")) for at in range(4)]
+    plan = Plan(game=name, occupants=occupants, options={"choice_seconds": str(seconds)})
+    setup = new_room(load_game(name), "BCDFGH-room", plan, bytes(32)).setup
+    assert setup.hard_stop_ms - setup.last_round_ms == minutes * 60_000 > 4 * 3000 * seconds

@@ -8,6 +8,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 from sqlalchemy import insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
+from yarl import URL
 
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.fields import read_limit, read_position, timestamp
@@ -56,9 +57,19 @@ def _redact(message: Message) -> None:
     for field, value in message.ListFields():
         if field.GetOptions().debug_redact:
             setattr(message, field.name, "***")
+        elif field.name == "url":
+            setattr(message, field.name, _origin_of(value))
         for each in value if field.is_repeated else [value]:
             if isinstance(each, Message):
                 _redact(each)
+
+
+def _origin_of(url: str) -> str:
+    """A password, path or query may be a secret."""
+    try:
+        return str(URL(url.strip()).origin())
+    except ValueError:
+        return "***"
 
 
 async def _subject_of(connection: AsyncConnection, fields: dict[str, Any]) -> tuple[str, str]:

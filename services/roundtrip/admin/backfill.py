@@ -16,7 +16,7 @@ from google.protobuf.message import DecodeError
 from sqlalchemy import Column, ColumnElement, select, update
 
 from roundtrip.admin import engine_client, metrics
-from roundtrip.admin.backend import new_events
+from roundtrip.admin.backend import expiry, new_events
 from roundtrip.admin.context import Context
 from roundtrip.admin.index import index_event, writing_index
 from roundtrip.admin.index_games import CLOSED
@@ -117,7 +117,10 @@ class Backfill:
         else:
             # So that the engines, which have games to run, spend under a third of their time here.
             await asyncio.sleep(2 * (time.monotonic() - began))
-            await self._index(told)
+            async with writing_index(self._context.database) as connection:
+                for event in told:
+                    await index_event(connection, event)
+                await expiry.drop_history(self._context, connection, room_id)
             metrics.BACKFILLED.inc()
 
     async def _events_of(self, updates: list[Update]) -> list[ServiceEvent]:

@@ -17,6 +17,7 @@ from roundtrip.admin.context import Caller
 from roundtrip.admin.fields import to_json
 from roundtrip.admin.rpc import bearer_key, parse_binary
 from roundtrip.admin.service import Admin, refusing
+from roundtrip.proto_json import parse_fields
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import method_of, path_of, status_of
 from roundtrip.v1 import refusal_pb2 as codes
@@ -134,8 +135,8 @@ def _parse(kind: type[Message], request: web.Request, body: bytes) -> Message:
     cause = "It is not a JSON object."
     try:
         if isinstance(fields := json.loads(body), dict):
-            return json_format.ParseDict(fields, kind())
-    except (json_format.ParseError, ValueError, RecursionError, OverflowError) as error:
+            return parse_fields(fields, kind())
+    except (json_format.ParseError, ValueError, RecursionError) as error:
         cause = " ".join(str(error).encode(errors="replace").decode().split())[:_LONGEST_CAUSE]
     raise Refused(codes.REFUSAL_CODE_MALFORMED, field="request", cause=cause)
 

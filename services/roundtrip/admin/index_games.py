@@ -9,10 +9,11 @@ from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index_players import note_visit
 from roundtrip.admin.moderation import farms
 from roundtrip.admin.tables import game_totals, games, position_totals, seats, trades
+from roundtrip.plans import BOARD
 from roundtrip.room_codes import code_of_room
 from roundtrip.v1.events_pb2 import ServiceEvent
 from roundtrip.v1.room_pb2 import Outcome
-from roundtrip.v1.table_pb2 import Result, Setup
+from roundtrip.v1.table_pb2 import Plan, Result, Setup
 
 CLOSED = "closed"
 
@@ -47,6 +48,8 @@ async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
         completed_games=int(outcome.HasField("result") and not outcome.lost_seats),
         time_ms=ended.time_ms,
     )
+    if _has_house_rules(outcome.plan):
+        return
     size = len(outcome.plan.occupants)
     for standing in outcome.result.standings:
         place = key | {"seats": size, "position": (standing.seat - ended.first_seat) % size + 1}
@@ -107,6 +110,12 @@ async def _note_standings(connection: AsyncConnection, outcome: Outcome) -> None
         seats.c.room_id == outcome.room_id, seats.c.seat == bindparam("at")
     )
     await connection.execute(statement, rows)
+
+
+def _has_house_rules(plan: Plan) -> bool:
+    """Those that move the first seat's advantage. A plan has them only if the host changed them."""
+    has_own_length = plan.game == "travel" and "minutes" in plan.options
+    return has_own_length or BOARD in plan.options or "starting_cash" in plan.options
 
 
 def _ending(outcome: Outcome) -> str:

@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -18,7 +18,7 @@ from roundtrip.games.boards import BadBoard
 from roundtrip.games.game import Game
 from roundtrip.games.options import describe
 from roundtrip.games.registry import GAMES
-from roundtrip.plans import DEFAULT_BOARD
+from roundtrip.plans import BOARD, DEFAULT_BOARD
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.arena.balance import format_balance, measure_balance
 from roundtrip.tools.arena.grounds import BOT_NAMES, bot_makers
@@ -111,13 +111,15 @@ def try_board(
     require_one_of(BOT_NAMES, level, "--level")
     if game:
         require_one_of(GAMES, game, "--game")
-    source, rules = _board_to_try(file, game, boards_dir)
-    info = describe({DEFAULT_BOARD: rules})
+    sources, boards = _boards_to_try(file, game, boards_dir)
+    info = describe(boards)
     seats = info.most_seats if seats is None else seats
     if not info.least_seats <= seats <= info.most_seats:
         cause = f"{info.game} takes {info.least_seats} to {info.most_seats}, not {seats}."
         raise typer.BadParameter(cause, param_hint="--seats")
     bots, options = [bot_makers(info.game)[level]] * seats, read_options(info, option)
+    board_id = options.get(BOARD, DEFAULT_BOARD)
+    source, rules = sources[board_id], boards[board_id]
     series = Series(info.game, bots, f"board/{seed}", options, board=rules.board)
     balance = measure_balance(play_all(series, games, processes))
     if as_json:
@@ -161,12 +163,15 @@ def _read(file: Path, game: str) -> Game:
     return board_files.read_file(GAMES[game], file)
 
 
-def _board_to_try(file: Path, game: str, boards_dir: Path | None) -> tuple[str, Game]:
+def _boards_to_try(
+    file: Path, game: str, boards_dir: Path | None
+) -> tuple[Mapping[str, str], Mapping[str, Game]]:
+    """Where each came from, and the game on it, by id."""
     if (name := str(file)) in GAMES:
         boards = open_boards(boards_dir)
-        source = boards.files.get((name, DEFAULT_BOARD), "The built-in board")
-        return str(source), boards.games[name][DEFAULT_BOARD]
+        by_id = boards.games[name]
+        return {x: str(boards.files.get((name, x), "The built-in board")) for x in by_id}, by_id
     try:
-        return name, _read(file, game)
+        return {DEFAULT_BOARD: name}, {DEFAULT_BOARD: _read(file, game)}
     except BadBoard as error:
         raise CannotRun(printable(f"{error}.")) from None

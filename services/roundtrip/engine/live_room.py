@@ -269,6 +269,10 @@ class LiveRoom:
             await self.archive_page()
             self.is_archived = True
 
+    def close(self) -> None:
+        """Whoever loads the room next tells of a waiting turn, if it still waits."""
+        self._waiting_turn.cancel()
+
     def may_be_dropped(self) -> bool:
         """Of a room that has ended."""
         return self._end_event is None or self._end_event.settle()

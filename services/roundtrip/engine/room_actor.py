@@ -140,6 +140,8 @@ class RoomActor:
 
     def abandon(self) -> None:
         """The room is another engine's now. A write in flight is as if it had timed out."""
+        if self.live:
+            self.live.close()
         self._is_gone = True  # In case the store's client swallows the cancellation.
         if self._task:
             self._task.cancel()

@@ -37,10 +37,13 @@ class WaitingTurn:
         turn = (room.round, room.prompt.seat) if is_waiting else None
         if turn != self._turn:
             self._turn = turn
-            if self._timer:
-                self._timer.cancel()
+            self.cancel()
             self._timer = self._tell_soon(room) if turn else None
         return bool(absent)
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
 
     def _tell_soon(self, room: Room) -> asyncio.TimerHandle:
         seat, plan, now_ms = room.prompt.seat, room.setup.plan, events.now_ms()

@@ -9,6 +9,7 @@ from typing import TypeVar
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from roundtrip.proto_json import parse_fields
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.name_pb2 import Name
 
@@ -39,7 +40,7 @@ def parse(text: str, data: Data) -> Data:
     require(isinstance(fields, dict), "the file", "must hold one JSON object")
     for field, value in fields.items():
         # Entry by entry, because protobuf's own errors often leave out which one is at fault.
-        if isinstance(value, list):
+        if value and isinstance(value, list):
             for index, item in enumerate(value):
                 _merge(data, f"{field}[{index}]", {field: [item]})
         else:
@@ -62,8 +63,9 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 def _merge(data: Message, entry: str, part: dict[str, object]) -> None:
     try:
-        data.MergeFrom(json_format.ParseDict(part, type(data)()))
-    except (json_format.ParseError, OverflowError) as error:
+        data.MergeFrom(parse_fields(part, type(data)()))
+    except json_format.ParseError as error:
+        entry = entry.encode(errors="backslashreplace").decode()
         cause = re.sub(r" at \S*\[0\]\S*|Failed to parse | field(?=:)", "", str(error))
         raise BadBoard(f"{entry} cannot be read: {' '.join(cause.split()).rstrip('.')}") from None
 

@@ -68,7 +68,7 @@ class Matches:
         joined = await self._with_occupants(empty, plan)
         reservations = [await self._reservations.get(each) for each in lobbies.humans(joined)]
         elsewhere = [each for each in reservations if each.value and each.value.code != entry.key]
-        # All are checked first, so that a refusal costs nobody their lobby's seat.
+        # All are checked first, so that one busy player costs no other their lobby's seat.
         for step in (self._check_free, self._reserver.release):
             for reservation in elsewhere:
                 with _naming(reservation.key):

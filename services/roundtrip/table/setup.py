@@ -4,7 +4,7 @@ from roundtrip.games.game import Game
 from roundtrip.games.options import describe
 from roundtrip.plans import BOARD, DEFAULT_BOARD, complete_plan
 from roundtrip.table.rng import SEEDED, Rng, below, commit
-from roundtrip.table.timing import HARD_STOP_AFTER_MS
+from roundtrip.table.timing import hard_stop_after_ms
 from roundtrip.table.transition import Transition
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, PHASE_PAUSED, Event, Plan
@@ -27,7 +27,7 @@ def new_room(game: Game, room_id: str, plan: Plan, seed: bytes) -> Room:
     setup.commitment = commit(seed)
     setup.first_seat = below(room.rng, len(room.seats)) + 1
     setup.last_round_ms = game.set_up(room.game, len(room.seats), plan.options)
-    setup.hard_stop_ms = setup.last_round_ms + HARD_STOP_AFTER_MS
+    setup.hard_stop_ms = setup.last_round_ms + hard_stop_after_ms(room)
     return room
 
 

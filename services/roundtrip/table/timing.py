@@ -1,5 +1,7 @@
 """Game time and what falls due in it (C1 to C7)."""
 
+import math
+
 from roundtrip.games.game import Game, Millis
 from roundtrip.games.options import CHOICE_SECONDS
 from roundtrip.v1.room_pb2 import Alarm, Room
@@ -20,6 +22,11 @@ def scaled(room: Room, limit_ms: Millis) -> Millis:
     """C2: a limit of the rule book, at this room's time to choose."""
     seconds = room.setup.plan.options.get(CHOICE_SECONDS.name)
     return limit_ms * int(seconds) // int(CHOICE_SECONDS.default_value) if seconds else limit_ms
+
+
+def hard_stop_after_ms(room: Room) -> Millis:
+    """C2: room for a whole last round of the longest turns, in whole minutes."""
+    return max(HARD_STOP_AFTER_MS, math.ceil(scaled(room, HARD_STOP_AFTER_MS) / 60_000) * 60_000)
 
 
 def has_ended(room: Room) -> bool:

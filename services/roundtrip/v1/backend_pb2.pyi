@@ -32,7 +32,7 @@ class PlayerIds(_message.Message):
     SUB_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sub: _builtins.str
-    """Empty unless a CreateMatch has named the player by it, and they have not been deleted since."""
+    """Empty unless CreateMatch or LookUpPlayer has named the player by it since any deletion."""
     def __init__(
         self,
         *,

@@ -87,7 +87,8 @@ class BackendServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def LookUpPlayer(self, request, context):
-        """Missing associated documentation comment in .proto file."""
+        """From then on, events and matches name the player by `sub` too, however they found the game.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')

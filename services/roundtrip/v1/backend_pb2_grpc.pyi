@@ -41,6 +41,7 @@ class BackendServiceStub:
     """These two have every game, however it was started."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_backend_pb2.ListMatchesRequest, _backend_pb2.ListMatchesResponse]
     LookUpPlayer: _grpc.UnaryUnaryMultiCallable[_backend_pb2.LookUpPlayerRequest, _backend_pb2.LookUpPlayerResponse]
+    """From then on, events and matches name the player by `sub` too, however they found the game."""
     ListEvents: _grpc.UnaryUnaryMultiCallable[_backend_pb2.ListEventsRequest, _backend_pb2.ListEventsResponse]
     """What the webhooks are sent, in the order in which it was stored."""
 
@@ -55,6 +56,7 @@ class BackendServiceAsyncStub(BackendServiceStub):
     """These two have every game, however it was started."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_backend_pb2.ListMatchesRequest, _backend_pb2.ListMatchesResponse]  # type: ignore[assignment]
     LookUpPlayer: _aio.UnaryUnaryMultiCallable[_backend_pb2.LookUpPlayerRequest, _backend_pb2.LookUpPlayerResponse]  # type: ignore[assignment]
+    """From then on, events and matches name the player by `sub` too, however they found the game."""
     ListEvents: _aio.UnaryUnaryMultiCallable[_backend_pb2.ListEventsRequest, _backend_pb2.ListEventsResponse]  # type: ignore[assignment]
     """What the webhooks are sent, in the order in which it was stored."""
 
@@ -89,7 +91,8 @@ class BackendServiceServicer(metaclass=_abc_1.ABCMeta):
         self,
         request: _backend_pb2.LookUpPlayerRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_backend_pb2.LookUpPlayerResponse, _abc.Awaitable[_backend_pb2.LookUpPlayerResponse]]: ...
+    ) -> _typing.Union[_backend_pb2.LookUpPlayerResponse, _abc.Awaitable[_backend_pb2.LookUpPlayerResponse]]:
+        """From then on, events and matches name the player by `sub` too, however they found the game."""
 
     @_abc_1.abstractmethod
     def ListEvents(

@@ -273,6 +273,7 @@ class HighwayBoard(_message.Message):
     map_credit: _builtins.str
     """Where the coasts come from."""
     starting_cash: _builtins.int
+    """Unless the room's plan has the option `starting_cash`."""
     salary: _builtins.int
     donation: _builtins.int
     grant: _builtins.int

@@ -190,6 +190,7 @@ class TravelBoard(_message.Message):
     FARE_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     starting_cash: _builtins.int
+    """Unless the room's plan has the option `starting_cash`."""
     salary: _builtins.int
     island_fee: _builtins.int
     fare: _builtins.int

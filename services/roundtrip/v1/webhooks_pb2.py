@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from roundtrip.v1 import backend_pb2 as roundtrip_dot_v1_dot_backend__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/webhooks.proto\x12\x0croundtrip.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroundtrip/v1/backend.proto\"T\n\x07Webhook\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0f\n\x07pending\x18\x04 \x01(\r\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\r\"\xd4\x02\n\x0fWebhookDelivery\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07webhook\x18\x02 \x01(\t\x12)\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.BackendEvent\x12\r\n\x05state\x18\x04 \x01(\t\x12\x15\n\rattempt_count\x18\x05 \x01(\r\x12\x37\n\x08\x61ttempts\x18\x06 \x03(\x0b\x32%.roundtrip.v1.WebhookDelivery.Attempt\x12\x33\n\x0fnext_attempt_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x65\n\x07\x41ttempt\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06status\x18\x02 \x01(\r\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x13\n\x0b\x64uration_ms\x18\x04 \x01(\r\"\x15\n\x13ListWebhooksRequest\"N\n\x14ListWebhooksResponse\x12\'\n\x08webhooks\x18\x01 \x03(\x0b\x32\x15.roundtrip.v1.Webhook\x12\r\n\x05types\x18\x02 \x03(\t\"Q\n\x11SetWebhookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x12\n\nnew_secret\x18\x04 \x01(\x08\"L\n\x12SetWebhookResponse\x12&\n\x07webhook\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"$\n\x14RemoveWebhookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x17\n\x15RemoveWebhookResponse\"f\n\x15ListDeliveriesRequest\x12\x0f\n\x07webhook\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\"Y\n\x16ListDeliveriesResponse\x12\x31\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1d.roundtrip.v1.WebhookDelivery\x12\x0c\n\x04next\x18\x02 \x01(\t\")\n\x12GetDeliveryRequest\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\"T\n\x13GetDeliveryResponse\x12/\n\x08\x64\x65livery\x18\x01 \x01(\x0b\x32\x1d.roundtrip.v1.WebhookDelivery\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\",\n\x15ResendDeliveryRequest\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\"\x18\n\x16ResendDeliveryResponse\"(\n\x18ResendUndeliveredRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"/\n\x19ResendUndeliveredResponse\x12\x12\n\ndeliveries\x18\x01 \x01(\r2\x86\x05\n\x0eWebhookService\x12U\n\x0cListWebhooks\x12!.roundtrip.v1.ListWebhooksRequest\x1a\".roundtrip.v1.ListWebhooksResponse\x12O\n\nSetWebhook\x12\x1f.roundtrip.v1.SetWebhookRequest\x1a .roundtrip.v1.SetWebhookResponse\x12X\n\rRemoveWebhook\x12\".roundtrip.v1.RemoveWebhookRequest\x1a#.roundtrip.v1.RemoveWebhookResponse\x12[\n\x0eListDeliveries\x12#.roundtrip.v1.ListDeliveriesRequest\x1a$.roundtrip.v1.ListDeliveriesResponse\x12R\n\x0bGetDelivery\x12 .roundtrip.v1.GetDeliveryRequest\x1a!.roundtrip.v1.GetDeliveryResponse\x12[\n\x0eResendDelivery\x12#.roundtrip.v1.ResendDeliveryRequest\x1a$.roundtrip.v1.ResendDeliveryResponse\x12\x64\n\x11ResendUndelivered\x12&.roundtrip.v1.ResendUndeliveredRequest\x1a\'.roundtrip.v1.ResendUndeliveredResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1broundtrip/v1/webhooks.proto\x12\x0croundtrip.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aroundtrip/v1/backend.proto\"T\n\x07Webhook\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x0f\n\x07pending\x18\x04 \x01(\r\x12\x0e\n\x06\x66\x61iled\x18\x05 \x01(\r\"\xd4\x02\n\x0fWebhookDelivery\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07webhook\x18\x02 \x01(\t\x12)\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x1a.roundtrip.v1.BackendEvent\x12\r\n\x05state\x18\x04 \x01(\t\x12\x15\n\rattempt_count\x18\x05 \x01(\r\x12\x37\n\x08\x61ttempts\x18\x06 \x03(\x0b\x32%.roundtrip.v1.WebhookDelivery.Attempt\x12\x33\n\x0fnext_attempt_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x1a\x65\n\x07\x41ttempt\x12&\n\x02\x61t\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06status\x18\x02 \x01(\r\x12\r\n\x05\x65rror\x18\x03 \x01(\t\x12\x13\n\x0b\x64uration_ms\x18\x04 \x01(\r\"\x15\n\x13ListWebhooksRequest\"N\n\x14ListWebhooksResponse\x12\'\n\x08webhooks\x18\x01 \x03(\x0b\x32\x15.roundtrip.v1.Webhook\x12\r\n\x05types\x18\x02 \x03(\t\"e\n\x11SetWebhookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0b\n\x03url\x18\x02 \x01(\t\x12\r\n\x05types\x18\x03 \x03(\t\x12\x12\n\nnew_secret\x18\x04 \x01(\x08\x12\x12\n\nkeep_types\x18\x05 \x01(\x08\"L\n\x12SetWebhookResponse\x12&\n\x07webhook\x18\x01 \x01(\x0b\x32\x15.roundtrip.v1.Webhook\x12\x0e\n\x06secret\x18\x02 \x01(\t\"$\n\x14RemoveWebhookRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x17\n\x15RemoveWebhookResponse\"f\n\x15ListDeliveriesRequest\x12\x0f\n\x07webhook\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\r\x12\r\n\x05\x61\x66ter\x18\x05 \x01(\t\"Y\n\x16ListDeliveriesResponse\x12\x31\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1d.roundtrip.v1.WebhookDelivery\x12\x0c\n\x04next\x18\x02 \x01(\t\")\n\x12GetDeliveryRequest\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\"T\n\x13GetDeliveryResponse\x12/\n\x08\x64\x65livery\x18\x01 \x01(\x0b\x32\x1d.roundtrip.v1.WebhookDelivery\x12\x0c\n\x04\x62ody\x18\x02 \x01(\t\",\n\x15ResendDeliveryRequest\x12\x13\n\x0b\x64\x65livery_id\x18\x01 \x01(\t\"\x18\n\x16ResendDeliveryResponse\"(\n\x18ResendUndeliveredRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"/\n\x19ResendUndeliveredResponse\x12\x12\n\ndeliveries\x18\x01 \x01(\r2\x86\x05\n\x0eWebhookService\x12U\n\x0cListWebhooks\x12!.roundtrip.v1.ListWebhooksRequest\x1a\".roundtrip.v1.ListWebhooksResponse\x12O\n\nSetWebhook\x12\x1f.roundtrip.v1.SetWebhookRequest\x1a .roundtrip.v1.SetWebhookResponse\x12X\n\rRemoveWebhook\x12\".roundtrip.v1.RemoveWebhookRequest\x1a#.roundtrip.v1.RemoveWebhookResponse\x12[\n\x0eListDeliveries\x12#.roundtrip.v1.ListDeliveriesRequest\x1a$.roundtrip.v1.ListDeliveriesResponse\x12R\n\x0bGetDelivery\x12 .roundtrip.v1.GetDeliveryRequest\x1a!.roundtrip.v1.GetDeliveryResponse\x12[\n\x0eResendDelivery\x12#.roundtrip.v1.ResendDeliveryRequest\x1a$.roundtrip.v1.ResendDeliveryResponse\x12\x64\n\x11ResendUndelivered\x12&.roundtrip.v1.ResendUndeliveredRequest\x1a\'.roundtrip.v1.ResendUndeliveredResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,29 +45,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTWEBHOOKSRESPONSE']._serialized_start=558
   _globals['_LISTWEBHOOKSRESPONSE']._serialized_end=636
   _globals['_SETWEBHOOKREQUEST']._serialized_start=638
-  _globals['_SETWEBHOOKREQUEST']._serialized_end=719
-  _globals['_SETWEBHOOKRESPONSE']._serialized_start=721
-  _globals['_SETWEBHOOKRESPONSE']._serialized_end=797
-  _globals['_REMOVEWEBHOOKREQUEST']._serialized_start=799
-  _globals['_REMOVEWEBHOOKREQUEST']._serialized_end=835
-  _globals['_REMOVEWEBHOOKRESPONSE']._serialized_start=837
-  _globals['_REMOVEWEBHOOKRESPONSE']._serialized_end=860
-  _globals['_LISTDELIVERIESREQUEST']._serialized_start=862
-  _globals['_LISTDELIVERIESREQUEST']._serialized_end=964
-  _globals['_LISTDELIVERIESRESPONSE']._serialized_start=966
-  _globals['_LISTDELIVERIESRESPONSE']._serialized_end=1055
-  _globals['_GETDELIVERYREQUEST']._serialized_start=1057
-  _globals['_GETDELIVERYREQUEST']._serialized_end=1098
-  _globals['_GETDELIVERYRESPONSE']._serialized_start=1100
-  _globals['_GETDELIVERYRESPONSE']._serialized_end=1184
-  _globals['_RESENDDELIVERYREQUEST']._serialized_start=1186
-  _globals['_RESENDDELIVERYREQUEST']._serialized_end=1230
-  _globals['_RESENDDELIVERYRESPONSE']._serialized_start=1232
-  _globals['_RESENDDELIVERYRESPONSE']._serialized_end=1256
-  _globals['_RESENDUNDELIVEREDREQUEST']._serialized_start=1258
-  _globals['_RESENDUNDELIVEREDREQUEST']._serialized_end=1298
-  _globals['_RESENDUNDELIVEREDRESPONSE']._serialized_start=1300
-  _globals['_RESENDUNDELIVEREDRESPONSE']._serialized_end=1347
-  _globals['_WEBHOOKSERVICE']._serialized_start=1350
-  _globals['_WEBHOOKSERVICE']._serialized_end=1996
+  _globals['_SETWEBHOOKREQUEST']._serialized_end=739
+  _globals['_SETWEBHOOKRESPONSE']._serialized_start=741
+  _globals['_SETWEBHOOKRESPONSE']._serialized_end=817
+  _globals['_REMOVEWEBHOOKREQUEST']._serialized_start=819
+  _globals['_REMOVEWEBHOOKREQUEST']._serialized_end=855
+  _globals['_REMOVEWEBHOOKRESPONSE']._serialized_start=857
+  _globals['_REMOVEWEBHOOKRESPONSE']._serialized_end=880
+  _globals['_LISTDELIVERIESREQUEST']._serialized_start=882
+  _globals['_LISTDELIVERIESREQUEST']._serialized_end=984
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_start=986
+  _globals['_LISTDELIVERIESRESPONSE']._serialized_end=1075
+  _globals['_GETDELIVERYREQUEST']._serialized_start=1077
+  _globals['_GETDELIVERYREQUEST']._serialized_end=1118
+  _globals['_GETDELIVERYRESPONSE']._serialized_start=1120
+  _globals['_GETDELIVERYRESPONSE']._serialized_end=1204
+  _globals['_RESENDDELIVERYREQUEST']._serialized_start=1206
+  _globals['_RESENDDELIVERYREQUEST']._serialized_end=1250
+  _globals['_RESENDDELIVERYRESPONSE']._serialized_start=1252
+  _globals['_RESENDDELIVERYRESPONSE']._serialized_end=1276
+  _globals['_RESENDUNDELIVEREDREQUEST']._serialized_start=1278
+  _globals['_RESENDUNDELIVEREDREQUEST']._serialized_end=1318
+  _globals['_RESENDUNDELIVEREDRESPONSE']._serialized_start=1320
+  _globals['_RESENDUNDELIVEREDRESPONSE']._serialized_end=1367
+  _globals['_WEBHOOKSERVICE']._serialized_start=1370
+  _globals['_WEBHOOKSERVICE']._serialized_end=2016
 # @@protoc_insertion_point(module_scope)

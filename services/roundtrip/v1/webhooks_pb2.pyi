@@ -184,12 +184,15 @@ class SetWebhookRequest(_message.Message):
     URL_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
     NEW_SECRET_FIELD_NUMBER: _builtins.int
+    KEEP_TYPES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """As a credential's."""
     url: _builtins.str
     """http or https, with no user or password in it."""
     new_secret: _builtins.bool
     """Replaces its secret. For a day, each request is signed with the old one too."""
+    keep_types: _builtins.bool
+    """Leaves the types of a webhook that exists as they are."""
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
@@ -199,10 +202,11 @@ class SetWebhookRequest(_message.Message):
         url: _builtins.str = ...,
         types: _abc.Iterable[_builtins.str] | None = ...,
         new_secret: _builtins.bool = ...,
+        keep_types: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "new_secret", b"new_secret", "types", b"types", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keep_types", b"keep_types", "name", b"name", "new_secret", b"new_secret", "types", b"types", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -91,6 +91,16 @@ async def test_a_cursor_outlasts_a_database_that_was_restored(local, monkeypatch
     assert [x.type for x in (await listed(local, after=after)).events] == [event_log.RATING_CHANGED]
 
 
+@pytest.mark.parametrize("dialect", ["sqlite"])
+async def test_a_game_that_is_indexed_late_has_no_events_that_would_have_expired(local):
+    for days in (15, 13):
+        room_id = f"BCDFGH-{days}-days"
+        await local.index(*game(room_id, MINA, JOON, at_ms=NOON_MS - days * DAY_MS))
+        async with local.context.database.write() as connection:
+            await expiry.drop_history(local.context, connection, room_id)
+    assert [x.data.match.room_id for x in (await listed(local)).events] == ["BCDFGH-13-days"] * 2
+
+
 def test_a_turn_is_told_once_and_not_to_a_player_who_is_back_at_once():
     class Stream(Outbox):
         def add(self, event):
@@ -108,6 +118,10 @@ def test_a_turn_is_told_once_and_not_to_a_player_who_is_back_at_once():
         room.round = 2
         for _ in range(3):
             await step(1, False, 9)
+        room.round = 3
+        await step(1, False, 1)
+        watch.cancel()
+        await asyncio.sleep(9)
 
     setup = game("BCDFGH-room", MINA, JOON, None)[0].game_began.setup
     seats = [Room.Seat(control=CONTROL_HUMAN, connected=True)] * 2 + [

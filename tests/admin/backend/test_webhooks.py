@@ -3,24 +3,31 @@
 import asyncio
 import json
 import socket
+from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
+from tests.admin import sample_events
 from tests.admin.backend.receiver import open_receiver
-from tests.admin.sample_events import JOON, MINA, game
+from tests.admin.sample_events import JOON, MINA
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import refusal
 
 from roundtrip.admin.backend import sender, webhook_request
 from roundtrip.admin.backend.sender import GIVE_UP_MS, LEASE_MS, SLOTS, Sender
 from roundtrip.admin.fields import DAY_MS, to_json
+from roundtrip.cli.admin.webhooks import set_webhook
 from roundtrip.runtime.events import now_ms
 from roundtrip.runtime.tasks import Tasks
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1 import webhooks_pb2 as api
+from roundtrip.v1.admin_pb2 import ListAuditEntriesRequest
 from roundtrip.v1.backend_pb2 import ListEventsRequest
 
 one_dialect = pytest.mark.parametrize("dialect", ["sqlite"])
+game = partial(sample_events.game, at_ms=now_ms() + DAY_MS)
+"""After any webhook here is added."""
 
 
 @pytest.fixture
@@ -159,7 +166,8 @@ async def test_an_old_secret_signs_beside_the_new_for_a_day(local, replicas, rec
     old = receiver.secret
     await receiver.register(local, " App ")
     assert receiver.secret == old
-    await receiver.register(local, new_secret=True)
+    for _ in range(2):  # As if the first answer were lost.
+        await receiver.register(local, new_secret=True)
     first, second = beginnings(2)
 
     await local.index(first)
@@ -190,3 +198,36 @@ async def test_a_bad_webhook_is_refused_by_its_field(local):
         await local.call(api.SetWebhookRequest(**good | {"name": f"app-{at}"}))
     refused = await refusal(local.call(api.SetWebhookRequest(**good)))
     assert refused.code == codes.REFUSAL_CODE_TOO_MANY
+
+
+async def test_what_happened_before_a_webhook_was_added_is_not_posted_to_it(local, receiver):
+    await receiver.register(local)
+    await local.index(*game("BCDFGH-old", MINA, JOON, at_ms=local.now_ms - DAY_MS))
+    await local.index(*game("BCDFGH-running", MINA, JOON, at_ms=local.now_ms - 1))
+
+    [event] = (each.event for each in await deliveries(local))
+    assert (event.type, event.data.match.room_id) == ("game.ended", "BCDFGH-running")
+
+
+@one_dialect
+async def test_the_audit_log_has_no_secret_part_of_an_address(local):
+    await local.call(api.SetWebhookRequest(name="app", url="https://localhost:90/word?key=word"))
+    for url in ("http://me:word@localhost/", "me:word@localhost", "http://[word"):
+        await refusal(local.call(api.SetWebhookRequest(name="app", url=url)))
+
+    entries = (await local.call(ListAuditEntriesRequest(method="SetWebhook"))).entries
+    urls = [json.loads(each.request)["url"] for each in reversed(entries)]
+    assert urls == ["https://localhost:90", "http://localhost", "***", "***"]
+
+
+@one_dialect
+async def test_the_command_keeps_a_webhooks_types_unless_it_is_given_some(local):
+    for flags, types in (
+        ({}, []),
+        ({"types": ["game.ended"]}, ["game.ended"]),
+        ({"new_secret": True}, ["game.ended"]),
+        ({"types": ["all"]}, []),
+    ):
+        connection = Mock()
+        set_webhook(connection, "app", "http://127.0.0.1/hook", **flags)
+        assert (await local.call(connection.call.call_args.args[0])).webhook.types == types

@@ -75,7 +75,9 @@ async def append(
     bounds = insert(event_bounds).values(id=1) if last is None else update(event_bounds)
     await connection.execute(bounds.values(last=position))
     delivery = {"position": position, "state": PENDING, "queued_ms": now_ms, "due_ms": now_ms}
-    for webhook in await connection.execute(select(webhooks.c.name, webhooks.c.types)):
+    # An event may be indexed long after it happened, and is no news to a webhook added since.
+    earlier = select(webhooks.c.name, webhooks.c.types).where(webhooks.c.created_ms <= at_ms)
+    for webhook in await connection.execute(earlier):
         if not webhook.types or event_type in webhook.types:
             row = {"webhook": webhook.name, "attempts": [], **delivery}
             await connection.execute(insert(deliveries), row)

@@ -1,6 +1,6 @@
 """Deletes what is kept for a backend: when it is old, and when its player is deleted."""
 
-from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.backend.event_log import position_at
@@ -14,8 +14,7 @@ _AT_ONCE = 1000
 
 
 async def prune(context: Context) -> None:
-    now_ms, position = context.now_ms(), backend_events.c.position
-    cutoff_ms = max(0, now_ms - int(context.settings.admin_keep_backend_events_days * DAY_MS))
+    now_ms, cutoff_ms, position = context.now_ms(), _cutoff_ms(context), backend_events.c.position
     oldest = select(position).where(position < position_at(cutoff_ms)).order_by(position)
     while True:
         async with writing_index(context.database) as connection:
@@ -23,10 +22,17 @@ async def prune(context: Context) -> None:
                 break
             await _delete_events(connection, position <= expired[-1])
             await connection.execute(update(event_bounds).values(expired=expired[-1]))
-    # A refused match may have named somebody who never comes, and whom nobody could delete.
-    is_stranger = ~exists().where(players.c.id == subs.c.player_id)
+    # A backend may name somebody who never comes, or never again after their deletion.
+    has_come = players.c.last_seen_ms > func.coalesce(players.c.deleted_ms, 0)
+    is_stranger = ~exists().where(players.c.id == subs.c.player_id, has_come)
     async with context.database.write() as connection:
         await connection.execute(delete(subs).where(subs.c.at_ms < now_ms - DAY_MS, is_stranger))
+
+
+async def drop_history(context: Context, connection: AsyncConnection, room_id: str) -> None:
+    """In the transaction that indexes a game late, so nobody is told what would have expired."""
+    is_old = backend_events.c.at_ms < _cutoff_ms(context)
+    await _delete_events(connection, backend_events.c.room_id == room_id, is_old)
 
 
 async def forget_player(connection: AsyncConnection, player_id: str, deleted_ms: int) -> None:
@@ -37,6 +43,10 @@ async def forget_player(connection: AsyncConnection, player_id: str, deleted_ms:
     await _delete_events(
         connection, backend_events.c.player_id == player_id, backend_events.c.at_ms <= deleted_ms
     )
+
+
+def _cutoff_ms(context: Context) -> int:
+    return max(0, context.now_ms() - int(context.settings.admin_keep_backend_events_days * DAY_MS))
 
 
 async def _delete_events(connection: AsyncConnection, *conditions: ColumnElement[bool]) -> None:

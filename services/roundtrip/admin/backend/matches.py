@@ -54,7 +54,7 @@ async def create_match(
         named = zip(plan.occupants, request.seats, strict=True)
         # In order, so that two transactions do not wait for each other.
         for player_id, sub in sorted((x.player.id, seat.sub) for x, seat in named if seat.sub):
-            await subs.remember(connection, player_id, sub, context.now_ms())
+            await subs.remember(context, connection, player_id, sub)
     room_id = await _bound_room(context, request.request_id, checksum)
     started = await context.bus.rpc_client.call(
         MATCHMAKING, StartMatchRequest(room_id=room_id, plan=plan), StartMatchResponse

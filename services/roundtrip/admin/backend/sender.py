@@ -100,8 +100,7 @@ class Sender:
         lease_ms: int,
     ) -> None:
         now_ms, secrets = self._context.now_ms(), [webhook.secret]
-        if now_ms < webhook.old_secret_until_ms:
-            secrets.append(webhook.old_secret)
+        secrets += (secret for secret, until_ms in webhook.old_secrets if now_ms < until_ms)
         try:
             attempt = await post(session, webhook.url, secrets, event, now_ms)
             with contextlib.suppress(StoreUnavailable):  # It is sent again when its lease ends.

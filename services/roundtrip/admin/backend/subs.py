@@ -7,9 +7,11 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.backend.tables import subs
+from roundtrip.admin.context import Context
 from roundtrip.admin.database import insert
 from roundtrip.ids import account_digest
 from roundtrip.refusal import Refused
+from roundtrip.runtime import deletion
 from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.backend_pb2 import PlayerIds
@@ -23,7 +25,11 @@ def digest_of(settings: Settings, sub: str) -> bytes:
     return account_digest(settings.issuer, sub)
 
 
-async def remember(connection: AsyncConnection, player_id: str, sub: str, at_ms: int) -> None:
+async def remember(context: Context, connection: AsyncConnection, player_id: str, sub: str) -> None:
+    """Not while the player is being deleted."""
+    if deletion.is_gone(player_id, context.restrictions.get(player_id)):
+        return
+    at_ms = context.now_ms()
     statement = insert(connection, subs).values(player_id=player_id, sub=sub, at_ms=at_ms)
     await connection.execute(
         statement.on_conflict_do_update(index_elements=["player_id"], set_={"at_ms": at_ms})

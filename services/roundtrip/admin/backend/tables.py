@@ -44,8 +44,9 @@ webhooks = Table(
     required("url"),
     required("types", JSON),
     required("secret"),
-    required("old_secret"),
-    count("old_secret_until_ms"),
+    # Those that it replaced, as [secret, until_ms], latest first.
+    required("old_secrets", JSON),
+    required("created_ms", BigInteger),
 )
 
 deliveries = Table(

@@ -19,6 +19,7 @@ from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1 import webhooks_pb2 as api
 
 MOST_WEBHOOKS = 10
+_MOST_OLD_SECRETS = 10
 
 
 async def list_webhooks(context: Context, _: Caller, __: object) -> api.ListWebhooksResponse:
@@ -38,14 +39,24 @@ async def set_webhook(
         known = {row.name: row for row in await connection.execute(select(webhooks))}
         if old := known.get(name):
             if request.new_secret:
-                fields |= {"secret": _new_secret(), "old_secret": old.secret}
-                fields["old_secret_until_ms"] = now_ms + DAY_MS
+                # Earlier ones too: after a repeated call, the receiver still has one of those.
+                signing = [[old.secret, now_ms + DAY_MS], *old.old_secrets][:_MOST_OLD_SECRETS]
+                fields |= {"secret": _new_secret(), "old_secrets": signing}
+            if request.keep_types:
+                del fields["types"]
             await connection.execute(update(webhooks).filter_by(name=name).values(fields))
             if fields["url"] != old.url:
                 waiting = update(deliveries).filter_by(webhook=name, state=PENDING)
-                await connection.execute(waiting.values(due_ms=now_ms, failures=0))
+                await connection.execute(
+                    waiting.values(queued_ms=now_ms, due_ms=now_ms, failures=0)
+                )
         elif len(known) < MOST_WEBHOOKS:
-            fields |= {"name": name, "secret": _new_secret(), "old_secret": ""}
+            fields |= {
+                "name": name,
+                "secret": _new_secret(),
+                "old_secrets": [],
+                "created_ms": now_ms,
+            }
             await connection.execute(insert(webhooks).values(fields))
         else:
             raise Refused(codes.REFUSAL_CODE_TOO_MANY, limit="webhooks", most=MOST_WEBHOOKS)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from roundtrip.cli.admin.backend import EventTypes, room_of
+from roundtrip.cli.admin.backend import room_of
 from roundtrip.cli.admin.command import After, Limit, command, group
 from roundtrip.cli.admin.connection import Connection
 from roundtrip.cli.admin.text import next_page, table, when
@@ -33,13 +33,22 @@ def set_webhook(
     admin: Connection,
     name: Name,
     url: Annotated[str, typer.Argument(help="Where events are posted: http:// or https://.")],
-    types: EventTypes = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--event",
+            metavar="TYPE",
+            help="Only this type, such as game.ended, or all. Repeatable. [default: as before]",
+        ),
+    ] = None,
     new_secret: Annotated[
         bool, typer.Option("--new-secret", help="Replace its secret. Both sign for a day.")
     ] = False,
 ) -> None:
     """Add or change a webhook, and print the secret with which its requests are signed."""
-    request = api.SetWebhookRequest(name=name, url=url, types=types, new_secret=new_secret)
+    request = api.SetWebhookRequest(name=name, url=url, new_secret=new_secret, keep_types=not types)
+    if types and "all" not in types:
+        request.types.extend(types)
     done = admin.call(request, api.SetWebhookResponse)
     admin.print(done, [done.secret])
 

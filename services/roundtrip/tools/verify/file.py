@@ -6,6 +6,7 @@ import re
 from google.protobuf import json_format
 
 from roundtrip.client.client import REPLAY_FORMAT
+from roundtrip.proto_json import parse_fields
 from roundtrip.tools.verify.verdict import Fault, Verdict
 from roundtrip.v1.replay_pb2 import Replay
 
@@ -33,8 +34,8 @@ def read_replay(data: bytes) -> Replay:
     if named != REPLAY_FORMAT:
         raise Fault(Verdict.OTHER_FORMAT)
     try:
-        replay = json_format.ParseDict(fields, Replay(), ignore_unknown_fields=True)
-    except (json_format.ParseError, RecursionError, OverflowError):
+        replay = parse_fields(fields, Replay(), skip_unknown=True)
+    except json_format.ParseError:
         raise Fault(Verdict.DAMAGED) from None
     if len(replay.board.cards) > MOST_CARDS:
         raise Fault(Verdict.DAMAGED)

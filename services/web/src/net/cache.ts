@@ -1,6 +1,6 @@
-// Fetches immutable data. The games and the last board are cached; a room's history is not.
+// Fetches what seldom or never changes. The games and the last board are cached; a history is not.
 
-import { readHistory } from "@roundtrip/client";
+import { Refused, readHistory } from "@roundtrip/client";
 import type { Board, GameInfo } from "#v1/games";
 import { GatewayService } from "#v1/gateway";
 import type { Update } from "#v1/table";
@@ -8,11 +8,21 @@ import { session } from "./session";
 
 const { listGames, getBoard, getHistory } = GatewayService.method;
 
+/** An operator may add or edit a board while the page is open. */
+const GAMES_FRESH_MS = 30_000;
+
 let games: GameInfo[] | undefined;
+let gamesFetchedAt = 0;
 let lastBoard: Board | undefined;
 
 export async function fetchGames(): Promise<GameInfo[]> {
-  games ??= (await session.callAnonymous(listGames, {})).games;
+  if (games && Date.now() - gamesFetchedAt < GAMES_FRESH_MS) return games;
+  try {
+    games = (await session.callAnonymous(listGames, {})).games;
+    gamesFetchedAt = Date.now();
+  } catch (error) {
+    if (!games || !(error instanceof Refused)) throw error;
+  }
   return games;
 }
 

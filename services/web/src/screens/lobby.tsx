@@ -21,9 +21,10 @@ import { LobbyRulesForm, rulesSaved } from "./lobby-rules";
 import "./lobby.css";
 
 const { addBot, removeMember, startGame } = MatchmakingService.method;
+const CHECK_BOARDS_MS = 10_000;
 
 export function LobbyScreen({ lobby }: { lobby: Lobby }) {
-  const games = useFetched(fetchGames).value ?? [];
+  const games = useFetched(fetchGames, "", CHECK_BOARDS_MS).value ?? [];
   const info = games.find(({ game }) => game === lobby.rules?.game);
   const isHost = lobby.hostId === session.player.value?.id;
   const seats = lobby.rules?.seats || (info?.mostSeats ?? 0);

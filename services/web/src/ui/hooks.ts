@@ -18,8 +18,8 @@ export interface Fetched<T> {
   refusal?: Refusal;
 }
 
-/** The result of `fetch`. Refetches when `key` changes, and retries while unavailable. */
-export function useFetched<T>(fetch: () => Promise<T>, key = ""): Fetched<T> {
+/** The result of `fetch`. Refetches when `key` changes or `everyMs`, and retries if unavailable. */
+export function useFetched<T>(fetch: () => Promise<T>, key = "", everyMs = 0): Fetched<T> {
   const [fetched, setFetched] = useState<Fetched<T> & { key?: string }>({});
   useEffect(() => {
     let active = true;
@@ -27,6 +27,7 @@ export function useFetched<T>(fetch: () => Promise<T>, key = ""): Fetched<T> {
       try {
         const value = await fetch();
         if (active) setFetched({ key, value });
+        if (everyMs) setTimeout(() => active && run(), everyMs);
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
         if (active) setFetched({ key, refusal: error.refusal });

@@ -71,7 +71,7 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("types", sa.JSON(), nullable=False),
         sa.Column("secret", sa.Text(), nullable=False),
-        sa.Column("old_secret", sa.Text(), nullable=False),
-        sa.Column("old_secret_until_ms", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("old_secrets", sa.JSON(), nullable=False),
+        sa.Column("created_ms", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )

@@ -4,6 +4,7 @@ import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
 import type { RulesProps } from "../game";
+import { hardStopMinutes } from "../hard-stop";
 import { Emblem } from "./art";
 import { RoadMap } from "./map";
 import { Legend } from "./site";
@@ -45,7 +46,7 @@ export function Rules({ board, options }: RulesProps) {
         </ul>
       </Chapter>
       <Chapter name="highway.rules.debt" values={data} />
-      <Chapter name="highway.rules.end" />
+      <Chapter name="highway.rules.end" values={{ minutes: hardStopMinutes(options) }} />
       <Chapter name="highway.rules.ours" values={data} />
     </>
   );

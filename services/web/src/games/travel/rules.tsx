@@ -4,15 +4,15 @@ import { localName } from "../../i18n/language";
 import { t } from "../../i18n/template";
 import { Chapter } from "../../ui/chapter";
 import type { RulesProps } from "../game";
+import { hardStopMinutes } from "../hard-stop";
 import { Building, Picture, Swatch } from "./art";
 import { cardEffect, kindName, squareEffect } from "./texts";
 import { dataOf } from "./view";
 
-const HARD_STOP_MINUTES = 5;
-
 export function Rules({ board, options }: RulesProps) {
   const data = dataOf(board);
   const minutes = Number(options.minutes ?? 20);
+  const stop = minutes + hardStopMinutes(options);
   const others = data.squares.flatMap(({ kind, name }, square) => {
     const isFirst = data.squares.findIndex((other) => other.name?.en === name?.en) === square;
     return kind !== TravelBoard_Kind.CITY && isFirst ? { kind, name, square } : [];
@@ -70,7 +70,7 @@ export function Rules({ board, options }: RulesProps) {
       </Chapter>
       <Chapter name="travel.rules.trades" />
       <Chapter name="travel.rules.debt" />
-      <Chapter name="travel.rules.end" values={{ minutes, stop: minutes + HARD_STOP_MINUTES }} />
+      <Chapter name="travel.rules.end" values={{ minutes, stop }} />
     </>
   );
 }
