@@ -89,6 +89,26 @@ async def test_an_account_plays_renews_its_token_and_leaves(app, open_host, conn
     assert await host.tab.evaluate("history.length") == history
 
 
+async def test_another_user_gets_a_fresh_page(app, open_host):
+    host = await open_host()
+    await host.show_frame()
+    await host.sign_in(app.token("first"))
+    await host.press("home.play_bots")
+    await host.button("travel.move.roll").wait_for()
+    room_id = host.page.url.rpartition("/")[2]
+    assert await host.page.evaluate("localStorage.getItem('roundtrip.room')") is None
+
+    asked, loads = len(await host.heard("token-needed")), len(await host.heard("ready"))
+    await host.send("token", token=app.token("second"))
+    await host.hear("token-needed", asked + 1)
+    await host.send("token", token=app.token("second"))
+    await host.hear("ready", loads + 1)
+    await host.send("token", token=app.token("second"))
+    assert (await host.hear("signed-in", 2))["nickname"] == "second"
+    await host.button("home.play_bots").wait_for()
+    assert room_id not in host.page.url
+
+
 @pytest.mark.parametrize("bridge", [None, *BRIDGES])
 async def test_an_app_chooses_the_language_and_the_screen(app, open_host, connect, bridge):
     friend = await connect(app.stack)

@@ -13,7 +13,7 @@ from roundtrip.client.feed import Feed
 from roundtrip.client.identity import IdentityCalls
 from roundtrip.client.link import Link, Response
 from roundtrip.client.moderation import ModerationCalls
-from roundtrip.client.protocol import ClientProtocol, new_command
+from roundtrip.client.protocol import ClientProtocol, Submission, new_command
 from roundtrip.client.state import has_ended
 from roundtrip.client.stream import Found, ReconnectingStream
 from roundtrip.ids import check_id, new_id
@@ -198,13 +198,18 @@ class Client(IdentityCalls, ModerationCalls):
         _check_size(command)
         if self._stream.failure:
             raise self._stream.failure
-        submission = self._protocol.submit(command, is_kept)
-        try:
-            self._stream.flush()
-            async with asyncio.timeout(self.patience_s):
-                return await self.wait_until(lambda: submission.answer)
-        finally:
-            self._protocol.cancel(submission)
+        player_id, may_have_acted = self.player.id, False
+        async with asyncio.timeout(self.patience_s):
+            while True:
+                submission = self._protocol.submit(command, is_kept)
+                answer = await self._wait_for_answer(submission)
+                may_have_acted |= submission.may_have_acted
+                # This limit comes before repeats are recognised, so it says nothing of the first.
+                is_limited = answer.refusal.arguments.get("limit") == "commands_per_minute"
+                if not (may_have_acted and is_limited):
+                    return answer
+                await asyncio.sleep(answer.refusal.retry_after_ms / 1000)
+                self._check_player(player_id)
 
     async def wait_for_answers(self) -> None:
         """An answer follows the update that shows it, even when that update ends the game."""
@@ -239,8 +244,9 @@ class Client(IdentityCalls, ModerationCalls):
         _check_size(say)
         async with self._exchange() as replies:
             self._stream.flush(PlayRequest(say=say))
-            reconnected = not self.state.connected
+            player_id, reconnected = self.player.id, not self.state.connected
             async for reply in replies:
+                self._check_player(player_id)
                 if line := self.state.chat.get((self.player.id, say.id)):
                     return line
                 if reply.HasField("refusal"):
@@ -367,6 +373,18 @@ class Client(IdentityCalls, ModerationCalls):
         response = getattr(api, request.DESCRIPTOR.name.replace("Request", "Response"))
         place: Place = (await self.call(request, response)).place
         return place
+
+    async def _wait_for_answer(self, submission: Submission) -> Answer:
+        try:
+            self._stream.flush()
+            return await self.wait_until(lambda: submission.answer)
+        finally:
+            self._protocol.cancel(submission)
+
+    def _check_player(self, player_id: str) -> None:
+        """What one player began is never sent as another."""
+        if player_id not in ("", self.player.id):
+            raise Refused(codes.REFUSAL_CODE_BAD_TOKEN)
 
     def _on_response(self, response: PlayResponse) -> None:
         if response.HasField("welcome"):

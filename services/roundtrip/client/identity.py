@@ -1,6 +1,7 @@
 """The client's calls about who its player is, and whom they block."""
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 
@@ -8,12 +9,15 @@ from google.protobuf.message import Message
 
 from roundtrip.client.link import Response
 from roundtrip.ids import new_id
+from roundtrip.refusal import Refused
 from roundtrip.v1 import gateway_pb2 as gateway
 from roundtrip.v1 import matchmaking_pb2 as api
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
 FreshToken = Callable[[], Awaitable[str]]
 
+_JWT = re.compile(r"[\w-]+\.[\w-]+\.[\w-]+", re.ASCII)
 _SignedIn = (
     gateway.CreateGuestResponse
     | gateway.RenewGuestResponse
@@ -102,7 +106,7 @@ class IdentityCalls(ABC):
 
     async def _renew_token(self) -> None:
         if self._fresh_token:
-            self.token = await self._fresh_token()
+            self.token = await _ask_for_token(self._fresh_token)
         else:
             await self.renew_guest()
 
@@ -110,3 +114,16 @@ class IdentityCalls(ABC):
         """A stream can learn that its token is revoked before the call that replaces it returns."""
         async with self._replacing_token:
             return self.token
+
+
+async def _ask_for_token(fresh_token: FreshToken) -> str:
+    """An app that fails, or gives an error page, is unavailable. It can raise Refused itself."""
+    try:
+        token = (await fresh_token()).strip()
+        if not _JWT.fullmatch(token):
+            raise ValueError("fresh_token must give a JWT")
+    except Refused:
+        raise
+    except Exception as error:
+        raise Refused(REFUSAL_CODE_UNAVAILABLE) from error
+    return token

@@ -11,7 +11,7 @@ from roundtrip.client.state import State
 from roundtrip.ids import new_id
 from roundtrip.refusal import Refused
 from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_TOO_MANY, Refusal
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_TOKEN, REFUSAL_CODE_TOO_MANY, Refusal
 from roundtrip.v1.table_pb2 import Answer, Command, Update
 
 MOST_UNANSWERED = 256
@@ -24,6 +24,8 @@ class Submission:
     answer: Answer | None = None
     is_sent: bool = False
     submitters: int = 0
+    may_have_acted: bool = False
+    """It was sent on a stream that broke."""
 
 
 def new_command(kind: Command, seen: Update) -> Command:
@@ -70,6 +72,7 @@ class ClientProtocol:
     def receive(self, response: PlayResponse) -> bool:
         """False for a duplicate or an outdated update, which its user should ignore."""
         state = self.state
+        player_id = state.welcome.player.id
         if not state.apply(response):
             return False
         match response.WhichOneof("kind"):
@@ -80,9 +83,12 @@ class ClientProtocol:
             case "goodbye":
                 self._has_update = False
                 for submission in self.unanswered.values():
+                    submission.may_have_acted |= submission.is_sent
                     submission.is_sent = False
             case "welcome":
                 self._must_follow |= self._requested_room_id != state.room_id
+                if player_id not in ("", response.welcome.player.id):
+                    self._refuse_unanswered()
             # A game that began during an outage is not one that this stream saw start.
             case "place" if self._requested_room_id:
                 self._must_follow |= state.room_id not in ("", self._requested_room_id)
@@ -103,6 +109,12 @@ class ClientProtocol:
                 each.is_sent = True
                 requests.append(PlayRequest(command=each.command))
         return requests
+
+    def _refuse_unanswered(self) -> None:
+        """One player's commands are never sent as another."""
+        refusal = Refusal(code=REFUSAL_CODE_BAD_TOKEN)
+        for command_id in list(self.unanswered):
+            self._on_answer(Answer(command_id=command_id, refusal=refusal))
 
     def _on_answer(self, answer: Answer) -> None:
         if submission := self.unanswered.pop(answer.command_id, None):

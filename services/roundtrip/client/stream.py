@@ -107,7 +107,7 @@ class ReconnectingStream:
                     await self._run_once(link)
                 except Refused as refused:
                     if refused.code == codes.REFUSAL_CODE_TOKEN_EXPIRED:
-                        await self._renew_token()
+                        await self._replace_expired_token()
                         await asyncio.sleep(_SOONEST_RENEWAL_S)
                         continue
                     is_bad_token = refused.code == codes.REFUSAL_CODE_BAD_TOKEN
@@ -126,6 +126,16 @@ class ReconnectingStream:
             failure = Refused(codes.REFUSAL_CODE_UNAVAILABLE)
             failure.__cause__ = error
             self.end(failure)
+
+    async def _replace_expired_token(self) -> None:
+        backoff = Backoff()
+        while True:
+            try:
+                return await self._renew_token()
+            except Refused as refused:
+                if refused.code not in _TRANSIENT:
+                    raise
+                await asyncio.sleep(backoff.after(refused))
 
     async def _run_once(self, link: Link) -> None:
         unsent = asyncio.Queue[PlayRequest](_MOST_UNSENT)

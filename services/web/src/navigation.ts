@@ -21,12 +21,15 @@ export function placePath(): string {
 }
 
 export function startNavigation(): void {
-  const lastRoom = load("room", "");
   // Even if its seat has been lost since, the player should see what became of the game.
-  // An app chooses what to open, and may have another user by now.
-  if (lastRoom && path.value === "/" && !isEmbedded) redirect(`/play/${lastRoom}`);
+  if (lastRoom() && path.value === "/") redirect(`/play/${lastRoom()}`);
   followRooms();
   navigateToPlace();
+}
+
+/** An app chooses what to open, and may have another user by now. */
+function lastRoom(): string {
+  return isEmbedded ? "" : load("room", "");
 }
 
 function followRooms(): void {
@@ -49,10 +52,10 @@ function followRooms(): void {
   effect(() => {
     const place = session.place.value;
     const seatedIn = place?.kind.case === "room" ? place.kind.value.roomId : "";
-    if (place) save("room", seatedIn);
+    if (place && !isEmbedded) save("room", seatedIn);
     const inPath = path.value.match(/^\/(?:play|watch)\/([^/]+)/)?.[1];
     // Until the place is known, Hello names the last room, which spares the service a search.
-    const roomId = seatedIn || (inPath ?? load("room", ""));
+    const roomId = seatedIn || (inPath ?? lastRoom());
     untracked(() => {
       if (roomId === (followedRoom.value?.id ?? "")) return;
       followedRoom.value?.close();

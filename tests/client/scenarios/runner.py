@@ -10,6 +10,7 @@ import asyncio
 import json
 import time
 
+from cryptography.hazmat.primitives.asymmetric import ec
 from google.protobuf.json_format import MessageToDict, ParseDict
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import events
@@ -147,4 +148,8 @@ class Runner:
         if supply == "expiring":
             self._expiring = self._expiring or app_token(self._user, 2 - CLOCK_LEEWAY_S)
             return self._expiring
-        return {"fresh": app_token(self._user), "forged": "forged", "nothing": ""}[supply]
+        if supply == "forged":
+            return app_token(self._user, key=ec.generate_private_key(ec.SECP256R1()))
+        if supply == "another user's":
+            return app_token(new_id())
+        return {"fresh": app_token(self._user), "an error": "Bad Gateway", "nothing": ""}[supply]

@@ -151,3 +151,60 @@ an app's token that runs out in mid-game costs no seat:
   - provide: fresh
   - move:
   - moves_stored: 1
+
+an error page in place of a token costs no stream:
+  - shorten_tokens:
+  - provide: fresh
+  - provide: an error
+  - provide: nothing
+  - provide: fresh
+  - *account
+  - tokens_used: 2
+  - call: {GetPlace: {}}
+  - streams: 1
+
+an error page in place of an expired token costs no seat:
+  - *account
+  - *start
+  - next_turn:
+  - provide: an error
+  - provide: fresh
+  - inject: {goodbye: {code: REFUSAL_CODE_TOKEN_EXPIRED}}
+  - tokens_used: 2
+  - move:
+  - moves_stored: 1
+
+a move that may have acted is not refused for being repeated too fast:
+  - *connect
+  - *start
+  - next_turn:
+  - lose: command
+  - refuse:
+      command:
+        code: REFUSAL_CODE_TOO_FAST
+        retryAfterMs: 100
+        arguments: {limit: commands_per_minute}
+  - move:
+  - sent: {command: 3}
+  - moves_stored: 1
+
+a line is never said as another user:
+  - *account
+  - *start
+  - next_turn:
+  - provide: another user's
+  - refuse: {say: {code: REFUSAL_CODE_TOKEN_EXPIRED}}
+  - say: mine
+    refused: BAD_TOKEN
+  - sent: {say: 1}
+
+a move is never made as another user:
+  - *account
+  - *start
+  - next_turn:
+  - provide: another user's
+  - lose: command
+  - refuse: {hello: {code: REFUSAL_CODE_TOKEN_EXPIRED}}
+  - move:
+    refused: BAD_TOKEN
+  - sent: {command: 1}

@@ -2,9 +2,14 @@
 import { Refused, unavailable } from "./refused.js";
 import type { Credentials } from "./session.js";
 
-const TIMEOUT_MS = 15000;
+export const PROVIDER_TIMEOUT_MS = 15000;
 
-/** Gives a fresh token each time. If it fails or takes over 15 s, it is asked again. */
+/** Only its shape, which is enough to tell a token from an error page. */
+export function isJwt(text: string): boolean {
+  return /^[\w-]+\.[\w-]+\.[\w-]+$/.test(text);
+}
+
+/** Gives a fresh token each time. If it fails, gives no JWT or takes over 15 s, it is asked again. */
 export type TokenProvider = () => Promise<string> | string;
 
 export class Account implements Credentials {
@@ -15,12 +20,15 @@ export class Account implements Credentials {
   async renew(): Promise<void> {
     let timer: number | undefined;
     const timeout = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error("The token provider timed out.")), TIMEOUT_MS);
+      timer = setTimeout(
+        () => reject(new Error("The token provider timed out.")),
+        PROVIDER_TIMEOUT_MS,
+      );
     });
     try {
       const token = await Promise.race([this.provider(), timeout]);
-      if (typeof token !== "string" || !token.trim()) {
-        throw new TypeError("The token provider must give a string that is not empty.");
+      if (typeof token !== "string" || !isJwt(token.trim())) {
+        throw new TypeError("The token provider must give a JWT, as a string.");
       }
       this.token = token.trim();
     } catch (error) {

@@ -7,10 +7,10 @@ import type { MoveSchema } from "./gen/roundtrip/v1/games_pb.js";
 import { type ChatLine, type Emoticon, SaySchema } from "./gen/roundtrip/v1/gateway_pb.js";
 import type { Place } from "./gen/roundtrip/v1/matchmaking_pb.js";
 import { RefusalCode, RefusalSchema } from "./gen/roundtrip/v1/refusal_pb.js";
-import type { Update } from "./gen/roundtrip/v1/table_pb.js";
+import type { Command, Update } from "./gen/roundtrip/v1/table_pb.js";
 import { changesToken, Guest } from "./guest.js";
 import { newId } from "./ids.js";
-import { Refused, unavailable } from "./refused.js";
+import { isOverCommandLimit, Refused, unavailable } from "./refused.js";
 import { Session, type Status, type StreamMessage } from "./session.js";
 import type { SocketOptions } from "./socket.js";
 import { apply, following, type State } from "./state.js";
@@ -60,6 +60,7 @@ export class Client {
       credentials: () => this.credentials,
       onStatus: (status) => this.onStatus(status),
       onMessage: (message) => this.onMessage(message),
+      onOtherPlayer: (why) => this.end(why),
     });
     this.session.follow(roomId);
     this.isRenewalDue = !!this.token;
@@ -214,14 +215,18 @@ export class Client {
   private async command(kind: CommandKind, seen = this.state.update, prompt = 0): Promise<number> {
     if (this.state.closed) throw this.state.closed;
     if (!seen) throw refused(RefusalCode.NOT_SEATED);
-    const command = newCommand(kind, seen, prompt);
+    return this.submit(newCommand(kind, seen, prompt));
+  }
+
+  private async submit(command: Command): Promise<number> {
     const { outbox } = this.session;
     const { outcome } = await this.patiently(outbox.submit(command), () => outbox.drop(command.id));
     if (outcome.case !== "refusal") return outcome.value ?? 0;
-    if (outcome.value.arguments.limit !== "commands_per_minute") throw new Refused(outcome.value);
+    if (!isOverCommandLimit(outcome.value)) throw new Refused(outcome.value);
     // Or a program that moves in a loop would be refused in a loop.
     await new Promise<void>((resolve) => setTimeout(resolve, retryAfterMs(outcome.value)));
-    return this.command(kind, seen, prompt);
+    if (this.state.closed) throw this.state.closed;
+    return this.submit(command);
   }
 
   /** Fails if `work` takes longer than the client's patience. */

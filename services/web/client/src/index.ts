@@ -1,4 +1,4 @@
-export { Account, type TokenProvider } from "./account.js";
+export { Account, isJwt, PROVIDER_TIMEOUT_MS, type TokenProvider } from "./account.js";
 export type { Api } from "./api.js";
 export { Client, type ClientOptions } from "./client.js";
 export * from "./gen/roundtrip/v1/conduct_pb.js";

@@ -33,6 +33,15 @@ export function isRevoked({ code, arguments: { reason } }: Refusal): boolean {
   return code === RefusalCode.BAD_TOKEN && reason === "revoked";
 }
 
+export function isOverCommandLimit(refusal: Refusal): boolean {
+  return refusal.arguments.limit === "commands_per_minute";
+}
+
+export function otherPlayer(): Refused {
+  const refusal = create(RefusalSchema, { code: RefusalCode.BAD_TOKEN });
+  return new Refused(refusal, "the token is another player's");
+}
+
 export function unavailable(): Refusal {
   return create(RefusalSchema, { code: RefusalCode.UNAVAILABLE });
 }

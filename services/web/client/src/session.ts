@@ -8,14 +8,17 @@ import type {
   MessageInitShape,
   MessageShape,
 } from "@bufbuild/protobuf";
+import { Account } from "./account.js";
 import { backoffMs, retryAfterMs } from "./backoff.js";
 import type { PlayResponse, PlayResponse_Welcome } from "./gen/roundtrip/v1/gateway_pb.js";
 import { type Refusal, RefusalCode } from "./gen/roundtrip/v1/refusal_pb.js";
 import { Outbox } from "./outbox.js";
-import { isInvalidToken, isRevoked, Refused, unavailable } from "./refused.js";
+import { isInvalidToken, isRevoked, otherPlayer, Refused, unavailable } from "./refused.js";
 import { type Request, Socket, type SocketOptions } from "./socket.js";
 
 const DAY_S = 86400;
+/** A ban may be lifted early. */
+const BAN_CHECK_MS = 60000;
 
 export type StreamMessage = PlayResponse["kind"];
 
@@ -41,6 +44,8 @@ export interface SessionOptions extends SocketOptions {
   onStatus(status: Status): void;
   /** Each new stream begins with `welcome`. */
   onMessage(message: StreamMessage): void;
+  /** Before a welcome to another player than the last. The outbox has failed with `why`. */
+  onOtherPlayer(why: Refused): void;
 }
 
 export class Session {
@@ -52,13 +57,15 @@ export class Session {
   private helloRoomId = "";
   /** Nothing has come of the last `follow` yet. */
   private awaitsRoom = false;
-  /** A token is `new` until a stream has been welcomed with it. */
+  /** A token is `new` until a gateway has recognised it in a Hello. */
   private tokenState: "missing" | "new" | "accepted" = "missing";
   private renewing?: Promise<void>;
   private renewalFailures = 0;
   private renewalError?: Refused;
   private renewalTimer = 0;
   private retryTimer = 0;
+  /** When a banned account next says hello, by `Date.now()`. Until then its socket is for calls. */
+  private banCheckAt = 0;
   /** Counts the sockets that have closed, so that work for an earlier one can tell. */
   private generation = 0;
 
@@ -144,6 +151,7 @@ export class Session {
   useToken(): void {
     this.tokenState = "new";
     if (this.status.online) this.sendHello();
+    else if (this.banCheckAt) this.greetIn(0);
   }
 
   /** Renews the token in the background. If that fails for good, the stream ends with its token. */
@@ -187,6 +195,7 @@ export class Session {
 
   private async greet(): Promise<void> {
     const { generation } = this;
+    if (this.banCheckAt) return this.greetIn(Math.min(BAN_CHECK_MS, this.banCheckAt - Date.now()));
     try {
       await this.signIn();
       if (generation !== this.generation) return;
@@ -203,6 +212,13 @@ export class Session {
     }
   }
 
+  private greetIn(ms: number): void {
+    this.retryIn(ms, () => {
+      this.banCheckAt = 0;
+      void this.greet();
+    });
+  }
+
   private sendHello(): void {
     const { token } = this.options.credentials();
     this.socket.send({ case: "hello", value: { token, roomId: this.roomId } });
@@ -215,13 +231,26 @@ export class Session {
   }
 
   private onMessage(kind: StreamMessage): void {
-    if (kind.case === "welcome") this.onWelcome(kind.value);
+    if (kind.case === "welcome") {
+      const { generation } = this;
+      this.checkPlayer(kind.value);
+      if (generation !== this.generation) return;
+      this.onWelcome(kind.value);
+    }
     if (kind.case === "goodbye") this.onGoodbye(kind.value);
     if (kind.case === "update" && kind.value.roomId === this.roomId) this.awaitsRoom = false;
     if (kind.case === "refusal" && this.awaitsRoom) this.followAgain(kind.value);
     if (kind.case === "unfollowed" && kind.value.refusal) this.followAgain(kind.value.refusal);
     this.outbox.onMessage(kind);
     this.options.onMessage(kind);
+  }
+
+  private checkPlayer({ player }: PlayResponse_Welcome): void {
+    const last = this.status.welcome;
+    if (!last || last.player?.id === player?.id) return;
+    const why = otherPlayer();
+    this.outbox.failAll(why);
+    this.options.onOtherPlayer(why);
   }
 
   private onWelcome(welcome: PlayResponse_Welcome): void {
@@ -236,12 +265,24 @@ export class Session {
   private onGoodbye(refusal: Refusal): void {
     // A token that has served may simply have run out. One that never opened a stream is wrong.
     const mayBeStale = this.status.online || this.tokenState === "accepted";
-    // Signing in again finds a guest's ban, and so keeps a socket for the calls that still work.
-    if (isInvalidToken(refusal) || refusal.code === RefusalCode.BANNED) this.tokenState = "missing";
+    if (isInvalidToken(refusal)) this.tokenState = "missing";
+    if (refusal.code === RefusalCode.BANNED) this.onBan(refusal);
     if (!(isInvalidToken(refusal) && mayBeStale)) this.report(refusal);
     // It was evicted by newer streams, and reconnecting would only evict another.
     if (refusal.arguments.limit === "max_connections_per_player") this.socket.suspend();
     else this.socket.retry(retryAfterMs(refusal));
+  }
+
+  /** The next socket says no hello for now, and so stays open for the calls that still work. */
+  private onBan({ arguments: { until } }: Refusal): void {
+    if (this.options.credentials() instanceof Account) {
+      const leftMs = Number(until) * 1000 - Date.now();
+      this.banCheckAt = Date.now() + (leftMs > 0 ? Math.min(leftMs, BAN_CHECK_MS) : BAN_CHECK_MS);
+      this.tokenState = "accepted";
+    } else {
+      // Signing in again finds a guest's ban.
+      this.tokenState = "missing";
+    }
   }
 
   private onClose(): void {

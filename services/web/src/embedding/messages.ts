@@ -1,4 +1,5 @@
 // The messages of docs/embedding.md. On the wire each type begins with PREFIX.
+import { isJwt } from "@roundtrip/client";
 import type { Language } from "../i18n/language";
 
 export const PREFIX = "roundtrip:";
@@ -56,7 +57,7 @@ function parse(text: string): unknown {
 
 function readToken(value: unknown): string {
   const token = typeof value === "string" ? value.trim() : "";
-  if (token.length <= LONGEST_TOKEN && /^[\w-]+\.[\w-]+\.[\w-]+$/.test(token)) return token;
+  if (token.length <= LONGEST_TOKEN && isJwt(token)) return token;
   throw new BadMessage(`"token" must be a JWT of at most ${LONGEST_TOKEN} characters.`);
 }
 

@@ -1,3 +1,5 @@
+import { PROVIDER_TIMEOUT_MS } from "@roundtrip/client";
+
 /** Hands the session the tokens that the app sends, whether they were asked for or not. */
 export class AppTokens {
   private unused?: string;
@@ -13,6 +15,9 @@ export class AppTokens {
       token ??
       new Promise((resolve) => {
         this.deliver = resolve;
+        setTimeout(() => {
+          if (this.deliver === resolve) this.deliver = undefined;
+        }, PROVIDER_TIMEOUT_MS);
         this.ask();
       })
     );

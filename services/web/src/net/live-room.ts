@@ -85,7 +85,10 @@ export class LiveRoom implements TableActions {
     const seen = { roomId: this.id, number: this.table.peek()?.latest.peek().number ?? 0 };
     const command = newCommand(kind, seen, prompt);
     this.pending.value = [...this.pending.value, command];
-    const { outcome } = await session.outbox.submit(command);
+    const outcome = await session.outbox.submit(command).then(
+      (answer) => answer.outcome,
+      (error: Refused) => ({ case: "refusal", value: error.refusal }) as const,
+    );
     this.pending.value = this.pending.value.filter((other) => other !== command);
     if (outcome.case === "refusal") {
       const isTold = command.kind.case !== "pause" || !this.pause.isAutomatic;

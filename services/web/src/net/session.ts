@@ -51,6 +51,12 @@ class PageSession {
       if (kind.case === "place") this.place.value = kind.value;
       for (const listener of [...this.listeners]) listener(kind);
     },
+    onOtherPlayer: (why) => {
+      if (!this.account) return;
+      // All that the page holds, its path too, is the last user's.
+      this.session.stop(why);
+      location.replace("/");
+    },
   });
   /** Commands and lines of chat, each sent again after a reconnection until it is answered. */
   readonly outbox = this.session.outbox;
