@@ -50,7 +50,8 @@ async def open_receiver():
     runner = web.AppRunner(app)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
-    receiver.url = f"http://127.0.0.1:{runner.addresses[0][1]}/hook"
+    # By name, since other tests search a shared stack's stores for their players' address.
+    receiver.url = f"http://localhost:{runner.addresses[0][1]}/hook"
     try:
         yield receiver
     finally:

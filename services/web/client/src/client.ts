@@ -43,6 +43,8 @@ export class Client {
   private readonly patienceMs: number;
   /** A saved guest is renewed at each visit, so that one who keeps coming never expires. */
   private isRenewalDue = false;
+  /** A call has seated the player, and the stream has yet to say so. */
+  private isSeatAwaited = false;
 
   /** `gateways` is the page's address, such as `http://127.0.0.1:8080`, or several to fail over. */
   constructor(gateways: string | readonly string[], options: ClientOptions = {}) {
@@ -171,6 +173,7 @@ export class Client {
   /** Says a line at the player's table, and gives it as the others received it. */
   async say(words: string | Emoticon): Promise<ChatLine> {
     await this.ready("place");
+    await this.patiently(this.waitFor(() => !this.isSeatAwaited));
     const say = create(SaySchema, { id: newId() });
     say.kind =
       typeof words === "string"
@@ -200,7 +203,9 @@ export class Client {
       return response;
     }
     const response = await this.session.call(method, request);
-    this.forgetEndedGame((response as { place?: Place }).place);
+    const { place } = response as { place?: Place };
+    if (place) this.isSeatAwaited = isSeated(place) && !isSeated(this.state.place);
+    this.forgetEndedGame(place);
     return response;
   }
 
@@ -258,6 +263,7 @@ export class Client {
       this.isRenewalDue = false;
       this.session.renewToken();
     }
+    if (message.case === "place" && isSeated(message.value)) this.isSeatAwaited = false;
     const before = this.state;
     const state = apply(before, message);
     this.setState(state);
@@ -277,6 +283,10 @@ export class Client {
     this.store.set({ ...this.state, online: false, closed: why });
     this.session.stop(why);
   }
+}
+
+function isSeated(place: Place | undefined): boolean {
+  return place?.kind.case === "lobby" || place?.kind.case === "room";
 }
 
 function refused(code: RefusalCode, details: Record<string, string> = {}): Refused {

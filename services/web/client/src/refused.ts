@@ -21,8 +21,9 @@ export class Refused extends Error {
   }
 }
 
-export function isRefused(error: unknown, ...codes: RefusalCode[]): boolean {
-  return error instanceof Refused && codes.includes(error.code);
+/** With one of these codes, or with any if none is given. */
+export function isRefused(error: unknown, ...codes: RefusalCode[]): error is Refused {
+  return error instanceof Refused && (!codes.length || codes.includes(error.code));
 }
 
 export function isInvalidToken({ code }: Refusal): boolean {
