@@ -19,7 +19,9 @@ def table(model: type[Settings], names: list[str]) -> str:
         default = None if field.default_factory else field.default
         if isinstance(default, SecretStr):
             default = default.get_secret_value()
-        shown = "" if default in (None, "") else f"`{str(default).lower()}`"
+        if isinstance(default, bool):
+            default = str(default).lower()
+        shown = "" if default in (None, "") else f"`{default}`"
         rows.append(f"| `{name}` | {shown} | {' '.join((field.description or '').split())} |")
     return "\n".join(rows)
 

@@ -124,11 +124,8 @@ async def test_an_app_chooses_the_language_and_the_screen(app, open_host, connec
     await host.wait_for_table()
     room_id = host.page.url.rpartition("/")[2]
 
-    asked = len(await host.heard("token-needed"))
-    await host.send("token", token=app.token("spectator"))
-    await host.hear("token-needed", asked + 1)
-    await host.send("token", token=app.token("spectator"))
-    assert (await host.hear("signed-in", 2))["nickname"] == "spectator"
+    await (host.open("/") if bridge else host.show_frame())
+    assert (await host.sign_in(app.token("spectator")))["nickname"] == "spectator"
     await host.send("open", invitation="BBBBBB")
     await expect(host.page.locator(".board-area")).to_have_count(0)
     await host.send("open", roomId=room_id)

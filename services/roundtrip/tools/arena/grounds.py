@@ -8,9 +8,10 @@ from roundtrip.bots.highway.hard import HardHighway
 from roundtrip.bots.registry import LEVELS
 from roundtrip.bots.travel.hard import HardTravel
 from roundtrip.games.game import Millis
+from roundtrip.games.registry import GAMES
 from roundtrip.table.transition import Transition
 from roundtrip.tools.arena import baselines, invariants
-from roundtrip.v1.games_pb2 import Move
+from roundtrip.v1.games_pb2 import GameInfo, Move
 from roundtrip.v1.room_pb2 import Room
 
 BOT_NAMES = ("easy", "normal", "hard", "random", "greedy")
@@ -43,6 +44,10 @@ GROUNDS: Mapping[str, Ground] = {
         invariants.check_highway,
     ),
 }
+
+
+def info_of(game: str) -> GameInfo:
+    return GAMES[game].info
 
 
 def bot_makers(game: str) -> Mapping[str, BotMaker]:
