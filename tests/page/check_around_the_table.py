@@ -164,6 +164,7 @@ async def test_a_double_tap_in_the_lobby_removes_one_bot_and_no_friend_unasked(
     async def double_tap_second_row():
         remove = page.locator(".members li").nth(1).get_by_role("button")
         await expect(page.locator("[data-settling], .tap-cover")).to_have_count(0)
+        await remove.scroll_into_view_if_needed()
         await remove.evaluate(TAP_TWICE)
 
     for left in (3, 2):

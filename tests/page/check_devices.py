@@ -30,6 +30,9 @@ UNDER_INSETS = """({ top, right, bottom, left }) => {
 async def test_a_notch_hides_nothing(stack, open_browser, connect):
     player = (await start_travel_game(stack, open_browser, connect)).user
     visitor = await open_browser(stack)
+    # The card of a big moment in the rival's turn would stay where it was before the rotation.
+    await player.answers("roll").wait_for()
+    await expect(player.page.locator(".moment")).to_have_count(0)
 
     async def check(user):
         devtools = await user.page.context.new_cdp_session(user.page)

@@ -11,8 +11,8 @@ from roundtrip.games.board_files import built_in_file
 
 NAME = {"ko": "<b>큰손</b> 판", "en": "<b>High</b> rollers"}
 FIGURES = {
-    "en": ("₩3,000,000", "₩1,500,000", "at 7 minutes", "at 12 minutes", "120 seconds", "180 to"),
-    "ko": ("300만원", "150만원", "7분째", "12분이", "120초", "정리는 180초"),
+    "en": ("₩3,000,000", "₩1,500,000", "at 7 minutes", "at 37 minutes", "120 seconds", "180 to"),
+    "ko": ("300만원", "150만원", "7분째", "37분이", "120초", "정리는 180초"),
 }
 
 
