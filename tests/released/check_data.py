@@ -110,9 +110,9 @@ async def resume_game(gateway, room_id, before, line, earlier_players):
         await wait_for_a_whole_round(players[0])
         for player in players:
             await player.stop()
-        history = known(await players[0].client.get_history(room_id))
-    assert history[: len(before)] == before
+        history = await players[0].client.get_history(room_id)
     assert_nothing_lost(history, earlier_players + players)
+    assert known(history[: len(before)]) == before
     assert events_of(history, "timed_out", "hold_ended") == []
 
 
