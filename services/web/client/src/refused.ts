@@ -22,8 +22,11 @@ export class Refused extends Error {
 }
 
 /** With one of these codes, or with any if none is given. */
-export function isRefused(error: unknown, ...codes: RefusalCode[]): error is Refused {
-  return error instanceof Refused && (!codes.length || codes.includes(error.code));
+export function isRefused<Code extends RefusalCode>(
+  error: unknown,
+  ...codes: Code[]
+): error is Refused & { code: Code } {
+  return error instanceof Refused && (!codes.length || codes.includes(error.code as Code));
 }
 
 export function isInvalidToken({ code }: Refusal): boolean {
