@@ -15,7 +15,17 @@ def site(bundle):
 
 
 @pytest.mark.parametrize(
-    "path", ["/", "/?from=chat", "/r/K7M2QX", "/r/K7M2QX/", "/play/a", "/watch/a", "/rules/travel"]
+    "path",
+    [
+        "/",
+        "/?from=chat",
+        "/r/K7M2QX",
+        "/r/K7M2QX/",
+        "/play/a",
+        "/watch/a",
+        "/review/a",
+        "/rules/travel",
+    ],
 )
 def test_every_screen_gets_the_page_with_its_policy(site, path):
     page = site.respond(path, {}, ORIGIN)

@@ -18,7 +18,7 @@ from roundtrip.gateway.brand import Brand
 
 # The addresses that services/web/src/routes.tsx draws.
 _SCREEN = re.compile(
-    r"/(?:(?:r|play|watch|replay)/[^/]{1,200}"
+    r"/(?:(?:r|play|watch|replay|review)/[^/]{1,200}"
     r"|(?:rules|quick|profile|leaderboard)(?:/[^/]{1,200})?"
     r"|tables|transfer|account|check)?/?"
 )
@@ -40,6 +40,7 @@ _PREVIEWS = {
     "r": ("같이 한 판 해요 · Join my game", "누르면 바로 입장해요. Tap to take a seat."),
     "watch": ("게임 구경하기 · Watch a game", "지금 진행 중인 판이에요. It is on right now."),
     "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
+    "review": ("운이었을까요? · Was it luck?", "주사위와 실력을 따져 봐요. The dice and the play."),
 }
 _DESCRIPTION = "가입 없이 바로 하는 보드게임. Board games with no sign-up."
 _MANIFEST = "/manifest.webmanifest"
