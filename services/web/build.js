@@ -44,6 +44,20 @@ function cataloguePlugin(templatesOf) {
   };
 }
 
+/** Spells out the protos' descriptors, which are generated as base64 and so compress badly. */
+const descriptorsPlugin = {
+  name: "descriptors",
+  setup(bundler) {
+    bundler.onLoad({ filter: /_pb\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace(
+        /fileDesc\("([^"]+)"/,
+        (_, base64) => `fileDesc(btoa(${JSON.stringify(atob(base64))})`,
+      ),
+      loader: "ts",
+    }));
+  },
+};
+
 /** The contents of every file to be served, by name. */
 async function bundle(entryPoint, templatesOf, staticFiles) {
   const { outputFiles } = await build({
@@ -59,7 +73,7 @@ async function bundle(entryPoint, templatesOf, staticFiles) {
     // The oldest browsers that pass the check in index.html.
     target: ["chrome108", "safari16", "firefox121"],
     write: false,
-    plugins: [cataloguePlugin(templatesOf)],
+    plugins: [cataloguePlugin(templatesOf), descriptorsPlugin],
   });
 
   // The entry's style sheet already holds those of the lazy chunks.
