@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from typing import Self
 
@@ -25,6 +26,7 @@ from roundtrip.v1.games_pb2 import Board, GameInfo, Move
 from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayRequest, PlayResponse, Say
 from roundtrip.v1.matchmaking_pb2 import LobbyRules, Place
 from roundtrip.v1.replay_pb2 import Replay
+from roundtrip.v1.review_pb2 import Review
 from roundtrip.v1.table_pb2 import (
     BOT_LEVEL_NORMAL,
     PHASE_RUNNING,
@@ -39,6 +41,7 @@ from roundtrip.v1.table_pb2 import (
 REPLAY_FORMAT = "roundtrip-replay-1"
 MOST_REQUEST_BYTES = 16384
 """A gateway's default limit. It disconnects on more, which would look like an outage."""
+_LONGEST_REVIEW_WAIT_S = 600
 
 
 class Client(IdentityCalls, ModerationCalls):
@@ -264,6 +267,18 @@ class Client(IdentityCalls, ModerationCalls):
         board = await self.get_board(updates[0].table.setup.board_hash) if updates else None
         kept = self.state.kept.get(room_id)
         return Replay(format=REPLAY_FORMAT, board=board, updates=updates, kept=kept)
+
+    async def review(self, room_id: str) -> Review:
+        """The review of a game that is over. It waits up to ten minutes for it to be worked out."""
+        request, loop = gateway.GetReviewRequest(room_id=room_id), asyncio.get_running_loop()
+        deadline = loop.time() + _LONGEST_REVIEW_WAIT_S
+        while True:
+            try:
+                return (await self.call(request, gateway.GetReviewResponse)).review
+            except Refused as refused:
+                if refused.code != codes.REFUSAL_CODE_REVIEW_NOT_READY or loop.time() > deadline:
+                    raise
+                await asyncio.sleep(refused.refusal.retry_after_ms / 1000 * random.uniform(1, 1.5))
 
     async def call(self, request: Message, response: type[Response]) -> Response:
         """Any unary call, named by its messages."""

@@ -75,6 +75,7 @@ class Limits:
         self.chat_lines = rate("chat_lines_per_minute", _MINUTE_S)
         self.calls = rate("calls_per_minute", _MINUTE_S)
         rate("histories_per_minute", _MINUTE_S)
+        rate("reviews_per_minute", _MINUTE_S)
         self.guests = rate("guests_per_hour", _HOUR_S)
         rate("rooms_per_hour", _HOUR_S)
         self.profile_changes = rate("profile_changes_per_hour", _HOUR_S)

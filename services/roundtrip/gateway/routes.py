@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from google.protobuf.message import Message
 
 from roundtrip.gateway.admission import Priority
-from roundtrip.mesh.membership import ENGINE, GATEWAY, MATCHMAKING
+from roundtrip.mesh.membership import BOTS, ENGINE, GATEWAY, MATCHMAKING
 from roundtrip.v1 import gateway_pb2 as api
 from roundtrip.v1 import matchmaking_pb2 as matchmaking
 
@@ -49,6 +49,9 @@ ROUTES: dict[type[Message], Route] = {
     api.GetBoardRequest: Route(ENGINE, needs_token=False),
     api.GetHistoryRequest: Route(
         ENGINE, Priority.BROWSING, needs_token=False, rate="histories_per_minute"
+    ),
+    api.GetReviewRequest: Route(
+        BOTS, Priority.BROWSING, needs_token=False, rate="reviews_per_minute"
     ),
     api.GetOwnEventsRequest: Route(ENGINE, Priority.BROWSING, rate="histories_per_minute"),
     matchmaking.GetPlaceRequest: Route(MATCHMAKING),

@@ -214,6 +214,8 @@ class Settings(BaseSettings):
     """Unary calls, new connections and changes of room from one address."""
     histories_per_minute: Count = 300
     """Calls of GetHistory and GetOwnEvents from one address."""
+    reviews_per_minute: Count = 120
+    """Calls of GetReview from one address."""
     guests_per_hour: Count = 1000
     """New guests from one address."""
     rooms_per_hour: Count = 1000

@@ -39,6 +39,11 @@ class BotsServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_bots__pb2.AdviseRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_bots__pb2.AdviseResponse.FromString,
                 _registered_method=True)
+        self.WeighTrades = channel.unary_unary(
+                '/roundtrip.v1.BotsService/WeighTrades',
+                request_serializer=roundtrip_dot_v1_dot_bots__pb2.WeighTradesRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_bots__pb2.WeighTradesResponse.FromString,
+                _registered_method=True)
 
 
 class BotsServiceServicer:
@@ -51,6 +56,13 @@ class BotsServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WeighTrades(self, request, context):
+        """What each trade of a game that is over did to the chances. Refused as GetReview is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_BotsServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -58,6 +70,11 @@ def add_BotsServiceServicer_to_server(servicer, server):
                     servicer.Advise,
                     request_deserializer=roundtrip_dot_v1_dot_bots__pb2.AdviseRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_bots__pb2.AdviseResponse.SerializeToString,
+            ),
+            'WeighTrades': grpc.unary_unary_rpc_method_handler(
+                    servicer.WeighTrades,
+                    request_deserializer=roundtrip_dot_v1_dot_bots__pb2.WeighTradesRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_bots__pb2.WeighTradesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -87,6 +104,33 @@ class BotsService:
             '/roundtrip.v1.BotsService/Advise',
             roundtrip_dot_v1_dot_bots__pb2.AdviseRequest.SerializeToString,
             roundtrip_dot_v1_dot_bots__pb2.AdviseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WeighTrades(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.BotsService/WeighTrades',
+            roundtrip_dot_v1_dot_bots__pb2.WeighTradesRequest.SerializeToString,
+            roundtrip_dot_v1_dot_bots__pb2.WeighTradesResponse.FromString,
             options,
             channel_credentials,
             insecure,

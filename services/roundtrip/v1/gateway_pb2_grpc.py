@@ -105,6 +105,11 @@ class GatewayServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.FromString,
                 _registered_method=True)
+        self.GetReview = channel.unary_unary(
+                '/roundtrip.v1.GatewayService/GetReview',
+                request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetReviewRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetReviewResponse.FromString,
+                _registered_method=True)
         self.GetOwnEvents = channel.unary_unary(
                 '/roundtrip.v1.GatewayService/GetOwnEvents',
                 request_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetOwnEventsRequest.SerializeToString,
@@ -222,6 +227,14 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetReview(self, request, context):
+        """What the dice and the play were worth in a game that is over. The first call has it worked
+        out. If that takes long, the refusal is REVIEW_NOT_READY, and the work goes on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetOwnEvents(self, request, context):
         """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time.
         """
@@ -316,6 +329,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.GetHistory,
                     request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.SerializeToString,
+            ),
+            'GetReview': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReview,
+                    request_deserializer=roundtrip_dot_v1_dot_gateway__pb2.GetReviewRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_gateway__pb2.GetReviewResponse.SerializeToString,
             ),
             'GetOwnEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.GetOwnEvents,
@@ -712,6 +730,33 @@ class GatewayService:
             '/roundtrip.v1.GatewayService/GetHistory',
             roundtrip_dot_v1_dot_gateway__pb2.GetHistoryRequest.SerializeToString,
             roundtrip_dot_v1_dot_gateway__pb2.GetHistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReview(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.GatewayService/GetReview',
+            roundtrip_dot_v1_dot_gateway__pb2.GetReviewRequest.SerializeToString,
+            roundtrip_dot_v1_dot_gateway__pb2.GetReviewResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -60,6 +60,10 @@ class GatewayServiceStub:
     GetBoard: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]
     GetHistory: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]
     """The public updates of a game, running or finished, a page at a time."""
+    GetReview: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetReviewRequest, _gateway_pb2.GetReviewResponse]
+    """What the dice and the play were worth in a game that is over. The first call has it worked
+    out. If that takes long, the refusal is REVIEW_NOT_READY, and the work goes on.
+    """
     GetOwnEvents: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetOwnEventsRequest, _gateway_pb2.GetOwnEventsResponse]
     """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time."""
     GetHint: _grpc.UnaryUnaryMultiCallable[_gateway_pb2.GetHintRequest, _gateway_pb2.GetHintResponse]
@@ -101,6 +105,10 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     GetBoard: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetBoardRequest, _gateway_pb2.GetBoardResponse]  # type: ignore[assignment]
     GetHistory: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHistoryRequest, _gateway_pb2.GetHistoryResponse]  # type: ignore[assignment]
     """The public updates of a game, running or finished, a page at a time."""
+    GetReview: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetReviewRequest, _gateway_pb2.GetReviewResponse]  # type: ignore[assignment]
+    """What the dice and the play were worth in a game that is over. The first call has it worked
+    out. If that takes long, the refusal is REVIEW_NOT_READY, and the work goes on.
+    """
     GetOwnEvents: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetOwnEventsRequest, _gateway_pb2.GetOwnEventsResponse]  # type: ignore[assignment]
     """Signed. The events that the player got in `Own`, such as a trade's terms, a page at a time."""
     GetHint: _aio.UnaryUnaryMultiCallable[_gateway_pb2.GetHintRequest, _gateway_pb2.GetHintResponse]  # type: ignore[assignment]
@@ -223,6 +231,16 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_pb2.GetHistoryResponse, _abc.Awaitable[_gateway_pb2.GetHistoryResponse]]:
         """The public updates of a game, running or finished, a page at a time."""
+
+    @_abc_1.abstractmethod
+    def GetReview(
+        self,
+        request: _gateway_pb2.GetReviewRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_pb2.GetReviewResponse, _abc.Awaitable[_gateway_pb2.GetReviewResponse]]:
+        """What the dice and the play were worth in a game that is over. The first call has it worked
+        out. If that takes long, the refusal is REVIEW_NOT_READY, and the work goes on.
+        """
 
     @_abc_1.abstractmethod
     def GetOwnEvents(

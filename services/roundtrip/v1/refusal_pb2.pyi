@@ -53,6 +53,13 @@ class _RefusalCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_RefusalCo
     REFUSAL_CODE_NOT_ALONE_WITH_BOTS: _RefusalCode.ValueType  # 15
     REFUSAL_CODE_INTERNAL: _RefusalCode.ValueType  # 16
     """A fault in the service, not in the request."""
+    REFUSAL_CODE_REVIEW_NOT_READY: _RefusalCode.ValueType  # 20
+    """Reviews.
+    Ask again after `retry_after_ms`.
+    """
+    REFUSAL_CODE_REVIEW_FAILED: _RefusalCode.ValueType  # 21
+    REFUSAL_CODE_NO_RESULT: _RefusalCode.ValueType  # 22
+    """The game was closed."""
     REFUSAL_CODE_BAD_OPTION: _RefusalCode.ValueType  # 30
     """Finding a game.
     option; reason, which is `rated` if only its default is allowed
@@ -194,6 +201,13 @@ REFUSAL_CODE_BLANK_TEXT: RefusalCode.ValueType  # 14
 REFUSAL_CODE_NOT_ALONE_WITH_BOTS: RefusalCode.ValueType  # 15
 REFUSAL_CODE_INTERNAL: RefusalCode.ValueType  # 16
 """A fault in the service, not in the request."""
+REFUSAL_CODE_REVIEW_NOT_READY: RefusalCode.ValueType  # 20
+"""Reviews.
+Ask again after `retry_after_ms`.
+"""
+REFUSAL_CODE_REVIEW_FAILED: RefusalCode.ValueType  # 21
+REFUSAL_CODE_NO_RESULT: RefusalCode.ValueType  # 22
+"""The game was closed."""
 REFUSAL_CODE_BAD_OPTION: RefusalCode.ValueType  # 30
 """Finding a game.
 option; reason, which is `rated` if only its default is allowed

@@ -7,10 +7,12 @@ import type { MoveSchema } from "./gen/roundtrip/v1/games_pb.js";
 import { type ChatLine, type Emoticon, SaySchema } from "./gen/roundtrip/v1/gateway_pb.js";
 import type { Place } from "./gen/roundtrip/v1/matchmaking_pb.js";
 import { RefusalCode, RefusalSchema } from "./gen/roundtrip/v1/refusal_pb.js";
+import type { Review } from "./gen/roundtrip/v1/review_pb.js";
 import type { Command, Update } from "./gen/roundtrip/v1/table_pb.js";
 import { changesToken, Guest } from "./guest.js";
 import { newId } from "./ids.js";
 import { isOverCommandLimit, Refused, unavailable } from "./refused.js";
+import { readReview } from "./review.js";
 import { Session, type Status, type StreamMessage } from "./session.js";
 import type { SocketOptions } from "./socket.js";
 import { apply, following, type State } from "./state.js";
@@ -186,6 +188,11 @@ export class Client {
   /** Every public update of a game after number `after`, however many pages they fill. */
   history(roomId: string, after = 0): Promise<Update[]> {
     return readHistory((last) => this.api.getHistory({ roomId, after: last }), after);
+  }
+
+  /** The review of a game that is over. It waits while that is being worked out. */
+  review(roomId: string): Promise<Review> {
+    return readReview(() => this.api.getReview({ roomId }));
   }
 
   /** Starts, if `connect` has not, and waits for the first time that the state has this. */

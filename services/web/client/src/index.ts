@@ -9,11 +9,13 @@ export * from "./gen/roundtrip/v1/matchmaking_pb.js";
 export * from "./gen/roundtrip/v1/name_pb.js";
 export * from "./gen/roundtrip/v1/player_data_pb.js";
 export * from "./gen/roundtrip/v1/refusal_pb.js";
+export * from "./gen/roundtrip/v1/review_pb.js";
 export * from "./gen/roundtrip/v1/table_pb.js";
 export * from "./gen/roundtrip/v1/travel_pb.js";
 export { hex, newId } from "./ids.js";
 export type { WebSocketClass } from "./platform.js";
 export { isInvalidToken, isRefused, isRevoked, Refused, unavailable } from "./refused.js";
+export { readReview } from "./review.js";
 export {
   type Credentials,
   Session,
