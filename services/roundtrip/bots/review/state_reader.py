@@ -1,0 +1,33 @@
+"""How a game's stored state is rebuilt from what everybody saw."""
+
+from abc import ABC, abstractmethod
+
+from roundtrip.v1.games_pb2 import GameView
+from roundtrip.v1.games_state_pb2 import GameState
+from roundtrip.v1.table_pb2 import Event
+
+MOST_CASH = 500_000_000
+"""Far above any game's, and low enough that the rules' sums stay within 32 bits."""
+
+
+class Impossible(ValueError):
+    """No game could show this. The message names the part at fault."""
+
+
+def require(condition: object, part: str) -> None:
+    if not condition:
+        raise Impossible(part)
+
+
+class StateReader(ABC):
+    """Keeps one state up to date, from the game's opening. Its methods raise Impossible."""
+
+    def __init__(self, state: GameState) -> None:
+        self.state = state
+
+    def follow(self, event: Event) -> None:  # noqa: B027
+        """Takes from an event what no view shows. An update's events come before its view."""
+
+    @abstractmethod
+    def read(self, view: GameView, prompt_seat: int, prompt_kind: str) -> None:
+        """Once the game has ended, the prompt's seat is 0 and its kind is empty."""
