@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from roundtrip.bots.review.state_reader import MOST_CASH, StateReader, require
-from roundtrip.games.game import Money
+from roundtrip.games.game import Money, Seat
 from roundtrip.games.highway.layout import SQUARES, Layout
 from roundtrip.games.highway.queries import Queries
 from roundtrip.games.highway.squares import RESTING_TURNS
@@ -37,7 +37,10 @@ class HighwayReader(StateReader):
                         require(own.built.square in self._layout.deeds, "built")
                         self._pay(own.built.sites, self._layout.deeds[own.built.square].site_cost)
 
-    def read(self, view: GameView, prompt_seat: int, prompt_kind: str) -> None:
+    def winner(self, mover: Seat) -> Seat:
+        return Queries(self._layout, self.state.highway).winner(mover)
+
+    def read(self, view: GameView, prompt_seat: Seat, prompt_kind: str) -> None:
         shown, state = view.highway, self.state.highway
         seats = len(state.players)
         require(len(shown.players) == seats, "players")

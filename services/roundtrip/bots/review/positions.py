@@ -5,18 +5,19 @@ the deck. Private offers, the seed and wall time are left out. The updates came 
 whatever the rules or a review would read is checked here.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from roundtrip.bots.review.errors import Cause, Unreviewable
 from roundtrip.bots.review.registry import MODELS
 from roundtrip.bots.review.state_reader import MOST_CASH, Impossible, require
-from roundtrip.games.game import Game
+from roundtrip.games.game import Game, Score
 from roundtrip.games.options import describe
 from roundtrip.plans import BOARD, DEFAULT_BOARD, check_seats, complete_options
 from roundtrip.refusal import Refused
+from roundtrip.table.ranking import standings
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import Event, Phase, TableView, Update
+from roundtrip.v1.table_pb2 import PHASE_OVER, Event, Phase, TableView, Update
 
 _MOST_MS = 2**30
 _FACES = range(1, 7)
@@ -74,6 +75,18 @@ class _Follower:
             require(shown.bankrupt == bool(seat.bankruptcy), "bankrupt")
             require(shown.worth == score.worth and not (shown.bankrupt and shown.worth), "worth")
             seat.control, seat.connected = shown.control, shown.connected
+        if room.phase == PHASE_OVER:
+            self._check_result(scores)
+
+    def _check_result(self, scores: Sequence[Score]) -> None:
+        room = self.room
+        require(room.prompt.seat, "phase")
+        winner = self._reader.winner(room.prompt.seat)
+        is_alone = sum(not seat.bankruptcy for seat in self._seats) == 1
+        ranks = [(each.seat, each.rank) for each in standings(room, scores, winner)]
+        is_right = ranks == [(each.seat, each.rank) for each in room.result.standings]
+        if not (is_right and (winner or is_alone or room.time_ms >= room.setup.last_round_ms)):
+            raise Unreviewable(Cause.WRONG_RESULT, room.number)
 
     def _follow_event(self, event: Event) -> None:
         rng, seats = self.room.rng, len(self._seats)
@@ -97,6 +110,10 @@ class _Follower:
             case "returned_card":
                 require(rng.held, "card")
                 rng.held.pop(0)
+            case "walked" | "jumped" as kind:
+                moved = getattr(event, kind)
+                require(1 <= moved.seat <= seats, "seat")
+                require(f"square.{moved.square}" in self._game.board.names, "square")
             case "paid":
                 paid = event.paid
                 require(paid.payer <= seats and paid.payee <= seats, "seat")

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 
+from roundtrip.games.game import Seat
 from roundtrip.v1.games_pb2 import GameView
 from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.table_pb2 import Event
@@ -25,9 +26,14 @@ class StateReader(ABC):
     def __init__(self, state: GameState) -> None:
         self.state = state
 
-    def follow(self, event: Event) -> None:  # noqa: B027
+    @abstractmethod
+    def follow(self, event: Event) -> None:
         """Takes from an event what no view shows. An update's events come before its view."""
 
+    def winner(self, mover: Seat) -> Seat:
+        """The seat that has reached the game's own goal, or 0."""
+        return 0
+
     @abstractmethod
-    def read(self, view: GameView, prompt_seat: int, prompt_kind: str) -> None:
+    def read(self, view: GameView, prompt_seat: Seat, prompt_kind: str) -> None:
         """Once the game has ended, the prompt's seat is 0 and its kind is empty."""

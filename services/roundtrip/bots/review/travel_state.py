@@ -1,12 +1,13 @@
 """Travel's state from its views, which lack only the private offers."""
 
 from roundtrip.bots.review.state_reader import MOST_CASH, StateReader, require
-from roundtrip.games.game import BANK
+from roundtrip.games.game import BANK, Seat
 from roundtrip.games.travel.board import SQUARES, TOP_LEVEL, Layout
 from roundtrip.games.travel.island import MOST_FAILED_ROLLS
 from roundtrip.games.travel.queries import Queries
 from roundtrip.v1.games_pb2 import Board, GameView
 from roundtrip.v1.games_state_pb2 import GameState
+from roundtrip.v1.table_pb2 import Event
 from roundtrip.v1.travel_pb2 import TravelView
 
 
@@ -17,7 +18,15 @@ class TravelReader(StateReader):
         self._cards = len(board.cards)
         self._cities: list[TravelView.City] = []
 
-    def read(self, view: GameView, prompt_seat: int, prompt_kind: str) -> None:
+    def follow(self, event: Event) -> None:
+        own, seats = event.game.travel, range(1, len(self.state.travel.players) + 1)
+        match own.WhichOneof("kind"):
+            case "dealt":
+                require(own.dealt.proposer in seats and own.dealt.receiver in seats, "seat")
+            case "traded":
+                require(own.traded.giver in seats and own.traded.taker in seats, "seat")
+
+    def read(self, view: GameView, prompt_seat: Seat, prompt_kind: str) -> None:
         shown, state = view.travel, self.state.travel
         seats = len(state.players)
         require(len(shown.players) == seats, "players")
