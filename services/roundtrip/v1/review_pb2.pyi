@@ -139,11 +139,14 @@ class Review(_message.Message):
         BEFORE_FIELD_NUMBER: _builtins.int
         AFTER_FIELD_NUMBER: _builtins.int
         EVENTS_FIELD_NUMBER: _builtins.int
+        NEXT_PROMPT_FIELD_NUMBER: _builtins.int
         update: _builtins.int
         round: _builtins.int
         seat: _builtins.int
         """Who rolled, drew, decided or proposed the trade."""
         cause: Global___Review.TurningPoint.Cause.ValueType
+        next_prompt: _builtins.str
+        """The kind of the seat's prompt that it led to, such as `buy`. Empty if the turn passed."""
         @_builtins.property
         def before(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
             """Each seat's chance, in seat order."""
@@ -164,10 +167,11 @@ class Review(_message.Message):
             before: _abc.Iterable[_builtins.float] | None = ...,
             after: _abc.Iterable[_builtins.float] | None = ...,
             events: _abc.Iterable[_table_pb2.Event] | None = ...,
+            next_prompt: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "cause", b"cause", "events", b"events", "round", b"round", "seat", b"seat", "update", b"update"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before", "cause", b"cause", "events", b"events", "next_prompt", b"next_prompt", "round", b"round", "seat", b"seat", "update", b"update"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

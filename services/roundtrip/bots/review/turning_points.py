@@ -81,6 +81,8 @@ class TurningPoints:
                 after=after,
                 events=step.events,
             )
+            if step.after.prompt.seat == point.seat and not has_ended(step.after):
+                point.next_prompt = step.after.prompt.kind
             self._candidates.append(_Candidate(size, point))
 
 
