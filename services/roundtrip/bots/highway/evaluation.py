@@ -130,6 +130,22 @@ class Evaluation:
         denial = theirs / len(self._rivals) * self._odds.steady[square] * self._visits
         return self.holding(square) + self._weights.denial * denial - self.spending(deed.price)
 
+    def building(self, count: int) -> float:
+        """What building so many chips gains, through the deed that the seat stands on."""
+        if not count:
+            return 0
+        square = self._at.square
+        cost = count * self._deeds[square].site_cost
+        return self.chips(self._at.empty_sites(square)[:count]) - self.spending(cost)
+
+    def sale_loss(self, square: Square) -> float:
+        """What selling a deed loses, in net worth and in tolls."""
+        return self._at.layout.data.sale_fee + self.holding(square)
+
+    def winning(self) -> float:
+        """What it is worth to reach the goal."""
+        return self._at.view.goal * _GOAL_WORTH * self._starting_cash
+
     def holding(self, square: Square) -> float:
         """What a deed is worth to this seat."""
         return self._deed(square, self._at.seat, *self._counts(square, self._at.seat))

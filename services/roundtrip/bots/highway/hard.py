@@ -19,19 +19,14 @@ class HardHighway(HighwayBot):
         self._weights = Weights(**(weights or tuned_weights("highway")))
 
     def buy(self, at: Position, random: Random) -> Move:
-        return moves.BUY if self._evaluation(at).purchase(at.square) > 0 else moves.SKIP
+        return moves.BUY if self.evaluation(at).purchase(at.square) > 0 else moves.SKIP
 
     def build(self, at: Position, random: Random) -> Move:
-        value, sites = self._evaluation(at), at.buildable(at.cash)
-        site_cost = self.layout.deeds[at.square].site_cost
-
-        def gain(count: int) -> float:
-            return value.chips(sites[:count]) - value.spending(count * site_cost) if count else 0
-
-        return moves.build(max(range(len(sites) + 1), key=gain))
+        counts = range(len(at.buildable(at.cash)) + 1)
+        return moves.build(max(counts, key=self.evaluation(at).building))
 
     def gift(self, at: Position, random: Random) -> Move:
-        value, through = self._evaluation(at), self.layout.deeds_through
+        value, through = self.evaluation(at), self.layout.deeds_through
         # Sites that lie on the same routes are as good as each other.
         sites = {through[site]: site for site, chip in enumerate(at.chips) if chip == BANK}
         gains = {square: value.filling(square, 1) for square in set().union(*sites)}
@@ -39,10 +34,10 @@ class HardHighway(HighwayBot):
         return moves.place(self.layout.site_ids[best]) if value.chips([best]) > 0 else moves.SKIP
 
     def rest(self, at: Position, random: Random) -> Move:
-        return moves.ROLL if self._evaluation(at).moving() >= 0 else moves.SKIP
+        return moves.ROLL if self.evaluation(at).moving() >= 0 else moves.SKIP
 
     def debt(self, at: Position, random: Random) -> Move:
-        value, needed = self._evaluation(at), at.view.debt.amount - at.cash
+        value, needed = self.evaluation(at), at.view.debt.amount - at.cash
         # Of a deed's sales, the last keeps every chip that still serves another deed.
         sales = {
             choice.move.highway.sell.square: choice
@@ -54,10 +49,9 @@ class HardHighway(HighwayBot):
         def loss_per_unit_raised(square: Square) -> float:
             proceeds = sales[square].proceeds
             relief = value.cash(max(0, proceeds - needed)) - penniless
-            loss = self.layout.data.sale_fee + value.holding(square) - relief
-            return loss / min(proceeds, needed)
+            return (value.sale_loss(square) - relief) / min(proceeds, needed)
 
         return sales[min(sales, key=loss_per_unit_raised)].move
 
-    def _evaluation(self, at: Position) -> Evaluation:
+    def evaluation(self, at: Position) -> Evaluation:
         return Evaluation(self._tables, self._weights, at)

@@ -23,6 +23,9 @@ _SECOND_CHARGE = 1.3
 """A charge on the second roll counts as larger, since the first may have cost something too."""
 _STRANDED_MOVES = 0.3
 _LEAST_FUNDED = -0.3
+_UNTIL_REBUILT = 0.4
+"""The share of its tolls that a sold level loses. Sold land loses them all."""
+_NO_DOUBLE = 5 / 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +91,7 @@ class Evaluation:
             for square, (toll, income) in enumerate(zip(at.tolls, tables.incomes, strict=True))
             if income < 0 or (toll and at.owners[square] != at.seat)
         ]
+        self._spending: dict[Money, float] = {}
 
     def cash(self, cash: float, origin: Square) -> float:
         """What having just this much, on that square, is worth beyond its amount. Never above 0."""
@@ -103,6 +107,22 @@ class Evaluation:
                 second_short += second[square] * (_SECOND_CHARGE * charge - means)
         worth -= self._weights.first_shortfall * first_short
         return worth - (self._rounds >= 2) * self._weights.second_shortfall * second_short
+
+    def spending(self, cost: Money) -> float:
+        """What an outlay gives up, where the seat stands."""
+        if cost not in self._spending:
+            left = self.cash(self._at.cash - cost, self._at.player.square)
+            self._spending[cost] = self._unspent - left
+        return self._spending[cost]
+
+    def purchase(self, square: Square) -> float:
+        """What buying a city gains."""
+        return self.land(square) - self.spending(self._at.layout.cities[square].price)
+
+    def sale_loss(self, square: Square) -> float:
+        """What selling once from a city loses, in net worth and in tolls."""
+        _, loss, toll = self._at.sale(square)
+        return loss + self.tolls(square, toll * (_UNTIL_REBUILT if self._at.levels[square] else 1))
 
     def land(self, square: Square) -> float:
         at, weights, cities = self._at, self._weights, self._at.layout.cities
@@ -149,17 +169,23 @@ class Evaluation:
         landings = sum(chance * self._landing(square, self._at.cash) for square, chance in squares)
         return landings + self._tables.salary * MEAN_ROLL / SQUARES
 
+    def leaving(self) -> float:
+        """What leaving the Island now gains, against rolling for a double."""
+        waits = range(1, MOST_FAILED_ROLLS - self._at.player.failed_rolls + 1)
+        return self.moving() * sum(_NO_DOUBLE**wait for wait in waits)
+
+    def flight(self, square: Square) -> float:
+        """What flying to a city leads to, for comparing with `rolling`."""
+        fare = self._at.layout.data.fare
+        return self._arriving(square, self._at.cash - fare) - fare
+
     def rolling(self) -> float:
-        """What this turn's roll leads to, for comparing with `standing` somewhere else."""
+        """What this turn's roll leads to."""
         origin, worth = self._at.player.square, 0.0
         for square, chance in enumerate(self._odds.first[origin]):
             if chance:
                 salary = self._tables.salary * (square < origin)
-                cash = self._at.cash + salary
-                left = max(0, cash + self._income(square))
-                worth += chance * (
-                    salary + self._landing(square, cash) + self.standing(square, left)
-                )
+                worth += chance * (salary + self._arriving(square, self._at.cash + salary))
         return worth
 
     def standing(self, origin: Square, cash: float) -> float:
@@ -171,6 +197,10 @@ class Evaluation:
                 if chance:
                     worth += chance * self._landing(square, math.inf)
         return worth
+
+    @cached_property
+    def _unspent(self) -> float:
+        return self.cash(self._at.cash, self._at.player.square)
 
     @cached_property
     def _rivals(self) -> list[tuple[Square, Money, float]]:
@@ -185,6 +215,10 @@ class Evaluation:
     def _income(self, square: Square) -> Money:
         at = self._at
         return self._tables.incomes[square] - at.tolls[square] * (at.owners[square] != at.seat)
+
+    def _arriving(self, square: Square, cash: float) -> float:
+        left = max(0, cash + self._income(square))
+        return self._landing(square, cash) + self.standing(square, left)
 
     def _landing(self, square: Square, cash: float) -> float:
         income = self._income(square)
