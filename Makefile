@@ -129,7 +129,7 @@ check-deploy: install page ## Check the manifests behind a real proxy, the Compo
 	@scripts/with-deploy-tools.sh $(BIN)/pytest -o 'python_files=check_*.py' tests/deploy $(ARGS)
 
 ##@ Measure
-.PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page bench-admin
+.PHONY: bench bench-overload bench-soak bench-queue bench-ratings bench-page bench-admin bench-advice
 
 bench: install $(if $(PEERS),,$(PEERS_MODULES)) $(RELEASED)/.installed ## Compare CPU, latency and memory with Colyseus, boardgame.io and the release.
 	@exec $(BIN)/python -m benchmarks.load --release $(RELEASED) $(if $(PEERS),--peers "$(PEERS)") $(ARGS)
@@ -152,6 +152,9 @@ bench-page: install page ## Compare move latency with and without a flood of pag
 bench-admin: install ## Time the console's queries with a million games, on both databases.
 	@scripts/require.sh postgres
 	@exec $(BIN)/python -m benchmarks.admin $(ARGS)
+
+bench-advice: install ## Play out criticised decisions both ways, and print how often each wins.
+	@exec $(BIN)/python -m benchmarks.advice $(ARGS)
 
 ##@ Deploy and release
 .PHONY: image secrets release-protos

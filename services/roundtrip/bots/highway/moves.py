@@ -1,5 +1,8 @@
 """Highway's moves, by name."""
 
+from collections.abc import Iterable
+
+from roundtrip.games.game import Square
 from roundtrip.games.highway.choices import plain_move
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.highway_pb2 import HighwayMove
@@ -18,3 +21,7 @@ def build(count: int) -> Move:
 
 def place(site_id: str) -> Move:
     return Move(highway=HighwayMove(place=HighwayMove.Place(site=site_id)))
+
+
+def sell(square: Square, keep: Iterable[str] = ()) -> Move:
+    return Move(highway=HighwayMove(sell=HighwayMove.Sell(square=square, keep=keep)))

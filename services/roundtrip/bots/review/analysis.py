@@ -1,5 +1,6 @@
 """A replay's review. It is pure: one replay always gives the same review."""
 
+from roundtrip.bots.review.advice import advise
 from roundtrip.bots.review.boards import is_custom
 from roundtrip.bots.review.errors import Cause, Unreviewable
 from roundtrip.bots.review.luck import luck_of_step, outcomes
@@ -19,7 +20,10 @@ _ROLL_TRIALS = 15
 
 def review(replay: Replay) -> Review:
     """Raises Unreviewable."""
-    return luck_and_play(replay)
+    made = luck_and_play(replay)
+    for seat, advice in advise(replay).items():
+        made.seats[seat - 1].advice.extend(advice)
+    return made
 
 
 def luck_and_play(replay: Replay, weights: Weights | None = None) -> Review:

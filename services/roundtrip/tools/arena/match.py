@@ -5,7 +5,7 @@ tokens still travel much the same way, and the difference in the result is the p
 """
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -15,8 +15,10 @@ from roundtrip.table import step, views
 from roundtrip.table.rng import SEED_BYTES, Rng
 from roundtrip.table.setup import begin, new_room
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.tools.arena import invariants
 from roundtrip.tools.arena.grounds import GROUNDS
+from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import (
     CONTROL_BOT,
@@ -83,16 +85,37 @@ def play_match(
     game: Game, bots: Sequence[Bot], options: Mapping[str, str], seed: str, *, check: bool = False
 ) -> Match:
     """`bots` are in seat order. Raises Refused on an illegal move, or InvariantError."""
-    ground, random, dice = GROUNDS[game.info.game], Random(seed), _PerSeatRng(seed)
-    results = [SeatResult() for _ in bots]
+    random, dice = Random(seed), _PerSeatRng(seed)
     transition = begin(game, _room_of_bots(game, len(bots), options, random), dice)
+    return _play_on(transition, bots, random, dice, iter(()), check=check)
+
+
+def roll_out(
+    game: Game, room: Room, moves: Sequence[Move], bots: Sequence[Bot], seed: str
+) -> Match:
+    """Makes these moves in a room of bots, and lets the bots finish the game."""
+    dice = _PerSeatRng(seed)
+    return _play_on(step.refresh(game, room, 0), bots, Random(seed), dice, iter(moves))
+
+
+def _play_on(
+    transition: Transition,
+    bots: Sequence[Bot],
+    random: Random,
+    dice: _PerSeatRng,
+    forced: Iterator[Move],
+    *,
+    check: bool = False,
+) -> Match:
+    game = transition.game
+    ground, results = GROUNDS[game.info.game], [SeatResult() for _ in bots]
     while not has_ended(room := transition.room):
         if room.number > _MOST_STEPS:
             raise invariants.InvariantError("every game ends")
         prompt = room.prompt
         dice.asker = seat, kind = prompt.seat, prompt.kind
         default = game.prompts[kind].default
-        if (move := bots[seat - 1].routine.get(kind)) is None:
+        if (move := next(forced, None) or bots[seat - 1].routine.get(kind)) is None:
             update, began = seats_update(game, room, seat, transition.events), time.thread_time()
             move = bots[seat - 1].choose(update, random) or default
             results[seat - 1].thinking_s += time.thread_time() - began

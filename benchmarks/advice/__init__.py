@@ -1,0 +1,1 @@
+"""Whether the review's advice wins more games than the moves that it criticises."""
