@@ -23,6 +23,8 @@ const actions = {
   pause: () => client.pause(),
   leave: () => client.leave(),
   follow: async (roomId) => json(UpdateSchema, await client.follow(roomId)),
+  replay: async (roomId) => json(roundtrip.ReplaySchema, await client.replay(roomId)),
+  review: async (roomId) => json(roundtrip.ReviewSchema, await client.review(roomId)),
   say: async (text) => json(ChatLineSchema, await client.say(text)),
   state: () => ({
     roomId: client.state.roomId,

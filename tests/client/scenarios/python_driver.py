@@ -49,6 +49,12 @@ class PythonDriver:
     async def _follow(self, room_id):
         return MessageToDict(await self._client.follow(room_id))
 
+    async def _replay(self, room_id):
+        return MessageToDict(await self._client.replay(room_id))
+
+    async def _review(self, room_id):
+        return MessageToDict(await self._client.review(room_id))
+
     async def _say(self, text):
         return MessageToDict(await self._client.say(text))
 

@@ -20,6 +20,7 @@ from roundtrip.ids import new_id
 from roundtrip.refusal import code_name
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.refusal_pb2 import Refusal
+from roundtrip.v1.replay_pb2 import Replay
 
 CLOCK_LEEWAY_S = 30
 
@@ -117,6 +118,14 @@ class Runner:
         for each in answered:
             sent = {one.SerializeToString() for one in commands if one.id == each.command_id}
             assert len(sent) == 1
+
+    async def replay_kept(self, room_id):
+        """The client's replay has its seat, the commitment, and the ids of the moves it sent."""
+        replay = ParseDict((await self._do("replay", room_id))["gives"], Replay())
+        ids = [each.play.command.id for each in self._relay.requests("command")]
+        assert (replay.kept.seat, replay.kept.command_ids) == (1, ids)
+        assert replay.kept.commitment == replay.updates[0].table.setup.commitment
+        assert (replay.format, replay.board.game) == ("roundtrip-replay-1", "travel")
 
     async def _step(self, step):
         name, argument = next(iter(step.items()))

@@ -42,6 +42,23 @@ a move that never arrived is sent on the next stream:
   - move:
   - moves_stored: 1
 
+a replay has what the client kept of its game:
+  - *connect
+  - *start
+  - next_turn:
+  - move:
+  - replay_kept: $room
+
+a review is asked for again while it is not ready, and only then:
+  - *connect
+  - *start
+  - next_turn:
+  - refuse: {GetReview: {code: REFUSAL_CODE_REVIEW_NOT_READY, retryAfterMs: 300}}
+  - review: $room
+    refused: GAME_NOT_OVER
+    at_least_ms: 300
+  - sent: {GetReview: 2}
+
 an outdated update is ignored, and a snapshot always replaces the view:
   - *connect
   - *start

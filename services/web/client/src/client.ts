@@ -7,10 +7,12 @@ import type { MoveSchema } from "./gen/roundtrip/v1/games_pb.js";
 import { type ChatLine, type Emoticon, SaySchema } from "./gen/roundtrip/v1/gateway_pb.js";
 import type { Place } from "./gen/roundtrip/v1/matchmaking_pb.js";
 import { RefusalCode, RefusalSchema } from "./gen/roundtrip/v1/refusal_pb.js";
+import { type Replay, ReplaySchema } from "./gen/roundtrip/v1/replay_pb.js";
 import type { Review } from "./gen/roundtrip/v1/review_pb.js";
 import type { Command, Update } from "./gen/roundtrip/v1/table_pb.js";
 import { changesToken, Guest } from "./guest.js";
 import { newId } from "./ids.js";
+import { Kept } from "./kept.js";
 import { isOverCommandLimit, Refused, unavailable } from "./refused.js";
 import { readReview } from "./review.js";
 import { Session, type Status, type StreamMessage } from "./session.js";
@@ -19,6 +21,7 @@ import { apply, following, type State } from "./state.js";
 import { Listeners, Store } from "./store.js";
 import { type CommandKind, hasEnded, isOwnTurn, newCommand, readHistory } from "./updates.js";
 
+const REPLAY_FORMAT = "roundtrip-replay-1";
 const PATIENCE_MS = 60000;
 /** A timer of more than this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -40,6 +43,7 @@ export class Client {
   readonly api: Api = createApi((method, request) => this.call(method, request));
   private readonly store: Store;
   private readonly messages = new Listeners<StreamMessage>();
+  private readonly kept = new Kept();
   private readonly credentials: Account | Guest;
   private readonly session: Session;
   private readonly patienceMs: number;
@@ -190,6 +194,14 @@ export class Client {
     return readHistory((last) => this.api.getHistory({ roomId, after: last }), after);
   }
 
+  /** A game's replay, with what this client kept of it. As JSON, it is a replay file. */
+  async replay(roomId: string): Promise<Replay> {
+    const updates = await this.history(roomId);
+    const { board } = await this.api.getBoard({ hash: updates[0]?.table?.setup?.boardHash });
+    const kept = this.kept.of(roomId);
+    return create(ReplaySchema, { format: REPLAY_FORMAT, board, updates, kept });
+  }
+
   /** The review of a game that is over. It waits while that is being worked out. */
   review(roomId: string): Promise<Review> {
     return readReview(() => this.api.getReview({ roomId }));
@@ -227,7 +239,10 @@ export class Client {
   private async command(kind: CommandKind, seen = this.state.update, prompt = 0): Promise<number> {
     if (this.state.closed) throw this.state.closed;
     if (!seen) throw refused(RefusalCode.NOT_SEATED);
-    return this.submit(newCommand(kind, seen, prompt));
+    const command = newCommand(kind, seen, prompt);
+    const number = await this.submit(command);
+    this.kept.onApplied(command, seen);
+    return number;
   }
 
   private async submit(command: Command): Promise<number> {
@@ -273,6 +288,7 @@ export class Client {
     if (message.case === "place" && isSeated(message.value)) this.isSeatAwaited = false;
     const before = this.state;
     const state = apply(before, message);
+    if (state.update) this.kept.onUpdate(state.update);
     this.setState(state);
     if (message.case === "chat") {
       const lines = state.chat.filter((line) => message.value.lines.includes(line));

@@ -9,6 +9,7 @@ export * from "./gen/roundtrip/v1/matchmaking_pb.js";
 export * from "./gen/roundtrip/v1/name_pb.js";
 export * from "./gen/roundtrip/v1/player_data_pb.js";
 export * from "./gen/roundtrip/v1/refusal_pb.js";
+export * from "./gen/roundtrip/v1/replay_pb.js";
 export * from "./gen/roundtrip/v1/review_pb.js";
 export * from "./gen/roundtrip/v1/table_pb.js";
 export * from "./gen/roundtrip/v1/travel_pb.js";
