@@ -5,6 +5,7 @@ import random
 import pytest
 from tests.backup.stores import back_up, counts, declare, opened, restore, wipe
 
+from roundtrip.bus.reviews import StoredReviews
 from roundtrip.tools.backup import streams
 from roundtrip.v1.room_pb2 import Archive, Outcome
 
@@ -70,6 +71,7 @@ async def test_a_game_that_ends_at_any_point_of_a_backup_is_counted_or_can_be(
         await rooms.append(name, b"ended", sequences[name])
         await rooms.enqueue_outcome(Outcome(room_id=name))
         await rooms.put_archive(name, 1, LAST_PAGE)
+        await StoredReviews(store).put(name, b"review")
         await profiles.put(name, b"counted", 0)
         await store.purge("OUTCOMES", "roundtrip.outcome")
 
@@ -94,6 +96,7 @@ async def test_a_game_that_ends_at_any_point_of_a_backup_is_counted_or_can_be(
     for name in sequences:
         has_ended = (await rooms.last(name))[1] == b"ended"
         assert not has_ended or await rooms.get_archive(name, 0)
+        assert bool(await StoredReviews(store).get(name)) == bool(await rooms.get_archive(name, 1))
         is_counted = (await profiles.get(name))[1] == b"counted"
         states.add((has_ended, is_counted, bool(await rooms.get_archive(name, 1))))
     # The engine publishes the outcome of any room that has ended and lacks its last page.

@@ -17,6 +17,7 @@ from roundtrip.v1.gateway_pb2 import (
     CreateGuestRequest,
     CreateGuestResponse,
     GetHistoryRequest,
+    GetReviewRequest,
     PlayRequest,
     Say,
 )
@@ -41,6 +42,7 @@ def tight(stack_factory):
         guests_per_hour=30,
         rooms_per_hour=10,
         histories_per_minute=4,
+        reviews_per_minute=5,
         wrong_codes_per_hour=3,
         commands_per_minute=5,
         chat_lines_per_minute=3,
@@ -135,6 +137,7 @@ async def test_a_blank_or_long_nickname_is_refused(stack, connect, typed):
         ),
         ("MatchmakingService/JoinLobby", JoinLobbyRequest(code="?"), 3, "wrong_codes_per_hour"),
         ("GatewayService/GetHistory", GetHistoryRequest(), 4, "histories_per_minute"),
+        ("GatewayService/GetReview", GetReviewRequest(), 5, "reviews_per_minute"),
     ],
 )
 async def test_an_address_is_limited_unless_it_has_the_load_key(

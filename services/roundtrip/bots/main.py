@@ -1,10 +1,17 @@
 """Starts a bot runner."""
 
+from functools import partial
 from random import Random
 
 from roundtrip.bots.bot_cache import BotCache
 from roundtrip.bots.build import build
+from roundtrip.bots.review_service.replays import Replays
+from roundtrip.bots.review_service.reviews import Reviews
+from roundtrip.bots.review_service.storage import sweep_daily
+from roundtrip.bots.review_service.worker import Worker
+from roundtrip.bots.rpc import review_handlers
 from roundtrip.bus.connection import open_bus, serve_on
+from roundtrip.bus.reviews import StoredReviews
 from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.runtime.process import Process
@@ -24,4 +31,8 @@ async def run(process: Process) -> None:
         bot_cache = BotCache(fetch_board)
         handlers = build(bus.node, process.settings, bus.tasks, rpc_client, bot_cache, Random())
         add_handlers(process.server, handlers)
+        replays, storage = Replays(partial(rpc_client.relay, ENGINE)), StoredReviews(bus.store)
+        reviews = Reviews(bus.tasks, replays, storage, Worker(bus.tasks), bus.node.now)
+        add_handlers(process.server, review_handlers(reviews))
+        bus.tasks.spawn(sweep_daily(storage, replays, bus.node.owns))
         await serve_on(bus, process)

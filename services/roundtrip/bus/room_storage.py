@@ -10,7 +10,7 @@ from roundtrip.bus.stream_reader import StreamReader
 from roundtrip.v1.room_pb2 import Outcome
 
 ROOMS, _ROOM = "ROOMS", "roundtrip.room"
-ARCHIVES, _ARCHIVE = "ARCHIVES", "roundtrip.archive"
+ARCHIVES, ARCHIVE = "ARCHIVES", "roundtrip.archive"
 BOARDS, _BOARD = "BOARDS", "roundtrip.board"
 _DAY_S = 86_400
 
@@ -32,7 +32,7 @@ class RoomStorage:
         )
         archives = api.StreamConfig(
             name=ARCHIVES,
-            subjects=[f"{_ARCHIVE}.*.*"],
+            subjects=[f"{ARCHIVE}.*.*"],
             max_msgs_per_subject=1,
             max_age=keep_replays_days * _DAY_S,
         )
@@ -63,27 +63,27 @@ class RoomStorage:
         await self._store.purge(ROOMS, f"{_ROOM}.{room_id}")
 
     async def put_archive(self, room_id: str, page: int, data: bytes) -> None:
-        await self._store.append(f"{_ARCHIVE}.{room_id}.{page}", data)
+        await self._store.append(f"{ARCHIVE}.{room_id}.{page}", data)
 
     async def get_archive(self, room_id: str, page: int) -> bytes | None:
-        found = await self._store.last(ARCHIVES, f"{_ARCHIVE}.{room_id}.{page}")
+        found = await self._store.last(ARCHIVES, f"{ARCHIVE}.{room_id}.{page}")
         return found[1] if found else None
 
     async def archived_room_ids(self) -> list[str]:
         """Those that have a first page."""
-        subjects = await self._store.subjects(ARCHIVES, f"{_ARCHIVE}.*.0")
+        subjects = await self._store.subjects(ARCHIVES, f"{ARCHIVE}.*.0")
         return [subject.split(".")[-2] for subject in subjects]
 
     async def first_pages(self, after: int) -> AsyncIterator[tuple[int, str, bytes]]:
         """Those after a sequence, each with its sequence and its room's id."""
-        async for each in StreamReader(self._store, ARCHIVES).scan(f"{_ARCHIVE}.*.0", after):
+        async for each in StreamReader(self._store, ARCHIVES).scan(f"{ARCHIVE}.*.0", after):
             yield each.sequence, each.subject.split(".")[-2], each.data
 
     async def archived_ms(self, room_id: str) -> int | None:
         """When the latest page was archived. A wildcard would have the server scan the stream."""
         latest, page = None, 0
         while found := await self._store.message(
-            ARCHIVES, last_by_subj=f"{_ARCHIVE}.{room_id}.{page}"
+            ARCHIVES, last_by_subj=f"{ARCHIVE}.{room_id}.{page}"
         ):
             latest, page = found, page + 1
         return latest.at_ms if latest else None

@@ -11,6 +11,8 @@ from roundtrip.mesh.membership import Membership
 from roundtrip.refusal import Refused
 from roundtrip.runtime.rpc import IMPLICIT_DEFAULTS, as_caller, method_of, path_of, refusal_of
 from roundtrip.runtime.tasks import Tasks
+from roundtrip.v1.bots_pb2 import WeighTradesRequest
+from roundtrip.v1.gateway_pb2 import GetReviewRequest
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_UNAVAILABLE
 from roundtrip.v1.table_pb2 import Player
 
@@ -45,7 +47,7 @@ class RpcClient:
         """As `call`, without parsing the response."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + _RETRY_FOR_S
-        turn = next(self._turns)
+        turn = self._first_turn(service, request)
         while loop.time() < deadline:
             self._close_unused()
             if names := self._membership.names(service):
@@ -73,6 +75,14 @@ class RpcClient:
         await self._closing.cancel()
         while self._channels:
             await self._channels.popitem()[1].close()
+
+    def _first_turn(self, service: str, request: Message) -> int:
+        """Calls that share one job try the replicas in one order, from the room's owner."""
+        if isinstance(request, GetReviewRequest | WeighTradesRequest) and (
+            owner := self._membership.owner(service, request.room_id)
+        ):
+            return self._membership.names(service).index(owner)
+        return next(self._turns)
 
     def _channel(self, name: str) -> grpc.aio.Channel:
         if name not in self._channels:

@@ -143,7 +143,7 @@ class Settings(BaseSettings):
     max_rooms: Count = 10_000
     """Unfinished rooms on one engine, past which new ones are refused."""
     store_budget_mb: Positive = 8192
-    """The size of the rooms and replays, past which new rooms are refused."""
+    """The size of the rooms, replays and reviews, past which new rooms are refused."""
     store_folder: Path | None = None
     """NATS's folder, if it is on this machine. New games are refused while its disk is full."""
 

@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from roundtrip.v1 import games_pb2 as roundtrip_dot_v1_dot_games__pb2
+from roundtrip.v1 import refusal_pb2 as roundtrip_dot_v1_dot_refusal__pb2
 from roundtrip.v1 import review_pb2 as roundtrip_dot_v1_dot_review__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roundtrip/v1/bots.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/games.proto\x1a\x19roundtrip/v1/review.proto\"3\n\rAdviseRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"B\n\x0e\x41\x64viseResponse\x12\x0e\n\x06prompt\x18\x01 \x01(\r\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Move\"%\n\x12WeighTradesRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"H\n\x13WeighTradesResponse\x12\x31\n\x06trades\x18\x01 \x03(\x0b\x32!.roundtrip.v1.Review.TurningPoint2\xa6\x01\n\x0b\x42otsService\x12\x43\n\x06\x41\x64vise\x12\x1b.roundtrip.v1.AdviseRequest\x1a\x1c.roundtrip.v1.AdviseResponse\x12R\n\x0bWeighTrades\x12 .roundtrip.v1.WeighTradesRequest\x1a!.roundtrip.v1.WeighTradesResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17roundtrip/v1/bots.proto\x12\x0croundtrip.v1\x1a\x18roundtrip/v1/games.proto\x1a\x1aroundtrip/v1/refusal.proto\x1a\x19roundtrip/v1/review.proto\"3\n\rAdviseRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"B\n\x0e\x41\x64viseResponse\x12\x0e\n\x06prompt\x18\x01 \x01(\r\x12 \n\x04move\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Move\"%\n\x12WeighTradesRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"H\n\x13WeighTradesResponse\x12\x31\n\x06trades\x18\x01 \x03(\x0b\x32!.roundtrip.v1.Review.TurningPoint\"2\n\x11SerializedHistory\x12\x0f\n\x07updates\x18\x01 \x03(\x0c\x12\x0c\n\x04more\x18\x02 \x01(\x08\"o\n\x0bWorkerReply\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x13\n\x0b\x63pu_seconds\x18\x02 \x01(\x01\x12*\n\x07refusal\x18\x03 \x01(\x0e\x32\x19.roundtrip.v1.RefusalCode\x12\r\n\x05\x63\x61use\x18\x04 \x01(\t\"2\n\x0cStoredReview\x12\x10\n\x08response\x18\x01 \x01(\x0c\x12\x10\n\x08\x63hecksum\x18\x02 \x01(\x07\x32\xa6\x01\n\x0b\x42otsService\x12\x43\n\x06\x41\x64vise\x12\x1b.roundtrip.v1.AdviseRequest\x1a\x1c.roundtrip.v1.AdviseResponse\x12R\n\x0bWeighTrades\x12 .roundtrip.v1.WeighTradesRequest\x1a!.roundtrip.v1.WeighTradesResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +35,20 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'roundtrip.v1.bots_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\014roundtrip.v1P\001Z\030roundtrip/v1;roundtripv1'
-  _globals['_ADVISEREQUEST']._serialized_start=94
-  _globals['_ADVISEREQUEST']._serialized_end=145
-  _globals['_ADVISERESPONSE']._serialized_start=147
-  _globals['_ADVISERESPONSE']._serialized_end=213
-  _globals['_WEIGHTRADESREQUEST']._serialized_start=215
-  _globals['_WEIGHTRADESREQUEST']._serialized_end=252
-  _globals['_WEIGHTRADESRESPONSE']._serialized_start=254
-  _globals['_WEIGHTRADESRESPONSE']._serialized_end=326
-  _globals['_BOTSSERVICE']._serialized_start=329
-  _globals['_BOTSSERVICE']._serialized_end=495
+  _globals['_ADVISEREQUEST']._serialized_start=122
+  _globals['_ADVISEREQUEST']._serialized_end=173
+  _globals['_ADVISERESPONSE']._serialized_start=175
+  _globals['_ADVISERESPONSE']._serialized_end=241
+  _globals['_WEIGHTRADESREQUEST']._serialized_start=243
+  _globals['_WEIGHTRADESREQUEST']._serialized_end=280
+  _globals['_WEIGHTRADESRESPONSE']._serialized_start=282
+  _globals['_WEIGHTRADESRESPONSE']._serialized_end=354
+  _globals['_SERIALIZEDHISTORY']._serialized_start=356
+  _globals['_SERIALIZEDHISTORY']._serialized_end=406
+  _globals['_WORKERREPLY']._serialized_start=408
+  _globals['_WORKERREPLY']._serialized_end=519
+  _globals['_STOREDREVIEW']._serialized_start=521
+  _globals['_STOREDREVIEW']._serialized_end=571
+  _globals['_BOTSSERVICE']._serialized_start=574
+  _globals['_BOTSSERVICE']._serialized_end=740
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from roundtrip.v1 import games_pb2 as _games_pb2
+from roundtrip.v1 import refusal_pb2 as _refusal_pb2
 from roundtrip.v1 import review_pb2 as _review_pb2
 import builtins as _builtins
 import sys
@@ -105,3 +106,85 @@ class WeighTradesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WeighTradesResponse: _TypeAlias = WeighTradesResponse  # noqa: Y015
+
+@_typing.final
+class SerializedHistory(_message.Message):
+    """A GetHistoryResponse whose updates are left unparsed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPDATES_FIELD_NUMBER: _builtins.int
+    MORE_FIELD_NUMBER: _builtins.int
+    more: _builtins.bool
+    @_builtins.property
+    def updates(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]: ...
+    def __init__(
+        self,
+        *,
+        updates: _abc.Iterable[_builtins.bytes] | None = ...,
+        more: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["more", b"more", "updates", b"updates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SerializedHistory: _TypeAlias = SerializedHistory  # noqa: Y015
+
+@_typing.final
+class WorkerReply(_message.Message):
+    """What the review worker made of one game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    CPU_SECONDS_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    CAUSE_FIELD_NUMBER: _builtins.int
+    response: _builtins.bytes
+    """A GetReviewResponse or a WeighTradesResponse, unless there is a refusal."""
+    cpu_seconds: _builtins.float
+    refusal: _refusal_pb2.RefusalCode.ValueType
+    cause: _builtins.str
+    """For the log, if the refusal is REVIEW_FAILED."""
+    def __init__(
+        self,
+        *,
+        response: _builtins.bytes = ...,
+        cpu_seconds: _builtins.float = ...,
+        refusal: _refusal_pb2.RefusalCode.ValueType = ...,
+        cause: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cause", b"cause", "cpu_seconds", b"cpu_seconds", "refusal", b"refusal", "response", b"response"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WorkerReply: _TypeAlias = WorkerReply  # noqa: Y015
+
+@_typing.final
+class StoredReview(_message.Message):
+    """What the archive holds of a review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    CHECKSUM_FIELD_NUMBER: _builtins.int
+    response: _builtins.bytes
+    """A GetReviewResponse, and its CRC-32."""
+    checksum: _builtins.int
+    def __init__(
+        self,
+        *,
+        response: _builtins.bytes = ...,
+        checksum: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "response", b"response"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoredReview: _TypeAlias = StoredReview  # noqa: Y015

@@ -9,7 +9,8 @@ other within milliseconds, and a stream is cut before any stream whose messages 
 
 A game's last page says that its outcome has been queued. So last pages are kept only from before
 any of those cuts. For a later one the room is found ended but not archived, and the engine queues
-its outcome again, as it does after a crash.
+its outcome again, as it does after a crash. A later review is left out too, since its game may be
+found running.
 """
 
 import asyncio
@@ -21,6 +22,7 @@ from functools import partial
 from nats.js import api
 
 from roundtrip.bus.kv import LOBBIES, stream_of
+from roundtrip.bus.reviews import is_review
 from roundtrip.bus.room_storage import ARCHIVES, BOARDS, ROOMS
 from roundtrip.bus.snapshots import list_streams, take_snapshot
 from roundtrip.bus.store import RESTORING, Store
@@ -66,7 +68,7 @@ async def save_streams(store: Store, writer: BackupWriter) -> list[SavedStream]:
         for name in queues:
             saved[name] = await _snapshot(store, writer, name)
         for name, tail in tails.items():
-            await catch_up(tail, _is_not_a_last_page if name == ARCHIVES else bool)
+            await catch_up(tail, _may_precede_the_end if name == ARCHIVES else bool)
         if time.monotonic() - began > _LONGEST_CUTS_S:
             raise StoreUnavailable("the backup could not keep up with the games")
     return list(saved.values())
@@ -79,7 +81,9 @@ async def _snapshot(store: Store, writer: BackupWriter, name: str) -> SavedStrea
     return SavedStream(name=name, **info)
 
 
-def _is_not_a_last_page(message: TailMessage) -> bool:
+def _may_precede_the_end(message: TailMessage) -> bool:
+    if is_review(message.subject):
+        return False
     try:
         return read_stored(Archive, message.data, "").more
     except (CorruptRecord, NewerFormat):
