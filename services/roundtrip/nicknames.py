@@ -69,6 +69,11 @@ def _as_letter(character: str) -> str:
     return small_capital[1] if small_capital else character
 
 
+def load_look_alikes() -> None:
+    """For start-up. Otherwise the first table of players waits while they are read."""
+    _prototypes()
+
+
 @functools.cache
 def _prototypes() -> dict[str, str]:
     """The library lists each pair both ways, and only a prototype is in more than one."""

@@ -18,6 +18,12 @@ def update_head(size: int) -> bytes:
 
 
 @functools.lru_cache(maxsize=_SIZES_CACHED)
+def answer_head(size: int) -> bytes:
+    """The same for an Answer."""
+    return _field_head(PlayResponse.ANSWER_FIELD_NUMBER, size)
+
+
+@functools.lru_cache(maxsize=_SIZES_CACHED)
 def play_frame_head(size: int) -> bytes:
     """Makes a PlayResponse of this size a SocketResponse, in a WebSocket frame."""
     head = _field_head(SocketResponse.PLAY_FIELD_NUMBER, size)

@@ -1,5 +1,6 @@
 """Starts a gateway."""
 
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -97,5 +98,6 @@ async def run(process: Process) -> None:
         def is_ready() -> bool:
             return bus.node.serving and bus.store.is_usable and not process.stopping.is_set()
 
-        async with serve_web(settings, site, is_ready, routes, Poller(bus.node.batcher)):
+        poller = Poller(bus.node.batcher) if sys.platform == "linux" else None
+        async with serve_web(settings, site, is_ready, routes, poller):
             await serve_on(bus, process)

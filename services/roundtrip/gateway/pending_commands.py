@@ -1,6 +1,7 @@
 """Commands on their way to the engine. Each is repeated, with its id, until it is answered."""
 
 import asyncio
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,13 +56,15 @@ class PendingCommands:
         self._node = node
         self._slow_moves = SlowMoveLog(slow_move_ms)
         self._tracer = tracer
+        self._logs_commands = log.is_enabled_for(logging.DEBUG)
         self._by_player: dict[str, list[_Pending]] = {}
 
     def submit(self, session: Session, command: Command, blocked_by: Sequence[str] = ()) -> None:
         if len(self._by_player.get(session.player_id, ())) >= _MOST_UNANSWERED:
             most = _MOST_UNANSWERED
             raise Refused(codes.REFUSAL_CODE_TOO_MANY, limit="unanswered_commands", most=most)
-        log.debug("command", room=command.room_id, command=command.id)
+        if self._logs_commands:
+            log.debug("command", room=command.room_id, command=command.id)
         pending = _Pending(session, command, self._node.now(), blocked_by)
         if self._tracer:
             pending.span = self._tracer.sample("move")

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from roundtrip.gateway.envelopes import update_head
+from roundtrip.gateway.envelopes import answer_head, update_head
 from roundtrip.gateway.limits import Source
 from roundtrip.gateway.metrics import count_refusal
 from roundtrip.gateway.roster import Roster
@@ -90,7 +90,8 @@ class Session:
     def answer(self, answer: Answer) -> None:
         if answer.HasField("refusal"):
             count_refusal(answer.refusal.code)
-        self.send(PlayResponse(answer=answer))
+        data = answer.SerializeToString()
+        self.connection.send(answer_head(len(data)) + data)
 
     def refuse(self, refusal: Refusal) -> None:
         count_refusal(refusal.code)

@@ -100,7 +100,7 @@ class WebSockets:
             enable_auto_pong=False,  # Or pings would not count as messages.
             max_frame_size=self.settings.max_message_bytes,
             extra_headers=None,
-            read_buffer_init_size=2048,
+            read_buffer_init_size=1024,
         )
         switch_protocol(request, protocol, handshake.encode("ascii", "replace"))
 
@@ -121,6 +121,8 @@ class _SocketConnection(picows.WSListener):
 
     def on_ws_connected(self, transport: WSTransport) -> None:
         sockets, self._transport = self._sockets, transport
+        for handshake in (transport.request, transport.response):
+            handshake.headers.clear()  # picows would keep them, at 1.5 KB a connection.
         backlog_bytes = sockets.settings.max_backlog_bytes
         transport.underlying_transport.set_write_buffer_limits(high=backlog_bytes)
         sockets.connections.inc()

@@ -11,6 +11,7 @@ from roundtrip.bus.rpc_client import RpcClient
 from roundtrip.matchmaking.build import build, build_moderation
 from roundtrip.matchmaking.closed_lobbies import KEEP_CLOSED_S
 from roundtrip.matchmaking.service import Buckets
+from roundtrip.nicknames import load_look_alikes
 from roundtrip.runtime.process import Process
 from roundtrip.runtime.rpc import add_handlers
 
@@ -20,6 +21,7 @@ _KEEP_REMATCH_S = 1800
 
 async def run(process: Process) -> None:
     settings = process.settings
+    load_look_alikes()
     async with open_bus(process) as bus:
         # The bucket keeps the name under which it was released.
         reservations = NatsBucket(bus.store, "claims")

@@ -51,28 +51,32 @@ class DeletionFollower:
         """It must be made before the restrictions load."""
         self._context = context
         self._waiting: set[str] = set()
+        self._has_work = asyncio.Event()
         context.restrictions.listeners.append(self._on_restriction)
 
     async def run(self) -> None:
         while True:
+            await self._has_work.wait()
+            self._has_work.clear()
             player_ids, self._waiting = self._waiting, set()
             try:
                 for player_id in player_ids:
                     await _follow(self._context, player_id)
-                if player_ids:
-                    await self._context.database.checkpoint()
+                await self._context.database.checkpoint()
             except Exception as error:
                 if isinstance(error, StoreUnavailable):
                     log.debug("deletions wait", cause=str(error))
                 else:
                     internal_error("a deletion failed")
                 self._waiting |= player_ids
+                self._has_work.set()
                 await asyncio.sleep(_RETRY_S)
             await asyncio.sleep(_POLL_S)
 
     def _on_restriction(self, key: str) -> None:
         if self._context.restrictions.get(key).deletion.finished_at:
             self._waiting.add(key)
+            self._has_work.set()
 
 
 async def _follow(context: Context, player_id: str) -> None:

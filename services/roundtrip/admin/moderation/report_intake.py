@@ -35,9 +35,10 @@ async def run_report_intake(context: Context) -> None:
             last = (await reader.bounds())[1]
             if last < after:  # The stream has been restored or replaced.
                 after = 0
-            async for message in reader.scan(after=after):
-                await _take(context, message.data)
-                after = message.sequence
+            if last > after:
+                async for message in reader.scan(after=after):
+                    await _take(context, message.data)
+                    after = message.sequence
         except StoreUnavailable as error:
             log.debug("reports wait", cause=str(error))
         await asyncio.sleep(_POLL_S)
