@@ -110,6 +110,7 @@ services:
     <<: *container
     image: docker.io/library/nats:2.15.1-alpine
     command: [--config, /etc/nats/nats.conf]
+    environment: {GOGC: "50"}
     env_file: [../secrets/nats-client.env]
     read_only: true
     volumes:

@@ -54,6 +54,18 @@ def test_a_game_waits_for_a_player_whose_gateway_died_as_it_began(is_room_made):
         client.stay_away(22)
 
 
+def test_it_still_waits_if_the_clock_that_saw_the_gateway_die_is_replaced():
+    with played_out(friends(4)) as world:
+        client = world.clients[-1]
+        run_until(world, lambda: world.checkers)
+        world.cluster.kill(client.gateway)
+        client.stay_away(22)
+        world.scheduler.run_until(world.scheduler.now + 5)
+        for clock in world.cluster.ready("clock"):
+            world.cluster.stop(clock)
+        world.cluster.start("clock")
+
+
 @pytest.mark.parametrize("is_one_way", [False, True])
 def test_a_ticket_outlasts_a_partition_that_leaves_its_gateway_alone(is_one_way):
     def paths(sender, receiver):

@@ -61,6 +61,7 @@ spec:
             - {name: MAX_FILE_STORE, value: 16Gi}
             # Go's collector does not know of the container's limit.
             - {name: GOMEMLIMIT, value: 3200MiB}
+            - {name: GOGC, value: "50"}
           ports:
             - {name: client, containerPort: 4222}
             - {name: routes, containerPort: 6222}

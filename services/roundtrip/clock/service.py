@@ -119,11 +119,13 @@ class Clock(Listener):
             return
         partition = self._node.membership.partition_of(room_id)
         room = self.rooms[room_id] = WatchedRoom(partition, self._ms_per_s, timers, now)
-        if timers.number == 1:
-            room.awaited.update(holder.player_id for holder in timers.holders)
+        room.awaited.update(
+            each.player_id for each in timers.holders if each.awaited or timers.number == 1
+        )
         # Unless the room is new, nobody has been watching it.
         if not room.is_new(now) or (next_due_ms(timers) or 0) <= 0:
             room.note_outage()
+            room.awaits_until = now + GRACE_S
 
     def _check_all(self, room_ids: Iterable[str]) -> None:
         """Many rooms are checked a few at a time, so that the event loop keeps turning."""
@@ -162,7 +164,8 @@ class Clock(Listener):
 
         if self._unheard:
             room.extend_grace(now)
-        room.awaits_until, room.awaits_all = self._grace_ends_at, self._has_silent_gateway
+        room.awaits_until = max(room.awaits_until, self._grace_ends_at)
+        room.awaits_all = self._has_silent_gateway and now < self._grace_ends_at
         event = room.next_event(now, present, gateways + self._unheard, probe)
         if event is None:
             self._window.remove(room)

@@ -8,7 +8,8 @@ A turn or a seat is taken only on positive evidence:
   GRACE_S. Nothing of theirs falls due meanwhile, and the room is recovered afterwards.
 - Nor does anything fall due, for GRACE_S after any gateway has gone, for a player who has yet to
   come to a new room: they may have been waiting for it there. If that gateway went silent, the same
-  holds for every absent player: they may have come back to it since.
+  holds for every absent player: they may have come back to it since. A clock that takes a room over
+  cannot know whether a gateway has gone, so it waits for the newcomers too.
 - A gateway that any other replica hears counts even if the clock cannot hear it. It acknowledges
   no probe, and the grace does not run while it lives.
 """

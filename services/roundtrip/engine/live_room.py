@@ -33,7 +33,7 @@ from roundtrip.table.outcome import outcome
 from roundtrip.table.seats import seats_by_player
 from roundtrip.table.timing import has_ended, next_alarm_ms
 from roundtrip.table.transition import Transition
-from roundtrip.table.view_cache import ViewCache
+from roundtrip.table.view_cache import ViewCache, Views
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import CloseRoomRequest, RemovePlayerRequest, RenameInRoomRequest
 from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand
@@ -198,9 +198,9 @@ class LiveRoom:
             room = copy.copy(self.room)
             remember(room, seat, answer)
             return answer, Change(room, self._page)
-        answer = Answer(command_id=command.id, update=transition.room.number)
-        remember(transition.room, seat, answer)
-        return answer, Change(transition.room, self._page, transition)
+        answer, change = self._taken(command, transition)
+        remember(change.room, seat, answer)
+        return answer, change
 
     def prepare(self, change: Change) -> Iterator[None]:
         """Builds all that is to be stored and sent. It yields between a pipeline's stages."""
@@ -216,9 +216,7 @@ class LiveRoom:
             change.bot_parts = shown.bot_parts()
             # A broken room has none, and so can be closed even if a seat's part cannot be built.
             if self._subscribers:
-                own_parts = shown.own_parts(transition.private_events)
-                yield None
-                change.update = room_update(room, public, own_parts)
+                change.update = _update_of(change, transition, shown)
         change.record = write_record(room, change.page.data)
 
     def store_soon(self, change: Change, on_done: Callable[[int | Exception], None]) -> None:
@@ -236,10 +234,9 @@ class LiveRoom:
         self._stepped_at = self._context.now()
         publisher = self._context.publisher
         if self._subscribers:
-            if change.update is None:  # The first has come during the write.
-                own_parts = self._views.views_of(room).own_parts(transition.private_events)
-                change.update = room_update(room, change.public, own_parts)
-            publisher.send_update(self._subscribers, change.update)
+            # It has none if the first subscriber came during the write.
+            update = change.update or _update_of(change, transition, self._views.views_of(room))
+            publisher.send_update(self._subscribers, update)
         if change.bot_parts:
             publisher.send_bot_turns(room, change.public, change.bot_parts)
         if transition.private_events:
@@ -285,6 +282,9 @@ class LiveRoom:
             transition = self._apply(seat, command, by_bot=True)
         except Refused as refused:
             return _refusal(command, refused), None
+        return self._taken(command, transition)
+
+    def _taken(self, command: Command, transition: Transition) -> tuple[Answer, Change]:
         answer = Answer(command_id=command.id, update=transition.room.number)
         return answer, Change(transition.room, self._page, transition)
 
@@ -317,6 +317,10 @@ class LiveRoom:
     def _elapsed_ms(self) -> Millis:
         elapsed_s = (self._context.now() - self._stepped_at) * self._context.time_scale
         return min(int(elapsed_s * 1000), _LONGEST_GAP_MS)
+
+
+def _update_of(change: Change, transition: Transition, shown: Views) -> RoomUpdate:
+    return room_update(change.room, change.public, shown.own_parts(transition.private_events))
 
 
 def _refusal(command: Command, refused: Refused) -> Answer:

@@ -15,17 +15,16 @@ from typing import Protocol
 import structlog
 
 from roundtrip.engine import metrics
-from roundtrip.engine.archive import is_archived_to_the_end
 from roundtrip.engine.live_room import EngineContext, LiveRoom, OperatorRequest
+from roundtrip.engine.loading import is_under_way, load_room
 from roundtrip.engine.pipeline import Stages
-from roundtrip.engine.room_events import tell_loaded
-from roundtrip.engine.storage import NewerFormat, read_record
+from roundtrip.engine.storage import NewerFormat
 from roundtrip.runtime.errors import Conflict, StoreUnavailable
 from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.engine_pb2 import CloseRoomRequest
 from roundtrip.v1.mesh_pb2 import RoomUpdate, RoutedCommand, Subscribe
-from roundtrip.v1.room_pb2 import Room, RoomTimers, TimerEvent
+from roundtrip.v1.room_pb2 import RoomTimers, TimerEvent
 from roundtrip.v1.table_pb2 import PHASE_CLOSED, Answer, Phase, Update
 
 log = structlog.get_logger()
@@ -290,36 +289,12 @@ class RoomActor:
         self._refuse_all(codes.REFUSAL_CODE_ROOM_BROKEN)
 
     async def _load(self) -> LiveRoom | None:
-        context = self._context
-        async with self._context.loading:
-            found = await context.storage.last(self.room_id)
-            if found is None:
-                self._evict()
-                return None
-            record = read_record(self.room_id, found[1])
-            is_archived = await is_archived_to_the_end(context.storage, record.room)
-            if is_archived and not has_ended(record.room):
-                await self._purge_stale(found)
-                return None
-            game = await context.game_cache.by_hash(record.room.setup.board_hash)
-            live = LiveRoom(context, game, record, found[0], self.subscribers)
-            live.is_archived = is_archived
-            tell_loaded(self._publisher.outbox, record, context.time_scale)
-            if _is_under_way(record.room):
-                await live.recover()
-            elif self.subscribers:
-                self._publisher.send_update(self.subscribers, live.snapshot())
-        self.live, self._is_broken = live, False
-        self.send_timers()
+        if live := await load_room(self._context, self.room_id, self.subscribers):
+            self.live, self._is_broken = live, False
+            self.send_timers()
+        else:
+            self._evict()
         return live
-
-    async def _purge_stale(self, found: tuple[int, bytes]) -> None:
-        """After a crash, JetStream can bring back an old record of a room that has been dropped."""
-        storage = self._context.storage
-        if await storage.last(self.room_id) != found:
-            raise Conflict  # Another engine has only just ended the game.
-        await storage.purge(self.room_id)
-        self._evict()
 
     async def _handle(self, live: LiveRoom, sender: str, message: RoomMessage) -> None:
         if isinstance(message, RoutedCommand):
@@ -343,7 +318,7 @@ class RoomActor:
                 return
             live = reloaded
         is_recent = context.now() - live.recovered_at < _JUST_RECOVERED_S
-        if subscribe.recover and not is_recent and _is_under_way(live.room):
+        if subscribe.recover and not is_recent and is_under_way(live.room):
             await live.recover()
             self.send_timers()
         if subscribe.snapshot or subscribe.seen != live.room.number:
@@ -386,8 +361,3 @@ class RoomActor:
             self._publisher.send_timers(RoomTimers(room_id=self.room_id, phase=PHASE_CLOSED))
         elif isinstance(message, Subscribe):
             self._publisher.send_update([sender], RoomUpdate(room_id=self.room_id, refusal=refusal))
-
-
-def _is_under_way(room: Room) -> bool:
-    """A game that nobody has joined yet has nothing to recover."""
-    return room.number > 1 and not has_ended(room)

@@ -48,7 +48,7 @@ async def serve_web(
     site: StaticSite,
     is_ready: Callable[[], bool],
     routes: Iterable[web.RouteDef],
-    poller: Poller,
+    poller: Poller | None,
 ) -> AsyncIterator[None]:
     """Serves `routes` and the health check, and the page at every other address."""
 

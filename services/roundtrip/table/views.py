@@ -104,6 +104,7 @@ def timers(game: Game, room: Room, elapsed_ms: Millis = 0) -> RoomTimers:
             player_id=player_id,
             connected=state.connected,
             hold_left_ms=0 if state.connected else hold_left_ms(room, state, elapsed_ms),
+            awaited=room.round == 1 and state.excused and not state.connected,
         )
     if room.phase == PHASE_RUNNING:
         result.alarm.CopyFrom(next_alarm(game, room))

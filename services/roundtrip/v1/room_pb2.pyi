@@ -505,11 +505,14 @@ class RoomTimers(_message.Message):
         PLAYER_ID_FIELD_NUMBER: _builtins.int
         CONNECTED_FIELD_NUMBER: _builtins.int
         HOLD_LEFT_MS_FIELD_NUMBER: _builtins.int
+        AWAITED_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         player_id: _builtins.str
         connected: _builtins.bool
         hold_left_ms: _builtins.int
         """Negative once it is overdue."""
+        awaited: _builtins.bool
+        """It is the first round, and the player may not have reached the game yet."""
         def __init__(
             self,
             *,
@@ -517,10 +520,11 @@ class RoomTimers(_message.Message):
             player_id: _builtins.str = ...,
             connected: _builtins.bool = ...,
             hold_left_ms: _builtins.int = ...,
+            awaited: _builtins.bool = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["connected", b"connected", "hold_left_ms", b"hold_left_ms", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["awaited", b"awaited", "connected", b"connected", "hold_left_ms", b"hold_left_ms", "player_id", b"player_id", "seat", b"seat"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 

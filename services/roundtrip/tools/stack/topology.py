@@ -23,6 +23,8 @@ from roundtrip.tools.stack.settings import StackSettings
 
 NATS = "nats"
 _PREFIX = "ROUNDTRIP_"
+_NATS_GC = {"GOGC": "50"}
+"""Most of its heap is write buffers, which cost Go's collector little to scan."""
 _LEAST_STORE_BYTES = 2**30
 """NATS counts a stream's own limit, such as chat's, as if it were used."""
 
@@ -154,7 +156,8 @@ class Topology:
             config["cluster"] = cluster
         path = self._data_dir.path / f"{name}.conf"
         path.write_text(json.dumps(config, indent=2, ensure_ascii=False), encoding="utf-8")
-        return Role(NATS, name, [str(program), "-c", str(path)], address, f"http://{monitor}/varz")
+        command, metrics = [str(program), "-c", str(path)], f"http://{monitor}/varz"
+        return Role(NATS, name, command, address, metrics, environment=_NATS_GC | os.environ)
 
     def _urls(self, source: str, nodes: dict[str, str]) -> list[str]:
         via = self._via
