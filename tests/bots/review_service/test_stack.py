@@ -4,16 +4,19 @@ import asyncio
 
 import nats
 import pytest
-from roundtrip.bots.review.analysis import review
 from tests.bots.review_service.stored_game import ROOM_ID, store_copy
 from tests.fixtures.stacks import eventually
 from tests.services.gameplay import catch_up, choices, offer, refusal, table_of
 from tests.stored.snapshots import finish
 
+from roundtrip.bots.review.analysis import review
 from roundtrip.bus.room_storage import RoomStorage
 from roundtrip.bus.store import Store
 from roundtrip.client import Client
 from roundtrip.v1 import refusal_pb2 as codes
+
+# The worker has the lowest priority, and waits for every test that runs beside these.
+pytestmark = pytest.mark.timeout(600)
 
 
 def computed(stack):

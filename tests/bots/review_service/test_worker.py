@@ -10,14 +10,16 @@ import pytest
 from tests.bots.review_service.stored_game import store_copy
 from tests.fixtures.stacks import eventually
 
+from roundtrip.bots.review_service import worker as worker_module
 from roundtrip.bots.review_service.worker import Worker
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.bots_pb2 import WeighTradesResponse
 
 PARENT = """
-import time
-from roundtrip.bots.review_service.worker import _Process
-process = _Process()
+import os, time
+from roundtrip.bots.review_service import worker
+worker.LOWEST_PRIORITY = os.getpriority(os.PRIO_PROCESS, 0)
+process = worker._Process()
 print(process.popen.pid, flush=True)
 time.sleep(600)
 """
@@ -28,6 +30,12 @@ async def replay(store, replays):
     return await replays.fetch(await store_copy(store.jetstream))
 
 
+@pytest.fixture(autouse=True)
+def usual_priority(monkeypatch):
+    """At the lowest, a worker would wait for every test that runs beside this one."""
+    monkeypatch.setattr(worker_module, "LOWEST_PRIORITY", os.getpriority(os.PRIO_PROCESS, 0))
+
+
 def is_running(pid):
     try:
         os.kill(pid, 0)
@@ -36,9 +44,20 @@ def is_running(pid):
     return True
 
 
-async def test_it_has_the_lowest_priority_outlives_a_fault_and_is_replaced_if_it_dies(
-    tasks, replay
-):
+async def test_it_has_the_lowest_priority(tasks, replay, monkeypatch):
+    monkeypatch.undo()
+    worker = Worker(tasks)
+    job = asyncio.create_task(worker.run("review", replay))
+    pid = await eventually(lambda: worker.pid)
+    assert os.getpriority(os.PRIO_PROCESS, pid) == 19
+
+    job.cancel()
+    await asyncio.wait([job])
+    await worker.stop()
+    assert not is_running(pid)
+
+
+async def test_it_outlives_a_fault_and_is_replaced_if_it_dies(tasks, replay):
     worker = Worker(tasks, idle_s=600)
     assert worker.pid is None
 
@@ -46,7 +65,6 @@ async def test_it_has_the_lowest_priority_outlives_a_fault_and_is_replaced_if_it
     first = worker.pid
     assert failed.refusal == codes.REFUSAL_CODE_REVIEW_FAILED
     assert "DecodeError" in failed.cause
-    assert os.getpriority(os.PRIO_PROCESS, first) == 19
     weighed = await worker.run("trades", replay)
     assert WeighTradesResponse.FromString(weighed.response).trades
     assert worker.pid == first
@@ -61,7 +79,7 @@ async def test_it_ends_when_it_is_idle(tasks, replay):
     worker = Worker(tasks, idle_s=0)
     await worker.run("trades", replay)
     pid = worker.pid
-    await eventually(lambda: not is_running(pid), within_s=150)
+    await eventually(lambda: not is_running(pid))
 
 
 async def test_a_game_that_takes_too_much_cpu_fails_with_no_second_try(tasks, replay):
