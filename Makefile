@@ -156,6 +156,10 @@ bench-admin: install ## Time the console's queries with a million games, on both
 bench-advice: install ## Play out criticised decisions both ways, and print how often each wins.
 	@exec $(BIN)/python -m benchmarks.advice $(ARGS)
 
+.PHONY: bench-review
+bench-review: install ## Review self-play, and print how true the chances are and what a review costs.
+	@exec $(BIN)/python -m benchmarks.review $(ARGS)
+
 ##@ Deploy and release
 .PHONY: image secrets release-protos
 

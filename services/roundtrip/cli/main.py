@@ -11,6 +11,7 @@ COMMANDS = (
     "play",
     "demo",
     "verify",
+    "review",
     "serve",
     "rooms",
     "admin",
@@ -20,11 +21,12 @@ COMMANDS = (
     "script",
     "arena",
     "tune",
+    "fit-review",
     "load",
     "simulate",
     "chaos",
 )
-"""Each is a function of that name, or a Typer called so, in the module of that name."""
+"""Each is a function or a Typer of that name, in the module of that name, with _ for -."""
 
 
 def main() -> None:
@@ -45,7 +47,8 @@ def main() -> None:
     )
     # Only the command that was asked for is imported, so a service carries none of the tools.
     for name in [name for name in COMMANDS if [name] == sys.argv[1:2]] or COMMANDS:
-        command = getattr(importlib.import_module(f"roundtrip.cli.{name}"), name)
+        python_name = name.replace("-", "_")
+        command = getattr(importlib.import_module(f"roundtrip.cli.{python_name}"), python_name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

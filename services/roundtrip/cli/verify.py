@@ -14,14 +14,13 @@ from roundtrip.tools.verify.verdict import UNCHECKABLE, Fault, format_fault, for
 
 _ALTERED, _UNCHECKED = 1, 2
 
+ReplayFile = Annotated[
+    typer.FileBinaryRead,
+    typer.Argument(metavar="FILE", help="From the page or `play --save`; - is standard input."),
+]
 
-def verify(
-    file: Annotated[
-        typer.FileBinaryRead,
-        typer.Argument(metavar="FILE", help="From the page or `play --save`; - is standard input."),
-    ],
-    language: LanguageFlag = "",
-) -> None:
+
+def verify(file: ReplayFile, language: LanguageFlag = "") -> None:
     """Check a replay's dice and cards against what was promised before the game.
 
     Exits with 0 if they match, 1 if they do not, and 2 if the file cannot be checked.

@@ -155,7 +155,7 @@ class Review(_message.Message):
         def after(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
         @_builtins.property
         def events(self) -> _containers.RepeatedCompositeFieldContainer[_table_pb2.Event]:
-            """The update's public events."""
+            """The update's public events. A trade's always include `dealt`."""
 
         def __init__(
             self,

@@ -66,7 +66,7 @@ def luck_and_play(replay: Replay, weights: Weights | None = None) -> Review:
             play_margin=value.weights.play_margins.get(seats, 0),
             tallies=tallies.of_seat(index + 1),
         )
-    made.turning_points.extend(turning_points.chosen())
+    made.turning_points.extend(turning_points.chosen(chances))
     return made
 
 

@@ -15,6 +15,8 @@ _UNEVENTFUL = 0.5
 """What a swing counts for if it came from what did not happen, such as a toll that was missed."""
 _SAME_ROUND = 0.5
 """What it counts for in a round that already has a turning point."""
+_UNDONE = 0.5
+"""And if it went against the winner, so that the game turned back later."""
 _EVENTFUL = frozenset({"drew", "owed", "waived", "went_bankrupt", "game"})
 
 
@@ -48,14 +50,18 @@ class TurningPoints:
     def add_trade(self, point: Review.TurningPoint) -> None:
         self._candidates.append(_Candidate(_swing(point.before[:], point.after[:]), point))
 
-    def chosen(self) -> list[Review.TurningPoint]:
+    def chosen(self, result: Chances) -> list[Review.TurningPoint]:
         """In the order of the game, and no two of one seat in one round."""
         points: list[Review.TurningPoint] = []
 
         def size(candidate: _Candidate) -> float:
             point = candidate.point
             seats = [each.seat for each in points if each.round == point.round]
-            return 0 if point.seat in seats else candidate.size * (_SAME_ROUND if seats else 1)
+            if point.seat in seats:
+                return 0
+            changes = zip(result, point.before, point.after, strict=True)
+            is_undone = sum(share * (after - before) for share, before, after in changes) < 0
+            return candidate.size * (_SAME_ROUND if seats else 1) * (_UNDONE if is_undone else 1)
 
         while self._candidates and len(points) < MOST_POINTS:
             if size(best := max(self._candidates, key=size)) < _LEAST_SWING:

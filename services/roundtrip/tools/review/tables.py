@@ -32,7 +32,7 @@ class Variant:
 
 VARIANTS: Mapping[str, Variant] = {
     "travel": Variant(
-        "travel", [*[{}] * 10, *({"minutes": str(it)} for it in (5, 10, 10, 30, 45, 120))], 4500
+        "travel", [*[{}] * 10, *({"minutes": str(it)} for it in (5, 10, 10, 30, 45, 120))], 4000
     ),
     "highway": Variant(
         "highway",
@@ -42,9 +42,9 @@ VARIANTS: Mapping[str, Variant] = {
             *({"minutes": str(it)} for it in (10, 15, 20, 60)),
             *[{"victory": "last-standing"}] * 2,
         ],
-        3000,
+        2500,
     ),
-    "highway-five-routes": Variant("highway", [{"victory": "five-routes"}], 1200),
+    "highway-five-routes": Variant("highway", [{"victory": "five-routes"}], 900),
 }
 
 
@@ -64,11 +64,14 @@ class Table:
         return self_play.replay_of(*self.seated(), seed, self.options, self.thinking_ms)
 
 
+def any_levels(seats: int, random: Random) -> list[str]:
+    levels = random.choices(LEVELS, k=seats)
+    return levels[:1] * seats if random.random() < _EQUAL_SHARE else levels
+
+
 def any_table(variant: str, random: Random) -> Table:
     game, seats = VARIANTS[variant].game, random.choice(SEAT_COUNTS)
-    levels = random.choices(LEVELS, k=seats)
-    if random.random() < _EQUAL_SHARE:
-        levels = levels[:1] * seats
+    levels = any_levels(seats, random)
     options = dict(random.choice(VARIANTS[variant].options))
     if random.random() < _OTHER_CASH_SHARE:
         usual = int(self_play.built_in(game).board_defaults()[STARTING_CASH])

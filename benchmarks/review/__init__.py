@@ -1,0 +1,1 @@
+"""How well the review does on games that its fit has not seen."""

@@ -1,0 +1,127 @@
+"""A review as sentences, and as JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from google.protobuf import json_format
+
+from roundtrip.bots.review.errors import Unreviewable
+from roundtrip.catalogue.i18n import Translator
+from roundtrip.tools.terminal.formatting import format_choice, format_event
+from roundtrip.v1.review_pb2 import Review
+
+_CHECKPOINTS = 8
+_EVEN_LUCK = 0.1
+_UNTOLD = frozenset({"answered", "turn_began"})
+
+
+def review_fields(review: Review) -> dict[str, Any]:
+    """The message with every field, zeros too, and `chances`: every seat's chance at each turn."""
+    fields = json_format.MessageToDict(
+        review, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+    return fields | {"chances": [turn.chances[:] for turn in review.turns]}
+
+
+def format_unreviewable(error: Unreviewable, i18n: Translator) -> str:
+    return i18n.fill(f"terminal.review.{error.cause}", vars(error))
+
+
+def format_review(review: Review, i18n: Translator) -> Iterator[str]:
+    if review.custom_board:
+        yield from (_say(i18n, "custom_board"), "")
+    for seat in sorted(review.seats, key=lambda seat: -seat.result):
+        yield from (*_format_seat(seat, i18n), "")
+    yield _say(i18n, "chances")
+    yield from _format_chances(review, i18n)
+    if review.turning_points:
+        yield from ("", _say(i18n, "points"))
+    for point in review.turning_points:
+        yield from _format_point(point, i18n)
+
+
+def _format_seat(seat: Review.Seat, i18n: Translator) -> Iterator[str]:
+    yield _say(i18n, f"verdict.{_verdict(seat)}", seat=seat.seat)
+    opening, result = _points(seat.opening), _points(seat.result)
+    luck = _points(seat.luck)
+    lines = [
+        # Play takes up the rounding, so that the figures add up as they are printed.
+        _say(
+            i18n,
+            "account",
+            opening=opening,
+            luck=f"{luck:+}",
+            play=f"{result - opening - luck:+}",
+            result=result,
+        ),
+        _say(
+            i18n,
+            "clear" if abs(seat.play) > seat.play_margin else "unclear",
+            margin=_points(seat.play_margin),
+        ),
+        *_format_tallies(seat.tallies, i18n),
+        *(_format_advice(advice, i18n) for advice in seat.advice),
+    ]
+    yield from (f"  {line}" for line in lines)
+
+
+def _verdict(seat: Review.Seat) -> str:
+    if 0 < seat.result < 1:
+        return "tied"
+    ending, sign = ("won", 1) if seat.result else ("lost", -1)
+    if sign * seat.luck >= sign * seat.play:
+        return f"{ending}.luck"
+    against = ".despite_luck" if sign * seat.luck < -_EVEN_LUCK else ""
+    maybe = "" if abs(seat.play) > seat.play_margin else ".maybe"
+    return f"{ending}.play{maybe or against}"
+
+
+def _format_tallies(tallies: Review.Tallies, i18n: Translator) -> Iterator[str]:
+    yield i18n.fill("terminal.review.tolls", tallies)
+    if best := tallies.best_property.tolls:
+        yield _say(i18n, "best", name=i18n.named(tallies.best_property.name), tolls=best)
+    if rolls := sum(tallies.totals):
+        mean = sum(total * count for total, count in enumerate(tallies.totals, 2)) / rolls
+        doubles, usual = tallies.doubles, round(rolls / 6)
+        yield _say(i18n, "dice", rolls=rolls, mean=f"{mean:.1f}", doubles=doubles, usual=usual)
+
+
+def _format_advice(advice: Review.Advice, i18n: Translator) -> str:
+    wins = advice.better.preview.highway.winner or advice.made.preview.highway.winner
+    return i18n.fill(
+        "terminal.review.advice.decisive" if wins else "terminal.review.advice",
+        advice,
+        made=format_choice(i18n, advice.made),
+        better=format_choice(i18n, advice.better),
+    )
+
+
+def _format_chances(review: Review, i18n: Translator) -> Iterator[str]:
+    firsts = list({turn.round: turn for turn in reversed(review.turns[:-1])}.values())[::-1]
+    shown = firsts[:: -(-len(firsts) // _CHECKPOINTS)]
+    for turn in (*shown, review.turns[-1]):
+        when = _say(i18n, "end" if turn == review.turns[-1] else "round", round=turn.round)
+        chances = (f"P{at} {_points(each):3}%" for at, each in enumerate(turn.chances, 1))
+        yield f"  {'  '.join(chances)}  {when}"
+
+
+def _format_point(point: Review.TurningPoint, i18n: Translator) -> Iterator[str]:
+    changes = [after - before for before, after in zip(point.before, point.after, strict=True)]
+    most = max(map(abs, changes))
+    index = point.seat - 1
+    if abs(changes[index]) < most / 2:
+        index = max(range(len(changes)), key=lambda at: abs(changes[at]))
+    before, after = _points(point.before[index]), _points(point.after[index])
+    swing = i18n.fill("terminal.review.swing", point, seat=index + 1, before=before, after=after)
+    yield f"  {swing}"
+    for event in point.events:
+        if event.WhichOneof("kind") not in _UNTOLD and (sentence := format_event(i18n, event)):
+            yield f"    {sentence}"
+
+
+def _say(i18n: Translator, key: str, **values: object) -> str:
+    return i18n.fill(f"terminal.review.{key}", values)
+
+
+def _points(fraction: float) -> int:
+    return round(100 * fraction)
