@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import aiohttp
 import nats
 import pytest
 from tests.fixtures.stacks import eventually
@@ -31,6 +32,12 @@ def all_are_in(update):
     return all(seat.connected for seat in update.table.seats)
 
 
+async def tells_the_winner(stack, last):
+    winner = last.table.setup.plan.occupants[last.table.result.standings[0].seat - 1].player
+    async with aiohttp.request("GET", f"{stack.web}/review/{last.room_id}") as page:
+        return f'Travel: {winner.nickname} wins">' in await page.text()
+
+
 @pytest.mark.parametrize("file", STORES, ids=lambda file: file.name)
 async def test_a_released_store_opens_whole(file, start_stack, connect):
     stored, stack = load(file), start_stack()
@@ -49,6 +56,7 @@ async def test_a_released_store_opens_whole(file, start_stack, connect):
     replay = await client.replay(stored["finished"]["room_id"])
     assert len(replay.updates) == stored["finished"]["updates"]
     assert replay.updates[-1].table.phase == PHASE_OVER
+    await eventually(lambda: tells_the_winner(stack, replay.updates[-1]))
     profile = await client.get_profile(stored["profile"]["player_id"])
     assert profile.ratings[0].points == stored["profile"]["points"]
     assert profile.games[0].room_id == stored["finished"]["room_id"]

@@ -53,6 +53,11 @@ class Translator:
 
         return PLACEHOLDER.sub(write, self.templates.get(key, key))
 
+    def fill_for_game(self, key: str, values: Values | None = None) -> str:
+        """In the game's own words if it has any, and empty if the key has none at all."""
+        found = self.first(f"{self.board.game}.{key}", key)
+        return self.fill(found, values) if found else ""
+
     def named(self, name: Name) -> str:
         return name.ko if self.language == "ko" else name.en
 
@@ -74,6 +79,15 @@ class Translator:
         if key in self.board.names:
             return self.named(self.board.names[key])
         return self.templates.get(key, value)
+
+
+def enum_word(message: Message, name: str) -> str:
+    """An enum field's value as the catalogue spells it, or its number if that is new to us."""
+    number, enum = getattr(message, name), message.DESCRIPTOR.fields_by_name[name].enum_type
+    if enum is None or number not in enum.values_by_number:
+        return str(number)
+    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
+    return enum.values_by_number[number].name.removeprefix(prefix).lower()
 
 
 def _read(values: object, path: str) -> object:

@@ -4,13 +4,14 @@ A page is archived before any record goes without it, and only once it can no lo
 that may be repeated, and done by two engines at once.
 """
 
-from roundtrip.engine.pages import PAGE_UPDATES, page_of, parse_page
+from roundtrip.engine.pages import PAGE_UPDATES, page_of, parse_page, read_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
 from roundtrip.v1.room_pb2 import Archive, Page, Room
+from roundtrip.v1.table_pb2 import TableView
 
 _PAGES_AN_ANSWER = 8
 
@@ -62,6 +63,25 @@ async def stored_pages(storage: Storage, room_id: str, after: int) -> tuple[list
         if not more:
             break
     return pages, more
+
+
+async def final_table(storage: Storage, room_id: str) -> TableView | None:
+    """As the game ended. None if it has not, or is not kept. At most one page is inflated."""
+    if found := await storage.last(room_id):
+        room = read_record(room_id, found[1]).room
+        table = TableView(setup=room.setup, phase=room.phase, result=room.result)
+        return table if has_ended(room) else None
+    # A wildcard would have the store scan its stream. So the index doubles, and then is bisected.
+    least, missing, index = 0, None, 0
+    while least != missing:
+        if not (archived := await fetch_archive(storage, room_id, index)):
+            missing = index
+        elif archived.more:
+            least = index + 1
+        else:
+            return read_page(archived.page)[-1].table
+        index = 2 * least if missing is None else (least + missing) // 2
+    return None
 
 
 async def fetch_archive(storage: Storage, room_id: str, index: int) -> Archive | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 import structlog
 
-from roundtrip.engine.archive import history
+from roundtrip.engine.archive import final_table, history
 from roundtrip.engine.game_cache import GameCache
 from roundtrip.engine.own_events import own_events
 from roundtrip.engine.pages import OpenPage
@@ -25,10 +25,11 @@ from roundtrip.table.seats import holders
 from roundtrip.table.setup import begin, new_room
 from roundtrip.table.timing import has_ended
 from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.engine_pb2 import FinishedGame
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse, GetOwnEventsResponse
 from roundtrip.v1.room_pb2 import Room
-from roundtrip.v1.table_pb2 import Own, Plan, TableView, Update
+from roundtrip.v1.table_pb2 import PHASE_OVER, Own, Plan, TableView, Update
 
 log = structlog.get_logger()
 
@@ -102,6 +103,15 @@ class RoomApi:
         """The players who hold a seat, unless the game has ended. Refused whenever `view` is."""
         room, _ = await self._room_and_game(room_id)
         return [] if has_ended(room) else list(holders(room))
+
+    async def finished(self, room_id: str) -> FinishedGame | None:
+        """None unless the game has a result."""
+        with _readable(room=room_id):
+            table = await final_table(self._storage, check_id(room_id, "room_id"))
+            if not table or table.phase != PHASE_OVER:
+                return None
+            game = await self.game_cache.by_hash(table.setup.board_hash)
+        return FinishedGame(name=game.info.name, plan=table.setup.plan, result=table.result)
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
         return GetHistoryResponse.FromString(await self.serialized_history(room_id, after))

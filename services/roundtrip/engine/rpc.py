@@ -19,6 +19,8 @@ def handlers(rooms: RoomApi, operator: OperatorApi) -> Handlers:
     async def get_room(request: internal.GetRoomRequest, _: object) -> Message:
         if request.outcome:
             return internal.GetRoomResponse(outcome=outcome(await rooms.room(request.room_id)))
+        if request.finished:
+            return internal.GetRoomResponse(finished=await rooms.finished(request.room_id))
         if request.holders:
             return internal.GetRoomResponse(holders=await rooms.holders(request.room_id))
         update = await rooms.view(request.room_id, request.player_id, brief=request.brief)

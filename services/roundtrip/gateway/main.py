@@ -22,6 +22,7 @@ from roundtrip.gateway.keepalive import Keepalive
 from roundtrip.gateway.own_data import OwnData
 from roundtrip.gateway.poller import Poller
 from roundtrip.gateway.reports import Reports
+from roundtrip.gateway.result_previews import ResultPreviews
 from roundtrip.gateway.rpc import PublicRpc
 from roundtrip.gateway.static import StaticSite
 from roundtrip.gateway.tokens import Tokens
@@ -99,5 +100,6 @@ async def run(process: Process) -> None:
             return bus.node.serving and bus.store.is_usable and not process.stopping.is_set()
 
         poller = Poller(bus.node.batcher) if sys.platform == "linux" else None
-        async with serve_web(settings, site, is_ready, routes, poller):
+        previews = ResultPreviews(relay, admission, restrictions, bus.tasks, bus.node.now)
+        async with serve_web(settings, site, previews, callers, is_ready, routes, poller):
             await serve_on(bus, process)

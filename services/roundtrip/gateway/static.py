@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roundtrip.gateway.brand import Brand
+from roundtrip.gateway.previews import Preview, plain_preview
 
 # The addresses that services/web/src/routes.tsx draws.
 _SCREEN = re.compile(
@@ -35,14 +36,6 @@ _POLICY = (
     "connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors {ancestors}"
 )
-# A preview is fetched by a messenger's server, which does not know its reader's language.
-_PREVIEWS = {
-    "r": ("같이 한 판 해요 · Join my game", "누르면 바로 입장해요. Tap to take a seat."),
-    "watch": ("게임 구경하기 · Watch a game", "지금 진행 중인 판이에요. It is on right now."),
-    "replay": ("게임 다시 보기 · See a replay", "한 수씩 돌려 봐요. Every move, step by step."),
-    "review": ("운이었을까요? · Was it luck?", "주사위와 실력을 따져 봐요. The dice and the play."),
-}
-_DESCRIPTION = "가입 없이 바로 하는 보드게임. Board games with no sign-up."
 _MANIFEST = "/manifest.webmanifest"
 _CACHED_DOCUMENTS = 256
 _NOT_BUILT = (
@@ -109,12 +102,16 @@ class StaticSite:
             "Referrer-Policy": "same-origin",
         }
 
-    def respond(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
+    def respond(
+        self, path: str, headers: Mapping[str, str], origin: str, preview: Preview | None = None
+    ) -> Page:
         """Answers a GET or a HEAD of the raw target `path`. Others reach the page at `origin`."""
-        page = self._find(path.partition("?")[0], headers, origin)
+        page = self._find(path.partition("?")[0], headers, origin, preview)
         return page._replace(headers=self._guards | page.headers)
 
-    def _find(self, path: str, headers: Mapping[str, str], origin: str) -> Page:
+    def _find(
+        self, path: str, headers: Mapping[str, str], origin: str, preview: Preview | None
+    ) -> Page:
         if file := self._well_known.get(path):
             return _send(200, file, headers, "public, max-age=300")
         if not self._document:
@@ -127,11 +124,11 @@ class StaticSite:
         if path.startswith(("/assets/", "/.well-known/")):
             return _send(404, self._not_found, headers, "no-store")
         known = _SCREEN.fullmatch(path)
-        file = self._document_with(_preview(self._brand, origin, path) if known else "")
+        file = self._document_with(_tags(self._brand, origin, path, preview) if known else "")
         return _send(200 if known else 404, file, headers, "no-cache")
 
-    def _pack_document(self, preview: str) -> _File:
-        document = self._document.replace("<!--preview-->", preview)
+    def _pack_document(self, tags: str) -> _File:
+        document = self._document.replace("<!--preview-->", tags)
         return _pack(_HTML, document.encode(errors="replace"))
 
 
@@ -142,8 +139,9 @@ def _sources(tag: str, document: str) -> str:
     return " ".join(["'self'", *(f"'sha256-{each.decode()}'" for each in hashes)])
 
 
-def _preview(brand: Brand, origin: str, path: str) -> str:
-    title, description = _PREVIEWS.get(path.split("/")[1], (brand.name, _DESCRIPTION))
+def _tags(brand: Brand, origin: str, path: str, preview: Preview | None) -> str:
+    """Open Graph's. X reads those too, once it is told which card to draw."""
+    title, description = preview or plain_preview(path.split("/")[1], brand.name)
     origin = origin.rstrip("/")
     properties = {
         "type": "website",
@@ -153,7 +151,7 @@ def _preview(brand: Brand, origin: str, path: str) -> str:
         "url": origin + path,
         "image": brand.preview_path and origin + brand.preview_path,
     }
-    return "".join(
+    return '<meta name="twitter:card" content="summary">' + "".join(
         f'<meta property="og:{name}" content="{html.escape(value)}">'
         for name, value in properties.items()
         if value

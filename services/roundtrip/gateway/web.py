@@ -10,6 +10,7 @@ from aiohttp.typedefs import Handler
 from roundtrip.gateway.http_server import HEALTH_PATH, HttpServer
 from roundtrip.gateway.limits import LOAD_KEY_HEADER, Limits, Source
 from roundtrip.gateway.poller import Poller
+from roundtrip.gateway.result_previews import ResultPreviews
 from roundtrip.gateway.static import StaticSite
 from roundtrip.runtime.process import cannot_listen, host_port
 from roundtrip.runtime.settings import Settings, listed
@@ -46,6 +47,8 @@ class Callers:
 async def serve_web(
     settings: Settings,
     site: StaticSite,
+    previews: ResultPreviews,
+    callers: Callers,
     is_ready: Callable[[], bool],
     routes: Iterable[web.RouteDef],
     poller: Poller | None,
@@ -58,7 +61,9 @@ async def serve_web(
 
     async def page(request: web.Request) -> web.Response:
         origin = settings.public_url or f"{request.scheme}://{_host(request)}"
-        found = site.respond(request.rel_url.raw_path, request.headers, origin)
+        path = request.rel_url.raw_path
+        preview = await previews.of(path, callers.source(request))
+        found = site.respond(path, request.headers, origin, preview)
         return web.Response(status=found.status, headers=found.headers, body=found.body)
 
     app = web.Application(middlewares=[_check_host], client_max_size=settings.max_message_bytes)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from roundtrip.v1 import name_pb2 as _name_pb2
 from roundtrip.v1 import room_pb2 as _room_pb2
 from roundtrip.v1 import table_pb2 as _table_pb2
 import builtins as _builtins
@@ -67,6 +68,7 @@ class GetRoomRequest(_message.Message):
     BRIEF_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     HOLDERS_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     player_id: _builtins.str
     """Whose own part is wanted, if anybody's."""
@@ -76,6 +78,8 @@ class GetRoomRequest(_message.Message):
     """Only `outcome` is wanted."""
     holders: _builtins.bool
     """Only `holders` is wanted."""
+    finished: _builtins.bool
+    """Only `finished` is wanted. The room need not have a record any more."""
     def __init__(
         self,
         *,
@@ -84,10 +88,11 @@ class GetRoomRequest(_message.Message):
         brief: _builtins.bool = ...,
         outcome: _builtins.bool = ...,
         holders: _builtins.bool = ...,
+        finished: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "holders", b"holders", "outcome", b"outcome", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "finished", b"finished", "holders", b"holders", "outcome", b"outcome", "player_id", b"player_id", "room_id", b"room_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -100,6 +105,7 @@ class GetRoomResponse(_message.Message):
     UPDATE_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     HOLDERS_FIELD_NUMBER: _builtins.int
+    FINISHED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def update(self) -> _table_pb2.Update:
         """A snapshot as of the last record. Its `own` is set if the player holds a seat."""
@@ -112,20 +118,55 @@ class GetRoomResponse(_message.Message):
     def holders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The players who hold a seat, unless the game has ended. An older engine names nobody."""
 
+    @_builtins.property
+    def finished(self) -> Global___FinishedGame:
+        """Unset unless the game has a result. An older engine never sets it."""
+
     def __init__(
         self,
         *,
         update: _table_pb2.Update | None = ...,
         outcome: _room_pb2.Outcome | None = ...,
         holders: _abc.Iterable[_builtins.str] | None = ...,
+        finished: Global___FinishedGame | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["outcome", b"outcome", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["holders", b"holders", "outcome", b"outcome", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["finished", b"finished", "holders", b"holders", "outcome", b"outcome", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetRoomResponse: _TypeAlias = GetRoomResponse  # noqa: Y015
+
+@_typing.final
+class FinishedGame(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PLAN_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def name(self) -> _name_pb2.Name:
+        """The game's."""
+
+    @_builtins.property
+    def plan(self) -> _table_pb2.Plan: ...
+    @_builtins.property
+    def result(self) -> _table_pb2.Result: ...
+    def __init__(
+        self,
+        *,
+        name: _name_pb2.Name | None = ...,
+        plan: _table_pb2.Plan | None = ...,
+        result: _table_pb2.Result | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "plan", b"plan", "result", b"result"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "plan", b"plan", "result", b"result"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FinishedGame: _TypeAlias = FinishedGame  # noqa: Y015
 
 @_typing.final
 class ListRoomsRequest(_message.Message):

@@ -11,7 +11,8 @@ from dataclasses import replace
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
-from roundtrip.catalogue.i18n import Translator
+from roundtrip.catalogue.i18n import Translator, enum_word
+from roundtrip.catalogue.results import explain_result
 from roundtrip.refusal import code_name
 from roundtrip.v1.games_pb2 import Board, GameView
 from roundtrip.v1.gateway_pb2 import ChatLine
@@ -47,7 +48,7 @@ def format_occupants(
         index = sum(room_id.encode()) + occupant.bot + levels.count(occupant.bot) * _BOT_LEVELS
         levels.append(occupant.bot)
         name = names[index % len(names)]
-        yield i18n.fill("terminal.named_bot", name=name, level=_word(occupant, "bot"))
+        yield i18n.fill("terminal.named_bot", name=name, level=enum_word(occupant, "bot"))
 
 
 def format_refusal(i18n: Translator, refusal: Refusal) -> str:
@@ -58,7 +59,7 @@ def format_refusal(i18n: Translator, refusal: Refusal) -> str:
 
 
 def format_chat(i18n: Translator, line: ChatLine) -> str:
-    text = line.say.text or i18n.fill(f"emoticon.{_word(line.say, 'emoticon')}")
+    text = line.say.text or i18n.fill(f"emoticon.{enum_word(line.say, 'emoticon')}")
     return i18n.fill("terminal.chat", nickname=line.player.nickname, text=text)
 
 
@@ -88,24 +89,15 @@ def format_choice(i18n: Translator, choice: Choice) -> str:
 
 
 def format_result(i18n: Translator, result: Result) -> Iterator[str]:
-    def fill(key: str, **values: object) -> str:
-        """In the game's own words, if it has any."""
-        found = i18n.first(f"{i18n.board.game}.{key}", key)
-        return i18n.fill(found, values) if found else ""
-
-    first, second = result.standings[:2]
-    seats = {"winner": first.seat, "second": second.seat}
-    why = fill(f"result.why.{_word(second, 'margin')}", lead=first.worth - second.worth, **seats)
-    reason = fill(f"result.{_word(result, 'reason')}", **seats)
-    yield f"{reason} {why}".strip()
+    yield explain_result(i18n, result)
     for standing in result.standings:
         line = i18n.fill("terminal.standing", standing)
         if standing.worth and standing.worth == standing.cash + standing.land + standing.buildings:
             line += " = " + " + ".join(
-                f"{fill(f'result.part.{part}')} {i18n.money(getattr(standing, part))}"
+                f"{i18n.fill_for_game(f'result.part.{part}')} {i18n.money(getattr(standing, part))}"
                 for part in ("cash", "land", "buildings")
             )
-        margin = fill(f"margin.{_word(standing, 'margin')}")
+        margin = i18n.fill_for_game(f"margin.{enum_word(standing, 'margin')}")
         yield f"  {line} ({margin})" if margin else f"  {line}"
 
 
@@ -157,12 +149,3 @@ def _format_move(i18n: Translator, move: Message) -> str:
     game, message = unwrap(move)
     kind, values = unwrap(message, "kind")
     return i18n.fill(f"{game}.move.{kind}", values) if kind else ""
-
-
-def _word(message: Message, name: str) -> str:
-    """An enum field's value as the catalogue spells it, or its number if that is new to us."""
-    number, enum = getattr(message, name), message.DESCRIPTOR.fields_by_name[name].enum_type
-    if enum is None or number not in enum.values_by_number:
-        return str(number)
-    prefix = enum.values[0].name.removesuffix("UNSPECIFIED")
-    return enum.values_by_number[number].name.removeprefix(prefix).lower()
