@@ -6,10 +6,12 @@ import re
 from pathlib import Path
 
 import pytest
+from sqlalchemy import select
 from tests.admin.operators import NOON_MS, LocalAdmin
 from tests.admin.sample_events import JOON, game, seen
 
 from roundtrip.admin.backend import expiry, lookups
+from roundtrip.admin.backend.tables import subs
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.moderation.redaction import remove_player
 from roundtrip.ids import account_digest, account_id
@@ -46,6 +48,21 @@ async def test_a_user_who_was_looked_up_is_named_in_any_game(admin):
     admin.now_ms += 2 * DAY_MS
     await expiry.prune(admin.context)
     assert await told_subs(admin) == {SUB}
+
+
+@pytest.mark.parametrize("dialect", ["sqlite"])
+async def test_a_repeated_lookup_writes_the_sub_only_to_keep_it(admin):
+    async def stored_ms_after(wait_ms):
+        admin.now_ms += wait_ms
+        await admin.call(LookUpPlayerRequest(sub=SUB))
+        async with admin.context.database.read() as connection:
+            return await connection.scalar(select(subs.c.at_ms))
+
+    assert [await stored_ms_after(0), await stored_ms_after(60_000)] == [NOON_MS, NOON_MS]
+    assert await stored_ms_after(DAY_MS // 2) == admin.now_ms
+    finished = Restriction(deletion={"at": 1, "finished_at": admin.now_ms / 1000 + 1})
+    admin.context.restrictions.note(USER.id, 1, finished.SerializeToString())
+    assert await stored_ms_after(2000) == admin.now_ms
 
 
 @pytest.mark.parametrize("dialect", ["sqlite"])

@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from roundtrip.admin import games
 from roundtrip.admin.backend.match_records import read_matches
-from roundtrip.admin.backend.subs import add_subs, digest_of, remember
+from roundtrip.admin.backend.subs import add_subs, digest_of, is_remembered, remember
 from roundtrip.admin.backend.tables import match_requests
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.moderation.players import read_from_play
@@ -52,11 +52,13 @@ async def look_up_player(
     context: Context, _: Caller, request: api.LookUpPlayerRequest
 ) -> api.LookUpPlayerResponse:
     player_id = account_id(digest_of(context.settings, request.sub))
-    async with context.database.write() as connection:
-        await remember(context, connection, player_id, request.sub)
     in_play = await read_from_play(context, player_id)
     async with context.database.read() as connection:
         nicknames = await connection.scalar(select(players.c.nicknames).filter_by(id=player_id))
+        is_stored = await is_remembered(context, connection, player_id)
+    if not is_stored:
+        async with context.database.write() as connection:
+            await remember(context, connection, player_id, request.sub)
     return api.LookUpPlayerResponse(
         player=api.PlayerIds(id=player_id, sub=request.sub),
         known=in_play.known or nicknames is not None,

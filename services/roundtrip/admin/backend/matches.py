@@ -7,15 +7,17 @@ import functools
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Row, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip import plans
 from roundtrip.admin.backend import subs
 from roundtrip.admin.backend.lookups import find_match
 from roundtrip.admin.backend.tables import match_requests
 from roundtrip.admin.context import Caller, Context, Handlers
-from roundtrip.admin.database import insert_new
+from roundtrip.admin.database import insert
 from roundtrip.admin.index import index_event, writing_index
 from roundtrip.admin.moderation.players import add_nicknames, require_player
 from roundtrip.ids import account_id
@@ -49,13 +51,11 @@ async def create_match(
 
     plan = await _read_plan(context, request)  # First, so that a mistake does not use up the id.
     async with context.database.write() as connection:
-        row = {"request_id": request.request_id, "checksum": checksum}
-        await insert_new(connection, match_requests, room_id=new_room_id(new_code()), **row)
+        room_id = room_id or await _bind_room(connection, request.request_id, checksum)
         named = zip(plan.occupants, request.seats, strict=True)
         # In order, so that two transactions do not wait for each other.
         for player_id, sub in sorted((x.player.id, seat.sub) for x, seat in named if seat.sub):
             await subs.remember(context, connection, player_id, sub)
-    room_id = await _bound_room(context, request.request_id, checksum)
     started = await context.bus.rpc_client.call(
         MATCHMAKING, StartMatchRequest(room_id=room_id, plan=plan), StartMatchResponse
     )
@@ -92,9 +92,24 @@ async def _bound_room(context: Context, request_id: str, checksum: str) -> str:
     query = select(match_requests).where(match_requests.c.request_id == request_id)
     async with context.database.read() as connection:
         row = (await connection.execute(query)).first()
-    if row and row.checksum != checksum:
+    return _room_of(row, checksum) if row else ""
+
+
+async def _bind_room(connection: AsyncConnection, request_id: str, checksum: str) -> str:
+    """A new room, unless a call at the same moment has bound one."""
+    row = {"request_id": request_id, "checksum": checksum, "room_id": new_room_id(new_code())}
+    # An update that changes nothing, since only that returns the row which is there.
+    statement = insert(connection, match_requests).on_conflict_do_update(
+        index_elements=["request_id"], set_={"request_id": request_id}
+    )
+    bound = await connection.execute(statement.returning(match_requests), row)
+    return _room_of(bound.one(), checksum)
+
+
+def _room_of(row: Row[Any], checksum: str) -> str:
+    if row.checksum != checksum:
         raise Refused(codes.REFUSAL_CODE_REQUEST_ID_USED)
-    return row.room_id if row else ""
+    return str(row.room_id)
 
 
 async def _read_plan(context: Context, request: api.CreateMatchRequest) -> Plan:

@@ -16,6 +16,8 @@ from roundtrip.runtime.settings import Settings
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.backend_pb2 import PlayerIds
 
+_REFRESH_MS = 3_600_000
+
 
 def digest_of(settings: Settings, sub: str) -> bytes:
     if not sub:
@@ -34,6 +36,13 @@ async def remember(context: Context, connection: AsyncConnection, player_id: str
     await connection.execute(
         statement.on_conflict_do_update(index_elements=["player_id"], set_={"at_ms": at_ms})
     )
+
+
+async def is_remembered(context: Context, connection: AsyncConnection, player_id: str) -> bool:
+    """So lately that neither retention nor a deletion is about to remove the row."""
+    at_ms = await connection.scalar(select(subs.c.at_ms).filter_by(player_id=player_id))
+    deleted_ms = context.restrictions.get(player_id).deletion.finished_at * 1000
+    return at_ms is not None and at_ms > max(context.now_ms() - _REFRESH_MS, deleted_ms)
 
 
 async def add_subs(connection: AsyncConnection, messages: Iterable[Message]) -> None:
