@@ -1,7 +1,7 @@
 """The games that the engine can play: on today's boards, and on those that rooms began with."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from roundtrip.engine.storage import NewerFormat, Storage
 from roundtrip.games.game import Game
@@ -21,6 +21,7 @@ class GameCache:
         self._current = {boards[DEFAULT_BOARD].info.game: boards for boards in games}
         self._offered = [game for boards in self._current.values() for game in boards.values()]
         self._infos = [describe(boards) for boards in self._current.values()]
+        self._explicit_infos = [_without_implicit_defaults(info) for info in self._infos]
         # One entry for each board that was ever released.
         self._by_hash = {game.board.hash: game for game in self._offered}
 
@@ -29,14 +30,10 @@ class GameCache:
         for game in self._offered:
             await self._storage.put_board(game.board.hash, game.board.SerializeToString())
 
-    def infos(self, *, implicit_defaults: bool = True) -> list[GameInfo]:
+    def infos(self, *, implicit_defaults: bool = True) -> Sequence[GameInfo]:
         """A matchmaker of the first release would write an implicit default into every plan, and
         an engine of that release would refuse them all. So it is not told of such options."""
-        infos = [copy.copy(info) for info in self._infos]
-        for info in () if implicit_defaults else infos:
-            for option in [each for each in info.options if each.implicit_default]:
-                info.options.remove(option)
-        return infos
+        return self._infos if implicit_defaults else self._explicit_infos
 
     def current(self, plan: Plan) -> Game:
         """The plan's game, on the board that it picks."""
@@ -57,3 +54,10 @@ class GameCache:
                 raise NewerFormat(f"the game {board.game}")
             self._by_hash[board_hash] = game_on(board)
         return self._by_hash[board_hash]
+
+
+def _without_implicit_defaults(info: GameInfo) -> GameInfo:
+    explicit = copy.copy(info)
+    del explicit.options[:]
+    explicit.options.extend(each for each in info.options if not each.implicit_default)
+    return explicit
