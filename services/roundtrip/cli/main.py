@@ -31,10 +31,7 @@ COMMANDS = (
 
 def main() -> None:
     if sys.argv[1:2] == ["serve"]:
-        # A third of a service's start: structlog imports rich if it can, for a console's colours,
-        # and the collector scans what the imports make. `run_process` enables it again.
-        sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
-        gc.disable()
+        _speed_up_service_start(sys.argv[2:])
     from roundtrip.runtime.errors import CannotRun
 
     app = typer.Typer(
@@ -57,3 +54,14 @@ def main() -> None:
         app(prog_name="roundtrip")
     except CannotRun as failure:
         sys.exit(str(failure))
+
+
+def _speed_up_service_start(arguments: list[str]) -> None:
+    """It must come before the first import of ours."""
+    # Libraries import these if they can: structlog for a console's colours, and nats-py for ws://
+    # servers. Only two services have a web port.
+    has_web_port = "gateway" in arguments or "admin" in arguments
+    for unused in ("rich",) if has_web_port else ("rich", "aiohttp"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    # The collector would scan all that the imports make. `run_process` enables it again.
+    gc.disable()

@@ -1,7 +1,6 @@
 """`roundtrip serve`."""
 
 import importlib
-import sys
 from typing import Annotated
 
 import typer
@@ -26,8 +25,5 @@ def serve(
     if service not in _SERVICES:
         raise typer.BadParameter(f"choose from {', '.join(_SERVICES)}", param_hint="SERVICE")
     settings = read_settings(Settings, flags)
-    if service not in (GATEWAY, ADMIN):
-        # nats-py imports aiohttp if it can, for ws:// servers. That is a quarter of a start's time.
-        sys.modules.setdefault("aiohttp", None)  # type: ignore[arg-type]
     run = importlib.import_module(f"roundtrip.{service}.main").run
     run_process(service, settings, run, is_public=service == GATEWAY)
