@@ -75,12 +75,14 @@ def test_boards_beyond_the_limit_and_second_spellings_are_named(tmp_path):
     ]
 
 
-FAULTS = {
+REPEATS = {
     "the key 'fare' is given twice": TEXT.replace('"fare": 77', '"fare": 7, "fare": 8').encode(),
     "the key 'startingCash' is given twice": with_entries(startingCash=5),
     "'price' is given twice, in the entry of 'europe'": TEXT.replace(
         '"price": 250', '"price": 250, "price": 9'
     ).encode(),
+}
+FAULTS = {
     "line 7 is not UTF-8": TEXT.encode("cp949", "replace"),
     "line 1 is not UTF-8": TEXT.encode("utf-16"),
     "is not JSON": TEXT.replace('"fare": 77', "// cheap\n").encode(),
@@ -104,6 +106,20 @@ def test_a_faulty_default_stops_and_any_other_board_is_left_out(tmp_path, cause)
     (tmp_path / "travel-mine.json").rename(tmp_path / "travel.json")
     with pytest.raises(BadBoard, match=f"travel.json: .*{cause}"):
         load_boards(TRAVEL, tmp_path)
+
+
+@pytest.mark.parametrize("cause", REPEATS)
+def test_a_default_with_a_key_twice_takes_the_last_and_is_named(tmp_path, cause):
+    for name in ("travel.json", "travel-mine.json"):
+        (tmp_path / name).write_bytes(REPEATS[cause])
+    boards, checked = (load_boards(TRAVEL, tmp_path, strict=each) for each in (True, False))
+    last_values = json.loads(REPEATS[cause])
+    last_values["starting_cash"] = last_values.pop("startingCash", last_values["starting_cash"])
+    [(board_id, game)] = boards.games["travel"].items()
+    assert (board_id, game.board) == ("default", game.read_board(json.dumps(last_values)))
+    named = [*boards.warnings, *boards.unused, *checked.unused]
+    assert [cause in each for each in named] == [True] * 4
+    assert not checked.files
 
 
 @pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: path.symlink_to("gone")])

@@ -32,6 +32,8 @@ def open_boards(folder: Path | None, *, name_all: bool = False) -> Boards:
         raise CannotRun(printable(f"Cannot use the board {error}")) from None
     for cause in boards.unused:
         note(f"Not used: {cause}.")
+    for cause in boards.warnings:
+        note(f"Used all the same: {cause}.")
     for game, by_id in boards.games.items() if folder and name_all else ():
         for board_id in by_id:
             name_board(boards, game, board_id)

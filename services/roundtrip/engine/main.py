@@ -33,6 +33,8 @@ async def run(process: Process) -> None:
         log.info("a board is offered", game=game, board=board_id, file=str(file))
     for cause in boards.unused:
         log.warning("a board file is not used", cause=cause)
+    for cause in boards.warnings:
+        log.warning("a board file is used in spite of a fault", cause=cause)
     async with open_bus(process) as bus:
         storage = RoomStorage(bus.store)
         await storage.declare(settings.keep_replays_days)

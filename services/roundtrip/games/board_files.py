@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roundtrip.games.boards import BadBoard
+from roundtrip.games.boards import BadBoard, repeated_key
 from roundtrip.games.game import Game
 from roundtrip.plans import DEFAULT_BOARD
 
@@ -30,6 +30,8 @@ class Boards:
     """By game and id. A built-in board has none."""
     unused: list[str] = field(default_factory=list)
     """For each file that looks like a board and is not offered: its path, and why."""
+    warnings: list[str] = field(default_factory=list)
+    """For each file that is offered in spite of a fault: its path, and the fault."""
 
 
 def load_boards(
@@ -37,8 +39,8 @@ def load_boards(
 ) -> Boards:
     """The built-in boards and a folder's. Raises BadBoard.
 
-    If `strict`, a game's default must be sound. Any other file that cannot be used is only noted,
-    since a folder may hold drafts and copies too.
+    If `strict`, a game's default must be sound, though it may repeat a key, as in the first
+    release. Any other file that cannot be used is only noted, since a folder may hold drafts too.
     """
     boards = Boards()
     for game, rules in games.items():
@@ -49,11 +51,13 @@ def load_boards(
         except BadBoard as error:
             boards.unused.append(f"{file}: {error}")
             continue
+        is_needed = strict and board_id == DEFAULT_BOARD
         try:
-            boards.games[game][board_id] = read_file(games[game], file)
+            warn = boards.warnings.append if is_needed else None
+            boards.games[game][board_id] = read_file(games[game], file, warn)
             boards.files[game, board_id] = file
         except BadBoard as error:
-            if strict and board_id == DEFAULT_BOARD:
+            if is_needed:
                 raise
             boards.unused.append(str(error))
     return boards
@@ -73,10 +77,15 @@ def built_in_file(game: str) -> Path:
     return Path(__file__).with_name(game) / "board.json"
 
 
-def read_file(rules: type[Game], file: Path) -> Game:
-    """The game on the board in this file. Raises BadBoard, naming the file."""
+def read_file(rules: type[Game], file: Path, warn: Callable[[str], None] | None = None) -> Game:
+    """Raises BadBoard, naming the file. With `warn`, a repeated key is only passed to that."""
     try:
-        return rules(rules.read_board(_read_text(file)))
+        text = _read_text(file)
+        if fault := repeated_key(text):
+            if not warn:
+                raise BadBoard(fault)
+            warn(f"{file}: {fault}")
+        return rules(rules.read_board(text))
     except BadBoard as error:
         raise BadBoard(f"{file}: {error}") from None
 

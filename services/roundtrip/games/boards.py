@@ -1,5 +1,6 @@
 """What reading any game's board file needs."""
 
+import contextlib
 import hashlib
 import json
 import re
@@ -32,9 +33,7 @@ class BadBoard(ValueError):
 def parse(text: str, data: Data) -> Data:
     """Reads a board file, which is the game's board message as ProtoJSON."""
     try:
-        fields = json.loads(text, object_pairs_hook=_object)
-    except BadBoard:
-        raise
+        fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadBoard(f"the file is not JSON: {error}") from None
     require(isinstance(fields, dict), "the file", "must hold one JSON object")
@@ -48,17 +47,25 @@ def parse(text: str, data: Data) -> Data:
     return data
 
 
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """JSON would keep the last of a repeated key. ProtoJSON reads `siteCost` as `site_cost`."""
-    fields, seen = dict(pairs), set()
-    for key, _ in pairs:
-        if (spelling := key.replace("_", "").lower()) in seen:
-            label = fields.get("id") or fields.get("name") or fields.get("en")
-            label = label.get("en") if isinstance(label, dict) else label
-            where = f", in the entry of {label!r:.60}" if label else ""
-            raise BadBoard(f"the key {key!r:.60} is given twice{where}")
-        seen.add(spelling)
-    return fields
+def repeated_key(text: str) -> str:
+    """Names the first key that is given twice, if any. `parse` keeps the last of its values."""
+    found: list[str] = []
+
+    def read_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        fields, seen = dict(pairs), set()
+        for key, _ in pairs:
+            # ProtoJSON reads `siteCost` as `site_cost`.
+            if (spelling := key.replace("_", "").lower()) in seen and not found:
+                label = fields.get("id") or fields.get("name") or fields.get("en")
+                label = label.get("en") if isinstance(label, dict) else label
+                where = f", in the entry of {label!r:.60}" if label else ""
+                found.append(f"the key {key!r:.60} is given twice{where}")
+            seen.add(spelling)
+        return fields
+
+    with contextlib.suppress(ValueError, RecursionError):  # `parse` names these.
+        json.loads(text, object_pairs_hook=read_object)
+    return "".join(found)
 
 
 def _merge(data: Message, entry: str, part: dict[str, object]) -> None:
