@@ -14,7 +14,7 @@ from roundtrip.client.feed import Feed
 from roundtrip.client.identity import IdentityCalls
 from roundtrip.client.link import Link, Response
 from roundtrip.client.moderation import ModerationCalls
-from roundtrip.client.protocol import ClientProtocol, Submission, new_command
+from roundtrip.client.protocol import ClientProtocol, PendingLine, Submission, new_command
 from roundtrip.client.state import has_ended
 from roundtrip.client.stream import Found, ReconnectingStream
 from roundtrip.ids import check_id, new_id
@@ -23,7 +23,7 @@ from roundtrip.v1 import gateway_pb2 as gateway
 from roundtrip.v1 import matchmaking_pb2 as api
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.games_pb2 import Board, GameInfo, Move
-from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayRequest, PlayResponse, Say
+from roundtrip.v1.gateway_pb2 import ChatLine, Emoticon, PlayResponse, Say
 from roundtrip.v1.matchmaking_pb2 import LobbyRules, Place
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.review_pb2 import Review
@@ -245,21 +245,16 @@ class Client(IdentityCalls, ModerationCalls):
         say = Say(text=words) if isinstance(words, str) else Say(emoticon=words)
         say.id = new_id()
         _check_size(say)
-        async with self._exchange() as replies:
-            self._stream.flush(PlayRequest(say=say))
-            player_id, reconnected = self.player.id, not self.state.connected
-            async for reply in replies:
-                self._check_player(player_id)
-                if line := self.state.chat.get((self.player.id, say.id)):
-                    return line
-                if reply.HasField("refusal"):
-                    raise Refused.of(reply.refusal)
-                reconnected |= reply.HasField("goodbye")
-                # A new stream knows the player's table once it has sent the place.
-                if reconnected and reply.HasField("place"):
-                    reconnected = False
-                    self._stream.flush(PlayRequest(say=say))
-        raise Refused(codes.REFUSAL_CODE_UNAVAILABLE)
+        async with self._exchange():
+            line = self._protocol.line = PendingLine(say)
+            try:
+                self._stream.flush()
+                answer = await self.wait_until(lambda: line.answer)
+            finally:
+                self._protocol.line = None
+        if not isinstance(answer, ChatLine):
+            raise Refused.of(answer)
+        return answer
 
     async def replay(self, room_id: str) -> Replay:
         """A room's replay file, with what this client kept of it."""
@@ -284,8 +279,9 @@ class Client(IdentityCalls, ModerationCalls):
         """Any unary call, named by its messages."""
         _check_size(request)
         reply = await self._gateways.call(request, response, self.token, self.patience_s)
-        if self.state.unfollowed and isinstance(place := getattr(reply, "place", None), Place):
-            self.state.expect(place)
+        if isinstance(place := getattr(reply, "place", None), Place):
+            self._protocol.expect(place)
+            self._stream.flush()
         return reply
 
     async def list_games(self) -> Sequence[GameInfo]:

@@ -2,7 +2,7 @@
 
 Its user sends `hello()` first on every stream, passes each response to `receive`, and after each
 call sends what `requests_to_send` returns. A command that was sent on a stream that broke may or
-may not have been applied, so it is sent again with the same id, and acts once.
+may not have been applied, so it is sent again with the same id, and acts once. So is a line of chat.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from roundtrip.client.state import State
 from roundtrip.ids import new_id
 from roundtrip.refusal import Refused
-from roundtrip.v1.gateway_pb2 import PlayRequest, PlayResponse
+from roundtrip.v1.gateway_pb2 import ChatLine, PlayRequest, PlayResponse, Say
+from roundtrip.v1.matchmaking_pb2 import Place
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_BAD_TOKEN, REFUSAL_CODE_TOO_MANY, Refusal
 from roundtrip.v1.table_pb2 import Answer, Command, Update
 
@@ -28,6 +29,13 @@ class Submission:
     """It was sent on a stream that broke."""
 
 
+@dataclass(slots=True)
+class PendingLine:
+    say: Say
+    answer: ChatLine | Refusal | None = None
+    is_sent: bool = False
+
+
 def new_command(kind: Command, seen: Update) -> Command:
     """Completes a command with a new id, and the room, number and prompt of `seen`."""
     prompt = seen.table.prompt.id
@@ -40,10 +48,16 @@ class ClientProtocol:
     def __init__(self, room_id: str = "") -> None:
         self.state = State(room_id)
         self.unanswered: dict[str, Submission] = {}
+        self.line: PendingLine | None = None
+        """One at a time, since a refusal does not say which line it answers."""
         self._requested_room_id = ""
         self._must_follow = False
         self._has_update = False
         """On this stream. Until then the gateway may not be following the room."""
+        self._has_place = False
+        """On this stream. Until then the gateway does not know the player's table."""
+        self._awaits_seat = False
+        """A call has seated the player, and the stream has yet to say so."""
 
     def hello(self, token: str, *, pings: bool = False) -> PlayRequest:
         """Opens a stream, or renews its token. `pings` promises a message every 3 s."""
@@ -54,6 +68,11 @@ class ClientProtocol:
     def follow(self, room_id: str) -> None:
         self.state.follow(room_id)
         self._must_follow = True
+
+    def expect(self, place: Place) -> None:
+        """A call has answered with the player's place, which the stream may give only later."""
+        self.state.expect(place)
+        self._awaits_seat = _is_seated(place) and not _is_seated(self.state.place)
 
     def submit(self, command: Command, is_kept: bool = False) -> Submission:
         """With `is_kept`, the replay notes the command's id if it is applied."""
@@ -75,13 +94,23 @@ class ClientProtocol:
         player_id = state.welcome.player.id
         if not state.apply(response):
             return False
+        if response.HasField("place"):
+            self._has_place = True
+            self._awaits_seat &= not _is_seated(response.place)
         match response.WhichOneof("kind"):
             case "update":
                 self._has_update = True
             case "answer":
                 self._on_answer(response.answer)
+            case "chat" if self.line:
+                if said := state.chat.get((player_id, self.line.say.id)):
+                    self._answer_line(said)
+            case "refusal" if self.line and self.line.is_sent:
+                self._answer_line(response.refusal)
             case "goodbye":
-                self._has_update = False
+                self._has_update = self._has_place = self._awaits_seat = False
+                if self.line:
+                    self.line.is_sent = False
                 for submission in self.unanswered.values():
                     submission.may_have_acted |= submission.is_sent
                     submission.is_sent = False
@@ -108,13 +137,21 @@ class ClientProtocol:
             if not each.is_sent and (self._has_update or each.command.room_id != room_id):
                 each.is_sent = True
                 requests.append(PlayRequest(command=each.command))
+        if self.line and not self.line.is_sent and self._has_place and not self._awaits_seat:
+            self.line.is_sent = True
+            requests.append(PlayRequest(say=self.line.say))
         return requests
 
     def _refuse_unanswered(self) -> None:
-        """One player's commands are never sent as another."""
+        """One player's commands and lines are never sent as another."""
         refusal = Refusal(code=REFUSAL_CODE_BAD_TOKEN)
         for command_id in list(self.unanswered):
             self._on_answer(Answer(command_id=command_id, refusal=refusal))
+        self._answer_line(refusal)
+
+    def _answer_line(self, answer: ChatLine | Refusal) -> None:
+        if self.line:
+            self.line.answer, self.line = answer, None
 
     def _on_answer(self, answer: Answer) -> None:
         if submission := self.unanswered.pop(answer.command_id, None):
@@ -122,3 +159,7 @@ class ClientProtocol:
             kept = submission.is_kept and self.state.kept.get(submission.command.room_id)
             if kept and answer.HasField("update"):
                 kept.command_ids.append(answer.command_id)
+
+
+def _is_seated(place: Place | None) -> bool:
+    return place is not None and place.WhichOneof("kind") in ("lobby", "room")

@@ -80,6 +80,13 @@ a line of chat is said and heard once across a broken stream:
   - say: again
   - state: {chat: [{say: {text: "안녕 🎲 100%"}}, {say: {text: again}}]}
 
+a line can be said as soon as a call has seated the player:
+  - connect:
+  - lose: place
+  - call: {CreateLobby: {rules: {game: travel}, bots: [BOT_LEVEL_EASY], start: true}}
+  - say: hello
+  - state: {chat: [{say: {text: hello}}]}
+
 refusals come with their codes, and the client goes on:
   - *connect
   - call: {JoinLobby: {code: "?"}}

@@ -47,10 +47,3 @@ the turn after a game that has ended is the next game's:
 it gives up when its patience ends:
   - connect: {gateways: [dead], patience_ms: 300}
     refused: UNAVAILABLE
-
-a line can be said as soon as a call has seated the player:
-  - connect:
-  - lose: place
-  - call: {CreateLobby: {rules: {game: travel}, bots: [BOT_LEVEL_EASY], start: true}}
-  - say: hello
-  - state: {chat: [{say: {text: hello}}]}
