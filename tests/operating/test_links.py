@@ -6,7 +6,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("benchmarks/*/*.md")])
+PATTERNS = (
+    "*.md",
+    "docs/**/*.md",
+    "benchmarks/*/*.md",
+    "examples/*/*.md",
+    "services/web/client/*.md",
+)
+PAGES = sorted(page for pattern in PATTERNS for page in ROOT.glob(pattern))
 BASES = [
     ROOT / each for each in ("", "services/roundtrip", "services/web/src", "deploy/monitoring")
 ]
@@ -41,7 +48,8 @@ def test_relative_links_lead_to_a_file_and_a_heading(page):
 @every_page
 def test_named_paths_exist(page):
     paths = re.findall(r"`((?:\w[\w.-]*/)+(?:[\w.-]+\.\w+)?)`", prose(page))
-    missing = [path for path in paths if not any((base / path).exists() for base in BASES)]
+    bases = (*BASES, page.parent)
+    missing = [path for path in paths if not any((base / path).exists() for base in bases)]
     assert [path for path in missing if not MADE_LATER.search(path)] == []
 
 
