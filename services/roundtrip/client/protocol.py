@@ -2,7 +2,7 @@
 
 Its user sends `hello()` first on every stream, passes each response to `receive`, and after each
 call sends what `requests_to_send` returns. A command that was sent on a stream that broke may or
-may not have been applied, so it is sent again with the same id, and acts once. So is a line of chat.
+may not have been applied, so it is sent again with the same id, and acts once. So is a chat line.
 """
 
 from dataclasses import dataclass
