@@ -194,7 +194,7 @@ def test_no_pod_reaches_admin_and_only_admin_and_a_restore_reach_the_database(ma
 
     assert callers_of(ADMIN) == set()
     assert callers_of("postgres") == {ADMIN, "restore"}
-    assert callers_of("engine") & callers_of("matchmaking") >= {ADMIN}
+    assert callers_of("engine") & callers_of("matchmaking") & callers_of("bots") >= {ADMIN}
     assert callers_of("nats") >= {ADMIN, "restore"}
     for service in manifests.named("Service").values():
         assert service["spec"]["selector"][COMPONENT] != ADMIN

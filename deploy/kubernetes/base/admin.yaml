@@ -58,7 +58,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [matchmaking, engine]}
+      - {key: app.kubernetes.io/component, operator: In, values: [matchmaking, engine, bots]}
   policyTypes: [Ingress]
   ingress:
     - from:

@@ -7,7 +7,7 @@ from roundtrip.admin.backend import new_events
 from roundtrip.admin.database import add_to, insert_new
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index_players import note_visit
-from roundtrip.admin.moderation import farms
+from roundtrip.admin.moderation import farms, trade_flags
 from roundtrip.admin.tables import game_totals, games, position_totals, seats, trades
 from roundtrip.plans import BOARD
 from roundtrip.room_codes import code_of_room
@@ -37,6 +37,8 @@ async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
     )
     await _note_standings(connection, outcome)
     await farms.note_game(connection, outcome, ended_ms)
+    if outcome.plan.rated:
+        await trade_flags.queue_game(connection, outcome.room_id)
     await new_events.game_ended(connection, outcome.room_id)
 
     key = {"day": ended_ms // DAY_MS, "game": game.game}
@@ -58,7 +60,7 @@ async def game_ended(connection: AsyncConnection, event: ServiceEvent) -> None:
 
 async def trade_made(connection: AsyncConnection, event: ServiceEvent) -> None:
     trade = event.trade_made
-    await insert_new(
+    if await insert_new(
         connection,
         trades,
         room_id=trade.room_id,
@@ -67,7 +69,8 @@ async def trade_made(connection: AsyncConnection, event: ServiceEvent) -> None:
         proposer=trade.proposer,
         receiver=trade.receiver,
         terms=trade.terms.SerializeToString(),
-    )
+    ):
+        await trade_flags.queue_game(connection, trade.room_id)
 
 
 async def _add_game(connection: AsyncConnection, room_id: str, setup: Setup, began_ms: int) -> None:

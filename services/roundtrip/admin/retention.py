@@ -43,6 +43,8 @@ async def prune(context: Context) -> None:
         (moderation.sanctions.c.ends_ms, settings.admin_keep_reports_days),
         (moderation.rated_wins.c.at_ms, KEEP_WINS_DAYS),
         (moderation.farm_flags.c.at_ms, KEEP_WINS_DAYS),
+        (moderation.trade_flags.c.at_ms, KEEP_WINS_DAYS),
+        (moderation.unweighed_games.c.at_ms, KEEP_WINS_DAYS),
         (tables.gateway_counts.c.at_ms, 1),
         (tables.sessions.c.expires_ms, 0),
     ):

@@ -48,6 +48,7 @@ ACCESS: dict[type[Message], Access] = {
     moderation.GetReportRequest: Access(ROLE_MODERATOR),
     moderation.ResolveReportRequest: Access(ROLE_MODERATOR),
     moderation.DismissFarmFlagRequest: Access(ROLE_MODERATOR),
+    moderation.DismissTradeFlagRequest: Access(ROLE_MODERATOR),
     moderation.WarnPlayerRequest: Access(ROLE_MODERATOR),
     moderation.MutePlayerRequest: Access(ROLE_MODERATOR),
     moderation.RenamePlayerRequest: Access(ROLE_MODERATOR),

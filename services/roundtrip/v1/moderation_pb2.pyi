@@ -299,11 +299,62 @@ class FarmFlag(_message.Message):
 Global___FarmFlag: _TypeAlias = FarmFlag  # noqa: Y015
 
 @_typing.final
+class TradeFlag(_message.Message):
+    """A rated game of the last 30 days that trades handed from one seat to another."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    ENDED_AT_FIELD_NUMBER: _builtins.int
+    GIVER_FIELD_NUMBER: _builtins.int
+    TAKER_FIELD_NUMBER: _builtins.int
+    TRADES_FIELD_NUMBER: _builtins.int
+    FALL_FIELD_NUMBER: _builtins.int
+    RISE_FIELD_NUMBER: _builtins.int
+    UPDATE_FIELD_NUMBER: _builtins.int
+    room_id: _builtins.str
+    trades: _builtins.int
+    """How many the two made."""
+    fall: _builtins.float
+    """What those trades together took from the giver's chance of winning, and added to the taker's,
+    as fractions of a win. Over several trades either may exceed 1.
+    """
+    rise: _builtins.float
+    update: _builtins.int
+    """The number of the update with the trade that gave the most."""
+    @_builtins.property
+    def ended_at(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def giver(self) -> _table_pb2.Occupant: ...
+    @_builtins.property
+    def taker(self) -> _table_pb2.Occupant: ...
+    def __init__(
+        self,
+        *,
+        room_id: _builtins.str = ...,
+        ended_at: _timestamp_pb2.Timestamp | None = ...,
+        giver: _table_pb2.Occupant | None = ...,
+        taker: _table_pb2.Occupant | None = ...,
+        trades: _builtins.int = ...,
+        fall: _builtins.float = ...,
+        rise: _builtins.float = ...,
+        update: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "giver", b"giver", "taker", b"taker"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ended_at", b"ended_at", "fall", b"fall", "giver", b"giver", "rise", b"rise", "room_id", b"room_id", "taker", b"taker", "trades", b"trades", "update", b"update"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TradeFlag: _TypeAlias = TradeFlag  # noqa: Y015
+
+@_typing.final
 class ListFarmFlagsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     LIMIT_FIELD_NUMBER: _builtins.int
     limit: _builtins.int
+    """Of each kind of flag."""
     def __init__(
         self,
         *,
@@ -322,18 +373,24 @@ class ListFarmFlagsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     FLAGS_FIELD_NUMBER: _builtins.int
+    TRADE_FLAGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def flags(self) -> _containers.RepeatedCompositeFieldContainer[Global___FarmFlag]:
         """Those with the most suspect wins first."""
+
+    @_builtins.property
+    def trade_flags(self) -> _containers.RepeatedCompositeFieldContainer[Global___TradeFlag]:
+        """The latest first."""
 
     def __init__(
         self,
         *,
         flags: _abc.Iterable[Global___FarmFlag] | None = ...,
+        trade_flags: _abc.Iterable[Global___TradeFlag] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flags", b"flags", "trade_flags", b"trade_flags"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -372,6 +429,40 @@ class DismissFarmFlagResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___DismissFarmFlagResponse: _TypeAlias = DismissFarmFlagResponse  # noqa: Y015
+
+@_typing.final
+class DismissTradeFlagRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROOM_ID_FIELD_NUMBER: _builtins.int
+    room_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        room_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["room_id", b"room_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissTradeFlagRequest: _TypeAlias = DismissTradeFlagRequest  # noqa: Y015
+
+@_typing.final
+class DismissTradeFlagResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DismissTradeFlagResponse: _TypeAlias = DismissTradeFlagResponse  # noqa: Y015
 
 @_typing.final
 class SanctionRecord(_message.Message):

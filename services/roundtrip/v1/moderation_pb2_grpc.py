@@ -80,6 +80,11 @@ class ModerationServiceStub:
                 request_serializer=roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagRequest.SerializeToString,
                 response_deserializer=roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagResponse.FromString,
                 _registered_method=True)
+        self.DismissTradeFlag = channel.unary_unary(
+                '/roundtrip.v1.ModerationService/DismissTradeFlag',
+                request_serializer=roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagRequest.SerializeToString,
+                response_deserializer=roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagResponse.FromString,
+                _registered_method=True)
         self.WarnPlayer = channel.unary_unary(
                 '/roundtrip.v1.ModerationService/WarnPlayer',
                 request_serializer=roundtrip_dot_v1_dot_moderation__pb2.WarnPlayerRequest.SerializeToString,
@@ -199,6 +204,13 @@ class ModerationServiceServicer:
 
     def DismissFarmFlag(self, request, context):
         """The flag comes back if later games give new cause.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DismissTradeFlag(self, request, context):
+        """For good.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -329,6 +341,11 @@ def add_ModerationServiceServicer_to_server(servicer, server):
                     servicer.DismissFarmFlag,
                     request_deserializer=roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagRequest.FromString,
                     response_serializer=roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagResponse.SerializeToString,
+            ),
+            'DismissTradeFlag': grpc.unary_unary_rpc_method_handler(
+                    servicer.DismissTradeFlag,
+                    request_deserializer=roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagRequest.FromString,
+                    response_serializer=roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagResponse.SerializeToString,
             ),
             'WarnPlayer': grpc.unary_unary_rpc_method_handler(
                     servicer.WarnPlayer,
@@ -635,6 +652,33 @@ class ModerationService:
             '/roundtrip.v1.ModerationService/DismissFarmFlag',
             roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagRequest.SerializeToString,
             roundtrip_dot_v1_dot_moderation__pb2.DismissFarmFlagResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DismissTradeFlag(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/roundtrip.v1.ModerationService/DismissTradeFlag',
+            roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagRequest.SerializeToString,
+            roundtrip_dot_v1_dot_moderation__pb2.DismissTradeFlagResponse.FromString,
             options,
             channel_credentials,
             insecure,

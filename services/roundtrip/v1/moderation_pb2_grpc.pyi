@@ -48,6 +48,8 @@ class ModerationServiceStub:
     ListFarmFlags: _grpc.UnaryUnaryMultiCallable[_moderation_pb2.ListFarmFlagsRequest, _moderation_pb2.ListFarmFlagsResponse]
     DismissFarmFlag: _grpc.UnaryUnaryMultiCallable[_moderation_pb2.DismissFarmFlagRequest, _moderation_pb2.DismissFarmFlagResponse]
     """The flag comes back if later games give new cause."""
+    DismissTradeFlag: _grpc.UnaryUnaryMultiCallable[_moderation_pb2.DismissTradeFlagRequest, _moderation_pb2.DismissTradeFlagResponse]
+    """For good."""
     WarnPlayer: _grpc.UnaryUnaryMultiCallable[_moderation_pb2.WarnPlayerRequest, _moderation_pb2.WarnPlayerResponse]
     """Each of these four replaces the player's sanction of the same kind, if there is one."""
     MutePlayer: _grpc.UnaryUnaryMultiCallable[_moderation_pb2.MutePlayerRequest, _moderation_pb2.MutePlayerResponse]
@@ -86,6 +88,8 @@ class ModerationServiceAsyncStub(ModerationServiceStub):
     ListFarmFlags: _aio.UnaryUnaryMultiCallable[_moderation_pb2.ListFarmFlagsRequest, _moderation_pb2.ListFarmFlagsResponse]  # type: ignore[assignment]
     DismissFarmFlag: _aio.UnaryUnaryMultiCallable[_moderation_pb2.DismissFarmFlagRequest, _moderation_pb2.DismissFarmFlagResponse]  # type: ignore[assignment]
     """The flag comes back if later games give new cause."""
+    DismissTradeFlag: _aio.UnaryUnaryMultiCallable[_moderation_pb2.DismissTradeFlagRequest, _moderation_pb2.DismissTradeFlagResponse]  # type: ignore[assignment]
+    """For good."""
     WarnPlayer: _aio.UnaryUnaryMultiCallable[_moderation_pb2.WarnPlayerRequest, _moderation_pb2.WarnPlayerResponse]  # type: ignore[assignment]
     """Each of these four replaces the player's sanction of the same kind, if there is one."""
     MutePlayer: _aio.UnaryUnaryMultiCallable[_moderation_pb2.MutePlayerRequest, _moderation_pb2.MutePlayerResponse]  # type: ignore[assignment]
@@ -175,6 +179,14 @@ class ModerationServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_moderation_pb2.DismissFarmFlagResponse, _abc.Awaitable[_moderation_pb2.DismissFarmFlagResponse]]:
         """The flag comes back if later games give new cause."""
+
+    @_abc_1.abstractmethod
+    def DismissTradeFlag(
+        self,
+        request: _moderation_pb2.DismissTradeFlagRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_moderation_pb2.DismissTradeFlagResponse, _abc.Awaitable[_moderation_pb2.DismissTradeFlagResponse]]:
+        """For good."""
 
     @_abc_1.abstractmethod
     def WarnPlayer(

@@ -11,6 +11,7 @@ from roundtrip import outcomes
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.database import insert, insert_new
 from roundtrip.admin.fields import DAY_MS, read_limit, timestamp
+from roundtrip.admin.moderation import trade_flags
 from roundtrip.admin.moderation.players import add_nicknames
 from roundtrip.admin.moderation.tables import farm_flags, rated_wins
 from roundtrip.admin.tables import players
@@ -63,16 +64,18 @@ async def forget_game(
 async def list_flags(
     context: Context, _: Caller, request: api.ListFarmFlagsRequest
 ) -> api.ListFarmFlagsResponse:
+    limit = read_limit(request.limit)
     query = (
         select(farm_flags)
         .where(farm_flags.c.suspect_wins > 0)
         .order_by(farm_flags.c.suspect_wins.desc(), farm_flags.c.player_id)
-        .limit(read_limit(request.limit))
+        .limit(limit)
     )
     async with context.database.read() as connection:
         flags = [_flag(row) for row in await connection.execute(query)]
         await add_nicknames(connection, (x for it in flags for x in (it.player, *it.opponents)))
-    return api.ListFarmFlagsResponse(flags=flags)
+        of_trades = await trade_flags.read_flags(connection, limit)
+    return api.ListFarmFlagsResponse(flags=flags, trade_flags=of_trades)
 
 
 async def dismiss_flag(

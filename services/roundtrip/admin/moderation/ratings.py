@@ -11,7 +11,7 @@ from roundtrip.admin.database import insert_new
 from roundtrip.admin.fields import read_limit, timestamp
 from roundtrip.admin.games import require_game
 from roundtrip.admin.index import writing_index
-from roundtrip.admin.moderation import farms
+from roundtrip.admin.moderation import farms, trade_flags
 from roundtrip.admin.moderation.fields import read_text
 from roundtrip.admin.moderation.players import add_nicknames, require_player
 from roundtrip.admin.moderation.tables import voided_games
@@ -57,6 +57,7 @@ async def void_game(
         )
         await new_events.game_voided(connection, undo, undone, context.now_ms())
         await farms.forget_game(connection, game.room_id, player_ids, context.now_ms())
+        await trade_flags.forget_game(connection, game.room_id)
         return api.VoidGameResponse(game=(await _voided(connection, [game.room_id]))[0])
 
 

@@ -23,6 +23,7 @@ from roundtrip.admin.moderation.tables import (
     report_lines,
     reports,
     sanctions,
+    trade_flags,
     voided_games,
 )
 from roundtrip.admin.tables import audit_entries, chat_lines, players, seats
@@ -64,6 +65,7 @@ async def _delete_own(connection: AsyncConnection, player_id: str, deleted_ms: i
         (report_lines.c.player_id, report_lines.c.reported_ms),
         (rated_wins.c.winner_id, rated_wins.c.at_ms),
         (farm_flags.c.player_id, farm_flags.c.at_ms),
+        (trade_flags.c.taker_id, trade_flags.c.at_ms),
     ):
         await connection.execute(delete(owner.table).where(owner == player_id, at_ms <= deleted_ms))
     earlier = update(reports).where(reports.c.at_ms <= deleted_ms).values(comment="")

@@ -11,8 +11,10 @@ from roundtrip.admin.moderation import (
     ratings,
     reports,
     sanctions,
+    trade_flags,
 )
 from roundtrip.admin.moderation.report_intake import run_report_intake
+from roundtrip.admin.moderation.trade_weighing import run_trade_weighing
 from roundtrip.bus.indexed_data import serve_indexed_data
 from roundtrip.runtime.tasks import Tasks
 
@@ -24,6 +26,7 @@ HANDLERS: Handlers = {
     **ratings.HANDLERS,
     **reports.HANDLERS,
     **sanctions.HANDLERS,
+    **trade_flags.HANDLERS,
 }
 
 
@@ -31,4 +34,5 @@ def start_background_work(context: Context, tasks: Tasks) -> None:
     tasks.spawn(deletion.DeletionFollower(context).run())
     tasks.spawn(context.restrictions.watch())
     tasks.spawn(run_report_intake(context))
+    tasks.spawn(run_trade_weighing(context))
     tasks.spawn(serve_indexed_data(context.bus.store.client, partial(export.read_page, context)))

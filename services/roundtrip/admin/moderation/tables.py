@@ -1,6 +1,6 @@
 """Moderation's tables. Times are as in the others."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, Table
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
 from roundtrip.admin.tables import METADATA, ROW_ID, count, key, required
 
@@ -104,4 +104,35 @@ farm_flags = Table(
     required("room_ids", JSON),
     Index("farm_flags_by_wins", "suspect_wins"),
     Index("farm_flags_by_time", "at_ms"),
+)
+
+unweighed_games = Table(
+    "unweighed_games",
+    METADATA,
+    key("room_id"),
+    # The game's end, here and in a flag.
+    required("at_ms", BigInteger),
+    required("due_ms", BigInteger),
+    count("attempts"),
+    Index("unweighed_games_by_due", "due_ms"),
+    Index("unweighed_games_by_time", "at_ms"),
+)
+
+trade_flags = Table(
+    "trade_flags",
+    METADATA,
+    key("room_id"),
+    required("at_ms", BigInteger),
+    required("dismissed", Boolean),
+    # Unset for a bot.
+    Column("taker_id", Text),
+    # The fields of a Gift.
+    required("giver", Integer),
+    required("taker", Integer),
+    required("trades", Integer),
+    required("fall", Double),
+    required("rise", Double),
+    required("update_number", BigInteger),
+    Index("trade_flags_by_time", "at_ms"),
+    Index("trade_flags_by_taker", "taker_id"),
 )

@@ -8,7 +8,7 @@ from roundtrip.cli.admin.command import Limit, command, group
 from roundtrip.cli.admin.connection import Connection
 from roundtrip.cli.admin.games import RoomId
 from roundtrip.cli.admin.players import PlayerId
-from roundtrip.cli.admin.text import table, when
+from roundtrip.cli.admin.text import occupant_name, table, when
 from roundtrip.v1 import moderation_pb2 as api
 
 games = typer.Typer()
@@ -33,13 +33,22 @@ def void(
 
 @command(farms, "list")
 def list_flags(admin: Connection, limit: Limit = 50) -> None:
-    """List the players whose rated wins look arranged. --json has the games."""
+    """List the players whose rated wins look arranged, and the games that trades handed away."""
     found = admin.call(api.ListFarmFlagsRequest(limit=limit), api.ListFarmFlagsResponse)
     rows = (
         (x.player.id, x.player.nickname, f"{x.suspect_wins} of {x.wins}", ", ".join(x.signs))
         for x in found.flags
     )
-    admin.print(found, table(("ID", "NICKNAME", "SUSPECT WINS", "SIGNS"), rows, "No flags."))
+    players = table(("ID", "NICKNAME", "SUSPECT WINS", "SIGNS"), rows, "No player is flagged.")
+    header = ("ROOM", "ENDED", "GIVER", "CHANCE", "TAKER", "CHANCE", "TRADES")
+    trades = table(header, map(_trade_row, found.trade_flags), "No trade is flagged.")
+    admin.print(found, [*players, "", *trades])
+
+
+def _trade_row(flag: api.TradeFlag) -> tuple[object, ...]:
+    giver = occupant_name(flag.giver), f"{-flag.fall:+.0%}"
+    taker = occupant_name(flag.taker), f"{flag.rise:+.0%}"
+    return flag.room_id, when(flag.ended_at), *giver, *taker, flag.trades
 
 
 @command(farms, "dismiss")
@@ -47,6 +56,13 @@ def dismiss(admin: Connection, player_id: PlayerId) -> None:
     """Drop a player's flag, until later games give new cause."""
     done = admin.call(api.DismissFarmFlagRequest(player_id=player_id), api.DismissFarmFlagResponse)
     admin.print(done, [f"{player_id} is not flagged."])
+
+
+@command(farms, "dismiss-trade")
+def dismiss_trade(admin: Connection, room_id: RoomId) -> None:
+    """Drop the flag on a game's trades, for good."""
+    done = admin.call(api.DismissTradeFlagRequest(room_id=room_id), api.DismissTradeFlagResponse)
+    admin.print(done, [f"{room_id} is not flagged."])
 
 
 @command(leaderboard, "show")

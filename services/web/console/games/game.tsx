@@ -8,6 +8,7 @@ import { ModerationService, type VoidedGame } from "#v1/moderation";
 import { change } from "../api";
 import { count, duration } from "../format";
 import { mayCall } from "../operator";
+import { parameter } from "../router";
 import { text } from "../text";
 import { Field, FormButton } from "../ui/form";
 import { Loaded, useQuery } from "../ui/query";
@@ -44,7 +45,7 @@ export function GameScreen({ id: roomId }: { id: string }) {
 }
 
 function Details({ game, chatLines, trades }: GetGameRecordResponse & { game: GameRecord }) {
-  const [point, setPoint] = useState<ReplayPoint>();
+  const [point, setPoint] = useState<ReplayPoint>({ number: linkedUpdate() });
   const options = Object.entries(game.options).map(([name, value]): [string, string] => [
     optionLabel(game.game, name),
     optionValue(game.game, name, value),
@@ -71,6 +72,11 @@ function Details({ game, chatLines, trades }: GetGameRecordResponse & { game: Ga
       <ReplayPanel roomId={game.roomId} beganAt={game.beganAt} point={point} />
     </div>
   );
+}
+
+/** The number of the update that the address names, or 0. */
+function linkedUpdate(): number {
+  return Number(parameter("update").match(/^\d+$/)?.[0] ?? 0);
 }
 
 function Seats({ game }: { game: GameRecord }) {

@@ -8,6 +8,7 @@ import { Loaded, useQuery } from "../ui/query";
 import { Empty, Facts, Panel, Screen, Tag } from "../ui/screen";
 import { GameLink, PlayerLink, playerName, Time } from "../ui/values";
 import { SanctionButtons } from "./sanction-buttons";
+import { TradeFlags } from "./trade-flags";
 
 const { dismissFarmFlag, listFarmFlags } = ModerationService.method;
 
@@ -16,11 +17,12 @@ export function Farms() {
   return (
     <Screen title={text("farms")} lead={text("farms.lead")}>
       <Loaded query={query}>
-        {({ flags }) => {
+        {({ flags, tradeFlags }) => {
           const { rows, next } = pageOf(flags);
+          const trades = pageOf(tradeFlags);
           return (
             <>
-              {!rows.length && (
+              {!rows.length && !trades.rows.length && (
                 <Panel>
                   <Empty>{text("farms.empty")}</Empty>
                 </Panel>
@@ -28,7 +30,8 @@ export function Farms() {
               {rows.map((flag) => (
                 <Flag key={flag.player?.id} flag={flag} />
               ))}
-              <Pager next={next} />
+              {trades.rows.length > 0 && <TradeFlags flags={trades.rows} />}
+              <Pager next={next || trades.next} />
             </>
           );
         }}

@@ -3,6 +3,7 @@ import { type Timestamp, timestampDate, timestampFromMs } from "@bufbuild/protob
 import { occupantName } from "#page/ui/occupant";
 import type { Occupant } from "#v1/table";
 import { dateTime } from "../format";
+import { addressOf } from "../router";
 import { text } from "../text";
 
 /** Of a reason or a notice. */
@@ -57,10 +58,11 @@ export function OccupantLink({ occupant }: { occupant?: Occupant }) {
   return <span class="bot-name">{occupantName(occupant)}</span>;
 }
 
-/** A game of which only the id is known. */
-export function GameLink({ roomId }: { roomId: string }) {
+/** A game of which only the id is known. Its replay opens at `update`, or else at its end. */
+export function GameLink({ roomId, update }: { roomId: string; update?: number }) {
   if (!roomId) return null;
-  return <a href={gamePath(roomId)}>{text("game.by_id", { id: roomId.slice(0, CODE_LENGTH) })}</a>;
+  const address = addressOf(gamePath(roomId), { update: String(update ?? "") });
+  return <a href={address}>{text("game.by_id", { id: roomId.slice(0, CODE_LENGTH) })}</a>;
 }
 
 /** What a player or an operator typed. */

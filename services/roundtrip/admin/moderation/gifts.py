@@ -1,0 +1,56 @@
+"""Whether a game's trades handed it from one seat to another. No I/O."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from roundtrip.v1.review_pb2 import Review
+
+LEAST_SWING = 0.25
+"""Of a win. `make bench-gifts` shows how often honest and staged trades reach it."""
+
+
+class Gift(NamedTuple):
+    """All the trades between two seats, so that a gift in parts counts whole."""
+
+    giver: int
+    taker: int
+    trades: int
+    fall: float
+    """Of the giver's chance of winning."""
+    rise: float
+    """Of the taker's."""
+    update_number: int
+    """Of the trade that gave the most."""
+
+    @property
+    def swing(self) -> float:
+        return min(self.fall, self.rise)
+
+
+def largest_gift(
+    trades: Iterable[Review.TurningPoint], parties: Mapping[int, tuple[int, int]]
+) -> Gift | None:
+    """`parties` has each trade's two seats, by its update's number. Others are passed over."""
+    between: defaultdict[tuple[int, int], list[Review.TurningPoint]] = defaultdict(list)
+    for trade in trades:
+        if trade.update in parties:
+            one, other = parties[trade.update]
+            between[one, other].append(trade)
+            between[other, one].append(trade)
+    gifts = (_gift(giver, taker, made) for (giver, taker), made in between.items())
+    return max(gifts, key=lambda gift: gift.swing, default=None)
+
+
+def _gift(giver: int, taker: int, trades: list[Review.TurningPoint]) -> Gift:
+    def gain(trade: Review.TurningPoint, seat: int) -> float:
+        return trade.after[seat - 1] - trade.before[seat - 1]
+
+    return Gift(
+        giver,
+        taker,
+        len(trades),
+        fall=-sum(gain(trade, giver) for trade in trades),
+        rise=sum(gain(trade, taker) for trade in trades),
+        update_number=min(trades, key=lambda trade: gain(trade, giver)).update,
+    )

@@ -1,0 +1,97 @@
+"""Has a bot runner weigh the trades of each queued game, one game at a time.
+
+A game is put off before it is tried, and leaves the queue with its verdict. So replicas share the
+work, and after a crash or a refusal it is tried again.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any
+
+import structlog
+from sqlalchemy import Row, delete, select, update
+
+from roundtrip.admin.context import Context
+from roundtrip.admin.fields import DAY_MS
+from roundtrip.admin.index import writing_index
+from roundtrip.admin.moderation import gifts
+from roundtrip.admin.moderation.farms import KEEP_WINS_DAYS
+from roundtrip.admin.moderation.tables import unweighed_games
+from roundtrip.admin.moderation.trade_flags import flag_game
+from roundtrip.admin.tables import trades
+from roundtrip.mesh.membership import BOTS
+from roundtrip.refusal import Refused
+from roundtrip.runtime.errors import StoreUnavailable, internal_error
+from roundtrip.v1 import refusal_pb2 as codes
+from roundtrip.v1.bots_pb2 import WeighTradesRequest, WeighTradesResponse
+from roundtrip.v1.review_pb2 import Review
+
+log = structlog.get_logger()
+
+FIRST_RETRY_MS = 15_000
+_MOST_DOUBLINGS = 10
+_POLL_S = 5
+_FINAL = (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_NO_RESULT)
+
+
+async def run_trade_weighing(context: Context) -> None:
+    while True:
+        try:
+            while context.bus.membership.names(BOTS) and await weigh_next(context):
+                pass
+        except (Refused, StoreUnavailable) as error:
+            log.info("a game's trades will be weighed later", cause=str(error))
+        except Exception:
+            internal_error("a game's trades could not be weighed")
+        await asyncio.sleep(_POLL_S)
+
+
+async def weigh_next(context: Context) -> bool:
+    """False if no game is due. Raises Refused or StoreUnavailable."""
+    if not (game := await _take_due(context)):
+        return False
+    weighed = await _weigh(context, game.room_id)
+    dequeue = delete(unweighed_games).filter_by(room_id=game.room_id)
+    made = select(trades).filter_by(room_id=game.room_id)
+    async with writing_index(context.database) as connection:
+        # It has gone if it was voided meanwhile.
+        if (await connection.execute(dequeue)).rowcount:
+            parties = {x.number: (x.proposer, x.receiver) for x in await connection.execute(made)}
+            gift = gifts.largest_gift(weighed, parties)
+            if gift and gift.swing >= gifts.LEAST_SWING:
+                await flag_game(connection, game.room_id, game.at_ms, gift)
+    return True
+
+
+async def _take_due(context: Context) -> Row[Any] | None:
+    now_ms, queue = context.now_ms(), unweighed_games.c
+    query = (
+        select(unweighed_games)
+        .where(queue.due_ms <= now_ms, queue.at_ms > now_ms - KEEP_WINS_DAYS * DAY_MS)
+        .order_by(queue.due_ms)
+        .limit(1)
+    )
+    while True:
+        async with context.database.read() as connection:
+            if not (game := (await connection.execute(query)).first()):
+                return None
+        wait_ms = FIRST_RETRY_MS << min(game.attempts, _MOST_DOUBLINGS)
+        put_off = (
+            update(unweighed_games)
+            .filter_by(room_id=game.room_id, attempts=game.attempts)
+            .values(due_ms=now_ms + wait_ms, attempts=game.attempts + 1)
+        )
+        async with context.database.write() as connection:
+            if (await connection.execute(put_off)).rowcount:
+                return game
+
+
+async def _weigh(context: Context, room_id: str) -> Sequence[Review.TurningPoint]:
+    request = WeighTradesRequest(room_id=room_id)
+    try:
+        return (await context.bus.rpc_client.call(BOTS, request, WeighTradesResponse)).trades
+    except Refused as refused:
+        if refused.code not in _FINAL:
+            raise
+        log.warning("a game's trades cannot be weighed", room=room_id, cause=str(refused))
+        return []
