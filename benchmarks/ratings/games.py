@@ -13,10 +13,19 @@ from roundtrip.table.outcome import outcome
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.setup import begin, new_room
 from roundtrip.table.timing import has_ended
+from roundtrip.table.transition import Transition
 from roundtrip.tools.arena.grounds import GROUNDS, bot_makers
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.room_pb2 import Outcome
-from roundtrip.v1.table_pb2 import CONTROL_HUMAN, PHASE_RUNNING, Command, Occupant, Plan, Player
+from roundtrip.v1.table_pb2 import (
+    CONTROL_HUMAN,
+    PHASE_RUNNING,
+    Command,
+    Occupant,
+    Plan,
+    Player,
+    Update,
+)
 from roundtrip.v1.travel_pb2 import TravelMove, TravelTerms
 
 LEVELS = ("easy", "normal", "hard")
@@ -26,8 +35,13 @@ _PRICE_FACTORS = (0.5, 2.0)
 
 
 class RatedGame:
-    def __init__(self, game: Game, levels: Sequence[str], random: Random) -> None:
-        self.trades = 0
+    def __init__(
+        self, game: Game, levels: Sequence[str], random: Random, *, keep_updates: bool = False
+    ) -> None:
+        self.parties: dict[int, tuple[int, int]] = {}
+        """Of each trade, by its update's number."""
+        self.updates: list[Update] = []
+        self._keep_updates = keep_updates
         self._game, self._random = game, random
         makers = bot_makers(game.info.game)
         self._bots: list[Bot] = [makers[level](game.board) for level in levels]
@@ -37,7 +51,7 @@ class RatedGame:
         room.phase = PHASE_RUNNING
         for seat in room.seats:
             seat.connected = True
-        self.room = begin(game, room).room
+        self._advance(begin(game, room))
 
     def play(self, until_round: int = 0, each_turn: Callable[[], None] = lambda: None) -> Outcome:
         """To the end, or to the start of a round. `each_turn` runs before a turn's first move."""
@@ -54,9 +68,9 @@ class RatedGame:
     def command(self, seat: Seat, command: Command, elapsed_ms: int = 0) -> None:
         command.prompt = self.room.prompt.id
         by_bot = self.room.seats[seat - 1].control != CONTROL_HUMAN
-        self.room = step.apply_command(
-            self._game, self.room, elapsed_ms, seat, command, by_bot=by_bot
-        ).room
+        self._advance(
+            step.apply_command(self._game, self.room, elapsed_ms, seat, command, by_bot=by_bot)
+        )
 
     def leave(self, seat: Seat) -> None:
         self.command(seat, Command(leave=Command.Plain()))
@@ -65,6 +79,7 @@ class RatedGame:
         self._offer(giver, taker, TravelTerms(give_cash=cash, give=cities))
         accept = TravelMove(accept=TravelMove.Reply(offer=self.room.game.travel.offers_made))
         self.command(taker, Command(move=Move(travel=accept)))
+        self.parties[self.room.number] = giver, taker
 
     def haggle(self) -> None:
         """Bots make no offers, so some are made for them. The receiver's bot answers."""
@@ -89,8 +104,14 @@ class RatedGame:
         except Refused:
             return  # Somebody lacks their part, or is out.
         if reply := self._choose(other):
-            self.trades += reply.travel.HasField("accept")
             self.command(other, Command(move=reply))
+            if reply.travel.HasField("accept"):
+                self.parties[self.room.number] = seat, other
+
+    def _advance(self, transition: Transition) -> None:
+        self.room = transition.room
+        if self._keep_updates:
+            self.updates.append(views.public_update(self._game, self.room, transition.events))
 
     def _offer(self, seat: Seat, receiver: Seat, terms: TravelTerms) -> None:
         offer = TravelMove(offer=TravelMove.Offer(receiver=receiver, terms=terms))
@@ -107,7 +128,7 @@ def honest_game(game: Game, random: Random) -> tuple[Outcome, int]:
     """Its outcome, and how many trades were made."""
     seats = random.choice((2, 2, 3, 4))
     played = RatedGame(game, random.choices(LEVELS, k=seats), random)
-    return played.play(each_turn=played.haggle), played.trades
+    return played.play(each_turn=played.haggle), len(played.parties)
 
 
 def given_game(travel: Game, random: Random) -> Outcome:

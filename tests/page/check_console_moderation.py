@@ -135,7 +135,7 @@ async def test_reports_and_farms_are_dismissed_and_a_leaderboard_line_is_removed
     stack = start_stack(services=WITH_ADMIN, **UNHURRIED)
     farmer = await connect(stack, nickname="Farmer")
     for _ in range(THROWN_GAMES):
-        await throw_game(farmer, await connect(stack))
+        thrown = await throw_game(farmer, await connect(stack))
     for comment in ("First", "Second"):
         reporter = await connect(stack)
         await reporter.report_player(farmer.player.id, REPORT_REASON_CHEATING, comment=comment)
@@ -154,7 +154,19 @@ async def test_reports_and_farms_are_dismissed_and_a_leaderboard_line_is_removed
     await console.press("report.reopen")
     await expect(badge).to_have_text("1")
 
+    async def trade_flags():
+        flags = (await Operator(stack).call(moderation.ListFarmFlagsRequest())).trade_flags
+        return len(flags) == THROWN_GAMES and flags
+
+    latest = (await eventually(trade_flags))[0]
     await console.press("farms")
+    await console.rows().get_by_role("link").first.click()
+    await expect(console.main).to_contain_text(thrown)
+    await expect(console.page.get_by_role("slider")).to_have_value(str(latest.update))
+    await console.press("farms")
+    for left in reversed(range(THROWN_GAMES)):
+        await console.act("farms.dismiss", within=console.rows("Farmer").first)
+        await expect(console.rows()).to_have_count(left)
     await expect(console.main).to_contain_text(f"{THROWN_GAMES} of {THROWN_GAMES}")
     await console.act("farms.dismiss")
     await expect(console.text("farms.empty")).to_be_visible()
