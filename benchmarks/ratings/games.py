@@ -38,8 +38,7 @@ class RatedGame:
     def __init__(
         self, game: Game, levels: Sequence[str], random: Random, *, keep_updates: bool = False
     ) -> None:
-        self.parties: dict[int, tuple[int, int]] = {}
-        """Of each trade, by its update's number."""
+        self.trades = 0
         self.updates: list[Update] = []
         self._keep_updates = keep_updates
         self._game, self._random = game, random
@@ -79,7 +78,7 @@ class RatedGame:
         self._offer(giver, taker, TravelTerms(give_cash=cash, give=cities))
         accept = TravelMove(accept=TravelMove.Reply(offer=self.room.game.travel.offers_made))
         self.command(taker, Command(move=Move(travel=accept)))
-        self.parties[self.room.number] = giver, taker
+        self.trades += 1
 
     def haggle(self) -> None:
         """Bots make no offers, so some are made for them. The receiver's bot answers."""
@@ -104,9 +103,8 @@ class RatedGame:
         except Refused:
             return  # Somebody lacks their part, or is out.
         if reply := self._choose(other):
+            self.trades += reply.travel.HasField("accept")
             self.command(other, Command(move=reply))
-            if reply.travel.HasField("accept"):
-                self.parties[self.room.number] = seat, other
 
     def _advance(self, transition: Transition) -> None:
         self.room = transition.room
@@ -128,7 +126,7 @@ def honest_game(game: Game, random: Random) -> tuple[Outcome, int]:
     """Its outcome, and how many trades were made."""
     seats = random.choice((2, 2, 3, 4))
     played = RatedGame(game, random.choices(LEVELS, k=seats), random)
-    return played.play(each_turn=played.haggle), len(played.parties)
+    return played.play(each_turn=played.haggle), played.trades
 
 
 def given_game(travel: Game, random: Random) -> Outcome:

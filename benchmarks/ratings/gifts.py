@@ -68,7 +68,7 @@ def main() -> int:
         for _ in range(count):
             played = RatedGame(travel, random.choices(LEVELS, k=seats), random, keep_updates=True)
             script(played)
-            if played.parties:
+            if played.trades:
                 found.append(_weigh(travel, played))
         return found
 
@@ -106,7 +106,7 @@ def _give_cash_in_parts(_: Travel, played: RatedGame) -> None:
 
     def give_part() -> None:
         room = played.room
-        is_due = len(played.parties) < 10 and not room.seats[TAKER - 1].bankruptcy
+        is_due = played.trades < 10 and not room.seats[TAKER - 1].bankruptcy
         if is_due and 0 < part <= room.game.travel.players[GIVER - 1].cash:
             played.give(GIVER, TAKER, part)
 
@@ -115,7 +115,7 @@ def _give_cash_in_parts(_: Travel, played: RatedGame) -> None:
 
 def _weigh(travel: Travel, played: RatedGame) -> Weighed:
     trades = trade_swings(Replay(format=REPLAY_FORMAT, board=travel.board, updates=played.updates))
-    gift, chances = largest_gift(trades, played.parties), trades[0].before
+    gift, chances = largest_gift(trades), trades[0].before
     assert gift
     is_given = bool(outcomes.givers(outcome(played.room)))
     return Weighed(gift.swing, chances[GIVER - 1] >= 1 / len(chances), is_given)

@@ -26,8 +26,9 @@ from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY
 ROOM = "room-0001"
 
 
-def swing(update, before, after):
-    return Review.TurningPoint(update=update, before=before, after=after)
+def swing(update, before, after, proposer=1):
+    dealt = {"game": {"travel": {"dealt": {"proposer": proposer, "receiver": 3 - proposer}}}}
+    return Review.TurningPoint(update=update, before=before, after=after, events=[dealt])
 
 
 GIFT = swing(7, [0.5, 0.5], [1, 0])
@@ -73,17 +74,16 @@ async def rows(local):
 
 
 def test_the_trades_between_two_seats_count_together():
-    parts = [swing(3, [0.5, 0.5], [0.625, 0.375]), swing(9, [0.5, 0.5], [0.75, 0.25])]
-    parties = {3: (1, 2), 9: (2, 1), 12: (1, 2)}
-    assert largest_gift(parts, parties) == Gift(2, 1, 2, 0.375, 0.375, 9)
+    parts = [swing(3, [0.5, 0.5], [0.625, 0.375]), swing(9, [0.5, 0.5], [0.75, 0.25], 2)]
+    assert largest_gift(parts) == Gift(2, 1, 2, 0.375, 0.375, 9)
     given_back = swing(12, [0.75, 0.25], [0.375, 0.625])
-    assert largest_gift([*parts, given_back], parties).swing == 0
-    assert largest_gift(parts, {}) is None
+    assert largest_gift([*parts, given_back]).swing == 0
+    assert largest_gift([]) is None
 
 
 def test_what_a_bystander_gains_or_loses_is_no_gift():
     for after in ([0.5, 0.25, 0.25], [0.25, 0, 0.75]):
-        assert largest_gift([swing(1, [0.25, 0.25, 0.5], after)], {1: (1, 2)}).swing == 0
+        assert largest_gift([swing(1, [0.25, 0.25, 0.5], after)]).swing == 0
 
 
 async def test_a_gift_is_flagged_once_and_stays_dismissed(local, runner):

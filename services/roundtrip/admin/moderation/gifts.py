@@ -1,7 +1,7 @@
 """Whether a game's trades handed it from one seat to another. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from roundtrip.v1.review_pb2 import Review
@@ -28,16 +28,12 @@ class Gift(NamedTuple):
         return min(self.fall, self.rise)
 
 
-def largest_gift(
-    trades: Iterable[Review.TurningPoint], parties: Mapping[int, tuple[int, int]]
-) -> Gift | None:
-    """`parties` has each trade's two seats, by its update's number. Others are passed over."""
+def largest_gift(trades: Iterable[Review.TurningPoint]) -> Gift | None:
     between: defaultdict[tuple[int, int], list[Review.TurningPoint]] = defaultdict(list)
     for trade in trades:
-        if trade.update in parties:
-            one, other = parties[trade.update]
-            between[one, other].append(trade)
-            between[other, one].append(trade)
+        dealt = next(x.game.travel.dealt for x in trade.events if x.game.travel.HasField("dealt"))
+        between[dealt.proposer, dealt.receiver].append(trade)
+        between[dealt.receiver, dealt.proposer].append(trade)
     gifts = (_gift(giver, taker, made) for (giver, taker), made in between.items())
     return max(gifts, key=lambda gift: gift.swing, default=None)
 

@@ -4,7 +4,7 @@ from sqlalchemy import delete, exists, literal, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from roundtrip.admin.context import Caller, Context, Handlers
-from roundtrip.admin.database import insert
+from roundtrip.admin.database import insert, insert_new
 from roundtrip.admin.fields import timestamp
 from roundtrip.admin.moderation.gifts import Gift
 from roundtrip.admin.moderation.players import add_nicknames
@@ -38,15 +38,9 @@ async def flag_game(connection: AsyncConnection, room_id: str, ended_ms: int, gi
         .where(seats.c.room_id == room_id, seats.c.seat == gift.taker)
     )
     taker = (await connection.execute(query)).one()
-    if (taker.deleted_ms or 0) >= ended_ms:
-        return
-    figures = gift._asdict() | {"taker_id": taker.player_id}
-    statement = insert(connection, trade_flags).values(
-        room_id=room_id, at_ms=ended_ms, dismissed=False, **figures
-    )
-    await connection.execute(
-        statement.on_conflict_do_update(index_elements=["room_id"], set_=figures)
-    )
+    if (taker.deleted_ms or 0) < ended_ms:
+        flag = {"room_id": room_id, "at_ms": ended_ms, "taker_id": taker.player_id}
+        await insert_new(connection, trade_flags, dismissed=False, **flag, **gift._asdict())
 
 
 async def forget_game(connection: AsyncConnection, room_id: str) -> None:

@@ -18,7 +18,6 @@ from roundtrip.admin.moderation import gifts
 from roundtrip.admin.moderation.farms import KEEP_WINS_DAYS
 from roundtrip.admin.moderation.tables import unweighed_games
 from roundtrip.admin.moderation.trade_flags import flag_game
-from roundtrip.admin.tables import trades
 from roundtrip.mesh.membership import BOTS
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable, internal_error
@@ -50,16 +49,13 @@ async def weigh_next(context: Context) -> bool:
     """False if no game is due. Raises Refused or StoreUnavailable."""
     if not (game := await _take_due(context)):
         return False
-    weighed = await _weigh(context, game.room_id)
+    gift = gifts.largest_gift(await _weigh(context, game.room_id))
     dequeue = delete(unweighed_games).filter_by(room_id=game.room_id)
-    made = select(trades).filter_by(room_id=game.room_id)
     async with writing_index(context.database) as connection:
         # It has gone if it was voided meanwhile.
-        if (await connection.execute(dequeue)).rowcount:
-            parties = {x.number: (x.proposer, x.receiver) for x in await connection.execute(made)}
-            gift = gifts.largest_gift(weighed, parties)
-            if gift and gift.swing >= gifts.LEAST_SWING:
-                await flag_game(connection, game.room_id, game.at_ms, gift)
+        was_queued = (await connection.execute(dequeue)).rowcount
+        if was_queued and gift and gift.swing >= gifts.LEAST_SWING:
+            await flag_game(connection, game.room_id, game.at_ms, gift)
     return True
 
 
