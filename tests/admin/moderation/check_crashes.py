@@ -53,8 +53,8 @@ async def test_a_gift_is_flagged_after_a_restart_once_a_bot_runner_is_back(
     owner, taker = Operator(stack), await connect(stack, nickname="Taker")
 
     async def has_ended():
-        record = await owner.call(GetGameRecordRequest(room_id=room_ids[-1]))
-        return record.game.ending
+        request = GetGameRecordRequest(room_id=room_ids[-1])
+        return await is_allowed(owner.call(request)) and (await owner.call(request)).game.ending
 
     async def flags(count):
         found = (await owner.call(ListFarmFlagsRequest())).trade_flags
