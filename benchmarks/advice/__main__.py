@@ -28,8 +28,8 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--game", choices=list(ADVISERS), help="only this game")
     parser.add_argument("--seats", type=int, choices=(2, 3, 4), help="only so many seats")
-    parser.add_argument("--decisions", type=int, default=1000, help="for each game and seat count")
-    parser.add_argument("--pairs", type=int, default=2, help="of rollouts, for each decision")
+    parser.add_argument("--decisions", type=int, default=500, help="for each game and seat count")
+    parser.add_argument("--pairs", type=int, default=4, help="of rollouts, for each decision")
     flags, console = parser.parse_args(), Console(width=110)
     if flags.decisions < _FEWEST_DECISIONS or flags.pairs < 1:
         parser.error(f"it needs at least {_FEWEST_DECISIONS} decisions and a pair")

@@ -208,7 +208,7 @@ def test_a_win_that_was_passed_up_is_told_however_safe_the_lead():
 @pytest.fixture(scope="module", params=list(GAMES))
 def careless(request):
     name = request.param
-    bots = [BOTS[name, "easy"], BOTS[name, "random"], BOTS[name, "easy"]]
+    bots = [BOTS[name, "easy"], BOTS[name, "random"], Erratic()]
     return self_play.replay_of(GAMES[name], bots, "1")
 
 
@@ -224,6 +224,7 @@ def test_a_seat_gets_its_three_worst_with_no_kind_repeated_needlessly(careless, 
             for it in found
         }
 
+    monkeypatch.setattr("roundtrip.bots.review.advice.DECIDED", -1)
     by_seat = advise(careless)
     monkeypatch.setattr("roundtrip.bots.review.advice.MOST_A_SEAT", 1000)
     everything = advise(careless)

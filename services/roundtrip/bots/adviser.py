@@ -26,8 +26,8 @@ class Adviser(ABC):
         """In money ahead of the rivals. Only the differences within one prompt mean anything."""
 
     @abstractmethod
-    def least_gain(self, prompt: str, made: str, better: str) -> float:
-        """The difference in value from which the bot is sure, given the two moves' names."""
+    def least_gain(self, prompt: str, made: Choice, better: Choice) -> float:
+        """The difference in value from which the bot is sure. Rollouts settle it."""
 
     @abstractmethod
     def sold(self, move: Move) -> Square | None:

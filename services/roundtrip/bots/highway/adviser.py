@@ -11,8 +11,10 @@ from roundtrip.games.game import Money, Square
 from roundtrip.v1.games_pb2 import Board, Move
 from roundtrip.v1.table_pb2 import Choice, Event, Update
 
-_LEAST_GAIN = 0.25
-"""As a share of a deed's mean price."""
+_LEAST_GAIN = 4
+"""These two are multiples of a deed's mean price."""
+_LEAST_GAIN_BY_CHIPS = 1.5
+"""For building more chips, or placing a free one better."""
 
 
 class HighwayAdviser(Adviser):
@@ -68,7 +70,11 @@ class HighwayAdviser(Adviser):
                 return choice.proceeds
         return 0
 
-    def least_gain(self, prompt: str, made: str, better: str) -> float:
+    def least_gain(self, prompt: str, made: Choice, better: Choice) -> float:
+        if prompt == "salary":
+            return 0
+        if prompt == "gift" or (prompt == "build" and better.cost > made.cost):
+            return _LEAST_GAIN_BY_CHIPS * self._mean_price
         return _LEAST_GAIN * self._mean_price
 
     def sold(self, move: Move) -> Square | None:

@@ -54,9 +54,10 @@ def kind_of(mistake: Mistake) -> tuple[str, str, str]:
 
 
 def _is_clear(timeline: Timeline, adviser: Adviser, mistake: Mistake) -> bool:
-    if adviser.decides_game(mistake.made) or adviser.decides_game(mistake.better):
+    made, better = mistake.made, mistake.better
+    if adviser.decides_game(made) or adviser.decides_game(better):
         return True
-    if mistake.gain < adviser.least_gain(*kind_of(mistake)):
+    if mistake.gain < adviser.least_gain(mistake.decision.room.prompt.kind, made, better):
         return False
     return DECIDED < timeline.value(mistake.decision.room)[mistake.seat - 1] < 1 - DECIDED
 

@@ -1,5 +1,6 @@
 """The hard bot's opinion of a player's moves in Travel."""
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from statistics import fmean
@@ -13,8 +14,10 @@ from roundtrip.games.travel.board import TOP_LEVEL
 from roundtrip.v1.games_pb2 import Board, Move
 from roundtrip.v1.table_pb2 import Choice, Event, Update
 
-_LEAST_GAIN = 0.25
-"""As a share of a city's mean price."""
+_LEAST_GAIN = 0.5
+"""These three are multiples of a city's mean price."""
+_LEAST_GAIN_BY_BUILDING = 0.2
+_LEAST_GAIN_BY_BUYING = 1
 
 
 class TravelAdviser(Adviser):
@@ -70,7 +73,14 @@ class TravelAdviser(Adviser):
                 return -value.spending(-choice.proceeds) - value.sale_loss(move.sell.square)
         return 0
 
-    def least_gain(self, prompt: str, made: str, better: str) -> float:
+    def least_gain(self, prompt: str, made: Choice, better: Choice) -> float:
+        match made.move.travel.WhichOneof("kind"), better.move.travel.WhichOneof("kind"):
+            case "build", "skip":
+                return math.inf  # In rollouts, holding back once wins no more games.
+            case _, "build":
+                return _LEAST_GAIN_BY_BUILDING * self._mean_price
+            case _, "buy":
+                return _LEAST_GAIN_BY_BUYING * self._mean_price
         return _LEAST_GAIN * self._mean_price
 
     def sold(self, move: Move) -> Square | None:
