@@ -224,7 +224,8 @@ def test_a_seat_gets_its_three_worst_with_no_kind_repeated_needlessly(careless, 
             for it in found
         }
 
-    monkeypatch.setattr("roundtrip.bots.review.advice.DECIDED", -1)
+    # Every mistake is clear, so that there are many to choose from.
+    monkeypatch.setattr("roundtrip.bots.review.advice._is_clear", lambda *_: True)
     by_seat = advise(careless)
     monkeypatch.setattr("roundtrip.bots.review.advice.MOST_A_SEAT", 1000)
     everything = advise(careless)
