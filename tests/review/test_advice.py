@@ -14,10 +14,12 @@ from roundtrip.bots.registry import ADVISERS, LEVELS
 from roundtrip.bots.review.advice import advise
 from roundtrip.bots.review.analysis import review
 from roundtrip.bots.review.errors import Unreviewable
+from roundtrip.catalogue.i18n import Translator, load_templates
 from roundtrip.games.registry import game_on
 from roundtrip.table import step, views
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.review import self_play
+from roundtrip.tools.review.report import format_review
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.table_pb2 import CONTROL_BOT, CONTROL_HUMAN, CONTROL_STAND_IN, Command
@@ -254,6 +256,20 @@ def test_a_game_of_the_first_release_gets_the_same_advice(careless):
 def test_the_review_holds_the_advice():
     replay = Recorded("travel", *RIVAL_NEAR_TOKYO).roll(2, 3).play(HUMAN, "skip").replay()
     assert [list(seat.advice) for seat in review(replay).seats] == [advise(replay)[HUMAN], []]
+
+
+@pytest.mark.parametrize(
+    ("language", "made", "better"),
+    [("en", "Build nothing", "Build a hotel in Tokyo"), ("ko", "짓지 않기", "도쿄에 호텔 짓기")],
+)
+def test_the_command_words_both_choices_and_the_gain(language, made, better):
+    replay = Recorded("travel", *RIVAL_NEAR_TOKYO).roll(2, 3).play(HUMAN, "skip").replay()
+    i18n, reviewed = Translator(language, load_templates(language), replay.board), review(replay)
+    lines = list(format_review(reviewed, i18n))
+    at = next(index for index, line in enumerate(lines) if made in line)
+    assert i18n.money(1000) in lines[at - 1]
+    assert better in lines[at + 1]
+    assert i18n.money(reviewed.seats[0].advice[0].gain) in lines[at + 2]
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -9,6 +9,7 @@ from roundtrip.bots.review.errors import Unreviewable
 from roundtrip.catalogue.i18n import Translator
 from roundtrip.tools.terminal.formatting import format_choice, format_event
 from roundtrip.v1.review_pb2 import Review
+from roundtrip.v1.table_pb2 import Choice
 
 _CHECKPOINTS = 8
 _EVEN_LUCK = 0.1
@@ -60,7 +61,7 @@ def _format_seat(seat: Review.Seat, i18n: Translator) -> Iterator[str]:
             margin=_points(seat.play_margin),
         ),
         *_format_tallies(seat.tallies, i18n),
-        *(_format_advice(advice, i18n) for advice in seat.advice),
+        *(line for advice in seat.advice for line in _format_advice(advice, i18n)),
     ]
     yield from (f"  {line}" for line in lines)
 
@@ -86,14 +87,24 @@ def _format_tallies(tallies: Review.Tallies, i18n: Translator) -> Iterator[str]:
         yield _say(i18n, "dice", rolls=rolls, mean=f"{mean:.1f}", doubles=doubles, usual=usual)
 
 
-def _format_advice(advice: Review.Advice, i18n: Translator) -> str:
-    wins = advice.better.preview.highway.winner or advice.made.preview.highway.winner
-    return i18n.fill(
-        "terminal.review.advice.decisive" if wins else "terminal.review.advice",
-        advice,
-        made=format_choice(i18n, advice.made),
-        better=format_choice(i18n, advice.better),
+def _format_advice(advice: Review.Advice, i18n: Translator) -> Iterator[str]:
+    def worded(choice: Choice) -> str:
+        skipping = i18n.first(f"terminal.review.skip.{advice.prompt}")
+        if skipping and getattr(choice.move, i18n.board.game).HasField("skip"):
+            return i18n.fill(skipping)
+        return format_choice(i18n, choice)
+
+    any_occasion = "terminal.review.occasion"
+    occasion = i18n.first(
+        f"{any_occasion}.{i18n.board.game}.{advice.prompt}", f"{any_occasion}.{advice.prompt}"
     )
+    wins = advice.better.preview.highway.winner or advice.made.preview.highway.winner
+    yield _say(
+        i18n, "advice", round=advice.round, occasion=i18n.fill(occasion or any_occasion, advice)
+    )
+    yield "  " + _say(i18n, "advice.made", choice=worded(advice.made))
+    yield "  " + _say(i18n, "advice.better", choice=worded(advice.better))
+    yield "  " + _say(i18n, "advice.decisive" if wins else "advice.gain", gain=advice.gain)
 
 
 def _format_chances(review: Review, i18n: Translator) -> Iterator[str]:
