@@ -6,14 +6,16 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const CATALOGUE = "../roundtrip/catalogue";
+/** Only the terminal has the first. The second is imported by the code that needs it. */
+const SEPARATE_PARTS = ["terminal.json", "page_review.json"];
 
 const readJson = async (path) => JSON.parse(await readFile(path, "utf8"));
 
-/** A language's files merged, but for the terminal's. */
+/** A language's files merged, but for the separate ones. */
 async function pageTemplates(language) {
   const templates = {};
   for (const part of (await readdir(join(CATALOGUE, language))).sort()) {
-    if (!part.endsWith(".json") || part === "terminal.json") continue;
+    if (!part.endsWith(".json") || SEPARATE_PARTS.includes(part)) continue;
     Object.assign(templates, await readJson(join(CATALOGUE, language, part)));
   }
   return templates;
@@ -28,7 +30,7 @@ async function consoleTemplates(language) {
   return templates;
 }
 
-/** Makes `import templates from "catalogue:ko"` give `templatesOf("ko")`. */
+/** Makes `import templates from "catalogue:ko"` give `templatesOf("ko")`, and `ko/PART` one file. */
 function cataloguePlugin(templatesOf) {
   return {
     name: "catalogue",
@@ -37,9 +39,11 @@ function cataloguePlugin(templatesOf) {
         path: path.slice("catalogue:".length),
         namespace: "catalogue",
       }));
-      bundler.onLoad({ filter: /./, namespace: "catalogue" }, async ({ path: language }) => ({
-        contents: `export default ${JSON.stringify(await templatesOf(language))}`,
-      }));
+      bundler.onLoad({ filter: /./, namespace: "catalogue" }, async ({ path }) => {
+        const isPart = path.includes("/");
+        const templates = isPart ? readJson(join(CATALOGUE, `${path}.json`)) : templatesOf(path);
+        return { contents: `export default ${JSON.stringify(await templates)}` };
+      });
     },
   };
 }
@@ -64,6 +68,9 @@ async function bundle(entryPoint, templatesOf, staticFiles) {
     entryPoints: [entryPoint],
     entryNames: "[name]-[hash]",
     chunkNames: "chunk-[hash]",
+    assetNames: "[name]-[hash]",
+    // Importing such a style sheet gives its address, and keeps it out of the first load.
+    loader: { ".lazy.css": "file" },
     outdir: "assets",
     bundle: true,
     splitting: true,

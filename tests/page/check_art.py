@@ -2,12 +2,12 @@
 
 import json
 import re
-import subprocess
 
 import pytest
 from playwright.async_api import expect
 from tests.page.art_files import art_files
-from tests.page.browser_user import DESKTOP, LANDSCAPE, PHONE, SERVICES, SMALL_PHONE, WEB
+from tests.page.browser_user import DESKTOP, LANDSCAPE, PHONE, SERVICES, SMALL_PHONE
+from tests.page.page_modules import evaluate
 from tests.page.travel_game import USER_SEAT, start_travel_game
 from tests.page.unhurried import unhurried
 
@@ -215,14 +215,6 @@ async def test_names_and_figures_are_whole_and_clear_of_the_tokens(stack, open_b
             await page.evaluate(NEXT_PAINT)
             assert await page.evaluate(UNREADABLE) == [], (size, number)
         await expect(page.locator(".kind-city .square-figure:visible")).to_have_count(20)
-
-
-def evaluate(source):
-    """What a script that imports the page's modules prints, as JSON."""
-    flags = ["--bundle", "--external:catalogue:*"]
-    esbuild = [WEB / "node_modules" / ".bin" / "esbuild", *flags]
-    script = subprocess.check_output(esbuild, input=source, cwd=WEB, encoding="utf-8")
-    return json.loads(subprocess.check_output(["node"], input=script, encoding="utf-8"))
 
 
 @pytest.mark.parametrize(

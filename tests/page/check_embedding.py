@@ -6,18 +6,17 @@ from types import SimpleNamespace
 import pytest
 from playwright.async_api import expect
 from tests.page.app_host import BRIDGES, Host, empty_site, new_tab
-from tests.page.art_files import art_files
 from tests.page.browser_user import HOST, SERVICES, SMALL_PHONE
-from tests.page.test_home_and_lobby import FIRST_LOAD_BYTES
+from tests.page.first_load import SIZES, check_first_load
 from tests.services.gameplay import events
 from tests.services.issuer import ISSUER, Issuer
 
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
+from roundtrip.v1.table_pb2 import BOT_LEVEL_EASY
 
 ROOT = SERVICES.parent
 NAME = "놀이터 <b>Games</b> of a very long name"
 LEEWAY_S = 30
-SIZES = "performance.getEntries().map((each) => [each.name, each.encodedBodySize ?? 0])"
 STORED = "JSON.stringify([localStorage, sessionStorage])"
 
 
@@ -66,8 +65,7 @@ async def test_an_account_plays_renews_its_token_and_leaves(app, open_host, conn
     await host.button("travel.move.roll").wait_for()
     await host.check_screen()
     room_id = host.page.url.rpartition("/")[2]
-    sizes, art = await host.page.evaluate(SIZES), tuple(art_files())
-    assert sum(size for name, size in sizes if not name.endswith(art)) < FIRST_LOAD_BYTES
+    await check_first_load(host.page)
 
     # A token that comes unasked is used too, and this one is soon due for renewal.
     asked = len(await host.heard("token-needed"))
@@ -87,6 +85,18 @@ async def test_an_account_plays_renews_its_token_and_leaves(app, open_host, conn
     assert len(await host.heard("signed-in")) == 1 and await host.heard("error") == []
     assert token.partition(".")[0] not in await host.page.evaluate(STORED)
     assert await host.tab.evaluate("history.length") == history
+
+
+async def test_highway_in_an_app_is_within_the_first_load(app, open_host, connect):
+    token = app.token("Driver")
+    client = await connect(app.stack, token=token)
+    lobby = (await client.create_lobby(LobbyRules(game="highway"), [BOT_LEVEL_EASY])).lobby
+    await client.start_game()
+    host = await open_host(size=SMALL_PHONE)
+    await host.show_frame(f"/play/{lobby.room_id}")
+    await host.sign_in(token)
+    await host.wait_for_table()
+    await check_first_load(host.page)
 
 
 async def test_another_user_gets_a_fresh_page(app, open_host):

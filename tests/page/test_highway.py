@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from playwright.async_api import expect
 from tests.fixtures.crossroads import eager_move
 from tests.page.browser_user import DESKTOP, SMALL_PHONE, BrowserUser
+from tests.page.first_load import check_first_load
 from tests.page.travel_game import OPPONENT_SEAT, USER_SEAT
 from tests.page.unhurried import unhurried
 
@@ -112,6 +113,7 @@ async def test_building_is_previewed_on_a_map_that_zooms_on_a_phone(stack, open_
     square = update.game.highway.players[USER_SEAT - 1].square
 
     await expect(page.locator(".road-map.zoomed")).to_be_visible()
+    await check_first_load(page)
     for number, site in enumerate(previews[-1].sites, 1):
         await expect(page.locator(f".site.gain[data-site={site}]")).to_have_text(str(number))
     await expect(page.locator(".builds b")).to_have_text([f"₩{each.toll}k" for each in previews])

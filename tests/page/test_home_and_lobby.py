@@ -1,12 +1,11 @@
 import re
 
 from playwright.async_api import expect
-from tests.page.art_files import art_files
 from tests.page.browser_user import SMALL_PHONE
+from tests.page.first_load import check_first_load
 
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
 
-FIRST_LOAD_BYTES = 150_000
 MARKUP = "<img src=x>مرحبا"
 
 
@@ -18,11 +17,7 @@ async def test_two_taps_lead_from_the_link_to_a_first_roll(stack, open_browser):
     await expect(user.page.get_by_role("log").first).to_contain_text(re.compile("P1 .* rolled"))
 
     await expect(user.page.locator(".effects")).to_be_attached()
-    sizes = await user.page.evaluate(
-        "performance.getEntries().map((each) => [each.name, each.encodedBodySize ?? 0])"
-    )
-    art = tuple(art_files())
-    assert 50_000 < sum(size for name, size in sizes if not name.endswith(art)) < FIRST_LOAD_BYTES
+    await check_first_load(user.page)
 
     # A second tab, and a browser that is opened again, come back to the game.
     address = user.page.url

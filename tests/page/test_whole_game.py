@@ -122,6 +122,23 @@ async def test_a_game_is_shared_to_its_result(many_taxes_stack, open_browser, co
     events = [event for each in await client.get_history(update.room_id) for event in each.events]
     assert kept["commandIds"] == [e.answered.command_id for e in events if e.answered.seat == 2]
 
+    # The review is one tap away, and leads into the replay and back.
+    await mina.press("review.open")
+    review = await client.review(update.room_id)
+    verdict = mina.page.locator(".review-verdict").first
+    await expect(verdict).to_contain_text("미나")
+    await expect(verdict.locator(".sentence")).to_contain_text(
+        re.compile("이긴|이겼" if rich == 1 else "진 |졌")
+    )
+    await expect(mina.text("review.custom_board")).to_be_visible()
+    await mina.check_screen()
+    await mina.page.locator(".turning-points a").first.click()
+    await expect(mina.page.locator(".timeline input")).to_have_value(
+        str(review.turning_points[0].update)
+    )
+    await mina.page.go_back()
+    await mina.press("result.show")
+
     await mina.press("result.rematch")
     await theo.press("result.join_rematch")
     await expect(mina.page.locator(".members .name")).to_contain_text(["미나", "Theo"])

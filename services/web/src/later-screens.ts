@@ -8,3 +8,4 @@ export { Leaderboard } from "./player/leaderboard";
 export { Profile } from "./player/profile";
 export { Transfer } from "./player/transfer";
 export { ReplayScreen } from "./replay/screen";
+export { ReviewScreen } from "./review/screen";

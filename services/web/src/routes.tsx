@@ -26,6 +26,7 @@ const CheckFile = lazyScreen(async () => (await import("./later-screens")).Check
 const Banned = lazyScreen(async () => (await import("./later-screens")).Banned);
 const Account = lazyScreen(async () => (await import("./later-screens")).Account);
 const ReplayScreen = lazyScreen(async () => (await import("./later-screens")).ReplayScreen);
+const ReviewScreen = lazyScreen(async () => (await import("./later-screens")).ReviewScreen);
 const Leaderboard = lazyScreen(async () => (await import("./later-screens")).Leaderboard);
 
 /** Keyed by the path's first segment; each is given the second, or "". */
@@ -42,11 +43,12 @@ const ROUTES = new Map<string, (argument: string) => ComponentChild>([
   ["transfer", () => (session.isAccount ? undefined : <Transfer />)],
   ["account", () => <Account />],
   ["replay", (roomId) => <ReplayScreen roomId={roomId} />],
+  ["review", (roomId) => <ReviewScreen roomId={roomId} />],
   ["check", () => <CheckFile />],
 ]);
 
 /** They work without signing in. */
-const PUBLIC_SCREENS = ["replay", "check", "rules", "leaderboard", "tables"];
+const PUBLIC_SCREENS = ["replay", "review", "check", "rules", "leaderboard", "tables"];
 const GRACE_MS = 500;
 
 export function Page() {

@@ -5,6 +5,7 @@ import { useGame, useGameNames } from "../matchmaking/game-picker";
 import { Listing, OccupantList } from "../matchmaking/public-listing";
 import { ReportButton } from "../moderation/dialogs";
 import { session } from "../net/session";
+import { RecentLuck } from "../review/recent";
 import { classes } from "../ui/button";
 import { useFetched } from "../ui/hooks";
 import { Icon } from "../ui/icon";
@@ -41,6 +42,7 @@ export function Profile({ playerId }: { playerId: string }) {
       {profile.histories.map((history) => (
         <RatingChart key={history.game} history={history} name={nameOf(history.game)} />
       ))}
+      <RecentLuck games={profile.games} nameOf={nameOf} />
       <Listing title={t("profile.games")} none={t("profile.no_games")}>
         {profile.games.map((past) => (
           <PastGameRow key={past.roomId} past={past} name={nameOf(past.plan?.game)} />

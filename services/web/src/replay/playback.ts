@@ -28,6 +28,10 @@ export class Playback {
     return this.updates.length;
   }
 
+  get hasResult(): boolean {
+    return !!this.updates.at(-1)?.table?.result;
+  }
+
   get position(): number {
     return this.table.latest.value.number;
   }
@@ -53,6 +57,12 @@ export class Playback {
     this.pause();
     const update = this.updates[number - 1];
     if (update) this.table.jumpTo(update);
+  }
+
+  /** Goes to an update by playing it, so that its events are seen. */
+  show(number: number): void {
+    this.seek(Math.min(number, this.length) - 1 || 1);
+    if (number > 1) this.step();
   }
 
   changeSpeed(): void {

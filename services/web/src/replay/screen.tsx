@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { RefusalCode } from "#v1/refusal";
 import { CheckDice } from "../dice/buttons";
 import { loadGame } from "../games/registry";
@@ -6,12 +6,14 @@ import { t } from "../i18n/template";
 import { fetchBoard, fetchHistory } from "../net/cache";
 import { fetchOwnEvents } from "../net/own-events";
 import { session } from "../net/session";
+import { ReviewLink } from "../review/link";
 import { TableScreen } from "../table/screen";
 import { Table } from "../table/table";
 import { ExitButton } from "../ui/exit";
 import { useFetched } from "../ui/hooks";
 import { Layout, LoadingScreen, MessageScreen } from "../ui/layout";
 import { AbandonedDialog } from "./abandoned";
+import { updateInAddress } from "./address";
 import { ReplayControls } from "./controls";
 import { Playback } from "./playback";
 
@@ -20,6 +22,12 @@ const PERMANENT_REFUSALS = [RefusalCode.ROOM_GONE, RefusalCode.MALFORMED];
 export function ReplayScreen({ roomId }: { roomId: string }) {
   const { value: playback, refusal } = useFetched(() => fetchPlayback(roomId), roomId);
   useEffect(() => () => playback?.seek(1), [playback]);
+  useLayoutEffect(() => {
+    const open = () => updateInAddress() && playback?.show(updateInAddress());
+    open();
+    addEventListener("hashchange", open);
+    return () => removeEventListener("hashchange", open);
+  }, [playback]);
   useEffect(() => {
     if (playback) void fetchOwnEvents(playback.table, playback.length);
   }, [playback, session.player.value?.id]);
@@ -32,6 +40,7 @@ export function ReplayScreen({ roomId }: { roomId: string }) {
       key={roomId}
       table={playback.table}
       controls={(showResult) => <Controls playback={playback} showResult={showResult} />}
+      tools={playback.hasResult && <ReviewLink roomId={roomId} short />}
       resultActions={
         <>
           <CheckDice table={playback.table} />
@@ -66,7 +75,7 @@ async function fetchPlayback(roomId: string): Promise<Playback | null> {
   return new Playback(new Table({ board, game, update }), updates);
 }
 
-function GameInProgress({ roomId }: { roomId: string }) {
+export function GameInProgress({ roomId }: { roomId: string }) {
   return (
     <Layout class="narrow">
       <section class="paper stack centred">

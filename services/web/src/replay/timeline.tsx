@@ -46,8 +46,7 @@ export function MomentList({ playback }: { playback: Playback }) {
   const [open, setOpen] = useState(false);
   const show = (number: number) => {
     setOpen(false);
-    playback.seek(number - 1);
-    playback.step();
+    playback.show(number);
   };
   return (
     <>

@@ -6,12 +6,16 @@ import { exit } from "../embedding/host";
 import { t } from "../i18n/template";
 import { followedRoom, placePath } from "../navigation";
 import { session } from "../net/session";
+import { ReviewLink } from "../review/link";
 import { navigate, path, redirect } from "../router";
 import { TableScreen } from "../table/screen";
 import type { Table } from "../table/table";
 import { Button } from "../ui/button";
 import { ExitButton } from "../ui/exit";
 import { LoadingScreen } from "../ui/layout";
+
+/** The game whose result was last shown here. An app's frame has no Back to return to it by. */
+export const lastResult = { roomId: "" };
 
 /** The room that is followed, for its players and its spectators alike. */
 export function Play() {
@@ -38,6 +42,7 @@ export function Play() {
 
 function ResultActions({ table }: { table: Table }) {
   const { roomId } = table.shown.value;
+  lastResult.roomId = roomId;
   const me = session.player.value?.id;
   const hasPlayed = table.occupants.some(
     ({ kind }) => kind.case === "player" && kind.value.id === me,
@@ -50,6 +55,7 @@ function ResultActions({ table }: { table: Table }) {
           {t(session.place.value?.rematchOf === roomId ? "result.join_rematch" : "result.rematch")}
         </Button>
       )}
+      <ReviewLink roomId={roomId} />
       <CheckDice table={table} />
       <a class="button" href={`/replay/${roomId}`}>
         {t("replay.title")}

@@ -21,17 +21,19 @@ interface Props {
   controls?(showResult: () => void): ComponentChildren;
   /** The buttons under the result. */
   resultActions?: ComponentChildren;
+  /** More buttons for the top bar. */
+  tools?: ComponentChildren;
 }
 
 /** Any game's table, whatever feeds it. */
-export function TableScreen({ table, controls, resultActions }: Props) {
+export function TableScreen({ table, controls, resultActions, tools }: Props) {
   const [dismissed, setDismissed] = useState(!!controls);
   const effects = useEffects();
   const { result } = table.view;
   const showsResult = result && !dismissed;
   return (
     <div class="table">
-      <TopBar table={table} />
+      <TopBar table={table}>{tools}</TopBar>
       {showsResult ? (
         <ResultView table={table} result={result} onClose={() => setDismissed(true)}>
           {resultActions}

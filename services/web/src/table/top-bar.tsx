@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Chat } from "../chat/panel";
 import type { AtTable } from "../games/game";
@@ -21,7 +22,7 @@ import { PauseButton } from "./pause";
 import { soundOn } from "./sound";
 import { setTipsOn, tipsOn } from "./tips";
 
-export function TopBar({ table }: AtTable) {
+export function TopBar({ table, children }: AtTable & { children?: ComponentChildren }) {
   const [open, setOpen] = useState<"menu" | "leave">();
   const close = () => setOpen(undefined);
   const { roomId } = table.shown.value;
@@ -29,6 +30,7 @@ export function TopBar({ table }: AtTable) {
     <header class="top-bar">
       <Button variant="quiet" icon="menu" label={t("menu")} onPress={() => setOpen("menu")} />
       <GameClock table={table} />
+      {children}
       <PauseButton table={table} />
       <Button
         variant="quiet"

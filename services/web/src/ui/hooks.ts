@@ -19,26 +19,29 @@ export interface Fetched<T> {
 }
 
 /** The result of `fetch`. Refetches when `key` changes or `everyMs`, and retries if unavailable. */
-export function useFetched<T>(fetch: () => Promise<T>, key = "", everyMs = 0): Fetched<T> {
+export function useFetched<T>(
+  fetch: (signal: AbortSignal) => Promise<T>,
+  key = "",
+  everyMs = 0,
+): Fetched<T> {
   const [fetched, setFetched] = useState<Fetched<T> & { key?: string }>({});
   useEffect(() => {
-    let active = true;
+    const stop = new AbortController();
+    const { signal } = stop;
     const run = async () => {
       try {
-        const value = await fetch();
-        if (active) setFetched({ key, value });
-        if (everyMs) setTimeout(() => active && run(), everyMs);
+        const value = await fetch(signal);
+        if (!signal.aborted) setFetched({ key, value });
+        if (everyMs) setTimeout(() => signal.aborted || run(), everyMs);
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
-        if (active) setFetched({ key, refusal: error.refusal });
+        if (!signal.aborted) setFetched({ key, refusal: error.refusal });
         const mayPass = isRefused(error, RefusalCode.UNAVAILABLE) || error.refusal.retryAfterMs;
-        if (mayPass) setTimeout(() => active && run(), RETRY_MS);
+        if (mayPass) setTimeout(() => signal.aborted || run(), RETRY_MS);
       }
     };
     void run();
-    return () => {
-      active = false;
-    };
+    return () => stop.abort();
   }, [key]);
   return fetched.key === key ? fetched : {};
 }

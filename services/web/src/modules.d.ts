@@ -3,3 +3,9 @@ declare module "catalogue:*" {
   const templates: Record<string, string>;
   export default templates;
 }
+
+declare module "*.lazy.css" {
+  /** Relative to the importing script. */
+  const address: string;
+  export default address;
+}
