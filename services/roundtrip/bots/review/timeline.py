@@ -28,9 +28,10 @@ class Timeline:
         self._updates = updates = replay.updates
         if len(updates) > MOST_UPDATES:
             raise Unreviewable(Cause.TOO_LONG)
-        phase = updates[-1].table.phase if updates else None
-        if phase != PHASE_OVER:
-            raise Unreviewable(Cause.CLOSED if phase == PHASE_CLOSED else Cause.UNFINISHED)
+        if any(update.table.phase == PHASE_CLOSED for update in updates):
+            raise Unreviewable(Cause.CLOSED)
+        if not updates or updates[-1].table.phase != PHASE_OVER:
+            raise Unreviewable(Cause.UNFINISHED)
         self.game = checked_game(replay.board)
         self._rooms = rooms(self.game, updates)
         self.opening = next(self._rooms)

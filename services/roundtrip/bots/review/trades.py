@@ -4,6 +4,7 @@ from roundtrip.bots.review.timeline import Step, Timeline
 from roundtrip.v1.games_pb2 import GameEvent
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.review_pb2 import Review
+from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import Event
 from roundtrip.v1.travel_pb2 import TravelEvent
 
@@ -25,7 +26,7 @@ def trade_swing(timeline: Timeline, step: Step) -> Review.TurningPoint | None:
         if (dealt := _unannounced(step)) is None:
             return None
         events = [Event(game=GameEvent(travel=TravelEvent(dealt=dealt))), *events]
-    untraded = type(before)()
+    untraded = Room()
     untraded.CopyFrom(before)
     untraded.time_ms = after.time_ms
     return Review.TurningPoint(
