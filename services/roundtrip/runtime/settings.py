@@ -213,7 +213,7 @@ class Settings(BaseSettings):
     calls_per_minute: Count = 3000
     """Unary calls, new connections and changes of room from one address."""
     histories_per_minute: Count = 300
-    """Calls of GetHistory and GetOwnEvents from one address."""
+    """Calls of GetHistory, GetOwnEvents and ExportOwnData from one address."""
     reviews_per_minute: Count = 120
     """Calls of GetReview from one address."""
     guests_per_hour: Count = 1000
