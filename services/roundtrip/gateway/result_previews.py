@@ -14,7 +14,7 @@ from typing import NamedTuple
 from roundtrip.gateway.admission import Admission, Priority
 from roundtrip.gateway.identity_calls import Relay
 from roundtrip.gateway.limits import Rate, Source
-from roundtrip.gateway.previews import Preview, result_preview
+from roundtrip.gateway.previews import LinkPreview, result_preview
 from roundtrip.ids import check_id
 from roundtrip.mesh.membership import ENGINE
 from roundtrip.refusal import Refused
@@ -60,7 +60,7 @@ class ResultPreviews:
         """Oldest first."""
         self._lookups: dict[str, asyncio.Task[None]] = {}
 
-    async def of(self, path: str, source: Source) -> Preview | None:
+    async def of(self, path: str, source: Source) -> LinkPreview | None:
         if not (found := _ADDRESS.fullmatch(path)):
             return None
         room_id = found[1]

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roundtrip.gateway.brand import Brand
-from roundtrip.gateway.previews import Preview, plain_preview
+from roundtrip.gateway.previews import LinkPreview, plain_preview
 
 # The addresses that services/web/src/routes.tsx draws.
 _SCREEN = re.compile(
@@ -103,14 +103,14 @@ class StaticSite:
         }
 
     def respond(
-        self, path: str, headers: Mapping[str, str], origin: str, preview: Preview | None = None
+        self, path: str, headers: Mapping[str, str], origin: str, preview: LinkPreview | None = None
     ) -> Page:
         """Answers a GET or a HEAD of the raw target `path`. Others reach the page at `origin`."""
         page = self._find(path.partition("?")[0], headers, origin, preview)
         return page._replace(headers=self._guards | page.headers)
 
     def _find(
-        self, path: str, headers: Mapping[str, str], origin: str, preview: Preview | None
+        self, path: str, headers: Mapping[str, str], origin: str, preview: LinkPreview | None
     ) -> Page:
         if file := self._well_known.get(path):
             return _send(200, file, headers, "public, max-age=300")
@@ -139,7 +139,7 @@ def _sources(tag: str, document: str) -> str:
     return " ".join(["'self'", *(f"'sha256-{each.decode()}'" for each in hashes)])
 
 
-def _tags(brand: Brand, origin: str, path: str, preview: Preview | None) -> str:
+def _tags(brand: Brand, origin: str, path: str, preview: LinkPreview | None) -> str:
     """Open Graph's. X reads those too, once it is told which card to draw."""
     title, description = preview or plain_preview(path.split("/")[1], brand.name)
     origin = origin.rstrip("/")
