@@ -23,6 +23,12 @@ addEventListener("unhandledrejection", ({ reason }) => errors.push(String(reason
 addEventListener("securitypolicyviolation", (event) => errors.push(event.violatedDirective))"""
 TOO_WIDE = "() => document.documentElement.scrollWidth > innerWidth ? ['it sticks out'] : []"
 ANSWERS = ("dialog .danger", "[data-prompt] .primary:enabled", "[data-prompt] .choice:enabled")
+COUNT_COLOURS = """const [picture] = arguments;
+    return picture.decode().then(() => {
+        const context = document.createElement("canvas").getContext("2d");
+        context.drawImage(picture, 0, 0, 300, 150);
+        return new Set(new Uint32Array(context.getImageData(0, 0, 300, 150).data.buffer)).size;
+    })"""
 MISSED_CLICKS = ("stale element reference", "element click intercepted", "element not interactable")
 
 
@@ -182,6 +188,12 @@ def play_and_look_back(player, game):
     player.driver.resize(DESKTOP)
     player.check_screen(f"{game}-desktop")
     player.driver.resize(PHONE)
+    player.press("review.title")
+    player.wait_for(".chance-graph")
+    player.check_screen(f"{game}-review")
+    player.press("share.send")
+    assert player.driver.run(COUNT_COLOURS, player.wait_for(".result-picture")) > 100
+    player.check_screen(f"{game}-picture")
     player.open(f"/rules/{game}")
     player.wait_for(".chapter")
     player.check_screen(f"{game}-rules")

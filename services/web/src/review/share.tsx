@@ -35,7 +35,7 @@ export function ShareDialog({ game, gameName, seat, onClose }: Props) {
     navigator.share({ files }).catch(({ name }) => name !== "AbortError" && save());
   return (
     <Dialog title={t("review.share")} onClose={onClose}>
-      <img class="result-picture" src={preview} alt={t("review.picture")} />
+      <img class="result-picture" src={preview} decoding="sync" alt={t("review.picture")} />
       <div class="button-row picture-actions">
         {file && navigator.canShare?.({ files }) && (
           <Button variant="primary" icon="share" onPress={share}>
