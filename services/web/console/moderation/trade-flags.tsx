@@ -10,7 +10,7 @@ import { GameLink, OccupantLink, Time } from "../ui/values";
 
 export function TradeFlags({ flags }: { flags: TradeFlag[] }) {
   return (
-    <Panel class="trade-flags" title={text("trade_flags")} note={text("trade_flags.note")}>
+    <Panel title={text("trade_flags")} note={text("trade_flags.note")}>
       <DataTable
         rows={flags}
         keyOf={({ roomId }) => roomId}
