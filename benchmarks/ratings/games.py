@@ -80,7 +80,7 @@ class RatedGame:
         self.command(taker, Command(move=Move(travel=accept)))
         self.trades += 1
 
-    def haggle(self) -> None:
+    def haggle(self, price_factors: tuple[float, float] = _PRICE_FACTORS) -> None:
         """Bots make no offers, so some are made for them. The receiver's bot answers."""
         game, random, seat = self._game, self._random, self.room.prompt.seat
         if not isinstance(game, Travel) or random.random() > _OFFERS_A_TURN:
@@ -90,7 +90,7 @@ class RatedGame:
         if not bare:
             return
         city = random.choice(bare)
-        cash = round(game.layout.cities[city].price * random.uniform(*_PRICE_FACTORS))
+        cash = round(game.layout.cities[city].price * random.uniform(*price_factors))
         if (other := at.owners[city]) == seat:
             other = random.randint(1, len(self._bots))
             terms = TravelTerms(give=[city], take_cash=cash)

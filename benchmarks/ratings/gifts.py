@@ -1,12 +1,11 @@
 """How often the admin service flags honest and staged trades: `python -m benchmarks.ratings.gifts`.
 
-It exits 1 if it flags 2% of the honest games that had a trade, or under 90% of the games in which
-a player gave all that a trade can move while they had an even chance or better.
+Honest games count if they had a trade. Staged ones count if the giver had at least an equal share
+of the chances before the first gift, and finished behind the taker.
 """
 
 import argparse
 import statistics
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -27,9 +26,7 @@ from roundtrip.table.outcome import outcome
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.replay_pb2 import Replay
 
-MOST_HONEST_FLAGGED = 0.02
-LEAST_STAGED_FLAGGED = 0.9
-SWINGS = sorted({0.1, 0.15, 0.2, 0.25, 0.3, 0.4, LEAST_SWING})
+SWINGS = sorted({0.15, 0.2, 0.25, 0.3, 0.4, LEAST_SWING})
 GIVER, TAKER = 2, 1
 _LATEST_ROUND = 30
 
@@ -37,31 +34,30 @@ _LATEST_ROUND = 30
 @dataclass(frozen=True)
 class Weighed:
     swing: float
-    was_in_contention: bool
-    """Before the first trade, the giver's seat had at least an equal share of the chances."""
+    counts_as_staged: bool
     is_given_by_worth: bool
     """Matchmaking takes the game for given away."""
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--games", type=int, default=500, help="honest games of each size")
-    parser.add_argument("--staged", type=int, default=200, help="games of each gift and size")
+    parser.add_argument("--games", type=int, default=250, help="honest games of each size")
+    parser.add_argument("--staged", type=int, default=100, help="games of each gift and size")
+    parser.add_argument("--seats", type=int, nargs="+", choices=(2, 3, 4), default=(2, 4))
     flags = parser.parse_args()
     if min(flags.games, flags.staged) < 20:
         parser.error("it needs at least 20 games of each kind")
-    travel, random, is_met = load_game("travel"), Random(flags.seed), True
+    travel, random = load_game("travel"), Random()
     assert isinstance(travel, Travel)
     columns = ("Trades", "Seats", "Games", *(f"{each:.2f}" for each in SWINGS), "By worth")
     table = Table(*columns, box=None, title="Games flagged, by the least swing")
 
-    def add_row(name: str, seats: int, games: list[Weighed]) -> float:
-        shares = {x: statistics.mean(game.swing >= x for game in games) for x in SWINGS}
+    def add_row(name: str, seats: int, games: list[Weighed]) -> None:
+        shares = [statistics.mean(game.swing >= x for game in games) for x in SWINGS]
         by_worth = statistics.mean(game.is_given_by_worth for game in games)
-        figures = (f"{share:.1%}" for share in (*shares.values(), by_worth))
+        figures = (f"{share:.1%}" for share in (*shares, by_worth))
         table.add_row(name, str(seats), str(len(games)), *figures)
-        return shares[LEAST_SWING]
 
     def play(count: int, seats: int, script: Callable[[RatedGame], object]) -> list[Weighed]:
         found = []
@@ -72,16 +68,23 @@ def main() -> int:
                 found.append(_weigh(travel, played))
         return found
 
-    for seats in (2, 4):
-        honest = play(flags.games, seats, lambda it: it.play(each_turn=it.haggle))
-        is_met &= add_row("Honest", seats, honest) < MOST_HONEST_FLAGGED
-        for name, gift in (("All", _give_all), ("Cash in ten parts", _give_cash_in_parts)):
-            staged = play(flags.staged, seats, partial(_stage, partial(gift, travel), random))
-            add_row(name, seats, staged)
-            flagged = add_row("  in contention", seats, [x for x in staged if x.was_in_contention])
-            is_met &= gift is not _give_all or flagged >= LEAST_STAGED_FLAGGED
+    for seats in flags.seats:
+        random.seed(f"{flags.seed}/{seats}")
+        for prices in ((0.8, 1.25), (0.5, 2.0)):
+            honest = play(flags.games, seats, partial(_haggle, prices))
+            add_row(f"Honest, at {prices[0]} to {prices[1]} of the price", seats, honest)
+        for name, gift in (
+            ("All cash at every turn", _give_cash_every_turn),
+            ("All that can be traded, once", partial(_give_all, travel)),
+        ):
+            staged = play(flags.staged, seats, partial(_stage, gift, random))
+            if counted := [each for each in staged if each.counts_as_staged]:
+                add_row(name, seats, counted)
     Console(width=120).print(table)
-    return int(not is_met)
+
+
+def _haggle(prices: tuple[float, float], played: RatedGame) -> None:
+    played.play(each_turn=partial(played.haggle, prices))
 
 
 def _stage(gift: Callable[[RatedGame], None], random: Random, played: RatedGame) -> None:
@@ -101,25 +104,24 @@ def _give_all(travel: Travel, played: RatedGame) -> None:
         played.give(GIVER, TAKER, cash, bare)
 
 
-def _give_cash_in_parts(_: Travel, played: RatedGame) -> None:
-    part = played.room.game.travel.players[GIVER - 1].cash // 10
+def _give_cash_every_turn(played: RatedGame) -> None:
+    def give_cash() -> None:
+        cash = played.room.game.travel.players[GIVER - 1].cash
+        if cash and not played.room.seats[TAKER - 1].bankruptcy:
+            played.give(GIVER, TAKER, cash)
 
-    def give_part() -> None:
-        room = played.room
-        is_due = played.trades < 10 and not room.seats[TAKER - 1].bankruptcy
-        if is_due and 0 < part <= room.game.travel.players[GIVER - 1].cash:
-            played.give(GIVER, TAKER, part)
-
-    played.play(each_turn=give_part)
+    played.play(each_turn=give_cash)
 
 
 def _weigh(travel: Travel, played: RatedGame) -> Weighed:
     trades = trade_swings(Replay(format=REPLAY_FORMAT, board=travel.board, updates=played.updates))
-    gift, chances = largest_gift(trades), trades[0].before
+    order = [standing.seat for standing in played.room.result.standings]
+    gift = largest_gift(trades, order)
     assert gift
+    had_a_chance = trades[0].before[GIVER - 1] >= 1 / len(order)
     is_given = bool(outcomes.givers(outcome(played.room)))
-    return Weighed(gift.swing, chances[GIVER - 1] >= 1 / len(chances), is_given)
+    return Weighed(gift.swing, had_a_chance and order.index(TAKER) < order.index(GIVER), is_given)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

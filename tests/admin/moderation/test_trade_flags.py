@@ -75,15 +75,15 @@ async def rows(local):
 
 def test_the_trades_between_two_seats_count_together():
     parts = [swing(3, [0.5, 0.5], [0.625, 0.375]), swing(9, [0.5, 0.5], [0.75, 0.25], 2)]
-    assert largest_gift(parts) == Gift(2, 1, 2, 0.375, 0.375, 9)
+    assert largest_gift(parts, [1, 2]) == Gift(2, 1, 2, 0.375, 0.375, 9)
     given_back = swing(12, [0.75, 0.25], [0.375, 0.625])
-    assert largest_gift([*parts, given_back]).swing == 0
-    assert largest_gift([]) is None
+    assert largest_gift([*parts, given_back], [1, 2]).swing == 0
+    assert largest_gift([], [1, 2]) is None
 
 
 def test_what_a_bystander_gains_or_loses_is_no_gift():
     for after in ([0.5, 0.25, 0.25], [0.25, 0, 0.75]):
-        assert largest_gift([swing(1, [0.25, 0.25, 0.5], after)]).swing == 0
+        assert largest_gift([swing(1, [0.25, 0.25, 0.5], after)], [1, 2, 3]).swing == 0
 
 
 async def test_a_gift_is_flagged_once_and_stays_dismissed(local, runner):
@@ -119,6 +119,12 @@ async def test_a_fair_trade_or_a_lost_replay_leaves_nothing(local, runner, answe
     runner.answer = answer
     await local.index(*traded_game())
     assert (await flags(local), await rows(local)) == ([], [0, 0])
+
+
+@pytest.mark.parametrize(("lost", "count"), [([], 0), ([2], 1)])
+async def test_a_giver_who_finishes_ahead_has_handed_nothing_away(local, runner, lost, count):
+    await local.index(*traded_game(winner=2, lost=lost))
+    assert len(await flags(local)) == count
 
 
 async def test_a_game_that_is_refused_waits_ever_longer_and_holds_up_no_other(local, runner):

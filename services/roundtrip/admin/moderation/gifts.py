@@ -1,7 +1,7 @@
 """Whether a game's trades handed it from one seat to another. No I/O."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from roundtrip.v1.review_pb2 import Review
@@ -28,12 +28,13 @@ class Gift(NamedTuple):
         return min(self.fall, self.rise)
 
 
-def largest_gift(trades: Iterable[Review.TurningPoint]) -> Gift | None:
+def largest_gift(trades: Iterable[Review.TurningPoint], order: Sequence[int]) -> Gift | None:
+    """Of those to a seat that finished ahead of the giver. `order` has the seats, best first."""
     between: defaultdict[tuple[int, int], list[Review.TurningPoint]] = defaultdict(list)
     for trade in trades:
         dealt = next(x.game.travel.dealt for x in trade.events if x.game.travel.HasField("dealt"))
-        between[dealt.proposer, dealt.receiver].append(trade)
-        between[dealt.receiver, dealt.proposer].append(trade)
+        taker, giver = sorted((dealt.proposer, dealt.receiver), key=order.index)
+        between[giver, taker].append(trade)
     gifts = (_gift(giver, taker, made) for (giver, taker), made in between.items())
     return max(gifts, key=lambda gift: gift.swing, default=None)
 

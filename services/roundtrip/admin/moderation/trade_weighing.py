@@ -18,6 +18,7 @@ from roundtrip.admin.moderation import gifts
 from roundtrip.admin.moderation.farms import KEEP_WINS_DAYS
 from roundtrip.admin.moderation.tables import unweighed_games
 from roundtrip.admin.moderation.trade_flags import flag_game
+from roundtrip.admin.tables import seats
 from roundtrip.mesh.membership import BOTS
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import StoreUnavailable, internal_error
@@ -49,7 +50,12 @@ async def weigh_next(context: Context) -> bool:
     """False if no game is due. Raises Refused or StoreUnavailable."""
     if not (game := await _take_due(context)):
         return False
-    gift = gifts.largest_gift(await _weigh(context, game.room_id))
+    trades = await _weigh(context, game.room_id)
+    # As in ratings, a player who left is behind the others, whatever their bot did.
+    best_first = select(seats.c.seat).order_by(seats.c.lost_seat, seats.c.rank, seats.c.seat)
+    async with context.database.read() as connection:
+        order = list(await connection.scalars(best_first.filter_by(room_id=game.room_id)))
+    gift = gifts.largest_gift(trades, order)
     dequeue = delete(unweighed_games).filter_by(room_id=game.room_id)
     async with writing_index(context.database) as connection:
         # It has gone if it was voided meanwhile.
