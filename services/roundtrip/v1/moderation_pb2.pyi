@@ -300,7 +300,7 @@ Global___FarmFlag: _TypeAlias = FarmFlag  # noqa: Y015
 
 @_typing.final
 class TradeFlag(_message.Message):
-    """A rated game of the last 30 days that trades handed from one seat to another."""
+    """A rated game of the last 30 days that trades handed to a seat that finished ahead."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
