@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import pairwise
+from random import Random
 
 from benchmarks.review import games, measures
 from benchmarks.review.games import Played
@@ -33,11 +34,12 @@ LONGEST = {
 }
 _HURRIED_MS = 500
 _USUAL_REVIEWS = 5
+_OTHER_WAYS_GAMES = 80
 
 
 class Run:
-    def __init__(self, pool: Executor, count: int, seed: int) -> None:
-        self._pool, self._count, self._seed = pool, count, seed
+    def __init__(self, pool: Executor, count: int, reviewed: int, seed: int) -> None:
+        self._pool, self._count, self._reviewed, self._seed = pool, count, reviewed, seed
         self.misses = 0
 
     def cost(self) -> None:
@@ -55,40 +57,50 @@ class Run:
                 self._say(f"{game}, {seats} seats, longest", text, seconds < MOST_LONG_S)
 
     def trial(self) -> None:
-        played = self._play("travel, 2 seats, hard against hard", games.hard_heads_up)
+        played = self._play(
+            "travel, 2 seats, hard against hard", games.hard_heads_up, self._count, 0
+        )
         brier = self._accuracy(played).brier
         self._say("Against the first trial", f"{brier:.3f} and {TRIAL_BRIER}", brier <= TRIAL_BRIER)
 
     def mixed(self) -> None:
         for game in GAMES:
             for seats in SEATS:
-                play = partial(games.at_any_levels, game, seats, {})
-                self._all_measures(self._play(f"{game}, {seats} seats, any levels", play))
+                title = f"{game}, {seats} seats, any levels"
+                seating = partial(games.at_any_levels, game, seats, {})
+                played = self._play(title, seating, self._count, self._reviewed)
+                self._accuracy(played)
+                self._luck_and_play(played[: self._reviewed])
 
     def unequal(self) -> None:
         for game in GAMES:
             for seats in SEATS:
                 title = f"{game}, {seats} seats, hard in seat 1 against easy, shortest length"
-                played = self._play(title, partial(games.strong_against_weak, game, seats))
+                seating = partial(games.strong_against_weak, game, seats)
+                played = self._play(title, seating, self._count, self._count)
                 self._luck(played)
                 self._say("Play of seat 1", str(measures.Mean.of([it.plays[0] for it in played])))
+                self._variance(played)
 
     def ways(self) -> None:
         """Too few games to hold to the targets."""
         for victory in ("five-routes", "last-standing"):
-            play = partial(games.at_any_levels, "highway", 3, {"victory": victory})
-            played = self._play(f"highway, 3 seats, any levels, {victory}", play, share=0.05)
+            seating = partial(games.at_any_levels, "highway", 3, {"victory": victory})
+            title = f"highway, 3 seats, any levels, {victory}"
+            played = self._play(title, seating, *[min(self._count, _OTHER_WAYS_GAMES)] * 2)
             found = measures.accuracy(played)
             self._say("Brier score", f"{found.brier:.3f}, baseline {found.baseline:.3f}")
             self._say("Variance of play", f"{measures.variance_ratio(played):.2f} of the result's")
 
-    def _all_measures(self, played: Sequence[Played]) -> None:
-        self._accuracy(played)
+    def _variance(self, played: Sequence[Played]) -> None:
+        ratio = measures.variance_ratio(played)
+        self._say("Variance of play", f"{ratio:.2f} of the result's", ratio <= MOST_VARIANCE_RATIO)
+
+    def _luck_and_play(self, played: Sequence[Played]) -> None:
         self._luck(played)
-        equals, ratio = measures.among_equals(played), measures.variance_ratio(played)
-        text = f"{ratio:.2f} of the result's; {measures.variance_ratio(equals):.2f} among equals"
-        self._say("Variance of play", text, ratio <= MOST_VARIANCE_RATIO)
-        self._say("Equals within the margin", f"{measures.within_margin(equals):.0%}")
+        self._variance(played)
+        within = measures.within_margin(measures.among_equals(played))
+        self._say("Equals within the margin", f"{within:.0%}")
         levels = measures.plays_by_level(played)
         is_ordered = all(weak.value < strong.value for weak, strong in pairwise(levels.values()))
         text = ", ".join(f"{level} {mean}" for level, mean in levels.items())
@@ -108,10 +120,13 @@ class Run:
         is_zero = all(abs(mean.value) <= MOST_LUCK_ERRORS * mean.error for mean in means)
         self._say("Luck by seat, in points", ", ".join(map(str, means)), is_zero)
 
-    def _play(self, title: str, play: Callable[[str], Played], share: float = 1) -> list[Played]:
-        count = max(20, round(share * self._count))
-        print(f"\n{title}: {count} games", flush=True)
-        return list(self._pool.map(play, self._seeds(title, count), chunksize=10))
+    def _play(
+        self, title: str, seating: Callable[[Random], Table], count: int, reviewed: int
+    ) -> list[Played]:
+        print(f"\n{title}: {count} games, {min(count, reviewed)} with their luck", flush=True)
+        with_luck = [number < reviewed for number in range(count)]
+        play, seeds = partial(games.play, seating), self._seeds(title, count)
+        return list(self._pool.map(play, seeds, with_luck, chunksize=10))
 
     def _seeds(self, name: str, count: int) -> list[str]:
         """The fit's seeds begin with `fit` or `margin`."""
@@ -125,14 +140,17 @@ class Run:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=2000, help="at each table")
+    parser.add_argument("--reviewed", type=int, default=2000, help="of those at any levels")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--processes", type=int, help="one a core, unless given")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     flags = parser.parse_args()
-    if flags.games < 20 or (flags.processes is not None and flags.processes < 1):
+    if min(flags.games, flags.reviewed) < 20 or (
+        flags.processes is not None and flags.processes < 1
+    ):
         parser.error("it needs at least 20 games and one process")
     with open_pool(flags.processes) as pool:
-        run = Run(pool, flags.games, flags.seed)
+        run = Run(pool, flags.games, flags.reviewed, flags.seed)
         for part in flags.only:
             getattr(run, part)()
     print(f"\nTargets missed: {run.misses}. Every ± is a 95% interval.")

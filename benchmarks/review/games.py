@@ -1,6 +1,7 @@
-"""Plays and reviews one game, in a worker."""
+"""The tables that are measured, and one game at a table."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -34,29 +35,24 @@ class Played:
     margin: float = 0
 
 
-def at_any_levels(game: str, seats: int, options: dict[str, str], seed: str) -> Played:
-    random = Random(f"table/{seed}")
-    table = Table(game, any_levels(seats, random), options, random.randint(*THINKING_MS))
-    return _reviewed(table, seed)
+def at_any_levels(game: str, seats: int, options: dict[str, str], random: Random) -> Table:
+    return Table(game, any_levels(seats, random), options, random.randint(*THINKING_MS))
 
 
-def strong_against_weak(game: str, seats: int, seed: str) -> Played:
-    thinking_ms = Random(f"table/{seed}").randint(*THINKING_MS)
-    return _reviewed(
-        Table(game, ["hard", *["easy"] * (seats - 1)], SHORTEST[game], thinking_ms), seed
-    )
+def strong_against_weak(game: str, seats: int, random: Random) -> Table:
+    levels = ["hard", *["easy"] * (seats - 1)]
+    return Table(game, levels, SHORTEST[game], random.randint(*THINKING_MS))
 
 
-def hard_heads_up(seed: str) -> Played:
-    """Travel's chances alone, at about 8 s a turn."""
-    table = Table("travel", ["hard", "hard"])
-    replay = table.replay(seed)
-    timeline = Timeline(replay)
-    turns = [_turn(replay, 1, timeline.value(timeline.opening))]
-    for _, room, events in timeline.steps():
-        if any(event.HasField("turn_began") for event in events):
-            turns.append(_turn(replay, room.number, timeline.value(room)))
-    return Played(list(table.levels), timeline.value(room), turns, [], [])
+def hard_heads_up(random: Random) -> Table:
+    """At about 8 s a turn, as in the arena."""
+    return Table("travel", ["hard", "hard"])
+
+
+def play(seating: Callable[[Random], Table], seed: str, with_luck: bool) -> Played:
+    """The chances alone take a quarter of the time."""
+    table = seating(Random(f"table/{seed}"))
+    return _reviewed(table, seed) if with_luck else _valued(table, seed)
 
 
 def review_seconds(table: Table, seed: str) -> tuple[float, int, int]:
@@ -66,6 +62,16 @@ def review_seconds(table: Table, seed: str) -> tuple[float, int, int]:
     analysis.review(replay)
     minutes = replay.updates[-1].table.time_ms // 60_000
     return time.process_time() - began, minutes, len(replay.updates)
+
+
+def _valued(table: Table, seed: str) -> Played:
+    replay = table.replay(seed)
+    timeline = Timeline(replay)
+    turns = [_turn(replay, 1, timeline.value(timeline.opening))]
+    for _, room, events in timeline.steps():
+        if any(event.HasField("turn_began") for event in events):
+            turns.append(_turn(replay, room.number, timeline.value(room)))
+    return Played(list(table.levels), timeline.value(room), turns, [], [])
 
 
 def _reviewed(table: Table, seed: str) -> Played:

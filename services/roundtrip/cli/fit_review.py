@@ -27,8 +27,8 @@ def fit_review(
         int | None, typer.Option(min=1, max=50_000, help=f"[default: {_USUAL_GAMES}]")
     ] = None,
     margin_games: Annotated[
-        int, typer.Option(min=1, max=10_000, help="At each seat count, to measure play's margin.")
-    ] = 60,
+        int | None, typer.Option(min=1, max=10_000, help="At each seat count, for play's margin.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed plays the same games.")] = 1,
     processes: Processes = None,
 ) -> None:
@@ -40,10 +40,11 @@ def fit_review(
         with open_pool(processes) as pool:
             for name in names:
                 count, file = games or VARIANTS[name].games, folder / f"{name}.json"
+                more = margin_games or VARIANTS[name].margin_games
                 with Progress(console=Console(stderr=True), transient=True) as progress:
-                    task = progress.add_task(name, total=count + margin_games * len(SEAT_COUNTS))
+                    task = progress.add_task(name, total=count + more * len(SEAT_COUNTS))
                     tick = partial(progress.advance, task)
-                    weights = fit_weights(pool, name, count, margin_games, seed, tick)
+                    weights = fit_weights(pool, name, count, more, seed, tick)
                 file.write_text(weights.to_json(), encoding="utf-8")
                 show(f"Wrote {file}")
     except OSError as error:

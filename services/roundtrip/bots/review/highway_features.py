@@ -4,11 +4,11 @@ A deed or chips on offer count as nearly taken, so that the roll which reached t
 """
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from roundtrip.bots.highway.evaluation import BoardTables
+from roundtrip.bots.review import highway_race
 from roundtrip.bots.review.features import (
     DRAWING,
     SHARED,
@@ -18,10 +18,11 @@ from roundtrip.bots.review.features import (
     Horizon,
     Token,
 )
+from roundtrip.bots.review.highway_race import Race
 from roundtrip.bots.review.ring import Ring
 from roundtrip.games.game import BANK, Seat, Square
 from roundtrip.games.highway.deeds import MOST_CHIPS_A_VISIT
-from roundtrip.games.highway.layout import GOAL, SQUARES, Layout, Route
+from roundtrip.games.highway.layout import SQUARES, Layout, Route
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.games_state_pb2 import GameState
 from roundtrip.v1.highway_pb2 import HighwayBoard
@@ -43,16 +44,23 @@ _OWN = (
     "gift",
     "drawing",
 )
-_RACE = ("effort", "log_effort", "log_spare_effort", "last_effort", "goal_reached")
+_RACE = (
+    *highway_race.COLUMNS,
+    "goal_next_roll",
+    "goal_ahead",
+    *(
+        f"goal_{when}_{why}"
+        for why in ("sold", "at_risk", "unfunded")
+        for when in ("soon", "later")
+    ),
+)
+_DEBT, _SHORT_NEXT = SHARED.index("debt"), SHARED.index("short_next")
 _NOTHING_OFFERED = (0.0,) * 8
 
 _STAYS = 0.85
 _FORESEEN_VISITS = 4
 _GRADES = 8
 """Growth is worked out again whenever the time left has shrunk by a factor of 2 ** (1 / this)."""
-_BUYING_EFFORT = 1.5
-_BLOCKED_EFFORT = 6
-_SPARE_ROUTES = 2
 
 
 def dice_class(prompt: str, first: int, second: int) -> tuple[int, bool]:
@@ -133,14 +141,7 @@ class HighwayHoldings(Holdings):
         for_sale = worths[BANK] / tables.prices
         for seat, cost in zip(chips, paid, strict=True):
             worths[seat] += cost
-        self.efforts: dict[Seat, list[float]] = {}
-        """By route, in a race."""
-        for seat in seats[1:] if state.goal else ():
-            self.efforts[seat] = [
-                _effort([owners[at] for at in route.deeds], seat, on_route.count(BANK))
-                for route, on_route in zip(layout.routes, self.chips_on, strict=True)
-            ]
-        self.races = {seat: _race(efforts) for seat, efforts in self.efforts.items()}
+        self.races = {seat: Race(layout, state, seat) for seat in seats[1:] if state.goal}
         super().__init__(tables.ring, owned, worths, for_sale)
 
     def held(self, route: Route, seat: Seat) -> tuple[Square, ...]:
@@ -195,6 +196,7 @@ class HighwayFeatures(Features[HighwayHoldings]):
         for seat, rolls in horizon.rolls.items():
             token, visits, row = tokens[seat - 1], all_rolls - rolls, rows[seat]
             growth, race = holdings.growth[seat] * visits, holdings.races.get(seat)
+            nearness = race.terms if race else ()
             row += (
                 growth,
                 growth * math.exp(-token[0] / (3 * unit)),
@@ -205,7 +207,7 @@ class HighwayFeatures(Features[HighwayHoldings]):
             if seat != mover:
                 row += _NOTHING_OFFERED
             elif prompt in ("buy", "build"):
-                offer, race = self._offer(holdings, seat, token, prompt == "buy")
+                offer, nearness = self._offer(holdings, seat, token, prompt == "buy")
                 row += [term * visits for term in offer]
                 row += _NOTHING_OFFERED[len(offer) :]
             else:
@@ -214,12 +216,35 @@ class HighwayFeatures(Features[HighwayHoldings]):
                     unit * visits / SQUARES if prompt == "gift" else 0,
                     holdings.chips[seat] * upkeep if prompt == DRAWING else 0,
                 )
+                if race and prompt == "gift":
+                    nearness = race.after_gift
             if race:
-                row += [horizon.spread * term for term in race]
+                # The square that is being visited has been counted as taken.
+                taken = token.square if seat == mover and prompt in ("buy", "build") else None
+                terms = self._race_terms(race, nearness, token, taken, row)
+                row += [horizon.spread * term for term in terms]
+
+    def _race_terms(
+        self,
+        race: Race,
+        nearness: tuple[float, ...],
+        token: Token,
+        taken: Square | None,
+        row: list[float],
+    ) -> list[float]:
+        """A forced sale undoes routes, and only cash completes them."""
+        terms, unit = list(nearness), self.unit
+        for depth in (0, -1):
+            visits = self.ring.visits[depth][token.square]
+            terms.append(sum([visits[at] * gain for at, gain in race.wanted if at != taken]))
+        sold = row[_DEBT] and 1 - 0.7 * math.exp(-row[_DEBT] / (3 * unit))
+        for doubt in (sold, min(1, row[_SHORT_NEXT] / unit), math.exp(-token.cash / (2 * unit))):
+            terms += (doubt * nearness[0], doubt * nearness[1])
+        return terms
 
     def _offer(
         self, holdings: HighwayHoldings, seat: Seat, token: Token, is_for_sale: bool
-    ) -> tuple[tuple[float, ...], tuple[float, ...] | None]:
+    ) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """What buying the deed would add, then building on it, and the race after both."""
         tables, square, cash = self._tables, token.square, token.cash
         deed, race = tables.layout.deeds[square], holdings.races.get(seat)
@@ -227,7 +252,9 @@ class HighwayFeatures(Features[HighwayHoldings]):
         # The less cash that would be left, the more an outlay gives up.
         strain = (1 + 2 * math.exp(-max(0, cash - price) / (3 * self.unit))) / SQUARES
         if deed.route is None:
-            return (self.ring.steady[square] * deed.tolls[0], 0, price * strain), race
+            return (self.ring.steady[square] * deed.tolls[0], 0, price * strain), (
+                race.terms if race else ()
+            )
         number = tables.route_numbers[square]
         on_route, held = holdings.chips_on[number], holdings.held(deed.route, seat)
         chips, empty, grade = on_route.count(seat), on_route.count(BANK), holdings.grade
@@ -236,31 +263,12 @@ class HighwayFeatures(Features[HighwayHoldings]):
         held = tuple(sorted({*held, square}))
         bought = tables.yield_of(held, chips, empty, grade)
         built = tables.yield_of(held, chips + count, empty - count, grade)
-        if race:
-            owners = [seat if at == square else holdings.owners[at] for at in deed.route.deeds]
-            efforts = holdings.efforts[seat][:]
-            efforts[number] = _effort(owners, seat, empty - count)
-            race = _race(efforts)
+        nearness = race.after_visit(number, is_for_sale, count) if race else ()
         return (
             *(bought.income - now.income, bought.growth - now.growth, price * strain),
             *(built.income - bought.income, built.growth - bought.growth),
             count * deed.site_cost * strain,
-        ), race
-
-
-def _effort(owners: Sequence[Seat], seat: Seat, empty: int) -> float:
-    """About how many times the seat must land on a given square to complete a route."""
-    for_sale = owners.count(BANK)
-    if for_sale + owners.count(seat) < len(owners):
-        return _BLOCKED_EFFORT
-    visits = max(0, math.ceil(empty / MOST_CHIPS_A_VISIT) - for_sale)
-    return min(_BLOCKED_EFFORT, for_sale * _BUYING_EFFORT + visits / len(owners) + empty / 30)
-
-
-def _race(efforts: list[float]) -> tuple[float, ...]:
-    easiest = sorted(efforts)
-    effort, spare = sum(easiest[:GOAL]), sum(easiest[: GOAL + _SPARE_ROUTES])
-    return effort / GOAL, math.log(0.5 + effort), math.log(1 + spare), easiest[GOAL - 1], not effort
+        ), nearness
 
 
 @lru_cache(maxsize=4)

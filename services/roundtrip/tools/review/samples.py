@@ -18,7 +18,6 @@ from roundtrip.v1.room_pb2 import Room
 
 Floats = NDArray[np.float32]
 
-_LEAST_SHARE = 0.05
 _DENSE_ROUNDS = 3
 
 
@@ -50,17 +49,17 @@ class Sampled(NamedTuple):
 
 def play_samples(variant: str, seed: str) -> Samples:
     table = any_table(variant, Random(f"table/{seed}"))
-    return to_samples(variant, sample_game(table, seed))
+    return to_samples(variant, sample_game(table, seed, VARIANTS[variant].least_share))
 
 
-def sample_game(table: Table, seed: str) -> Sampled:
+def sample_game(table: Table, seed: str, least_share: float) -> Sampled:
     """Keeps more positions as the time runs out, since chances then move the most."""
     random, pace, positions = Random(f"sample/{seed}"), Pace(), []
     for step in self_play.steps(*table.seated(), seed, table.options, table.thinking_ms):
         if has_ended(room := step.room):
             break
         rounds = max(0, room.setup.last_round_ms - room.time_ms) / pace.turn_ms / len(room.seats)
-        if room.number == 1 or random.random() < _LEAST_SHARE + 2 / (rounds + _DENSE_ROUNDS):
+        if room.number == 1 or random.random() < least_share + 2 / (rounds + _DENSE_ROUNDS):
             positions.append((room, pace.turn_ms))
         pace.follow(room)
     return Sampled(positions, shares(room))

@@ -28,11 +28,15 @@ class Variant:
     """Each is as likely as any other. The first is the usual."""
     games: int
     """How many a fit plays unless it is told otherwise."""
+    margin_games: int = 60
+    """How many more it plays at each seat count, to measure play's margin."""
+    least_share: float = 0.05
+    """Of a game's positions, that the fit keeps while the end of its time is far off."""
 
 
 VARIANTS: Mapping[str, Variant] = {
     "travel": Variant(
-        "travel", [*[{}] * 10, *({"minutes": str(it)} for it in (5, 10, 10, 30, 45, 120))], 4000
+        "travel", [*[{}] * 10, *({"minutes": str(it)} for it in (5, 10, 10, 30, 45, 120))], 3000
     ),
     "highway": Variant(
         "highway",
@@ -42,9 +46,11 @@ VARIANTS: Mapping[str, Variant] = {
             *({"minutes": str(it)} for it in (10, 15, 20, 60)),
             *[{"victory": "last-standing"}] * 2,
         ],
-        2500,
+        2200,
     ),
-    "highway-five-routes": Variant("highway", [{"victory": "five-routes"}], 900),
+    "highway-five-routes": Variant(
+        "highway", [{"victory": "five-routes"}], 700, margin_games=30, least_share=0.2
+    ),
 }
 
 
