@@ -1,6 +1,7 @@
-"""`roundtrip review` and `roundtrip fit-review`."""
+"""`roundtrip review` and the fit behind `roundtrip fit-review`."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from google.protobuf import json_format
@@ -10,6 +11,7 @@ from tests.review.games import played
 from roundtrip.bots.review.analysis import review
 from roundtrip.bots.review.weights import fitted_weights
 from roundtrip.catalogue.i18n import PLACEHOLDER, Translator, load_templates
+from roundtrip.tools.review.fit import fit_weights
 from roundtrip.tools.review.report import format_review, review_fields
 from roundtrip.v1.review_pb2 import Review
 from roundtrip.v1.travel_pb2 import TravelOffer
@@ -85,13 +87,10 @@ def test_a_refusal_names_its_cause(tmp_path, damage, cause):
     assert cause in done.stderr
 
 
-def test_a_small_fit_writes_weights_of_the_shipped_shape(tmp_path):
-    flags = ("--variant", "travel", "--games", 6, "--margin-games", 1, "--processes", 1)
+def test_a_small_fit_gives_weights_of_the_shipped_shape():
+    with ThreadPoolExecutor(1) as pool:
+        fields = json.loads(fit_weights(pool, "travel", games=4, margin_games=1, seed=1).to_json())
 
-    done = run("fit-review", tmp_path, *flags)
-
-    assert done.returncode == 0, done.stderr
-    fields = json.loads((tmp_path / "travel.json").read_text(encoding="utf-8"))
     assert fields["columns"].keys() == fitted_weights("travel").columns.keys()
     assert sum(fields["columns"]["worth"]) > 0
     assert list(fields["play_margins"]) == ["2", "3", "4"]

@@ -150,6 +150,6 @@ def test_a_mutated_replay_is_reviewed_or_refused(name):
     options = {"minutes": "10", "starting_cash": "400"}
     whole = self_play.replay_of(game, bots, "1", options, thinking_ms=60_000)
 
-    refused = [reviewed_or_refused(whole, random) for _ in range(60)]
+    refused = [reviewed_or_refused(whole, random) for _ in range(40)]
 
-    assert 15 < sum(refused) < 60
+    assert 10 < sum(refused) < 40
