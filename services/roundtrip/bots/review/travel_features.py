@@ -65,8 +65,7 @@ class TravelFeatures(Features[TravelHoldings]):
 
     def __init__(self, board: Board, opening: GameState) -> None:
         self._layout, ring, self._upkeep = _tables(board.data.travel.SerializeToString())
-        prices = [city.price for city in self._layout.cities.values()] or [ring.salary]
-        super().__init__(ring, sum(prices) / len(prices))
+        super().__init__(ring, self._layout.mean_price())
         self._holdings: TravelHoldings | None = None
 
     def holdings(self, state: GameState, rounds: float) -> TravelHoldings:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
-from statistics import fmean
 
 from roundtrip.bots.adviser import Adviser
 from roundtrip.bots.travel import moves
@@ -26,7 +25,7 @@ class TravelAdviser(Adviser):
     def __init__(self, board: Board) -> None:
         self.bot = HardTravel(board)
         self._layout = self.bot.layout
-        self._mean_price = fmean(city.price for city in self._layout.cities.values())
+        self._mean_price = self._layout.mean_price()
 
     def moves(self, prompt: str, events: Sequence[Event]) -> list[Move]:
         sales = []

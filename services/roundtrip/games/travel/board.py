@@ -63,6 +63,11 @@ class Layout:
                     tuple(at for at, other in enumerate(data.squares) if other.group == group.id),
                 )
 
+    def mean_price(self) -> float:
+        """The board's scale of money. Where there is no city, the salary gives it."""
+        prices = [city.price for city in self.cities.values()] or [self.data.salary]
+        return sum(prices) / len(prices)
+
 
 def read_board(text: str) -> Board:
     data = parse(text, TravelBoard())
