@@ -17,7 +17,7 @@ from roundtrip.tools.script.harness import Harness
 from roundtrip.v1.games_pb2 import Board
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.room_pb2 import Archive
-from roundtrip.v1.table_pb2 import Event, Occupant, Plan, Player
+from roundtrip.v1.table_pb2 import Command, Event, Occupant, Plan, Player
 
 LEVELS = ("hard", "easy", "normal", "easy")
 SHORT = {"travel": {"minutes": "5"}, "highway": {"minutes": "10"}}
@@ -44,9 +44,30 @@ def _begun(game, room):
     return Replay(format=REPLAY_FORMAT, board=game.board, updates=[update])
 
 
-def played_at_random(game, seats, options, seed):
+class _Trading(RandomPlay):
+    """Junk is seldom an offer that can be accepted, so trades take its place."""
+
+    def _send_junk(self, seat):
+        if not self.room.game.HasField("travel") or self.random.random() < 0.85:
+            return
+        other, owners = self.random.choice(self.seats), self.room.game.travel.owners[:]
+        give, take = (
+            [at for at, it in enumerate(owners) if it == party and self.random.random() < 0.2]
+            for party in (seat, other)
+        )
+        cash = {self.random.choice(("give_cash", "take_cash")): self.random.choice((0, 5, 80))}
+        offer = {"receiver": other, "terms": {"give": give, "take": take} | cash}
+        self._send(seat, Command(move={"travel": {"offer": offer}}))
+        if self.random.random() < 0.8:
+            accept = {"offer": self.room.game.travel.offers_made}
+            self._send(other, Command(move={"travel": {"accept": accept}}))
+
+
+def played_at_random(game, seats, options, seed, hard_stop_ms=None):
     """With timeouts, trades, sales, disconnections and leaving."""
-    play = RandomPlay(game, seats, options, seed)
+    play = _Trading(game, seats, options, seed)
+    if hard_stop_ms:
+        play.room.setup.last_round_ms = play.room.setup.hard_stop_ms = hard_stop_ms
     replay = _begun(game, play.room)
     for taken in play:
         transition = taken.transition

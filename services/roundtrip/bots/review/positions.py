@@ -8,6 +8,7 @@ whatever the rules or a review would read is checked here.
 from collections.abc import Iterable, Iterator, Sequence
 
 from roundtrip.bots.review.errors import Cause, Unreviewable
+from roundtrip.bots.review.ledgers import Ledger
 from roundtrip.bots.review.registry import MODELS
 from roundtrip.bots.review.state_reader import MOST_CASH, Impossible, require
 from roundtrip.games.game import Game, Score
@@ -48,19 +49,21 @@ class _Follower:
         self._game = game
         self.room = _opening(game, first)
         self._reader = MODELS[game.info.game].reader(game.board, self.room.game)
+        self._ledger: Ledger | None = None
         self._cards = {card: index for index, card in enumerate(game.board.cards)}
         self._seats = self.room.seats[:]
         self._turn_is_new = False
 
     def follow(self, update: Update) -> None:
         room, table = self.room, update.table
+        turn, prompt_id, events = (room.round, room.prompt.seat), room.prompt.id, update.events[:]
         require(not has_ended(room), "phase")
         require(room.time_ms <= table.time_ms <= _MOST_MS, "time")
         require(room.round <= table.round <= room.round + 1, "round")
         require(table.phase in _PHASES, "phase")
         room.number, room.phase, room.round = update.number, table.phase, table.round
         room.time_ms = table.time_ms
-        for event in update.events[:]:
+        for event in events:
             self._follow_event(event)
             self._reader.follow(event)
         if has_ended(room):
@@ -75,6 +78,13 @@ class _Follower:
             require(shown.bankrupt == bool(seat.bankruptcy), "bankrupt")
             require(shown.worth == score.worth and not (shown.bankrupt and shown.worth), "worth")
             seat.control, seat.connected = shown.control, shown.connected
+        if self._ledger:
+            try:
+                _check_events(self._ledger, room, events, turn, prompt_id)
+            except Impossible as error:
+                raise Unreviewable(Cause.IMPOSSIBLE_STEP, room.number, str(error)) from None
+        else:
+            self._ledger = MODELS[self._game.info.game].ledger(self._game.board, room.game)
         if room.phase == PHASE_OVER:
             self._check_result(scores)
 
@@ -136,6 +146,20 @@ class _Follower:
         prompt.id, prompt.seat, prompt.kind = shown.id, shown.seat, shown.kind
         prompt.deadline_ms = now_ms + shown.left_ms
         prompt.turn_deadline_ms = now_ms + shown.turn_left_ms
+
+
+def _check_events(
+    ledger: Ledger, room: Room, events: Sequence[Event], turn: tuple[int, int], prompt_id: int
+) -> None:
+    """They must account for what changed. `turn` and `prompt_id` are from before them."""
+    goes_on = not has_ended(room)
+    for event in events:
+        ledger.follow(event)
+    ledger.check(room.game, goes_on and room.prompt.id == prompt_id)
+    if goes_on:
+        began = [event.turn_began.seat for event in events if event.HasField("turn_began")]
+        has_passed = turn != (room.round, room.prompt.seat)
+        require(began[-1:] == [room.prompt.seat] * has_passed, "turn")
 
 
 def _opening(game: Game, first: Update) -> Room:
