@@ -15,7 +15,7 @@ from roundtrip.bus.store import Store
 from roundtrip.client import Client
 from roundtrip.v1 import refusal_pb2 as codes
 
-# The worker has the lowest priority, and waits for every test that runs beside these.
+# The worker has a low priority, and waits for every test that runs beside these.
 pytestmark = pytest.mark.timeout(600)
 
 

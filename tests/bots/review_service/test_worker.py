@@ -12,13 +12,14 @@ from tests.fixtures.stacks import eventually
 
 from roundtrip.bots.review_service import worker as worker_module
 from roundtrip.bots.review_service.worker import Worker
+from roundtrip.refusal import Refused
 from roundtrip.v1 import refusal_pb2 as codes
 from roundtrip.v1.bots_pb2 import WeighTradesResponse
 
 PARENT = """
-import os, time
+import time
 from roundtrip.bots.review_service import worker
-worker.LOWEST_PRIORITY = os.getpriority(os.PRIO_PROCESS, 0)
+worker.NICENESS = 0
 process = worker._Process()
 print(process.popen.pid, flush=True)
 time.sleep(600)
@@ -32,8 +33,8 @@ async def replay(store, replays):
 
 @pytest.fixture(autouse=True)
 def usual_priority(monkeypatch):
-    """At the lowest, a worker would wait for every test that runs beside this one."""
-    monkeypatch.setattr(worker_module, "LOWEST_PRIORITY", os.getpriority(os.PRIO_PROCESS, 0))
+    """At its own, a worker would wait for every test that runs beside this one."""
+    monkeypatch.setattr(worker_module, "NICENESS", 0)
 
 
 def is_running(pid):
@@ -44,12 +45,12 @@ def is_running(pid):
     return True
 
 
-async def test_it_has_the_lowest_priority(tasks, replay, monkeypatch):
+async def test_it_yields_to_its_parent(tasks, replay, monkeypatch):
     monkeypatch.undo()
     worker = Worker(tasks)
     job = asyncio.create_task(worker.run("review", replay))
     pid = await eventually(lambda: worker.pid)
-    assert os.getpriority(os.PRIO_PROCESS, pid) == 19
+    assert os.getpriority(os.PRIO_PROCESS, pid) == min(19, os.nice(0) + 10)
 
     job.cancel()
     await asyncio.wait([job])
@@ -91,9 +92,11 @@ async def test_a_game_that_takes_too_much_cpu_fails_with_no_second_try(tasks, re
     )
 
 
-async def test_a_game_that_takes_too_long_fails(tasks, replay):
+async def test_a_busy_machine_is_not_held_against_the_game(tasks, replay):
     worker = Worker(tasks, most_s=0)
-    assert (await worker.run("review", replay)).cause == "it took over 0 s"
+    with pytest.raises(Refused) as raised:
+        await worker.run("review", replay)
+    assert raised.value.code == codes.REFUSAL_CODE_UNAVAILABLE
     assert worker.pid is None
 
 

@@ -17,7 +17,9 @@ from roundtrip.v1.bots_pb2 import WorkerReply
 
 log = structlog.get_logger()
 
-LOWEST_PRIORITY = 19
+NICENESS = 10
+"""Above the bot runner's own. Against a busy process, it gets a tenth of a core, so the services
+come first. At 19 it would get a seventieth, and other work on the machine would starve it."""
 _PROGRAM = "roundtrip.bots.review_service.worker_main"
 _ATTEMPTS = 2
 
@@ -34,7 +36,7 @@ class _Process:
                 stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
             )
-        os.setpriority(os.PRIO_PROCESS, self.popen.pid, LOWEST_PRIORITY)
+        os.setpriority(os.PRIO_PROCESS, self.popen.pid, os.nice(0) + NICENESS)
 
     def ask(self, kind: Kind, replay: SerializedReplay, most_cpu_s: float) -> WorkerReply:
         self._connection.send((kind, most_cpu_s, replay.board, len(replay.pages)))
@@ -66,7 +68,7 @@ class Worker:
         return self._process.popen.pid if self._process else None
 
     async def run(self, kind: Kind, replay: SerializedReplay) -> WorkerReply:
-        """Raises Refused if no process can be started."""
+        """Raises Refused if no process can be started, or the machine is too busy for the job."""
         if self._idling:
             self._idling.cancel()
         try:
@@ -74,7 +76,8 @@ class Worker:
                 reply = await self._ask(kind, replay)
         except TimeoutError:
             await self.stop()
-            return _failure(f"it took over {self._most_s:g} s")
+            log.warning("the review worker got too little CPU", seconds=self._most_s)
+            raise Refused(codes.REFUSAL_CODE_UNAVAILABLE) from None
         except asyncio.CancelledError:
             await self.stop()
             raise
