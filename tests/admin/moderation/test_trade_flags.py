@@ -1,6 +1,7 @@
 """Games that trades handed away, on both databases, with the bot runner's answers given."""
 
 import asyncio
+import contextlib
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +14,11 @@ from roundtrip.admin.index import writing_index
 from roundtrip.admin.moderation import tables, trade_flags
 from roundtrip.admin.moderation.gifts import Gift, largest_gift
 from roundtrip.admin.moderation.redaction import remove_player
-from roundtrip.admin.moderation.trade_weighing import FIRST_RETRY_MS, weigh_next
+from roundtrip.admin.moderation.trade_weighing import (
+    FAILURE_IS_FINAL_FROM,
+    FIRST_RETRY_MS,
+    weigh_next,
+)
 from roundtrip.admin.retention import prune
 from roundtrip.refusal import Refused
 from roundtrip.v1 import moderation_pb2 as api
@@ -140,6 +145,26 @@ async def test_a_game_that_is_refused_waits_ever_longer_and_holds_up_no_other(lo
     assert [each.room_id for each in await flags(local)] == ["room-0002"]
     local.now_ms += FIRST_RETRY_MS
     assert len(await flags(local)) == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "is_given_up"),
+    [
+        (codes.REFUSAL_CODE_REVIEW_FAILED, True),
+        (codes.REFUSAL_CODE_ROOM_BROKEN, True),
+        (codes.REFUSAL_CODE_UNAVAILABLE, False),
+    ],
+)
+@pytest.mark.parametrize("dialect", ["sqlite"])
+async def test_only_a_game_that_keeps_failing_is_given_up(local, runner, code, is_given_up):
+    await local.index(*traded_game())
+    runner.answer = code
+    for _ in range(FAILURE_IS_FINAL_FROM + 2):
+        with contextlib.suppress(Refused):
+            await weigh_next(local.context)
+        local.now_ms += DAY_MS
+    assert len(runner.asked) == FAILURE_IS_FINAL_FROM + 2 * (not is_given_up)
+    assert await rows(local) == [0, not is_given_up]
 
 
 async def test_replicas_weigh_each_game_once(local, runner):

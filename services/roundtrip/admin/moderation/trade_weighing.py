@@ -32,6 +32,10 @@ FIRST_RETRY_MS = 15_000
 _MOST_DOUBLINGS = 10
 _POLL_S = 5
 _FINAL = (codes.REFUSAL_CODE_ROOM_GONE, codes.REFUSAL_CODE_NO_RESULT)
+_FAILED = (codes.REFUSAL_CODE_REVIEW_FAILED, codes.REFUSAL_CODE_ROOM_BROKEN)
+FAILURE_IS_FINAL_FROM = 10
+"""This attempt comes after two hours. A bot runner remembers a failure for one, so it is the
+third that is really made."""
 
 
 async def run_trade_weighing(context: Context) -> None:
@@ -50,7 +54,7 @@ async def weigh_next(context: Context) -> bool:
     """False if no game is due. Raises Refused or StoreUnavailable."""
     if not (game := await _take_due(context)):
         return False
-    trades = await _weigh(context, game.room_id)
+    trades = await _weigh(context, game.room_id, game.attempts + 1)
     # As in ratings, a player who left is behind the others, whatever their bot did.
     best_first = select(seats.c.seat).order_by(seats.c.lost_seat, seats.c.rank, seats.c.seat)
     async with context.database.read() as connection:
@@ -88,12 +92,13 @@ async def _take_due(context: Context) -> Row[Any] | None:
                 return game
 
 
-async def _weigh(context: Context, room_id: str) -> Sequence[Review.TurningPoint]:
+async def _weigh(context: Context, room_id: str, attempt: int) -> Sequence[Review.TurningPoint]:
     request = WeighTradesRequest(room_id=room_id)
     try:
         return (await context.bus.rpc_client.call(BOTS, request, WeighTradesResponse)).trades
     except Refused as refused:
-        if refused.code not in _FINAL:
+        keeps_failing = refused.code in _FAILED and attempt >= FAILURE_IS_FINAL_FROM
+        if not (keeps_failing or refused.code in _FINAL):
             raise
         log.warning("a game's trades cannot be weighed", room=room_id, cause=str(refused))
         return []
