@@ -31,6 +31,8 @@ from roundtrip.v1.restriction_pb2 import Restriction
 from roundtrip.v1.room_pb2 import Archive, Room
 from roundtrip.v1.table_pb2 import (
     BOT_LEVEL_HARD,
+    CONTROL_BOT,
+    CONTROL_HUMAN,
     PHASE_CLOSED,
     PHASE_OVER,
     PHASE_RUNNING,
@@ -51,6 +53,7 @@ def ending(game="travel", phase=PHASE_OVER, winner=MINA):
     table.setup.board_hash, table.setup.plan.game = BOARDS[game]["default"].board.hash, game
     for occupant in ({"player": JOON}, {"player": winner}, {"bot": BOT_LEVEL_HARD}):
         table.setup.plan.occupants.add(**occupant)
+        table.seats.add(control=CONTROL_BOT if "bot" in occupant else CONTROL_HUMAN)
     for rank, seat in enumerate((2, 3, 1), 1):
         table.result.standings.add(
             seat=seat, rank=rank, worth=1000 - 75 * rank, margin=Result.MARGIN_WORTH
@@ -82,7 +85,8 @@ class Services:
             self.pages[room_id, index] = page.SerializeToString()
 
     def record(self, table):
-        room = Room(id=ROOM, setup=table.setup, phase=table.phase, result=table.result, seats=[{}])
+        room = Room(id=ROOM, setup=table.setup, phase=table.phase, result=table.result)
+        room.seats.extend(Room.Seat(control=seat.control) for seat in table.seats)
         self.records[ROOM] = 1, write_record(room)
 
     async def preview(self, path=f"/review/{ROOM}", address="192.0.2.1"):
@@ -118,6 +122,18 @@ async def test_it_tells_the_game_the_winner_the_others_and_how(services, store, 
         "Against Hard bot, Joon. The last round is over. "
         "민아 has the highest net worth, ₩75,000 ahead of Hard bot.",
     )
+
+
+@pytest.mark.parametrize("store", [Services.record, Services.archive])
+async def test_a_player_who_left_is_not_said_to_have_won(services, store):
+    table = ending()
+    table.seats[1].control = CONTROL_BOT
+    store(services, table)
+    title, description = await services.preview()
+    assert (
+        title == "여행게임: 민아의 자리를 이어받은 봇 승리! · Travel: The bot in 민아's seat wins"
+    )
+    assert "The bot in 민아's seat has the highest net worth" in description
 
 
 async def test_a_games_own_goal_and_a_shared_win_are_told(services):

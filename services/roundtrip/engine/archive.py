@@ -7,6 +7,7 @@ that may be repeated, and done by two engines at once.
 from roundtrip.engine.pages import PAGE_UPDATES, page_of, parse_page, read_page
 from roundtrip.engine.storage import FORMAT, CorruptRecord, Storage, read_record, read_stored
 from roundtrip.refusal import Refused
+from roundtrip.table import views
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.gateway_pb2 import GetHistoryResponse
 from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_ROOM_GONE
@@ -69,7 +70,8 @@ async def final_table(storage: Storage, room_id: str) -> TableView | None:
     """As the game ended. None if it has not, or is not kept. At most one page is inflated."""
     if found := await storage.last(room_id):
         room = read_record(room_id, found[1]).room
-        table = TableView(setup=room.setup, phase=room.phase, result=room.result)
+        table = views.frame(room).table
+        table.result.CopyFrom(room.result)
         return table if has_ended(room) else None
     # A wildcard would have the store scan its stream. So the index doubles, and then is bisected.
     least, missing, index = 0, None, 0

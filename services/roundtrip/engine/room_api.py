@@ -20,6 +20,7 @@ from roundtrip.mesh.node import Node
 from roundtrip.refusal import Refused
 from roundtrip.runtime.errors import Conflict, StoreFull
 from roundtrip.table import views
+from roundtrip.table.outcome import is_lost_seat
 from roundtrip.table.rng import SEED_BYTES
 from roundtrip.table.seats import holders
 from roundtrip.table.setup import begin, new_room
@@ -111,7 +112,10 @@ class RoomApi:
             if not table or table.phase != PHASE_OVER:
                 return None
             game = await self.game_cache.by_hash(table.setup.board_hash)
-        return FinishedGame(name=game.info.name, plan=table.setup.plan, result=table.result)
+        plan = table.setup.plan
+        seats = enumerate(zip(plan.occupants, table.seats, strict=True), 1)
+        lost = [at for at, (occupant, seat) in seats if is_lost_seat(occupant, seat)]
+        return FinishedGame(name=game.info.name, plan=plan, result=table.result, lost_seats=lost)
 
     async def history(self, room_id: str, after: int) -> GetHistoryResponse:
         return GetHistoryResponse.FromString(await self.serialized_history(room_id, after))

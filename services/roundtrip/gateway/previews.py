@@ -49,7 +49,9 @@ def _tell(language: str, game: FinishedGame, unnamed_ids: Container[str]) -> Lin
         if not occupant.HasField("player"):
             return i18n.fill(f"bot.{enum_word(occupant, 'bot')}")
         player = occupant.player
-        return numbered_nickname(player.id) if player.id in unnamed_ids else player.nickname
+        name = numbered_nickname(player.id) if player.id in unnamed_ids else player.nickname
+        won_for_leaver = seat in winners and seat in game.lost_seats
+        return i18n.fill("result.bot_for", name=name) if won_for_leaver else name
 
     i18n = Translator(language, _TEMPLATES[language], Board(game=game.plan.game), seat_name)
     winners = [each.seat for each in game.result.standings if each.rank == 1]

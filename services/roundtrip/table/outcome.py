@@ -2,7 +2,7 @@
 
 from roundtrip.games.game import Game
 from roundtrip.v1.room_pb2 import Outcome, Room
-from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER
+from roundtrip.v1.table_pb2 import CONTROL_BOT, PHASE_OVER, Occupant, Seat
 
 
 def outcome(room: Room) -> Outcome:
@@ -15,13 +15,17 @@ def outcome(room: Room) -> Outcome:
     )
     for at, (occupant, seat) in enumerate(zip(told.plan.occupants, room.seats, strict=True), 1):
         facts = told.seats.add(given=seat.given, most_given_percent=seat.most_given_percent)
-        is_lost = occupant.HasField("player") and seat.control == CONTROL_BOT and not seat.retired
-        if is_lost:
+        if is_lost := is_lost_seat(occupant, seat):
             told.lost_seats.append(at)
             facts.excused = seat.excused
         if is_lost or seat.bankruptcy:
             facts.out_number, facts.out_round = seat.out_number, seat.out_round
     return told
+
+
+def is_lost_seat(occupant: Occupant, seat: Room.Seat | Seat) -> bool:
+    """Whether a bot has played on in a player's place."""
+    return occupant.HasField("player") and seat.control == CONTROL_BOT and not seat.retired
 
 
 def note_out(room: Room, seat: Room.Seat) -> None:

@@ -27,7 +27,7 @@ from roundtrip.v1 import room_pb2 as roundtrip_dot_v1_dot_room__pb2
 from roundtrip.v1 import table_pb2 as roundtrip_dot_v1_dot_table__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roundtrip/v1/engine.proto\x12\x0croundtrip.v1\x1a\x17roundtrip/v1/name.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\"F\n\x11\x43reateRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\"\x14\n\x12\x43reateRoomResponse\"w\n\x0eGetRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\r\n\x05\x62rief\x18\x03 \x01(\x08\x12\x0f\n\x07outcome\x18\x04 \x01(\x08\x12\x0f\n\x07holders\x18\x05 \x01(\x08\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\"\x9e\x01\n\x0fGetRoomResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Update\x12&\n\x07outcome\x18\x02 \x01(\x0b\x32\x15.roundtrip.v1.Outcome\x12\x0f\n\x07holders\x18\x03 \x03(\t\x12,\n\x08\x66inished\x18\x04 \x01(\x0b\x32\x1a.roundtrip.v1.FinishedGame\"x\n\x0c\x46inishedGame\x12 \n\x04name\x18\x01 \x01(\x0b\x32\x12.roundtrip.v1.Name\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\x12$\n\x06result\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.Result\"!\n\x10ListRoomsRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"\xd0\x01\n\x11ListRoomsResponse\x12\x33\n\x05rooms\x18\x01 \x03(\x0b\x32$.roundtrip.v1.ListRoomsResponse.Room\x12\x0c\n\x04next\x18\x02 \x01(\t\x1ax\n\x04Room\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\x12\"\n\x05phase\x18\x03 \x01(\x0e\x32\x13.roundtrip.v1.Phase\x12\x0f\n\x07time_ms\x18\x04 \x01(\r\x12\r\n\x05round\x18\x05 \x01(\r\"6\n\x12InspectRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0f\n\x07records\x18\x02 \x01(\r\"\xe6\x01\n\x13InspectRoomResponse\x12\r\n\x05owner\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12&\n\x05table\x18\x03 \x01(\x0b\x32\x17.roundtrip.v1.TableView\x12\x39\n\x07records\x18\x04 \x03(\x0b\x32(.roundtrip.v1.InspectRoomResponse.Record\x1aN\n\x06Record\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0f\n\x07time_ms\x18\x02 \x01(\r\x12#\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x13.roundtrip.v1.Event\"#\n\x10\x43loseRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"7\n\x11\x43loseRoomResponse\x12\"\n\x05phase\x18\x01 \x01(\x0e\x32\x13.roundtrip.v1.Phase\"9\n\x13RemovePlayerRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x16\n\x14RemovePlayerResponse\"M\n\x13RenameInRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12%\n\x07players\x18\x02 \x03(\x0b\x32\x14.roundtrip.v1.Player\"\x16\n\x14RenameInRoomResponse\"L\n\x14SearchArchiveRequest\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x04\"7\n\x15SearchArchiveResponse\x12\x10\n\x08room_ids\x18\x01 \x03(\t\x12\x0c\n\x04next\x18\x02 \x01(\x04\x32\xa8\x01\n\rEngineService\x12O\n\nCreateRoom\x12\x1f.roundtrip.v1.CreateRoomRequest\x1a .roundtrip.v1.CreateRoomResponse\x12\x46\n\x07GetRoom\x12\x1c.roundtrip.v1.GetRoomRequest\x1a\x1d.roundtrip.v1.GetRoomResponse2\x89\x04\n\x0fOperatorService\x12L\n\tListRooms\x12\x1e.roundtrip.v1.ListRoomsRequest\x1a\x1f.roundtrip.v1.ListRoomsResponse\x12R\n\x0bInspectRoom\x12 .roundtrip.v1.InspectRoomRequest\x1a!.roundtrip.v1.InspectRoomResponse\x12L\n\tCloseRoom\x12\x1e.roundtrip.v1.CloseRoomRequest\x1a\x1f.roundtrip.v1.CloseRoomResponse\x12U\n\x0cRemovePlayer\x12!.roundtrip.v1.RemovePlayerRequest\x1a\".roundtrip.v1.RemovePlayerResponse\x12U\n\x0cRenameInRoom\x12!.roundtrip.v1.RenameInRoomRequest\x1a\".roundtrip.v1.RenameInRoomResponse\x12X\n\rSearchArchive\x12\".roundtrip.v1.SearchArchiveRequest\x1a#.roundtrip.v1.SearchArchiveResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19roundtrip/v1/engine.proto\x12\x0croundtrip.v1\x1a\x17roundtrip/v1/name.proto\x1a\x17roundtrip/v1/room.proto\x1a\x18roundtrip/v1/table.proto\"F\n\x11\x43reateRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\"\x14\n\x12\x43reateRoomResponse\"w\n\x0eGetRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\x12\r\n\x05\x62rief\x18\x03 \x01(\x08\x12\x0f\n\x07outcome\x18\x04 \x01(\x08\x12\x0f\n\x07holders\x18\x05 \x01(\x08\x12\x10\n\x08\x66inished\x18\x06 \x01(\x08\"\x9e\x01\n\x0fGetRoomResponse\x12$\n\x06update\x18\x01 \x01(\x0b\x32\x14.roundtrip.v1.Update\x12&\n\x07outcome\x18\x02 \x01(\x0b\x32\x15.roundtrip.v1.Outcome\x12\x0f\n\x07holders\x18\x03 \x03(\t\x12,\n\x08\x66inished\x18\x04 \x01(\x0b\x32\x1a.roundtrip.v1.FinishedGame\"\x8c\x01\n\x0c\x46inishedGame\x12 \n\x04name\x18\x01 \x01(\x0b\x32\x12.roundtrip.v1.Name\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\x12$\n\x06result\x18\x03 \x01(\x0b\x32\x14.roundtrip.v1.Result\x12\x12\n\nlost_seats\x18\x04 \x03(\r\"!\n\x10ListRoomsRequest\x12\r\n\x05\x61\x66ter\x18\x01 \x01(\t\"\xd0\x01\n\x11ListRoomsResponse\x12\x33\n\x05rooms\x18\x01 \x03(\x0b\x32$.roundtrip.v1.ListRoomsResponse.Room\x12\x0c\n\x04next\x18\x02 \x01(\t\x1ax\n\x04Room\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04plan\x18\x02 \x01(\x0b\x32\x12.roundtrip.v1.Plan\x12\"\n\x05phase\x18\x03 \x01(\x0e\x32\x13.roundtrip.v1.Phase\x12\x0f\n\x07time_ms\x18\x04 \x01(\r\x12\r\n\x05round\x18\x05 \x01(\r\"6\n\x12InspectRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x0f\n\x07records\x18\x02 \x01(\r\"\xe6\x01\n\x13InspectRoomResponse\x12\r\n\x05owner\x18\x01 \x01(\t\x12\r\n\x05state\x18\x02 \x01(\t\x12&\n\x05table\x18\x03 \x01(\x0b\x32\x17.roundtrip.v1.TableView\x12\x39\n\x07records\x18\x04 \x03(\x0b\x32(.roundtrip.v1.InspectRoomResponse.Record\x1aN\n\x06Record\x12\x0e\n\x06number\x18\x01 \x01(\r\x12\x0f\n\x07time_ms\x18\x02 \x01(\r\x12#\n\x06\x65vents\x18\x03 \x03(\x0b\x32\x13.roundtrip.v1.Event\"#\n\x10\x43loseRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\"7\n\x11\x43loseRoomResponse\x12\"\n\x05phase\x18\x01 \x01(\x0e\x32\x13.roundtrip.v1.Phase\"9\n\x13RemovePlayerRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12\x11\n\tplayer_id\x18\x02 \x01(\t\"\x16\n\x14RemovePlayerResponse\"M\n\x13RenameInRoomRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\t\x12%\n\x07players\x18\x02 \x03(\x0b\x32\x14.roundtrip.v1.Player\"\x16\n\x14RenameInRoomResponse\"L\n\x14SearchArchiveRequest\x12%\n\x07players\x18\x01 \x03(\x0b\x32\x14.roundtrip.v1.Player\x12\r\n\x05\x61\x66ter\x18\x02 \x01(\x04\"7\n\x15SearchArchiveResponse\x12\x10\n\x08room_ids\x18\x01 \x03(\t\x12\x0c\n\x04next\x18\x02 \x01(\x04\x32\xa8\x01\n\rEngineService\x12O\n\nCreateRoom\x12\x1f.roundtrip.v1.CreateRoomRequest\x1a .roundtrip.v1.CreateRoomResponse\x12\x46\n\x07GetRoom\x12\x1c.roundtrip.v1.GetRoomRequest\x1a\x1d.roundtrip.v1.GetRoomResponse2\x89\x04\n\x0fOperatorService\x12L\n\tListRooms\x12\x1e.roundtrip.v1.ListRoomsRequest\x1a\x1f.roundtrip.v1.ListRoomsResponse\x12R\n\x0bInspectRoom\x12 .roundtrip.v1.InspectRoomRequest\x1a!.roundtrip.v1.InspectRoomResponse\x12L\n\tCloseRoom\x12\x1e.roundtrip.v1.CloseRoomRequest\x1a\x1f.roundtrip.v1.CloseRoomResponse\x12U\n\x0cRemovePlayer\x12!.roundtrip.v1.RemovePlayerRequest\x1a\".roundtrip.v1.RemovePlayerResponse\x12U\n\x0cRenameInRoom\x12!.roundtrip.v1.RenameInRoomRequest\x1a\".roundtrip.v1.RenameInRoomResponse\x12X\n\rSearchArchive\x12\".roundtrip.v1.SearchArchiveRequest\x1a#.roundtrip.v1.SearchArchiveResponseB*\n\x0croundtrip.v1P\x01Z\x18roundtrip/v1;roundtripv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,38 +43,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETROOMREQUEST']._serialized_end=332
   _globals['_GETROOMRESPONSE']._serialized_start=335
   _globals['_GETROOMRESPONSE']._serialized_end=493
-  _globals['_FINISHEDGAME']._serialized_start=495
-  _globals['_FINISHEDGAME']._serialized_end=615
-  _globals['_LISTROOMSREQUEST']._serialized_start=617
-  _globals['_LISTROOMSREQUEST']._serialized_end=650
-  _globals['_LISTROOMSRESPONSE']._serialized_start=653
-  _globals['_LISTROOMSRESPONSE']._serialized_end=861
-  _globals['_LISTROOMSRESPONSE_ROOM']._serialized_start=741
-  _globals['_LISTROOMSRESPONSE_ROOM']._serialized_end=861
-  _globals['_INSPECTROOMREQUEST']._serialized_start=863
-  _globals['_INSPECTROOMREQUEST']._serialized_end=917
-  _globals['_INSPECTROOMRESPONSE']._serialized_start=920
-  _globals['_INSPECTROOMRESPONSE']._serialized_end=1150
-  _globals['_INSPECTROOMRESPONSE_RECORD']._serialized_start=1072
-  _globals['_INSPECTROOMRESPONSE_RECORD']._serialized_end=1150
-  _globals['_CLOSEROOMREQUEST']._serialized_start=1152
-  _globals['_CLOSEROOMREQUEST']._serialized_end=1187
-  _globals['_CLOSEROOMRESPONSE']._serialized_start=1189
-  _globals['_CLOSEROOMRESPONSE']._serialized_end=1244
-  _globals['_REMOVEPLAYERREQUEST']._serialized_start=1246
-  _globals['_REMOVEPLAYERREQUEST']._serialized_end=1303
-  _globals['_REMOVEPLAYERRESPONSE']._serialized_start=1305
-  _globals['_REMOVEPLAYERRESPONSE']._serialized_end=1327
-  _globals['_RENAMEINROOMREQUEST']._serialized_start=1329
-  _globals['_RENAMEINROOMREQUEST']._serialized_end=1406
-  _globals['_RENAMEINROOMRESPONSE']._serialized_start=1408
-  _globals['_RENAMEINROOMRESPONSE']._serialized_end=1430
-  _globals['_SEARCHARCHIVEREQUEST']._serialized_start=1432
-  _globals['_SEARCHARCHIVEREQUEST']._serialized_end=1508
-  _globals['_SEARCHARCHIVERESPONSE']._serialized_start=1510
-  _globals['_SEARCHARCHIVERESPONSE']._serialized_end=1565
-  _globals['_ENGINESERVICE']._serialized_start=1568
-  _globals['_ENGINESERVICE']._serialized_end=1736
-  _globals['_OPERATORSERVICE']._serialized_start=1739
-  _globals['_OPERATORSERVICE']._serialized_end=2260
+  _globals['_FINISHEDGAME']._serialized_start=496
+  _globals['_FINISHEDGAME']._serialized_end=636
+  _globals['_LISTROOMSREQUEST']._serialized_start=638
+  _globals['_LISTROOMSREQUEST']._serialized_end=671
+  _globals['_LISTROOMSRESPONSE']._serialized_start=674
+  _globals['_LISTROOMSRESPONSE']._serialized_end=882
+  _globals['_LISTROOMSRESPONSE_ROOM']._serialized_start=762
+  _globals['_LISTROOMSRESPONSE_ROOM']._serialized_end=882
+  _globals['_INSPECTROOMREQUEST']._serialized_start=884
+  _globals['_INSPECTROOMREQUEST']._serialized_end=938
+  _globals['_INSPECTROOMRESPONSE']._serialized_start=941
+  _globals['_INSPECTROOMRESPONSE']._serialized_end=1171
+  _globals['_INSPECTROOMRESPONSE_RECORD']._serialized_start=1093
+  _globals['_INSPECTROOMRESPONSE_RECORD']._serialized_end=1171
+  _globals['_CLOSEROOMREQUEST']._serialized_start=1173
+  _globals['_CLOSEROOMREQUEST']._serialized_end=1208
+  _globals['_CLOSEROOMRESPONSE']._serialized_start=1210
+  _globals['_CLOSEROOMRESPONSE']._serialized_end=1265
+  _globals['_REMOVEPLAYERREQUEST']._serialized_start=1267
+  _globals['_REMOVEPLAYERREQUEST']._serialized_end=1324
+  _globals['_REMOVEPLAYERRESPONSE']._serialized_start=1326
+  _globals['_REMOVEPLAYERRESPONSE']._serialized_end=1348
+  _globals['_RENAMEINROOMREQUEST']._serialized_start=1350
+  _globals['_RENAMEINROOMREQUEST']._serialized_end=1427
+  _globals['_RENAMEINROOMRESPONSE']._serialized_start=1429
+  _globals['_RENAMEINROOMRESPONSE']._serialized_end=1451
+  _globals['_SEARCHARCHIVEREQUEST']._serialized_start=1453
+  _globals['_SEARCHARCHIVEREQUEST']._serialized_end=1529
+  _globals['_SEARCHARCHIVERESPONSE']._serialized_start=1531
+  _globals['_SEARCHARCHIVERESPONSE']._serialized_end=1586
+  _globals['_ENGINESERVICE']._serialized_start=1589
+  _globals['_ENGINESERVICE']._serialized_end=1757
+  _globals['_OPERATORSERVICE']._serialized_start=1760
+  _globals['_OPERATORSERVICE']._serialized_end=2281
 # @@protoc_insertion_point(module_scope)

@@ -145,6 +145,7 @@ class FinishedGame(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     PLAN_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
+    LOST_SEATS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def name(self) -> _name_pb2.Name:
         """The game's."""
@@ -153,16 +154,21 @@ class FinishedGame(_message.Message):
     def plan(self) -> _table_pb2.Plan: ...
     @_builtins.property
     def result(self) -> _table_pb2.Result: ...
+    @_builtins.property
+    def lost_seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """As in `Outcome`."""
+
     def __init__(
         self,
         *,
         name: _name_pb2.Name | None = ...,
         plan: _table_pb2.Plan | None = ...,
         result: _table_pb2.Result | None = ...,
+        lost_seats: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "plan", b"plan", "result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "plan", b"plan", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lost_seats", b"lost_seats", "name", b"name", "plan", b"plan", "result", b"result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
