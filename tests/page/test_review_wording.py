@@ -10,6 +10,9 @@ from tests.page.browser_user import catalogue
 from tests.page.page_modules import evaluate
 from tests.review.games import played
 
+from roundtrip.bots.review.verdicts import luck_and_play_percent
+from roundtrip.v1.review_pb2 import Review
+
 TEXTS = {language: catalogue(language) for language in ("en", "ko")}
 JARGON = (
     r"(?i)varian|deviation|interval|expect|percentile|confiden|significan|probability|\bmean\b"
@@ -18,18 +21,16 @@ JARGON = (
 SEOUL, GWANGAN_BRIDGE = 31, 7
 
 
-def verdicts(seats):
-    """For each seat's figures, the figures shown and the key of its sentence."""
+def of_seats(expression, seats):
     return evaluate(f"""
-        import {{ breakdownOf, verdictKey }} from "./src/review/verdict";
-        const shown = {json.dumps(seats)}.map(breakdownOf);
-        console.log(JSON.stringify(shown.map((each) => [each, verdictKey(each)])));
+        import {{ fromJson }} from "@bufbuild/protobuf";
+        import {{ Review_SeatSchema }} from "#v1/review";
+        import {{ averageOf }} from "./src/review/average";
+        import {{ breakdownOf, certaintyKey, verdictKey }} from "./src/review/verdict";
+        const fields = {json.dumps(list(map(MessageToDict, seats)))};
+        const seats = fields.map((each) => fromJson(Review_SeatSchema, each));
+        console.log(JSON.stringify({expression}));
     """)
-
-
-def seat(opening, luck, result, margin):
-    figures = {"opening": opening, "luck": luck, "result": result}
-    return figures | {"cardLuck": luck / 3, "playMargin": margin}
 
 
 def sentences(board, expression, values):
@@ -63,46 +64,35 @@ def test_no_text_has_a_term_of_statistics(language):
     assert [text for text in texts if re.search(JARGON, re.sub(r"\{.*?\}", "", text))] == []
 
 
-def test_every_verdict_is_true_of_the_figures_beside_it():
-    lucks = [each / 1000 for each in range(-1504, 1500, 13)]
-    cases = itertools.product((0.214, 0.335, 0.526), lucks, (0, 1 / 3, 0.5, 1), (0.2, 0.65))
-    found = verdicts([seat(*case) for case in cases])
-    for shown, key in found:
-        text, luck, play = TEXTS["en"][key], shown["luck"], shown["play"]
-        assert shown["opening"] + luck + play == shown["result"]
-        assert shown["dice"] + shown["cards"] == luck
-        outcome, sign = {0: ("lost|lose", -1), 100: ("won|win", 1)}.get(
-            shown["result"], ("shared", 0)
-        )
-        assert re.search(outcome, text), (shown, text)
-        claims = {
-            r"\bkind|help": luck >= 10,
-            "unkind|partly to the dice": luck <= -10,
-            "about even": abs(luck) < 10,
-            "mostly|but the dice|but this game was lost to": luck * sign > max(0, play * sign),
-            "play was good": play > shown["margin"],
-            "play fell short": play < -shown["margin"],
-            "was (won|lost) in the play|play did more": play * sign > shown["margin"],
-            "play did more": play * sign > luck * sign,
-            "may have": play * sign > 0,
-        }
-        made = [claim for claim in claims if re.search(claim, text)]
-        assert made, text
-        assert all(claims[claim] for claim in made), (shown, text)
-    assert {key for _, key in found} == {k for k in TEXTS["en"] if k.startswith("review.verdict.")}
+def test_the_page_shows_the_figures_that_were_judged():
+    lucks = [each / 200 for each in range(-301, 300, 7)]
+    cases = itertools.product((0.214, 0.125), lucks, (0, 1 / 3, 1))
+    seats = [Review.Seat(opening=a, luck=b, card_luck=b / 3, result=c) for a, b, c in cases]
+    for seat, shown in zip(seats, of_seats("seats.map(breakdownOf)", seats), strict=True):
+        assert (shown["luck"], shown["play"]) == luck_and_play_percent(seat)
+        assert shown["opening"] + shown["luck"] + shown["play"] == shown["result"]
+        assert shown["dice"] + shown["cards"] == shown["luck"]
 
 
-def test_a_loser_reads_why_in_one_sentence():
-    wanted = {
-        -0.45: "This game was lost mostly to the dice and cards.",
-        -0.9: "The play was good, but this game was lost to the dice and cards.",
-        -0.26: "This game was lost partly to the dice and cards,"
-        " and the play may have cost the rest.",
-        0.05: "The dice and cards were about even: this game was lost in the play.",
-        0.3: "The dice and cards were kind, but this game was lost in the play.",
-    }
-    found = verdicts([seat(0.5, luck, 0, 0.3) for luck in wanted])
-    assert [TEXTS["en"][key] for _, key in found] == list(wanted.values())
+def test_every_verdict_and_certainty_has_a_sentence():
+    for field, enum in (("verdict", Review.Verdict), ("certainty", Review.Certainty)):
+        seats = [Review.Seat(**{field: value}) for value in enum.values()[1:]]
+        keys = {key for key in TEXTS["en"] if key.startswith(f"review.{field}.")}
+        assert set(of_seats(f"seats.map({field}Key)", seats)) == keys
+
+
+def test_the_profiles_average_rests_on_the_players_own_games():
+    won = {"opening": 0.5, "luck": 0.05, "result": 1, "play_margin": 0.2}
+    seats = [
+        Review.Seat(**won),
+        Review.Seat(opening=0.5, luck=0.3, lost_seat=True),
+        Review.Seat(**won, certainty=Review.CERTAINTY_LESS_EXACT),
+    ]
+    groups = "[seats.slice(0, 2), seats.slice(1, 2), seats].map(averageOf)"
+    own, none, less_exact = of_seats(groups, seats)
+    assert (own["luck"], own["play"], none) == (5, 45, None)
+    assert own["sentences"] == ["review.recent.even", "review.recent.play.better"]
+    assert less_exact["sentences"][1] == "review.recent.play.unclear"
 
 
 def test_a_turning_point_is_one_sentence_of_what_the_seat_did():

@@ -62,7 +62,7 @@ def test_every_line_is_a_filled_sentence(name, language):
 
     text = "\n".join(format_review(review(replay), i18n))
 
-    assert "terminal." not in text
+    assert "review." not in text
     assert not PLACEHOLDER.search(text)
 
 

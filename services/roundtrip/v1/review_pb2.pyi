@@ -27,6 +27,93 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Review(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    class _Verdict:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Review._Verdict.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        VERDICT_UNSPECIFIED: Review._Verdict.ValueType  # 0
+        VERDICT_WON_LUCK: Review._Verdict.ValueType  # 1
+        VERDICT_WON_LUCK_DESPITE_PLAY: Review._Verdict.ValueType  # 2
+        VERDICT_WON_PLAY_KIND: Review._Verdict.ValueType  # 3
+        VERDICT_WON_PLAY_KIND_MAYBE: Review._Verdict.ValueType  # 4
+        VERDICT_WON_PLAY_EVEN: Review._Verdict.ValueType  # 5
+        VERDICT_WON_PLAY_EVEN_MAYBE: Review._Verdict.ValueType  # 6
+        VERDICT_WON_PLAY_UNKIND: Review._Verdict.ValueType  # 7
+        VERDICT_WON_PLAY_UNKIND_MAYBE: Review._Verdict.ValueType  # 8
+        VERDICT_LOST_LUCK: Review._Verdict.ValueType  # 9
+        VERDICT_LOST_LUCK_DESPITE_PLAY: Review._Verdict.ValueType  # 10
+        VERDICT_LOST_PLAY_KIND: Review._Verdict.ValueType  # 11
+        VERDICT_LOST_PLAY_KIND_MAYBE: Review._Verdict.ValueType  # 12
+        VERDICT_LOST_PLAY_EVEN: Review._Verdict.ValueType  # 13
+        VERDICT_LOST_PLAY_EVEN_MAYBE: Review._Verdict.ValueType  # 14
+        VERDICT_LOST_PLAY_UNKIND: Review._Verdict.ValueType  # 15
+        VERDICT_LOST_PLAY_UNKIND_MAYBE: Review._Verdict.ValueType  # 16
+        VERDICT_TIED_KIND: Review._Verdict.ValueType  # 17
+        VERDICT_TIED_EVEN: Review._Verdict.ValueType  # 18
+        VERDICT_TIED_UNKIND: Review._Verdict.ValueType  # 19
+        VERDICT_WON_BY_BOT: Review._Verdict.ValueType  # 20
+        VERDICT_LOST_BY_BOT: Review._Verdict.ValueType  # 21
+        VERDICT_TIED_BY_BOT: Review._Verdict.ValueType  # 22
+
+    class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
+        """Why a seat won or lost. LUCK: the dice and cards did at least 60% of it. PLAY: they did less,
+        and were KIND, EVEN or UNKIND to the seat. MAYBE: the play is not clearly the larger part.
+        BY_BOT: see `lost_seat`.
+        """
+
+    VERDICT_UNSPECIFIED: Review.Verdict.ValueType  # 0
+    VERDICT_WON_LUCK: Review.Verdict.ValueType  # 1
+    VERDICT_WON_LUCK_DESPITE_PLAY: Review.Verdict.ValueType  # 2
+    VERDICT_WON_PLAY_KIND: Review.Verdict.ValueType  # 3
+    VERDICT_WON_PLAY_KIND_MAYBE: Review.Verdict.ValueType  # 4
+    VERDICT_WON_PLAY_EVEN: Review.Verdict.ValueType  # 5
+    VERDICT_WON_PLAY_EVEN_MAYBE: Review.Verdict.ValueType  # 6
+    VERDICT_WON_PLAY_UNKIND: Review.Verdict.ValueType  # 7
+    VERDICT_WON_PLAY_UNKIND_MAYBE: Review.Verdict.ValueType  # 8
+    VERDICT_LOST_LUCK: Review.Verdict.ValueType  # 9
+    VERDICT_LOST_LUCK_DESPITE_PLAY: Review.Verdict.ValueType  # 10
+    VERDICT_LOST_PLAY_KIND: Review.Verdict.ValueType  # 11
+    VERDICT_LOST_PLAY_KIND_MAYBE: Review.Verdict.ValueType  # 12
+    VERDICT_LOST_PLAY_EVEN: Review.Verdict.ValueType  # 13
+    VERDICT_LOST_PLAY_EVEN_MAYBE: Review.Verdict.ValueType  # 14
+    VERDICT_LOST_PLAY_UNKIND: Review.Verdict.ValueType  # 15
+    VERDICT_LOST_PLAY_UNKIND_MAYBE: Review.Verdict.ValueType  # 16
+    VERDICT_TIED_KIND: Review.Verdict.ValueType  # 17
+    VERDICT_TIED_EVEN: Review.Verdict.ValueType  # 18
+    VERDICT_TIED_UNKIND: Review.Verdict.ValueType  # 19
+    VERDICT_WON_BY_BOT: Review.Verdict.ValueType  # 20
+    VERDICT_LOST_BY_BOT: Review.Verdict.ValueType  # 21
+    VERDICT_TIED_BY_BOT: Review.Verdict.ValueType  # 22
+
+    class _Certainty:
+        ValueType = _typing.NewType("ValueType", _builtins.int)
+        V: _TypeAlias = ValueType  # noqa: Y015
+
+    class _CertaintyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[Review._Certainty.ValueType], _builtins.type):
+        DESCRIPTOR: _descriptor.EnumDescriptor
+        CERTAINTY_UNSPECIFIED: Review._Certainty.ValueType  # 0
+        CERTAINTY_CLEAR: Review._Certainty.ValueType  # 1
+        """It is beyond its margin."""
+        CERTAINTY_WITHIN_MARGIN: Review._Certainty.ValueType  # 2
+        CERTAINTY_LESS_EXACT: Review._Certainty.ValueType  # 3
+        """With `custom_board` or `unusual_cash`, the margin does not hold."""
+        CERTAINTY_PARTLY_BOT: Review._Certainty.ValueType  # 4
+        """With `lost_seat`, it is partly a bot's."""
+
+    class Certainty(_Certainty, metaclass=_CertaintyEnumTypeWrapper):
+        """Whether a seat's `play` shows who played better."""
+
+    CERTAINTY_UNSPECIFIED: Review.Certainty.ValueType  # 0
+    CERTAINTY_CLEAR: Review.Certainty.ValueType  # 1
+    """It is beyond its margin."""
+    CERTAINTY_WITHIN_MARGIN: Review.Certainty.ValueType  # 2
+    CERTAINTY_LESS_EXACT: Review.Certainty.ValueType  # 3
+    """With `custom_board` or `unusual_cash`, the margin does not hold."""
+    CERTAINTY_PARTLY_BOT: Review.Certainty.ValueType  # 4
+    """With `lost_seat`, it is partly a bot's."""
+
     @_typing.final
     class Seat(_message.Message):
         """For one seat, `opening` + `luck` + `play` = `result`."""
@@ -42,6 +129,9 @@ class Review(_message.Message):
         PLAY_MARGIN_FIELD_NUMBER: _builtins.int
         TALLIES_FIELD_NUMBER: _builtins.int
         ADVICE_FIELD_NUMBER: _builtins.int
+        LOST_SEAT_FIELD_NUMBER: _builtins.int
+        VERDICT_FIELD_NUMBER: _builtins.int
+        CERTAINTY_FIELD_NUMBER: _builtins.int
         seat: _builtins.int
         opening: _builtins.float
         luck: _builtins.float
@@ -54,6 +144,10 @@ class Review(_message.Message):
         """The part of `luck` that came from cards."""
         play_margin: _builtins.float
         """Between equal players, `play` stays this close to 0 in nine games of ten."""
+        lost_seat: _builtins.bool
+        """Its player left or lost the seat while it was in play, and a bot finished the game."""
+        verdict: Global___Review.Verdict.ValueType
+        certainty: Global___Review.Certainty.ValueType
         @_builtins.property
         def tallies(self) -> Global___Review.Tallies: ...
         @_builtins.property
@@ -72,10 +166,13 @@ class Review(_message.Message):
             play_margin: _builtins.float = ...,
             tallies: Global___Review.Tallies | None = ...,
             advice: _abc.Iterable[Global___Review.Advice] | None = ...,
+            lost_seat: _builtins.bool = ...,
+            verdict: Global___Review.Verdict.ValueType = ...,
+            certainty: Global___Review.Certainty.ValueType = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["tallies", b"tallies"]  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice", "card_luck", b"card_luck", "luck", b"luck", "opening", b"opening", "play", b"play", "play_margin", b"play_margin", "result", b"result", "seat", b"seat", "tallies", b"tallies"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["advice", b"advice", "card_luck", b"card_luck", "certainty", b"certainty", "lost_seat", b"lost_seat", "luck", b"luck", "opening", b"opening", "play", b"play", "play_margin", b"play_margin", "result", b"result", "seat", b"seat", "tallies", b"tallies", "verdict", b"verdict"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -289,9 +386,12 @@ class Review(_message.Message):
     TURNS_FIELD_NUMBER: _builtins.int
     TURNING_POINTS_FIELD_NUMBER: _builtins.int
     CUSTOM_BOARD_FIELD_NUMBER: _builtins.int
+    UNUSUAL_CASH_FIELD_NUMBER: _builtins.int
     room_id: _builtins.str
     custom_board: _builtins.bool
     """The board is not the one that the chances were fitted on, so they are less exact."""
+    unusual_cash: _builtins.bool
+    """The same, for a starting cash of under a quarter or over 4 times the board's."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___Review.Seat]:
         """In seat order."""
@@ -310,10 +410,11 @@ class Review(_message.Message):
         turns: _abc.Iterable[Global___Review.Turn] | None = ...,
         turning_points: _abc.Iterable[Global___Review.TurningPoint] | None = ...,
         custom_board: _builtins.bool = ...,
+        unusual_cash: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom_board", b"custom_board", "room_id", b"room_id", "seats", b"seats", "turning_points", b"turning_points", "turns", b"turns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["custom_board", b"custom_board", "room_id", b"room_id", "seats", b"seats", "turning_points", b"turning_points", "turns", b"turns", "unusual_cash", b"unusual_cash"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

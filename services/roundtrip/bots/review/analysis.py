@@ -8,10 +8,15 @@ from roundtrip.bots.review.tallies import Tallies
 from roundtrip.bots.review.timeline import Step, Timeline
 from roundtrip.bots.review.trades import trade_swing
 from roundtrip.bots.review.turning_points import TurningPoints
-from roundtrip.bots.review.weights import Weights
+from roundtrip.bots.review.verdicts import add_verdicts
+from roundtrip.bots.review.weights import CASH_FACTOR, Weights
+from roundtrip.games.game import Game, Seat
+from roundtrip.games.options import STARTING_CASH
 from roundtrip.table.timing import has_ended
 from roundtrip.v1.replay_pb2 import Replay
 from roundtrip.v1.review_pb2 import Review
+from roundtrip.v1.room_pb2 import Room
+from roundtrip.v1.table_pb2 import CONTROL_BOT
 
 MOST_TRIALS = 500_000
 """Of outcomes, which is what a review's time goes on."""
@@ -34,11 +39,14 @@ def luck_and_play(replay: Replay, weights: Weights | None = None) -> Review:
     tallies, turning_points = Tallies(game.board, seats), TurningPoints()
     opening = chances = value(timeline.opening)
     made = Review(room_id=timeline.opening.id, custom_board=is_custom(game.board))
+    made.unusual_cash = _has_unusual_cash(game, timeline.opening)
     made.turns.add(update=1, round=1, chances=opening)
     of_rolls, of_cards = [0.0] * seats, [0.0] * seats
+    lost_seats: set[Seat] = set()
     for step in timeline.steps():
         before, after, events = step
         tallies.follow(step)
+        lost_seats.update(_lost_seats(step))
         earlier, chances = chances, value(after)
         if came := outcomes(game, events):
             luck = luck_of_step(game, value, before, after, came)
@@ -65,9 +73,27 @@ def luck_and_play(replay: Replay, weights: Weights | None = None) -> Review:
             card_luck=of_cards[index],
             play_margin=value.weights.play_margins.get(seats, 0),
             tallies=tallies.of_seat(index + 1),
+            lost_seat=index + 1 in lost_seats,
         )
+    add_verdicts(made)
     made.turning_points.extend(turning_points.chosen(chances))
     return made
+
+
+def _has_unusual_cash(game: Game, opening: Room) -> bool:
+    cash, usual = game.scores(opening.game)[0].cash, int(game.board_defaults()[STARTING_CASH])
+    return not usual / CASH_FACTOR <= cash <= usual * CASH_FACTOR
+
+
+def _lost_seats(step: Step) -> list[Seat]:
+    """Those that passed from a player to a bot while they were in play."""
+    return [
+        seat
+        for seat, (old, new) in enumerate(
+            zip(step.before.seats[:], step.after.seats[:], strict=True), 1
+        )
+        if old.control != new.control == CONTROL_BOT and not old.bankruptcy
+    ]
 
 
 def _needs_a_roll(step: Step) -> bool:

@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).with_name("fitted")
+CASH_FACTOR = 4
+"""The fit's games start with the board's cash, times or divided by at most this."""
 
 
 @dataclass(frozen=True)

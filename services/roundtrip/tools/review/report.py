@@ -6,13 +6,13 @@ from typing import Any
 from google.protobuf import json_format
 
 from roundtrip.bots.review.errors import Unreviewable
-from roundtrip.catalogue.i18n import Translator
+from roundtrip.bots.review.verdicts import luck_and_play_percent, percent
+from roundtrip.catalogue.i18n import Translator, enum_word
 from roundtrip.tools.terminal.formatting import format_choice, format_event
 from roundtrip.v1.review_pb2 import Review
 from roundtrip.v1.table_pb2 import Choice
 
 _CHECKPOINTS = 8
-_EVEN_LUCK = 0.1
 _UNTOLD = frozenset({"answered", "turn_began"})
 
 
@@ -30,7 +30,9 @@ def format_unreviewable(error: Unreviewable, i18n: Translator) -> str:
 
 def format_review(review: Review, i18n: Translator) -> Iterator[str]:
     if review.custom_board:
-        yield from (_say(i18n, "custom_board"), "")
+        yield from (i18n.fill("review.custom_board"), "")
+    if review.unusual_cash:
+        yield from (i18n.fill("review.unusual_cash"), "")
     for seat in sorted(review.seats, key=lambda seat: -seat.result):
         yield from (*_format_seat(seat, i18n), "")
     yield _say(i18n, "chances")
@@ -42,39 +44,18 @@ def format_review(review: Review, i18n: Translator) -> Iterator[str]:
 
 
 def _format_seat(seat: Review.Seat, i18n: Translator) -> Iterator[str]:
-    yield _say(i18n, f"verdict.{_verdict(seat)}", seat=seat.seat)
-    opening, result = _points(seat.opening), _points(seat.result)
-    luck = _points(seat.luck)
+    verdict = i18n.fill(f"review.verdict.{enum_word(seat, 'verdict')}")
+    yield _say(i18n, "verdict", seat=seat.seat, verdict=verdict)
+    opening, result = percent(seat.opening), percent(seat.result)
+    luck, play = luck_and_play_percent(seat)
+    certainty = f"review.certainty.{enum_word(seat, 'certainty')}"
     lines = [
-        # Play takes up the rounding, so that the figures add up as they are printed.
-        _say(
-            i18n,
-            "account",
-            opening=opening,
-            luck=f"{luck:+}",
-            play=f"{result - opening - luck:+}",
-            result=result,
-        ),
-        _say(
-            i18n,
-            "clear" if abs(seat.play) > seat.play_margin else "unclear",
-            margin=_points(seat.play_margin),
-        ),
+        _say(i18n, "account", opening=opening, luck=f"{luck:+}", play=f"{play:+}", result=result),
+        i18n.fill(certainty, margin=percent(seat.play_margin)),
         *_format_tallies(seat.tallies, i18n),
         *(line for advice in seat.advice for line in _format_advice(advice, i18n)),
     ]
     yield from (f"  {line}" for line in lines)
-
-
-def _verdict(seat: Review.Seat) -> str:
-    if 0 < seat.result < 1:
-        return "tied"
-    ending, sign = ("won", 1) if seat.result else ("lost", -1)
-    if sign * seat.luck >= sign * seat.play:
-        return f"{ending}.luck"
-    against = ".despite_luck" if sign * seat.luck < -_EVEN_LUCK else ""
-    maybe = "" if abs(seat.play) > seat.play_margin else ".maybe"
-    return f"{ending}.play{maybe or against}"
 
 
 def _format_tallies(tallies: Review.Tallies, i18n: Translator) -> Iterator[str]:
@@ -112,7 +93,7 @@ def _format_chances(review: Review, i18n: Translator) -> Iterator[str]:
     shown = firsts[:: -(-len(firsts) // _CHECKPOINTS)]
     for turn in (*shown, review.turns[-1]):
         when = _say(i18n, "end" if turn == review.turns[-1] else "round", round=turn.round)
-        chances = (f"P{at} {_points(each):3}%" for at, each in enumerate(turn.chances, 1))
+        chances = (f"P{at} {percent(each):3}%" for at, each in enumerate(turn.chances, 1))
         yield f"  {'  '.join(chances)}  {when}"
 
 
@@ -122,7 +103,7 @@ def _format_point(point: Review.TurningPoint, i18n: Translator) -> Iterator[str]
     index = point.seat - 1
     if abs(changes[index]) < most / 2:
         index = max(range(len(changes)), key=lambda at: abs(changes[at]))
-    before, after = _points(point.before[index]), _points(point.after[index])
+    before, after = percent(point.before[index]), percent(point.after[index])
     swing = i18n.fill("terminal.review.swing", point, seat=index + 1, before=before, after=after)
     yield f"  {swing}"
     for event in point.events:
@@ -132,7 +113,3 @@ def _format_point(point: Review.TurningPoint, i18n: Translator) -> Iterator[str]
 
 def _say(i18n: Translator, key: str, **values: object) -> str:
     return i18n.fill(f"terminal.review.{key}", values)
-
-
-def _points(fraction: float) -> int:
-    return round(100 * fraction)

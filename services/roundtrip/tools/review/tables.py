@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from roundtrip.bots.bot import Bot
+from roundtrip.bots.review.weights import CASH_FACTOR
 from roundtrip.games.game import Game, Millis
 from roundtrip.games.options import STARTING_CASH
 from roundtrip.tools.review import self_play
@@ -81,6 +82,6 @@ def any_table(variant: str, random: Random) -> Table:
     options = dict(random.choice(VARIANTS[variant].options))
     if random.random() < _OTHER_CASH_SHARE:
         usual = int(self_play.built_in(game).board_defaults()[STARTING_CASH])
-        options[STARTING_CASH] = str(round(usual * 4 ** random.uniform(-1, 1)))
+        options[STARTING_CASH] = str(round(usual * CASH_FACTOR ** random.uniform(-1, 1)))
     least, most = _THINKING_MS
     return Table(game, levels, options, round(least * (most / least) ** random.random()))

@@ -78,7 +78,7 @@ function drawVerdict(pen: Pen, { review, table }: ReviewedGame, seat: number, to
   pen.paper(top, VERDICT_HEIGHT);
   pen.token(seat, LEFT + 24, top + 56, 48);
   pen.text(table.occupantName(seat), LEFT + 64, top + 56, { size: 40, width: RIGHT - LEFT - 64 });
-  const lines = pen.wrap(t(verdictKey(breakdown)), 44);
+  const lines = pen.wrap(t(verdictKey(reviewed)), 44);
   lines.forEach((line, index) => {
     pen.text(line, LEFT, top + 168 + 56 * (index - (lines.length - 1) / 2), { size: 44 });
   });

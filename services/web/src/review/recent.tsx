@@ -2,11 +2,13 @@
 import { Refused } from "@roundtrip/client";
 import { useEffect, useState } from "preact/hooks";
 import type { PastGame } from "#v1/matchmaking";
+import type { Review_Seat } from "#v1/review";
 import { t } from "../i18n/template";
 import { shortDate } from "../player/rating-history";
 import { Icon } from "../ui/icon";
+import { averageOf } from "./average";
 import { fetchReview, mayPass } from "./fetch";
-import { type Breakdown, breakdownOf, isClear, luckWord } from "./verdict";
+import { type Breakdown, breakdownOf } from "./verdict";
 import { Swing } from "./verdict-card";
 
 const MAX_GAMES = 10;
@@ -15,6 +17,7 @@ const RETRY_MS = 5000;
 
 interface Row extends Breakdown {
   past: PastGame;
+  seat: Review_Seat;
 }
 
 interface Props {
@@ -27,7 +30,8 @@ export function RecentLuck({ games, nameOf }: Props) {
   const { rows, isLoading } = useRows(games.filter(({ rank }) => rank).slice(0, MAX_GAMES));
   if (!rows.length && !isLoading) return null;
   const longest = Math.max(50, ...rows.flatMap(({ luck, play }) => [luck, play].map(Math.abs)));
-  const mean = meanOf(rows);
+  const mean = averageOf(rows.map(({ seat }) => seat));
+  const notes = rows.some(({ seat }) => seat.lostSeat) ? ["review.recent.without_bots"] : [];
   return (
     <section class="paper stack recent-luck" aria-labelledby="recent-luck">
       <h2 id="recent-luck">{t("review.recent")}</h2>
@@ -37,10 +41,12 @@ export function RecentLuck({ games, nameOf }: Props) {
             <span>{t("review.luck")}</span>
             <span>{t("review.play")}</span>
           </p>
-          <p class="luck-row mean">
-            <b>{t("review.recent.mean")}</b>
-            <Swings {...mean} longest={longest} />
-          </p>
+          {mean && (
+            <p class="luck-row mean">
+              <b>{t("review.recent.mean")}</b>
+              <Swings {...mean} longest={longest} />
+            </p>
+          )}
           <ul>
             {rows.map(({ past, luck, play }) => (
               <li key={past.roomId}>
@@ -65,7 +71,7 @@ export function RecentLuck({ games, nameOf }: Props) {
           <p class="loading muted-text">{t("review.recent.waiting")}</p>
         ) : (
           <p class="muted-text">
-            {t(`review.recent.${luckWord(mean.luck)}`)} {t(`review.recent.play.${playWord(mean)}`)}
+            {[...(mean?.sentences ?? []), ...notes].map((key) => t(key)).join(" ")}
           </p>
         )}
       </div>
@@ -82,19 +88,6 @@ function Swings({ luck, play, longest }: { luck: number; play: number; longest: 
       <Swing points={play} longest={longest} />
     </>
   );
-}
-
-/** Games are independent, so their margins add as squares. */
-function meanOf(rows: Row[]) {
-  const mean = (figure: "luck" | "play") =>
-    Math.round(rows.reduce((sum, row) => sum + row[figure], 0) / rows.length);
-  const margin = Math.hypot(...rows.map((row) => row.margin)) / rows.length;
-  return { luck: mean("luck"), play: mean("play"), margin };
-}
-
-function playWord(mean: { play: number; margin: number }): string {
-  if (!isClear(mean)) return "unclear";
-  return mean.play > 0 ? "better" : "worse";
 }
 
 /** Asks for one review at a time, since each may have to be worked out. */
@@ -123,7 +116,7 @@ async function fetchRow(past: PastGame, signal: AbortSignal): Promise<Row | unde
   for (let tries = 0; tries < MAX_TRIES && !signal.aborted; tries++) {
     try {
       const seat = (await fetchReview(past.roomId, signal)).seats[past.seat - 1];
-      return seat && { past, ...breakdownOf(seat) };
+      return seat && { past, seat, ...breakdownOf(seat) };
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
       if (!mayPass(error.refusal)) break;

@@ -57,6 +57,7 @@ function Review({ game }: { game: ReviewedGame }) {
         </Button>
       </header>
       {review.customBoard && <p class="review-note">{t("review.custom_board")}</p>}
+      {review.unusualCash && <p class="review-note">{t("review.unusual_cash")}</p>}
       <div class="column">
         <section class="paper">
           <h2 class="sr-only">{t("review.verdict")}</h2>

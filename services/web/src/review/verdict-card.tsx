@@ -1,10 +1,11 @@
+import type { Review_Seat } from "#v1/review";
 import { t } from "../i18n/template";
 import { SeatTags } from "../table/occupants";
 import type { Table } from "../table/table";
 import { classes } from "../ui/button";
 import { Token } from "../ui/token";
 import type { ReviewedGame } from "./fetch";
-import { type Breakdown, breakdownOf, isClear, signed, verdictKey } from "./verdict";
+import { type Breakdown, breakdownOf, certaintyKey, signed, verdictKey } from "./verdict";
 
 /** Why one seat won or lost. With `folded`, its figures wait for a tap. */
 export function Verdict(props: ReviewedGame & { seat: number; folded?: boolean }) {
@@ -25,14 +26,14 @@ export function Verdict(props: ReviewedGame & { seat: number; folded?: boolean }
         </h3>
         <SeatTags table={table} seat={seat} detailed />
       </header>
-      <p class="sentence">{t(verdictKey(breakdown))}</p>
+      <p class="sentence">{t(verdictKey(reviewed))}</p>
       {folded ? (
         <details>
           <summary>{describeShares(breakdown)}</summary>
-          <Figures breakdown={breakdown} />
+          <Figures seat={reviewed} />
         </details>
       ) : (
-        <Figures breakdown={breakdown} />
+        <Figures seat={reviewed} />
       )}
     </article>
   );
@@ -46,7 +47,8 @@ export function rankOf(table: Table, seat: number): number {
   return table.view.result?.standings.find((standing) => standing.seat === seat)?.rank ?? 0;
 }
 
-function Figures({ breakdown }: { breakdown: Breakdown }) {
+function Figures({ seat }: { seat: Review_Seat }) {
+  const breakdown = breakdownOf(seat);
   const { opening, luck, dice, cards, play, result } = breakdown;
   const longest = Math.max(50, Math.abs(luck), Math.abs(play));
   return (
@@ -79,9 +81,7 @@ function Figures({ breakdown }: { breakdown: Breakdown }) {
           <dd>{result}%</dd>
         </div>
       </dl>
-      <p class="muted-text">
-        {t(isClear(breakdown) ? "review.clear" : "review.unclear", breakdown)}
-      </p>
+      <p class="muted-text">{t(certaintyKey(seat), breakdown)}</p>
     </div>
   );
 }

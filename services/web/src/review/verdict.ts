@@ -1,10 +1,5 @@
-// Chooses the sentence that says why a seat won or lost. Its figures are whole percents of a win.
-import type { Review_Seat } from "#v1/review";
-
-/** Luck of less than this, either way, is called about even. */
-const EVEN_LUCK = 10;
-/** From this share of the way from the opening chance to the result, luck did most of it. */
-const MOSTLY = 0.6;
+// A seat's verdict and figures as they are shown, in whole percents of a win.
+import { Review_Certainty, type Review_Seat, Review_Verdict } from "#v1/review";
 
 type Figures = Pick<Review_Seat, "opening" | "luck" | "cardLuck" | "result" | "playMargin">;
 
@@ -35,25 +30,11 @@ export function breakdownOf(seat: Figures): Breakdown {
   return { opening, luck, dice: luck - cards, cards, play, result, margin };
 }
 
-/** Play counted for more than it usually does between equal players. */
-export function isClear({ play, margin }: Pick<Breakdown, "play" | "margin">): boolean {
-  return Math.abs(play) > margin;
+/** The catalogue's key. */
+export function verdictKey({ verdict }: Pick<Review_Seat, "verdict">): string {
+  return `review.verdict.${Review_Verdict[verdict]?.toLowerCase()}`;
 }
 
-/** The catalogue's key. A sentence that rests on play has a form with "may", for when it is unclear. */
-export function verdictKey(breakdown: Breakdown): string {
-  const { result, luck, play } = breakdown;
-  if (result > 0 && result < 100) return `review.verdict.tied.${luckWord(luck)}`;
-  const [outcome, sign] = result ? ["won", 1] : ["lost", -1];
-  const [luckShare, playShare] = [luck * sign, play * sign];
-  const key = `review.verdict.${outcome}`;
-  if (luckShare >= MOSTLY * (luckShare + playShare))
-    return playShare < 0 && isClear(breakdown) ? `${key}.luck_despite_play` : `${key}.luck`;
-  const isSure = isClear(breakdown) && playShare > luckShare;
-  return `${key}.play.${luckWord(luck)}${isSure ? "" : ".maybe"}`;
-}
-
-export function luckWord(luck: number): "kind" | "unkind" | "even" {
-  if (Math.abs(luck) < EVEN_LUCK) return "even";
-  return luck > 0 ? "kind" : "unkind";
+export function certaintyKey({ certainty }: Pick<Review_Seat, "certainty">): string {
+  return `review.certainty.${Review_Certainty[certainty]?.toLowerCase()}`;
 }
