@@ -192,6 +192,31 @@ async def test_the_profile_has_luck_and_play_for_each_game(fast_stack, open_brow
     await expect(user.page).to_have_url(f"{user.origin}/review/{reviews[-1].room_id}")
 
 
+async def test_a_leaver_is_not_credited_with_the_bots_play(fast_stack, open_browser, connect):
+    host, leaver = await connect(fast_stack), await connect(fast_stack)
+    plan = unhurried("travel", SHORT["travel"] | {"starting_cash": "50000"})
+    lobby = (await host.create_lobby(plan)).lobby
+    await leaver.join_lobby(lobby.code)
+    await host.start_game()
+    await leaver.wait_for_update(lambda update: update.room_id == lobby.room_id)
+    await leaver.leave()
+    await play_on(host)
+    await host.review(lobby.room_id)
+
+    async def is_listed():
+        return (await leaver.get_profile()).games
+
+    await eventually(is_listed)
+    browser = {"language": "en", "size": SMALL_PHONE, "script": signed_in_as(leaver)}
+    user = await open_browser(fast_stack, "/profile", **browser)
+    await expect(user.text("review.recent.without_bots")).to_be_visible()
+    await expect(user.page.locator(".luck-row.mean")).to_have_count(0)
+    await user.page.locator(".recent-luck a").click()
+    await expect(user.page.locator(".sentence").first).to_contain_text("a bot finished the game")
+    await expect(user.text("review.unusual_cash")).to_be_visible()
+    await user.check_screen()
+
+
 async def test_in_an_app_it_needs_no_back_button(start_stack, chromium, page_errors, connect):
     with empty_site() as origin:
         stack = start_stack(time_scale=FAST, embed_origins=origin)
