@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.table import Table
 
 from roundtrip import outcomes
-from roundtrip.admin.moderation.gifts import LEAST_SWING, largest_gift
+from roundtrip.admin.moderation.chance_shifts import LEAST_SWING, largest_shift
 from roundtrip.bots.review.trades import trade_swings
 from roundtrip.client.client import REPLAY_FORMAT
 from roundtrip.games.registry import load_game
@@ -116,11 +116,11 @@ def _give_cash_every_turn(played: RatedGame) -> None:
 def _weigh(travel: Travel, played: RatedGame) -> Weighed:
     trades = trade_swings(Replay(format=REPLAY_FORMAT, board=travel.board, updates=played.updates))
     order = [standing.seat for standing in played.room.result.standings]
-    gift = largest_gift(trades, order)
-    assert gift
+    shift = largest_shift(trades, order)
+    assert shift
     had_a_chance = trades[0].before[GIVER - 1] >= 1 / len(order)
     is_given = bool(outcomes.givers(outcome(played.room)))
-    return Weighed(gift.swing, had_a_chance and order.index(TAKER) < order.index(GIVER), is_given)
+    return Weighed(shift.swing, had_a_chance and order.index(TAKER) < order.index(GIVER), is_given)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from benchmarks.review import games, measures
 from benchmarks.review.games import Played
 
 from roundtrip.tools.arena.series import open_pool
-from roundtrip.tools.review.tables import Table
+from roundtrip.tools.review.matchups import Matchup
 
 MOST_MISCALIBRATION = 5
 TRIAL_BRIER = 0.142
@@ -46,12 +46,12 @@ class Run:
         print("\nCPU time of a review, with advice for every seat")
         for game in GAMES:
             for seats in SEATS:
-                usual = Table(game, ["normal"] * seats)
+                usual = Matchup(game, ["normal"] * seats)
                 seeds = self._seeds(f"cost/{game}/{seats}", _USUAL_REVIEWS)
                 timed = [games.review_seconds(usual, seed)[0] for seed in seeds]
                 text = f"median {statistics.median(timed):.2f} s, most {max(timed):.2f} s"
                 self._say(f"{game}, {seats} seats, usual", text, max(timed) < MOST_USUAL_S)
-                longest = Table(game, usual.levels, LONGEST[game], _HURRIED_MS)
+                longest = Matchup(game, usual.levels, LONGEST[game], _HURRIED_MS)
                 seconds, minutes, updates = games.review_seconds(longest, seeds[0])
                 text = f"{seconds:.1f} s for {minutes} minutes and {updates} updates"
                 self._say(f"{game}, {seats} seats, longest", text, seconds < MOST_LONG_S)
@@ -121,7 +121,7 @@ class Run:
         self._say("Luck by seat, in points", ", ".join(map(str, means)), is_zero)
 
     def _play(
-        self, title: str, seating: Callable[[Random], Table], count: int, reviewed: int
+        self, title: str, seating: Callable[[Random], Matchup], count: int, reviewed: int
     ) -> list[Played]:
         print(f"\n{title}: {count} games, {min(count, reviewed)} with their luck", flush=True)
         with_luck = [number < reviewed for number in range(count)]

@@ -1,4 +1,4 @@
-"""The tables that are measured, and one game at a table."""
+"""The matchups that are measured, and one game of a matchup."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from random import Random
 
 from roundtrip.bots.review import analysis
 from roundtrip.bots.review.timeline import Timeline
-from roundtrip.tools.review.tables import Table, any_levels
+from roundtrip.tools.review.matchups import Matchup, any_levels
 from roundtrip.v1.replay_pb2 import Replay
 
 THINKING_MS = (2_000, 6_000)
@@ -35,50 +35,50 @@ class Played:
     margin: float = 0
 
 
-def at_any_levels(game: str, seats: int, options: dict[str, str], random: Random) -> Table:
-    return Table(game, any_levels(seats, random), options, random.randint(*THINKING_MS))
+def at_any_levels(game: str, seats: int, options: dict[str, str], random: Random) -> Matchup:
+    return Matchup(game, any_levels(seats, random), options, random.randint(*THINKING_MS))
 
 
-def strong_against_weak(game: str, seats: int, random: Random) -> Table:
+def strong_against_weak(game: str, seats: int, random: Random) -> Matchup:
     levels = ["hard", *["easy"] * (seats - 1)]
-    return Table(game, levels, SHORTEST[game], random.randint(*THINKING_MS))
+    return Matchup(game, levels, SHORTEST[game], random.randint(*THINKING_MS))
 
 
-def hard_heads_up(random: Random) -> Table:
+def hard_heads_up(random: Random) -> Matchup:
     """At about 8 s a turn, as in the arena."""
-    return Table("travel", ["hard", "hard"])
+    return Matchup("travel", ["hard", "hard"])
 
 
-def play(seating: Callable[[Random], Table], seed: str, with_luck: bool) -> Played:
+def play(seating: Callable[[Random], Matchup], seed: str, with_luck: bool) -> Played:
     """The chances alone take a quarter of the time."""
-    table = seating(Random(f"table/{seed}"))
-    return _reviewed(table, seed) if with_luck else _valued(table, seed)
+    matchup = seating(Random(f"table/{seed}"))
+    return _reviewed(matchup, seed) if with_luck else _valued(matchup, seed)
 
 
-def review_seconds(table: Table, seed: str) -> tuple[float, int, int]:
+def review_seconds(matchup: Matchup, seed: str) -> tuple[float, int, int]:
     """The CPU time of a review with advice for every seat, and the game's minutes and updates."""
-    replay = table.replay(seed)
+    replay = matchup.replay(seed)
     began = time.process_time()
     analysis.review(replay)
     minutes = replay.updates[-1].table.time_ms // 60_000
     return time.process_time() - began, minutes, len(replay.updates)
 
 
-def _valued(table: Table, seed: str) -> Played:
-    replay = table.replay(seed)
+def _valued(matchup: Matchup, seed: str) -> Played:
+    replay = matchup.replay(seed)
     timeline = Timeline(replay)
     turns = [_turn(replay, 1, timeline.value(timeline.opening))]
     for _, room, events in timeline.steps():
         if any(event.HasField("turn_began") for event in events):
             turns.append(_turn(replay, room.number, timeline.value(room)))
-    return Played(list(table.levels), timeline.value(room), turns, [], [])
+    return Played(list(matchup.levels), timeline.value(room), turns, [], [])
 
 
-def _reviewed(table: Table, seed: str) -> Played:
-    replay = table.replay(seed)
+def _reviewed(matchup: Matchup, seed: str) -> Played:
+    replay = matchup.replay(seed)
     review = analysis.luck_and_play(replay)
     return Played(
-        list(table.levels),
+        list(matchup.levels),
         [seat.result for seat in review.seats],
         [_turn(replay, turn.update, turn.chances[:]) for turn in review.turns[:-1]],
         [seat.luck for seat in review.seats],

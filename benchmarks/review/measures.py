@@ -8,8 +8,8 @@ import numpy as np
 from benchmarks.review.games import Played
 
 from roundtrip.tools.review import regression
+from roundtrip.tools.review.matchups import LEVELS
 from roundtrip.tools.review.samples import Samples
-from roundtrip.tools.review.tables import LEVELS
 
 
 class Mean(NamedTuple):

@@ -11,7 +11,7 @@ from tests.review.games import SHORT, played
 
 from roundtrip.bots.bot import Bot
 from roundtrip.bots.registry import ADVISERS, LEVELS
-from roundtrip.bots.review.advice import advise
+from roundtrip.bots.review.advice import advice_by_seat
 from roundtrip.bots.review.analysis import review
 from roundtrip.bots.review.errors import Unreviewable
 from roundtrip.catalogue.i18n import Translator, load_templates
@@ -56,7 +56,7 @@ class Recorded(Scene):
         return Replay(board=self.game.board, updates=self.updates)
 
     def advice(self):
-        return advise(self.replay()).get(HUMAN, [])
+        return advice_by_seat(self.replay()).get(HUMAN, [])
 
 
 class Erratic(Bot):
@@ -117,7 +117,7 @@ def test_a_stand_in_is_not_criticised():
 def test_a_default_is_not_criticised():
     replay = Recorded("travel", *RIVAL_NEAR_TOKYO).roll(2, 3).play(HUMAN, "skip").replay()
     replay.updates[2].events[0].timed_out.seat = HUMAN
-    assert advise(replay) == {}
+    assert advice_by_seat(replay) == {}
 
 
 @pytest.mark.parametrize("rich", ["P1 cash 9000", "P2 cash 9000"])
@@ -161,7 +161,9 @@ def test_a_sale_that_paid_for_a_trade_is_not_criticised():
 @pytest.mark.parametrize("name", GAMES)
 def test_the_hard_bot_finds_no_fault_with_itself(name):
     bots = [BOTS[name, "hard"]] * 3
-    assert advise(self_play.replay_of(GAMES[name], bots, "1", {"starting_cash": "700"})) == {}
+    assert (
+        advice_by_seat(self_play.replay_of(GAMES[name], bots, "1", {"starting_cash": "700"})) == {}
+    )
 
 
 def test_a_forfeited_salary_costs_just_that():
@@ -228,9 +230,9 @@ def test_a_seat_gets_its_three_worst_with_no_kind_repeated_needlessly(careless, 
 
     # Every mistake is clear, so that there are many to choose from.
     monkeypatch.setattr("roundtrip.bots.review.advice._is_clear", lambda *_: True)
-    by_seat = advise(careless)
+    by_seat = advice_by_seat(careless)
     monkeypatch.setattr("roundtrip.bots.review.advice.MOST_A_SEAT", 1000)
-    everything = advise(careless)
+    everything = advice_by_seat(careless)
     assert max(map(len, everything.values())) > 3
     assert max(map(len, by_seat.values())) == 3
     for seat, found in by_seat.items():
@@ -250,12 +252,15 @@ def test_a_game_of_the_first_release_gets_the_same_advice(careless):
         del update.events[:]
         update.events.extend(kept)
     assert older != careless
-    assert advise(older) == advise(careless)
+    assert advice_by_seat(older) == advice_by_seat(careless)
 
 
 def test_the_review_holds_the_advice():
     replay = Recorded("travel", *RIVAL_NEAR_TOKYO).roll(2, 3).play(HUMAN, "skip").replay()
-    assert [list(seat.advice) for seat in review(replay).seats] == [advise(replay)[HUMAN], []]
+    assert [list(seat.advice) for seat in review(replay).seats] == [
+        advice_by_seat(replay)[HUMAN],
+        [],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -278,7 +283,7 @@ def test_a_board_with_extreme_sums_gets_its_advice(name, cash):
     data = json_format.MessageToDict(getattr(GAMES[name].board.data, name))
     game = game_on(GAMES[name].read_board(json.dumps(data | {"startingCash": cash})))
     bots = [Erratic(), LEVELS[name].easy(game.board)]
-    for found in advise(self_play.replay_of(game, bots, "1", SHORT[name])).values():
+    for found in advice_by_seat(self_play.replay_of(game, bots, "1", SHORT[name])).values():
         assert all(advice.gain > 0 and advice.made != advice.better for advice in found)
 
 
@@ -290,7 +295,7 @@ def test_prompts_that_the_rules_would_not_open_give_a_refusal_or_advice(name):
         for update in random.sample(replay.updates[:-1], 4):
             update.table.prompt.kind = random.choice(sorted(GAMES[name].prompts))
         try:
-            advise(replay)
+            advice_by_seat(replay)
         except Unreviewable:
             continue
         advised += 1

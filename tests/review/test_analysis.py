@@ -16,7 +16,7 @@ from roundtrip.games.board_files import built_in_file
 from roundtrip.games.registry import GAMES
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.review import self_play
-from roundtrip.tools.review.tables import SEAT_COUNTS, VARIANTS
+from roundtrip.tools.review.matchups import SEAT_COUNTS, VARIANTS
 from roundtrip.v1.games_pb2 import Move
 from roundtrip.v1.review_pb2 import Review
 from roundtrip.v1.table_pb2 import Command

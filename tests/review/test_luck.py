@@ -7,7 +7,7 @@ import pytest
 from tests.review.games import Recorded, played, played_at_random
 
 from roundtrip.bots.review.analysis import luck_and_play
-from roundtrip.bots.review.luck import luck_of_step, outcomes
+from roundtrip.bots.review.luck import luck_of_step, rolls_and_cards
 from roundtrip.bots.review.timeline import Timeline
 from roundtrip.table import step
 from roundtrip.table.rng import Rng
@@ -56,7 +56,7 @@ def test_over_all_that_could_come_the_luck_of_rolls_and_of_cards_is_zero(name, p
     timeline = Timeline(played(name, 3, "2", starting_cash="600"))
     game, rolls = (
         timeline.game,
-        [it.before for it in timeline.steps() if outcomes(timeline.game, it.events)],
+        [it.before for it in timeline.steps() if rolls_and_cards(timeline.game, it.events)],
     )
     rooms = [room for room in rolls if room.prompt.kind == prompt]
     largest = 0
@@ -65,7 +65,7 @@ def test_over_all_that_could_come_the_luck_of_rolls_and_of_cards_is_zero(name, p
         means, total = [0] * 6, 0
         for dice in product(range(1, 7), repeat=2):
             for chance, taken in every_way(game, room, dice):
-                came = outcomes(game, taken.events)
+                came = rolls_and_cards(game, taken.events)
                 luck = luck_of_step(game, timeline.value, room, taken.room, came)
                 parts = [*luck.of_rolls, *luck.of_cards]
                 means = [mean + chance * part for mean, part in zip(means, parts, strict=True)]

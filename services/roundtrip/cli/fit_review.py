@@ -12,7 +12,7 @@ from roundtrip.cli.arena import Processes, require_one_of
 from roundtrip.runtime.errors import CannotRun
 from roundtrip.tools.arena.series import open_pool
 from roundtrip.tools.review.fit import fit_weights
-from roundtrip.tools.review.tables import SEAT_COUNTS, VARIANTS
+from roundtrip.tools.review.matchups import SEAT_COUNTS, VARIANTS
 from roundtrip.tools.screen import show
 
 _USUAL_GAMES = ", ".join(f"{each.games} of {name}" for name, each in VARIANTS.items())

@@ -12,7 +12,7 @@ from tests.admin.sample_events import JOON, MINA, game, seen
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index import writing_index
 from roundtrip.admin.moderation import tables, trade_flags
-from roundtrip.admin.moderation.gifts import Gift, largest_gift
+from roundtrip.admin.moderation.chance_shifts import ChanceShift, largest_shift
 from roundtrip.admin.moderation.redaction import remove_player
 from roundtrip.admin.moderation.trade_weighing import (
     FAILURE_IS_FINAL_FROM,
@@ -80,15 +80,15 @@ async def rows(local):
 
 def test_the_trades_between_two_seats_count_together():
     parts = [swing(3, [0.5, 0.5], [0.625, 0.375]), swing(9, [0.5, 0.5], [0.75, 0.25], 2)]
-    assert largest_gift(parts, [1, 2]) == Gift(2, 1, 2, 0.375, 0.375, 9)
+    assert largest_shift(parts, [1, 2]) == ChanceShift(2, 1, 2, 0.375, 0.375, 9)
     given_back = swing(12, [0.75, 0.25], [0.375, 0.625])
-    assert largest_gift([*parts, given_back], [1, 2]).swing == 0
-    assert largest_gift([], [1, 2]) is None
+    assert largest_shift([*parts, given_back], [1, 2]).swing == 0
+    assert largest_shift([], [1, 2]) is None
 
 
-def test_what_a_bystander_gains_or_loses_is_no_gift():
+def test_what_a_bystander_gains_or_loses_is_no_shift():
     for after in ([0.5, 0.25, 0.25], [0.25, 0, 0.75]):
-        assert largest_gift([swing(1, [0.25, 0.25, 0.5], after)], [1, 2, 3]).swing == 0
+        assert largest_shift([swing(1, [0.25, 0.25, 0.5], after)], [1, 2, 3]).swing == 0
 
 
 async def test_a_gift_is_flagged_once_and_stays_dismissed(local, runner):

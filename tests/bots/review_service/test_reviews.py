@@ -9,7 +9,7 @@ from tests.services.gameplay import refusal
 
 from roundtrip.bots.review_service import replays as replays_module
 from roundtrip.bots.review_service import reviews as reviews_module
-from roundtrip.bots.review_service.reviews import KEEP_OUTCOME_S, MOST_QUEUED, Reviews
+from roundtrip.bots.review_service.reviews import KEEP_FINISHED_S, MOST_QUEUED, Reviews
 from roundtrip.bots.review_service.storage import sweep
 from roundtrip.bus.reviews import StoredReviews
 from roundtrip.bus.room_storage import ARCHIVES, RoomStorage
@@ -103,7 +103,7 @@ async def test_a_game_that_failed_is_tried_again_only_much_later(start_runner, w
         assert (await refusal(review(reviews, room_id))).code == codes.REFUSAL_CODE_REVIEW_FAILED
     assert worker.jobs == 1
 
-    now, worker.reply = KEEP_OUTCOME_S, WorkerReply(response=b"review")
+    now, worker.reply = KEEP_FINISHED_S, WorkerReply(response=b"review")
     assert await review(reviews, room_id) == b"review"
 
 

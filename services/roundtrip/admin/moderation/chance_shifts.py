@@ -10,8 +10,8 @@ LEAST_SWING = 0.25
 """Of a win. `make bench-gifts` shows how often honest and staged trades reach it."""
 
 
-class Gift(NamedTuple):
-    """All the trades between two seats, so that a gift in parts counts whole."""
+class ChanceShift(NamedTuple):
+    """All the trades between two seats, so that what is given in parts counts whole."""
 
     giver: int
     taker: int
@@ -28,22 +28,24 @@ class Gift(NamedTuple):
         return min(self.fall, self.rise)
 
 
-def largest_gift(trades: Iterable[Review.TurningPoint], order: Sequence[int]) -> Gift | None:
+def largest_shift(
+    trades: Iterable[Review.TurningPoint], order: Sequence[int]
+) -> ChanceShift | None:
     """Of those to a seat that finished ahead of the giver. `order` has the seats, best first."""
     between: defaultdict[tuple[int, int], list[Review.TurningPoint]] = defaultdict(list)
     for trade in trades:
         dealt = next(x.game.travel.dealt for x in trade.events if x.game.travel.HasField("dealt"))
         taker, giver = sorted((dealt.proposer, dealt.receiver), key=order.index)
         between[giver, taker].append(trade)
-    gifts = (_gift(giver, taker, made) for (giver, taker), made in between.items())
-    return max(gifts, key=lambda gift: gift.swing, default=None)
+    shifts = (_shift(giver, taker, made) for (giver, taker), made in between.items())
+    return max(shifts, key=lambda shift: shift.swing, default=None)
 
 
-def _gift(giver: int, taker: int, trades: list[Review.TurningPoint]) -> Gift:
+def _shift(giver: int, taker: int, trades: list[Review.TurningPoint]) -> ChanceShift:
     def gain(trade: Review.TurningPoint, seat: int) -> float:
         return trade.after[seat - 1] - trade.before[seat - 1]
 
-    return Gift(
+    return ChanceShift(
         giver,
         taker,
         len(trades),

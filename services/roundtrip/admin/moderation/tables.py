@@ -126,7 +126,7 @@ trade_flags = Table(
     required("dismissed", Boolean),
     # Unset for a bot.
     Column("taker_id", Text),
-    # The fields of a Gift.
+    # The fields of a ChanceShift.
     required("giver", Integer),
     required("taker", Integer),
     required("trades", Integer),

@@ -6,7 +6,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from roundtrip.admin.context import Caller, Context, Handlers
 from roundtrip.admin.database import insert, insert_new
 from roundtrip.admin.fields import timestamp
-from roundtrip.admin.moderation.gifts import Gift
+from roundtrip.admin.moderation.chance_shifts import ChanceShift
 from roundtrip.admin.moderation.players import add_nicknames
 from roundtrip.admin.moderation.tables import trade_flags, unweighed_games, voided_games
 from roundtrip.admin.tables import games, players, seats, trades
@@ -30,17 +30,19 @@ async def queue_game(connection: AsyncConnection, room_id: str) -> None:
     await connection.execute(statement.on_conflict_do_nothing())
 
 
-async def flag_game(connection: AsyncConnection, room_id: str, ended_ms: int, gift: Gift) -> None:
+async def flag_game(
+    connection: AsyncConnection, room_id: str, ended_ms: int, shift: ChanceShift
+) -> None:
     """A game that is weighed again keeps its one flag, and that stays dismissed if it was."""
     query = (
         select(seats.c.player_id, players.c.deleted_ms)
         .outerjoin(players, players.c.id == seats.c.player_id)
-        .where(seats.c.room_id == room_id, seats.c.seat == gift.taker)
+        .where(seats.c.room_id == room_id, seats.c.seat == shift.taker)
     )
     taker = (await connection.execute(query)).one()
     if (taker.deleted_ms or 0) < ended_ms:
         flag = {"room_id": room_id, "at_ms": ended_ms, "taker_id": taker.player_id}
-        await insert_new(connection, trade_flags, dismissed=False, **flag, **gift._asdict())
+        await insert_new(connection, trade_flags, dismissed=False, **flag, **shift._asdict())
 
 
 async def forget_game(connection: AsyncConnection, room_id: str) -> None:

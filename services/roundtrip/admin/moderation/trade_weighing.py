@@ -14,7 +14,7 @@ from sqlalchemy import Row, delete, select, update
 from roundtrip.admin.context import Context
 from roundtrip.admin.fields import DAY_MS
 from roundtrip.admin.index import writing_index
-from roundtrip.admin.moderation import gifts
+from roundtrip.admin.moderation import chance_shifts
 from roundtrip.admin.moderation.farms import KEEP_WINS_DAYS
 from roundtrip.admin.moderation.tables import unweighed_games
 from roundtrip.admin.moderation.trade_flags import flag_game
@@ -59,13 +59,13 @@ async def weigh_next(context: Context) -> bool:
     best_first = select(seats.c.seat).order_by(seats.c.lost_seat, seats.c.rank, seats.c.seat)
     async with context.database.read() as connection:
         order = list(await connection.scalars(best_first.filter_by(room_id=game.room_id)))
-    gift = gifts.largest_gift(trades, order)
+    shift = chance_shifts.largest_shift(trades, order)
     dequeue = delete(unweighed_games).filter_by(room_id=game.room_id)
     async with writing_index(context.database) as connection:
         # It has gone if it was voided meanwhile.
         was_queued = (await connection.execute(dequeue)).rowcount
-        if was_queued and gift and gift.swing >= gifts.LEAST_SWING:
-            await flag_game(connection, game.room_id, game.at_ms, gift)
+        if was_queued and shift and shift.swing >= chance_shifts.LEAST_SWING:
+            await flag_game(connection, game.room_id, game.at_ms, shift)
     return True
 
 

@@ -23,7 +23,7 @@ _MOST_LATER = 100
 """The updates that are searched for a move that makes up for a mistake."""
 
 
-def advise(replay: Replay) -> dict[Seat, list[Review.Advice]]:
+def advice_by_seat(replay: Replay) -> dict[Seat, list[Review.Advice]]:
     """The costliest first, for the seats that get any. Raises Unreviewable."""
     timeline = Timeline(replay)
     board = timeline.game.board
@@ -37,7 +37,7 @@ def advise(replay: Replay) -> dict[Seat, list[Review.Advice]]:
 def criticised(
     timeline: Timeline, adviser: Adviser, updates: Sequence[Update]
 ) -> dict[Seat, list[Mistake]]:
-    """The mistakes behind `advise`."""
+    """The mistakes behind `advice_by_seat`."""
     judge = Judge(timeline.game, adviser)
     clear: defaultdict[Seat, list[Mistake]] = defaultdict(list)
     for decision in decisions(timeline.steps(), adviser):

@@ -1,9 +1,9 @@
 """A replay's review. It is pure: one replay always gives the same review."""
 
-from roundtrip.bots.review.advice import advise
+from roundtrip.bots.review.advice import advice_by_seat
 from roundtrip.bots.review.boards import is_custom
 from roundtrip.bots.review.errors import Cause, Unreviewable
-from roundtrip.bots.review.luck import luck_of_step, outcomes
+from roundtrip.bots.review.luck import luck_of_step, rolls_and_cards
 from roundtrip.bots.review.tallies import Tallies
 from roundtrip.bots.review.timeline import Step, Timeline
 from roundtrip.bots.review.trades import trade_swing
@@ -26,7 +26,7 @@ _ROLL_TRIALS = 15
 def review(replay: Replay) -> Review:
     """Raises Unreviewable."""
     made = luck_and_play(replay)
-    for seat, advice in advise(replay).items():
+    for seat, advice in advice_by_seat(replay).items():
         made.seats[seat - 1].advice.extend(advice)
     return made
 
@@ -48,7 +48,7 @@ def luck_and_play(replay: Replay, weights: Weights | None = None) -> Review:
         tallies.follow(step)
         lost_seats.update(_lost_seats(step))
         earlier, chances = chances, value(after)
-        if came := outcomes(game, events):
+        if came := rolls_and_cards(game, events):
             luck = luck_of_step(game, value, before, after, came)
             for index in range(seats):
                 of_rolls[index] += luck.of_rolls[index]

@@ -6,7 +6,7 @@ many play and how much is for sale, divided by how far luck could still move a l
 knows who controls a seat.
 
 A review takes the features of every outcome of every roll, so what outlasts a roll is kept: the
-`Holdings` until something changes hands, and the `Horizon` until time passes.
+`Portfolio` until something changes hands, and the `Horizon` until time passes.
 """
 
 import math
@@ -71,7 +71,7 @@ class Token(NamedTuple):
     """The turns for which it can expect not to move."""
 
 
-class Holdings:
+class Portfolio:
     """Lists by seat begin with the bank's entry."""
 
     def __init__(
@@ -127,10 +127,10 @@ class Terms(NamedTuple):
     rows: dict[Seat, list[float]]
 
 
-GameHoldings = TypeVar("GameHoldings", bound=Holdings)
+GamePortfolio = TypeVar("GamePortfolio", bound=Portfolio)
 
 
-class Features(ABC, Generic[GameHoldings]):
+class Features(ABC, Generic[GamePortfolio]):
     """For the positions of one game, in any order."""
 
     rolls_a_turn: ClassVar[float] = 1
@@ -147,7 +147,7 @@ class Features(ABC, Generic[GameHoldings]):
         self._horizons: dict[tuple[Seat, bool], Horizon] = {}
 
     @abstractmethod
-    def holdings(self, state: GameState, rounds: float) -> GameHoldings:
+    def portfolio(self, state: GameState, rounds: float) -> GamePortfolio:
         """`rounds` is roughly how many are left."""
 
     @abstractmethod
@@ -166,7 +166,7 @@ class Features(ABC, Generic[GameHoldings]):
         self,
         rows: dict[Seat, list[float]],
         room: Room,
-        holdings: GameHoldings,
+        portfolio: GamePortfolio,
         horizon: Horizon,
         tokens: list[Token],
     ) -> None:
@@ -177,14 +177,14 @@ class Features(ABC, Generic[GameHoldings]):
         mover, kind = prompt.seat, prompt.kind
         turns_in_time = (room.setup.last_round_ms - room.time_ms) / turn_ms
         out = [seat.bankruptcy for seat in room.seats[:]]
-        holdings = self.holdings(state, max(0, turns_in_time) / out.count(0))
-        if (moment := (holdings, turns_in_time, out)) != self._moment:
+        portfolio = self.portfolio(state, max(0, turns_in_time) / out.count(0))
+        if (moment := (portfolio, turns_in_time, out)) != self._moment:
             self._moment, self._horizons = moment, {}
         key = mover, self.will_roll(state, kind)
         if (horizon := self._horizons.get(key)) is None:
             order = [(room.setup.first_seat + at - 1) % len(out) + 1 for at in range(len(out))]
             in_play = [seat for seat in order if not out[seat - 1]]
-            horizon = self._horizons[key] = self._horizon(holdings, turns_in_time, in_play, *key)
+            horizon = self._horizons[key] = self._horizon(portfolio, turns_in_time, in_play, *key)
         tokens = self.tokens(state, mover, kind)
         owed = 0.0
         if kind == "debt":
@@ -194,13 +194,13 @@ class Features(ABC, Generic[GameHoldings]):
             if debt.creditor:
                 creditor = tokens[debt.creditor - 1]
                 tokens[debt.creditor - 1] = creditor._replace(cash=creditor.cash + debt.amount)
-        rows = self._shared(holdings, horizon, tokens, mover, owed)
-        self.extend(rows, room, holdings, horizon, tokens)
+        rows = self._shared(portfolio, horizon, tokens, mover, owed)
+        self.extend(rows, room, portfolio, horizon, tokens)
         return Terms(horizon.context, rows)
 
     def _horizon(
         self,
-        holdings: Holdings,
+        portfolio: Portfolio,
         turns_in_time: float,
         in_play: list[Seat],
         mover: Seat,
@@ -215,9 +215,9 @@ class Features(ABC, Generic[GameHoldings]):
             seat: further + (will_roll if seat == mover else seat in later) for seat in in_play
         }
         rounds = sum(rolls.values()) / seats
-        spread = math.sqrt((rounds + 0.01) * (self.unit**2 / 4 + 4 * holdings.toll_variance))
+        spread = math.sqrt((rounds + 0.01) * (self.unit**2 / 4 + 4 * portfolio.toll_variance))
         some, many, crowd = rounds / (rounds + 6), rounds / (rounds + 30), seats / 2 - 1
-        for_sale = holdings.for_sale * some
+        for_sale = portfolio.for_sale * some
         context = (
             *(1, 1 / (1 + rounds), some, many, many**3),
             *(crowd, crowd * some, crowd * many, for_sale, crowd * for_sale),
@@ -225,10 +225,10 @@ class Features(ABC, Generic[GameHoldings]):
         return Horizon(rolls, rounds, spread, tuple([term / spread for term in context]))
 
     def _shared(
-        self, holdings: Holdings, horizon: Horizon, tokens: list[Token], mover: Seat, owed: float
+        self, portfolio: Portfolio, horizon: Horizon, tokens: list[Token], mover: Seat, owed: float
     ) -> dict[Seat, list[float]]:
         """`owed` is what the mover must still raise for a debt."""
-        ring, unit, incomes, exp = self.ring, self.unit, holdings.incomes, math.exp
+        ring, unit, incomes, exp = self.ring, self.unit, portfolio.incomes, math.exp
         all_rolls, rounds, spread, _ = horizon
         all_incomes, all_moves, moving = sum(incomes), 0.0, []
         ahead = [0.0] * len(incomes)
@@ -238,18 +238,18 @@ class Features(ABC, Generic[GameHoldings]):
             all_moves += moves
             depth = 0 if moves < 1.5 else 1 if moves < 2.5 else DEPTHS - 1
             share = moves if moves < 1 else 1
-            for owner, toll in enumerate(holdings.ahead(depth, token[1])):
+            for owner, toll in enumerate(portfolio.ahead(depth, token[1])):
                 ahead[owner] += share * toll
                 ahead[seat] -= share * toll
             moving.append((seat, token, rolls, moves, share, ring.gains[depth][token[1]]))
         rows, rivals, outlay = {}, len(all_rolls) - 1, unit * rounds / len(ring.steady)
         for seat, (cash, origin, passes, _), rolls, moves, share, gain in moving:
             debt = owed if seat == mover else 0
-            worth = holdings.worths[seat] + cash - debt
+            worth = portfolio.worths[seat] + cash - debt
             income = incomes[seat]
             paying = all_incomes - income
             short_next = short_soon = 0.0
-            first, charges = ring.first[origin], holdings.charges[seat]
+            first, charges = ring.first[origin], portfolio.charges[seat]
             for amount, square in charges:
                 if (short := amount - cash) <= 0:
                     break

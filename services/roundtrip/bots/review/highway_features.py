@@ -14,8 +14,8 @@ from roundtrip.bots.review.features import (
     SHARED,
     Debt,
     Features,
-    Holdings,
     Horizon,
+    Portfolio,
     Token,
 )
 from roundtrip.bots.review.highway_race import Race
@@ -115,7 +115,7 @@ class _Tables:
         return _Yield(now, growth, cost)
 
 
-class HighwayHoldings(Holdings):
+class HighwayPortfolio(Portfolio):
     def __init__(self, tables: _Tables, state: HighwayState, grade: int) -> None:
         layout, owners, chips, paid = tables.layout, state.owners, state.chips, state.paid[:]
         self.basis = owners, chips, paid, grade
@@ -148,7 +148,7 @@ class HighwayHoldings(Holdings):
         return tuple([at for at in route.deeds if self.owners[at] == seat])
 
 
-class HighwayFeatures(Features[HighwayHoldings]):
+class HighwayFeatures(Features[HighwayPortfolio]):
     rolls_a_turn = 1.15
 
     def __init__(self, board: Board, opening: GameState) -> None:
@@ -158,15 +158,15 @@ class HighwayFeatures(Features[HighwayHoldings]):
         self.name = "highway-five-routes" if is_race else "highway"
         self.columns = SHARED + _OWN + (_RACE if is_race else ())
         self.farthest_rolls = 80 if is_race else 200
-        self._holdings: HighwayHoldings | None = None
+        self._portfolio: HighwayPortfolio | None = None
 
-    def holdings(self, state: GameState, rounds: float) -> HighwayHoldings:
+    def portfolio(self, state: GameState, rounds: float) -> HighwayPortfolio:
         highway, rolls = state.highway, self.rolls_a_turn * rounds
         grade = round(_GRADES * math.log2(1 + rolls / (1 + rolls / self.farthest_rolls)))
         basis = highway.owners, highway.chips, highway.paid[:], grade
-        if self._holdings is None or self._holdings.basis != basis:
-            self._holdings = HighwayHoldings(self._tables, highway, grade)
-        return self._holdings
+        if self._portfolio is None or self._portfolio.basis != basis:
+            self._portfolio = HighwayPortfolio(self._tables, highway, grade)
+        return self._portfolio
 
     def tokens(self, state: GameState, seat: Seat, prompt: str) -> list[Token]:
         highway = state.highway
@@ -187,7 +187,7 @@ class HighwayFeatures(Features[HighwayHoldings]):
         self,
         rows: dict[Seat, list[float]],
         room: Room,
-        holdings: HighwayHoldings,
+        portfolio: HighwayPortfolio,
         horizon: Horizon,
         tokens: list[Token],
     ) -> None:
@@ -195,26 +195,26 @@ class HighwayFeatures(Features[HighwayHoldings]):
         all_rolls, upkeep = horizon.rounds * len(rows), self._tables.upkeep
         for seat, rolls in horizon.rolls.items():
             token, visits, row = tokens[seat - 1], all_rolls - rolls, rows[seat]
-            growth, race = holdings.growth[seat] * visits, holdings.races.get(seat)
+            growth, race = portfolio.growth[seat] * visits, portfolio.races.get(seat)
             nearness = race.terms if race else ()
             row += (
                 growth,
                 growth * math.exp(-token[0] / (3 * unit)),
-                holdings.cost[seat] * visits,
-                holdings.chips[seat] * upkeep * rolls,
-                holdings.deeds[seat] * unit * visits / SQUARES / 4,
+                portfolio.cost[seat] * visits,
+                portfolio.chips[seat] * upkeep * rolls,
+                portfolio.deeds[seat] * unit * visits / SQUARES / 4,
             )
             if seat != mover:
                 row += _NOTHING_OFFERED
             elif prompt in ("buy", "build"):
-                offer, nearness = self._offer(holdings, seat, token, prompt == "buy")
+                offer, nearness = self._offer(portfolio, seat, token, prompt == "buy")
                 row += [term * visits for term in offer]
                 row += _NOTHING_OFFERED[len(offer) :]
             else:
                 row += _NOTHING_OFFERED[:-2]
                 row += (
                     unit * visits / SQUARES if prompt == "gift" else 0,
-                    holdings.chips[seat] * upkeep if prompt == DRAWING else 0,
+                    portfolio.chips[seat] * upkeep if prompt == DRAWING else 0,
                 )
                 if race and prompt == "gift":
                     nearness = race.after_gift
@@ -243,11 +243,11 @@ class HighwayFeatures(Features[HighwayHoldings]):
         return terms
 
     def _offer(
-        self, holdings: HighwayHoldings, seat: Seat, token: Token, is_for_sale: bool
+        self, portfolio: HighwayPortfolio, seat: Seat, token: Token, is_for_sale: bool
     ) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """What buying the deed would add, then building on it, and the race after both."""
         tables, square, cash = self._tables, token.square, token.cash
-        deed, race = tables.layout.deeds[square], holdings.races.get(seat)
+        deed, race = tables.layout.deeds[square], portfolio.races.get(seat)
         price = deed.price if is_for_sale else 0
         # The less cash that would be left, the more an outlay gives up.
         strain = (1 + 2 * math.exp(-max(0, cash - price) / (3 * self.unit))) / SQUARES
@@ -256,8 +256,8 @@ class HighwayFeatures(Features[HighwayHoldings]):
                 race.terms if race else ()
             )
         number = tables.route_numbers[square]
-        on_route, held = holdings.chips_on[number], holdings.held(deed.route, seat)
-        chips, empty, grade = on_route.count(seat), on_route.count(BANK), holdings.grade
+        on_route, held = portfolio.chips_on[number], portfolio.held(deed.route, seat)
+        chips, empty, grade = on_route.count(seat), on_route.count(BANK), portfolio.grade
         count = int(min(MOST_CHIPS_A_VISIT, empty, max(0, cash - price) // deed.site_cost))
         now = tables.yield_of(held, chips, empty, grade) if held else _Yield(0, 0, 0)
         held = tuple(sorted({*held, square}))

@@ -25,7 +25,7 @@ from roundtrip.v1.room_pb2 import Room
 from roundtrip.v1.table_pb2 import Event
 
 Dice = tuple[int, int]
-Outcome = Dice | int
+RollOrCard = Dice | int
 """A roll, or an index into the board's cards."""
 
 _MOST_DEFAULTS = 20
@@ -39,8 +39,8 @@ class Luck(NamedTuple):
     of_cards: list[float]
 
 
-def outcomes(game: Game, events: Iterable[Event]) -> list[Outcome]:
-    came: list[Outcome] = []
+def rolls_and_cards(game: Game, events: Iterable[Event]) -> list[RollOrCard]:
+    came: list[RollOrCard] = []
     for event in events:
         kind = event.WhichOneof("kind")
         if kind == "rolled":
@@ -51,7 +51,11 @@ def outcomes(game: Game, events: Iterable[Event]) -> list[Outcome]:
 
 
 def luck_of_step(
-    game: Game, value: Callable[[Room], Chances], before: Room, after: Room, came: Sequence[Outcome]
+    game: Game,
+    value: Callable[[Room], Chances],
+    before: Room,
+    after: Room,
+    came: Sequence[RollOrCard],
 ) -> Luck:
     """Raises Unreviewable unless what came leads from the one room to the other.
 
@@ -78,14 +82,14 @@ def luck_of_step(
 
 
 def _take_default(
-    game: Game, value: Callable[[Room], Chances], room: Room, to_come: list[Outcome], luck: Luck
+    game: Game, value: Callable[[Room], Chances], room: Room, to_come: list[RollOrCard], luck: Luck
 ) -> Room:
     """Takes the move's outcomes from `to_come`, and adds their luck."""
     trial = _Trial(game, room, ())
     while trial.awaited is not None:
         if not to_come or isinstance(outcome := to_come.pop(0), int) != bool(trial.awaited):
             raise _Mismatch
-        odds: dict[Outcome, float]
+        odds: dict[RollOrCard, float]
         if isinstance(outcome, int):
             odds, total = dict.fromkeys(trial.awaited, 1 / len(trial.awaited)), luck.of_cards
         else:
@@ -105,7 +109,7 @@ def _take_default(
 
 
 @cache
-def _rolls(game: str, prompt: str) -> tuple[dict[Outcome, float], dict[Dice, Dice]]:
+def _rolls(game: str, prompt: str) -> tuple[dict[RollOrCard, float], dict[Dice, Dice]]:
     """An example of each class with the class's probability, and every roll's example."""
     firsts: dict[Hashable, Dice] = {}
     examples = {
@@ -132,7 +136,7 @@ class _Awaiting(Exception):
 
 
 class _Given(Rng):
-    def __init__(self, given: Iterable[Outcome]) -> None:
+    def __init__(self, given: Iterable[RollOrCard]) -> None:
         self._given = iter(given)
 
     def roll(self, state: Room.RngState) -> Dice:
@@ -155,7 +159,7 @@ class _Trial(Transition):
     It skips the commonest events and the deadlines, which no chance depends on.
     """
 
-    def __init__(self, game: Game, before: Room, given: tuple[Outcome, ...]) -> None:
+    def __init__(self, game: Game, before: Room, given: tuple[RollOrCard, ...]) -> None:
         super().__init__(game, before, 0, _Given(given))
         self.given = given
         self.awaited: list[int] | None = None

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from roundtrip.bots.review.features import SHARED, Debt, Features, Holdings, Horizon, Token
+from roundtrip.bots.review.features import SHARED, Debt, Features, Horizon, Portfolio, Token
 from roundtrip.bots.review.ring import Ring
 from roundtrip.bots.travel.evaluation import BoardTables
 from roundtrip.games.game import Seat
@@ -33,7 +33,7 @@ def dice_class(prompt: str, first: int, second: int) -> int:
     return 0 if prompt == "island" and first != second else first + second
 
 
-class TravelHoldings(Holdings):
+class TravelPortfolio(Portfolio):
     def __init__(
         self, layout: Layout, ring: Ring, seats: int, owners: list[Seat], levels: list[int]
     ) -> None:
@@ -58,7 +58,7 @@ class TravelHoldings(Holdings):
         super().__init__(ring, owned, worths, worths[0] / max(1, prices))
 
 
-class TravelFeatures(Features[TravelHoldings]):
+class TravelFeatures(Features[TravelPortfolio]):
     name = "travel"
     columns = SHARED + _OWN
     farthest_rolls = 200
@@ -66,14 +66,14 @@ class TravelFeatures(Features[TravelHoldings]):
     def __init__(self, board: Board, opening: GameState) -> None:
         self._layout, ring, self._upkeep = _tables(board.data.travel.SerializeToString())
         super().__init__(ring, self._layout.mean_price())
-        self._holdings: TravelHoldings | None = None
+        self._portfolio: TravelPortfolio | None = None
 
-    def holdings(self, state: GameState, rounds: float) -> TravelHoldings:
+    def portfolio(self, state: GameState, rounds: float) -> TravelPortfolio:
         travel = state.travel
         basis = travel.owners[:], travel.levels[:]
-        if self._holdings is None or self._holdings.basis != basis:
-            self._holdings = TravelHoldings(self._layout, self.ring, len(travel.players), *basis)
-        return self._holdings
+        if self._portfolio is None or self._portfolio.basis != basis:
+            self._portfolio = TravelPortfolio(self._layout, self.ring, len(travel.players), *basis)
+        return self._portfolio
 
     def tokens(self, state: GameState, seat: Seat, prompt: str) -> list[Token]:
         return [
@@ -96,7 +96,7 @@ class TravelFeatures(Features[TravelHoldings]):
         self,
         rows: dict[Seat, list[float]],
         room: Room,
-        holdings: TravelHoldings,
+        portfolio: TravelPortfolio,
         horizon: Horizon,
         tokens: list[Token],
     ) -> None:
@@ -104,8 +104,8 @@ class TravelFeatures(Features[TravelHoldings]):
         all_rolls, players = horizon.rounds * len(rows), room.game.travel.players
         for seat, rolls in horizon.rolls.items():
             cash, square, _, _ = tokens[seat - 1]
-            visits, backlog = all_rolls - rolls, holdings.backlog[seat]
-            unbuilt = holdings.unbuilt[seat] * visits
+            visits, backlog = all_rolls - rolls, portfolio.backlog[seat]
+            unbuilt = portfolio.unbuilt[seat] * visits
             later = cash + self.ring.mean_gain * rolls / 2
             offered = funded = 0.0
             if seat == mover and prompt == "buy":
@@ -119,8 +119,8 @@ class TravelFeatures(Features[TravelHoldings]):
                 unbuilt * cash / backlog if cash < backlog else unbuilt,
                 unbuilt * max(0, later) / backlog if 0 < backlog > later else unbuilt,
                 will_build and min(cash, backlog, 2 * unit) * min(1, visits),
-                holdings.levels[seat] * self._upkeep * rolls,
-                holdings.cities[seat] * unit * visits / SQUARES / 10,
+                portfolio.levels[seat] * self._upkeep * rolls,
+                portfolio.cities[seat] * unit * visits / SQUARES / 10,
                 offered,
                 funded,
                 unit * min(1, rolls) if may_fly or players[seat - 1].may_fly else 0,

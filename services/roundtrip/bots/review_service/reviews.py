@@ -1,7 +1,7 @@
 """Answers GetReview and WeighTrades.
 
 A call joins its room's job, or starts one, and waits a moment for it. The job outlasts the call,
-and its outcome is kept in memory for the caller's next try, or in case the store did not take it.
+and its answer is kept in memory for the caller's next try, or in case the store did not take it.
 Callers try a room's owner first, so replicas do not repeat each other's work.
 """
 
@@ -26,8 +26,8 @@ from roundtrip.v1 import refusal_pb2 as codes
 log = structlog.get_logger()
 
 MOST_QUEUED = 16
-KEEP_OUTCOME_S = 3600
-_MOST_OUTCOMES = 256
+KEEP_FINISHED_S = 3600
+_MOST_FINISHED = 256
 _WAIT_S = 1.5
 """Well within the time that a call between services is given."""
 _WORKING_RETRY_MS, _QUEUE_FULL_RETRY_MS = 1000, 5000
@@ -53,7 +53,7 @@ CPU_TIME = Histogram(
 
 
 @dataclass(frozen=True, slots=True)
-class _Outcome:
+class _FinishedJob:
     answer: bytes | codes.Refusal
     until: float
 
@@ -72,8 +72,8 @@ class Reviews:
         self._storage = storage
         self._worker = worker
         self._now = now
-        self._jobs: dict[tuple[Kind, str], asyncio.Future[_Outcome]] = {}
-        self._outcomes: dict[tuple[Kind, str], _Outcome] = {}
+        self._jobs: dict[tuple[Kind, str], asyncio.Future[_FinishedJob]] = {}
+        self._finished: dict[tuple[Kind, str], _FinishedJob] = {}
         self._working = asyncio.Lock()
         self._queued = 0
         for kind in get_args(Kind):
@@ -85,14 +85,14 @@ class Reviews:
         """The serialized response. Raises Refused."""
         # At every call: a replay expires, and a restore can set a game running again.
         await self._replays.require_ended(check_id(room_id, "room_id"))
-        outcome = self._outcomes.get((kind, room_id))
-        if not outcome or outcome.until <= self._now():
-            outcome = await self._wait_for_job(kind, room_id)
-        if isinstance(outcome.answer, bytes):
-            return outcome.answer
-        raise Refused.of(outcome.answer)
+        finished = self._finished.get((kind, room_id))
+        if not finished or finished.until <= self._now():
+            finished = await self._wait_for_job(kind, room_id)
+        if isinstance(finished.answer, bytes):
+            return finished.answer
+        raise Refused.of(finished.answer)
 
-    async def _wait_for_job(self, kind: Kind, room_id: str) -> _Outcome:
+    async def _wait_for_job(self, kind: Kind, room_id: str) -> _FinishedJob:
         if not (job := self._jobs.get((kind, room_id))):
             job = self._jobs[kind, room_id] = asyncio.get_running_loop().create_future()
             self._tasks.spawn(self._run_job(kind, room_id))
@@ -109,13 +109,13 @@ class Reviews:
             answer = refused.refusal
         except Exception:
             answer = internal_error("a review failed", room=room_id).refusal
-        key, outcome = (kind, room_id), _Outcome(answer, self._now() + KEEP_OUTCOME_S)
-        self._outcomes.pop(key, None)
+        key, finished = (kind, room_id), _FinishedJob(answer, self._now() + KEEP_FINISHED_S)
+        self._finished.pop(key, None)
         if isinstance(answer, bytes) or answer.code not in _PASSING:
-            self._outcomes[key] = outcome
-        if len(self._outcomes) > _MOST_OUTCOMES:
-            del self._outcomes[next(iter(self._outcomes))]
-        self._jobs.pop(key).set_result(outcome)
+            self._finished[key] = finished
+        if len(self._finished) > _MOST_FINISHED:
+            del self._finished[next(iter(self._finished))]
+        self._jobs.pop(key).set_result(finished)
 
     async def _review(self, room_id: str) -> bytes:
         if (response := await load(self._storage, room_id)) is None:

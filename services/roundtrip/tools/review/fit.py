@@ -10,8 +10,8 @@ from roundtrip.bots.review.analysis import luck_and_play
 from roundtrip.bots.review.registry import MODELS
 from roundtrip.bots.review.weights import Weights
 from roundtrip.tools.review import regression, self_play
+from roundtrip.tools.review.matchups import LEVELS, SEAT_COUNTS, VARIANTS, Matchup
 from roundtrip.tools.review.samples import Samples, play_samples
-from roundtrip.tools.review.tables import LEVELS, SEAT_COUNTS, VARIANTS, Table
 
 Item = TypeVar("Item")
 
@@ -46,9 +46,9 @@ def fit_weights(
 
 
 def named(variant: str, weights: regression.Matrix) -> dict[str, list[float]]:
-    table = Table(VARIANTS[variant].game, LEVELS, VARIANTS[variant].options[0])
-    opening = next(self_play.steps(*table.seated(), "", table.options))
-    features = MODELS[table.game].features(opening.game.board, opening.room.game)
+    matchup = Matchup(VARIANTS[variant].game, LEVELS, VARIANTS[variant].options[0])
+    opening = next(self_play.steps(*matchup.seated(), "", matchup.options))
+    features = MODELS[matchup.game].features(opening.game.board, opening.room.game)
     return dict(zip(features.columns, weights.round(4).tolist(), strict=True))
 
 
@@ -56,6 +56,6 @@ def _play_among_equals(
     variant: str, weights: Weights, seats: int, seed: int, number: int
 ) -> list[float]:
     levels = [LEVELS[number % len(LEVELS)]] * seats
-    table = Table(VARIANTS[variant].game, levels, VARIANTS[variant].options[0])
-    replay = table.replay(f"margin/{variant}/{seed}/{seats}/{number}")
+    matchup = Matchup(VARIANTS[variant].game, levels, VARIANTS[variant].options[0])
+    replay = matchup.replay(f"margin/{variant}/{seed}/{seats}/{number}")
     return [seat.play for seat in luck_and_play(replay, weights).seats]

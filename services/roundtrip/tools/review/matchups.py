@@ -1,4 +1,4 @@
-"""The tables at which the weights are fitted and measured."""
+"""The games, levels and options at which the weights are fitted and measured."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -56,7 +56,7 @@ VARIANTS: Mapping[str, Variant] = {
 
 
 @dataclass(frozen=True)
-class Table:
+class Matchup:
     game: str
     levels: Sequence[str]
     """In seat order."""
@@ -76,7 +76,7 @@ def any_levels(seats: int, random: Random) -> list[str]:
     return levels[:1] * seats if random.random() < _EQUAL_SHARE else levels
 
 
-def any_table(variant: str, random: Random) -> Table:
+def any_matchup(variant: str, random: Random) -> Matchup:
     game, seats = VARIANTS[variant].game, random.choice(SEAT_COUNTS)
     levels = any_levels(seats, random)
     options = dict(random.choice(VARIANTS[variant].options))
@@ -84,4 +84,4 @@ def any_table(variant: str, random: Random) -> Table:
         usual = int(self_play.built_in(game).board_defaults()[STARTING_CASH])
         options[STARTING_CASH] = str(round(usual * CASH_FACTOR ** random.uniform(-1, 1)))
     least, most = _THINKING_MS
-    return Table(game, levels, options, round(least * (most / least) ** random.random()))
+    return Matchup(game, levels, options, round(least * (most / least) ** random.random()))

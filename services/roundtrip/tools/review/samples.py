@@ -13,7 +13,7 @@ from roundtrip.bots.review.pace import Pace
 from roundtrip.bots.review.registry import MODELS
 from roundtrip.table.timing import has_ended
 from roundtrip.tools.review import self_play
-from roundtrip.tools.review.tables import MOST_SEATS, VARIANTS, Table, any_table
+from roundtrip.tools.review.matchups import MOST_SEATS, VARIANTS, Matchup, any_matchup
 from roundtrip.v1.room_pb2 import Room
 
 Floats = NDArray[np.float32]
@@ -48,14 +48,14 @@ class Sampled(NamedTuple):
 
 
 def play_samples(variant: str, seed: str) -> Samples:
-    table = any_table(variant, Random(f"table/{seed}"))
-    return to_samples(variant, sample_game(table, seed, VARIANTS[variant].least_share))
+    matchup = any_matchup(variant, Random(f"table/{seed}"))
+    return to_samples(variant, sample_game(matchup, seed, VARIANTS[variant].least_share))
 
 
-def sample_game(table: Table, seed: str, least_share: float) -> Sampled:
+def sample_game(matchup: Matchup, seed: str, least_share: float) -> Sampled:
     """Keeps more positions as the time runs out, since chances then move the most."""
     random, pace, positions = Random(f"sample/{seed}"), Pace(), []
-    for step in self_play.steps(*table.seated(), seed, table.options, table.thinking_ms):
+    for step in self_play.steps(*matchup.seated(), seed, matchup.options, matchup.thinking_ms):
         if has_ended(room := step.room):
             break
         rounds = max(0, room.setup.last_round_ms - room.time_ms) / pace.turn_ms / len(room.seats)
