@@ -146,9 +146,9 @@ bench-queue: install ## Seat 200 and then 2,000 tickets, and print waits and rat
 bench-ratings: install ## Play a season of honest players and cheats, and print what each cheat gains.
 	@exec $(BIN)/python -m benchmarks.ratings $(ARGS)
 
-.PHONY: bench-gifts
-bench-gifts: install ## Count the honest and the staged trades that the admin service would flag.
-	@exec $(BIN)/python -m benchmarks.ratings.gifts $(ARGS)
+.PHONY: bench-trades
+bench-trades: install ## Count the honest and the staged trades that the admin service would flag.
+	@exec $(BIN)/python -m benchmarks.ratings.trades $(ARGS)
 
 bench-page: install page ## Compare move latency with and without a flood of page loads.
 	@exec $(BIN)/python -m benchmarks.page $(ARGS)

@@ -167,11 +167,14 @@ async def test_a_bankrupt_player_who_goes_keeps_their_name(stack, open_browser, 
 
 
 async def test_a_rated_result_shows_the_change_of_rating(stack, open_browser, connect):
-    clients = [await connect(stack) for _ in range(2)]
-    for client in clients:
-        await client.join_queue("travel", 2, humans_only=True)
-    await all_connected(clients)
-    result = (await play_until(clients, has_ended)).table.result
+    rounds = 0
+    while rounds <= 5:  # Nobody gains from an opponent who is out that early.
+        clients = [await connect(stack) for _ in range(2)]
+        for client in clients:
+            await client.join_queue("travel", 2, humans_only=True)
+        await all_connected(clients)
+        table = (await play_until(clients, has_ended)).table
+        result, rounds = table.result, table.round
     user = await open_as(clients[0], stack, open_browser)
     changes = user.page.locator(".rating-change")
     await expect(changes).to_have_count(2)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from roundtrip.v1.review_pb2 import Review
 
 LEAST_SWING = 0.25
-"""Of a win. `make bench-gifts` shows how often honest and staged trades reach it."""
+"""Of a win. `make bench-trades` shows how often honest and staged trades reach it."""
 
 
 class ChanceShift(NamedTuple):
