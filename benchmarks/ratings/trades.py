@@ -1,4 +1,4 @@
-"""How often the admin service flags honest and staged trades: `python -m benchmarks.ratings.trades`.
+"""How often honest and staged trades are flagged: `python -m benchmarks.ratings.trades`.
 
 Honest games count if they had a trade. Staged ones count if the giver had at least an equal share
 of the chances before the first gift, and finished behind the taker.

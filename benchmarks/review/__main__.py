@@ -22,12 +22,12 @@ MOST_MISCALIBRATION = 5
 TRIAL_BRIER = 0.142
 MOST_VARIANCE_RATIO = 1 / 3
 MOST_LUCK_ERRORS = 3.08
-"""A run tests 24 seats' mean luck, so one 95% interval is likely to miss. This is 95% for all."""
+"""A run tests over 24 seats' mean luck, so one 95% interval is likely to miss. This is 95% for 24."""
 MOST_USUAL_S, MOST_LONG_S = 5, 60
 
 GAMES = ("travel", "highway")
 SEATS = (2, 4)
-PARTS = ("cost", "trial", "mixed", "unequal", "ways")
+PARTS = ("cost", "trial", "mixed", "equal", "unequal", "ways")
 LONGEST = {
     "travel": {"minutes": "120", "starting_cash": "100000"},
     "highway": {"victory": "last-standing", "starting_cash": "100000"},
@@ -71,6 +71,16 @@ class Run:
                 played = self._play(title, seating, self._count, self._reviewed)
                 self._accuracy(played)
                 self._luck_and_play(played[: self._reviewed])
+
+    def equal(self) -> None:
+        for game in GAMES:
+            for seats in SEATS:
+                title = f"{game}, {seats} seats, all of one level, shortest length"
+                seating = partial(games.among_equals, game, seats)
+                played = self._play(title, seating, self._count, self._count)
+                self._luck(played)
+                self._variance(played)
+                self._say("Within the margin", f"{measures.within_margin(played):.0%}")
 
     def unequal(self) -> None:
         for game in GAMES:

@@ -44,6 +44,11 @@ def strong_against_weak(game: str, seats: int, random: Random) -> Matchup:
     return Matchup(game, levels, SHORTEST[game], random.randint(*THINKING_MS))
 
 
+def among_equals(game: str, seats: int, random: Random) -> Matchup:
+    levels = [random.choice(("easy", "normal", "hard"))] * seats
+    return Matchup(game, levels, SHORTEST[game], random.randint(*THINKING_MS))
+
+
 def hard_heads_up(random: Random) -> Matchup:
     """At about 8 s a turn, as in the arena."""
     return Matchup("travel", ["hard", "hard"])
