@@ -22,7 +22,7 @@ MOST_MISCALIBRATION = 5
 TRIAL_BRIER = 0.142
 MOST_VARIANCE_RATIO = 1 / 3
 MOST_LUCK_ERRORS = 3.08
-"""A run tests over 24 seats' mean luck, so one 95% interval is likely to miss. This is 95% for 24."""
+"""A run tests dozens of mean lucks, so one 95% interval is likely to miss. This is 95% for 24."""
 MOST_USUAL_S, MOST_LONG_S = 5, 60
 
 GAMES = ("travel", "highway")
