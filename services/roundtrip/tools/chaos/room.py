@@ -4,9 +4,10 @@ import asyncio
 import contextlib
 import random
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from roundtrip.client import Client
 from roundtrip.client.state import has_ended
@@ -16,13 +17,16 @@ from roundtrip.tools.chaos.history import History
 from roundtrip.tools.choices import is_away, random_answer
 from roundtrip.v1.gateway_pb2 import PlayResponse
 from roundtrip.v1.matchmaking_pb2 import LobbyRules
-from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_GAME_ENDED
+from roundtrip.v1.refusal_pb2 import REFUSAL_CODE_GAME_ENDED, REFUSAL_CODE_SERVICE_FULL
 from roundtrip.v1.table_pb2 import BOT_LEVEL_NORMAL, Command, Update
 
 _TIMEOUT_S = 180
 _STUCK_S = 90
 """Longer than a whole turn of defaults."""
 _SILENT_SEAT = 2
+_RETRY_S = 1
+
+Result = TypeVar("Result")
 
 
 class ChaosRoom:
@@ -69,12 +73,12 @@ class ChaosRoom:
         host, guest = self._clients
         for client in self._clients:
             await client.connect()
-        lobby = (await host.create_lobby(self._rules)).lobby
+        lobby = (await _once_not_full(partial(host.create_lobby, self._rules))).lobby
         self._history = History(lobby.room_id, set(range(1, len(self._attentive) + 1)))
-        await guest.join_lobby(lobby.code)
+        await _once_not_full(partial(guest.join_lobby, lobby.code))
         for _ in range(self._bots):
-            await host.add_bot(BOT_LEVEL_NORMAL)
-        await host.start_game()
+            await _once_not_full(partial(host.add_bot, BOT_LEVEL_NORMAL))
+        await _once_not_full(host.start_game)
         for client in self._clients:
             await client.wait_for_update(lambda update: update.room_id == lobby.room_id)
         self._moved_at = time.monotonic()
@@ -154,6 +158,18 @@ class ChaosRoom:
             self._history.record(seat, message.update)
             if any(event.timed_out.seat == _SILENT_SEAT for event in message.update.events):
                 self._silent_timed_out.set()
+
+
+async def _once_not_full(call: Callable[[], Awaitable[Result]]) -> Result:
+    """A full disk rightly refuses a new game. One that is still refused long after is a failure."""
+    give_up_at = time.monotonic() + _STUCK_S
+    while True:
+        try:
+            return await call()
+        except Refused as refused:
+            if refused.code != REFUSAL_CODE_SERVICE_FULL or time.monotonic() > give_up_at:
+                raise
+        await asyncio.sleep(_RETRY_S)
 
 
 def _has_moved(before: Update, after: Update) -> bool:
